@@ -1,0 +1,53 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import typescript from 'typescript-eslint';
+
+const VSCODE = { regex: '^vscode$', message: 'Only editor/ and extension.ts import vscode.' };
+const MCP = { regex: '^@modelcontextprotocol/', message: 'Only mcp/ imports the MCP SDK.' };
+const OS = { regex: '^(node:)?os$', message: 'Take what you need from the Environment.' };
+const layers = (...names) => ({
+  regex: `^(\\.\\./)+(${names.join('|')})(/|$)`,
+  message: 'A layer imports only the layers below it: see docs/architecture.md.',
+});
+const SURFACES = ['editor', 'cli', 'mcp', 'worker', 'machine'];
+const restrict = (files, ...patterns) => ({
+  files,
+  rules: { 'no-restricted-imports': ['error', { patterns }] },
+});
+
+export default defineConfig(
+  { ignores: ['dist', '.tools', '.test-output'] },
+  js.configs.recommended,
+  typescript.configs.recommended,
+  { languageOptions: { globals: globals.node }, rules: { eqeqeq: ['error', 'smart'] } },
+  {
+    files: ['src/**/*.ts'],
+    extends: [typescript.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/no-non-null-assertion': 'error',
+      // An async function with no await is how a synchronous implementation meets an interface.
+      '@typescript-eslint/require-await': 'off',
+      'no-console': 'error',
+    },
+  },
+  {
+    files: ['src/*/**/*.ts'],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        { object: 'process', property: 'env', message: OS.message },
+      ],
+    },
+  },
+  restrict(['src/**/*.ts'], VSCODE, MCP),
+  restrict(['src/extension.ts'], MCP),
+  restrict(['src/editor/**'], MCP, OS, layers('machine', 'cli', 'mcp')),
+  restrict(['src/mcp/**'], VSCODE, OS, layers('machine', 'cli', 'editor')),
+  restrict(['src/cli/**', 'src/worker/**'], VSCODE, MCP, OS, layers('machine', 'editor')),
+  restrict(['src/agents/**'], VSCODE, MCP, OS, layers(...SURFACES, 'tools')),
+  restrict(['src/core/**'], VSCODE, MCP, OS, layers(...SURFACES, 'tools', 'agents')),
+  restrict(['src/system/**'], VSCODE, MCP, OS, layers(...SURFACES, 'tools', 'agents', 'core')),
+);

@@ -1,0 +1,88 @@
+// usage: tsx scripts/test.ts SUITE... [mocha options]
+// Installs what the suites need, then runs each with a throw-away home and no inherited variables.
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import type { TestTools } from '../test/support/tools';
+import { installAgents } from './tools/agents';
+import { installChromium } from './tools/chromium';
+import { installCodeServer } from './tools/code-server';
+import { downloadDesktop } from './tools/desktop';
+import { PROJECT } from './tools/shell';
+import { makeThrowawayHome, throwawayVariables } from './tools/throwaway';
+
+const browserEditor = (): TestTools => ({
+  codeServer: installCodeServer(),
+  chromium: installChromium(),
+});
+
+const SUITES: Record<string, { timeoutMs: number; tools(): Promise<TestTools> }> = {
+  unit: { timeoutMs: 60_000, tools: async () => ({}) },
+  host: {
+    timeoutMs: 600_000,
+    async tools() {
+      const desktop = await downloadDesktop();
+      return desktop ? { desktop } : browserEditor();
+    },
+  },
+  ui: { timeoutMs: 180_000, tools: async () => browserEditor() },
+  agents: {
+    timeoutMs: 300_000,
+    tools: async () => ({ ...browserEditor(), agents: installAgents() }),
+  },
+};
+
+async function runSuite(name: string, options: string[]): Promise<boolean> {
+  const tools = await SUITES[name].tools();
+  const home = makeThrowawayHome();
+  const mocha = [
+    'node_modules/mocha/bin/mocha.js',
+    '--require',
+    'tsx/cjs',
+    '--require',
+    './test/support/hooks.ts',
+  ];
+  const strict = [
+    '--forbid-only',
+    '--forbid-pending',
+    '--fail-zero',
+    '--exit',
+    '--timeout',
+    `${SUITES[name].timeoutMs}`,
+  ];
+  const files = options.some((option) => option.endsWith('.test.ts'))
+    ? []
+    : [`test/${name}/**/*.test.ts`];
+  try {
+    const { status } = spawnSync(process.execPath, [...mocha, ...strict, ...options, ...files], {
+      cwd: PROJECT,
+      stdio: 'inherit',
+      env: {
+        ...throwawayVariables(home),
+        NODE_NO_WARNINGS: '1',
+        TEST_TOOLS: JSON.stringify(tools),
+      },
+    });
+    return status === 0;
+  } finally {
+    fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+async function main(args: string[]): Promise<void> {
+  const suites = args.filter((arg) => arg in SUITES);
+  if (suites.length === 0) throw new Error(`Name a suite: ${Object.keys(SUITES).join(', ')}`);
+  for (const name of suites) {
+    if (
+      !(await runSuite(
+        name,
+        args.filter((arg) => !(arg in SUITES)),
+      ))
+    )
+      process.exitCode = 1;
+  }
+}
+
+main(process.argv.slice(2)).catch((error) => {
+  console.error(error);
+  process.exitCode = 1;
+});

@@ -1,0 +1,24 @@
+import path from 'node:path';
+import { installed, npmInstall } from './shell';
+
+const PLATFORM = `${process.platform}-${process.arch}`;
+const EXE = process.platform === 'win32' ? '.exe' : '';
+
+/** The real agents that the tests drive: the package, and its program under `node_modules`. */
+const PINNED = {
+  'claude-code': [
+    '@anthropic-ai/claude-code@2.1.358',
+    `@anthropic-ai/claude-code-${PLATFORM}/claude${EXE}`,
+  ],
+};
+
+/** Returns each agent's program. */
+export function installAgents(): Record<string, string> {
+  const programs = Object.entries(PINNED).map(([agent, [pin, program]]) => {
+    const folder = installed(`${agent}-${pin.split('@').at(-1)}`, (prefix) =>
+      npmInstall(prefix, [pin]),
+    );
+    return [agent, path.join(folder, 'node_modules', program)];
+  });
+  return Object.fromEntries(programs);
+}

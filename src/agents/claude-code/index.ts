@@ -1,0 +1,71 @@
+import path from 'node:path';
+import type { Agent, AgentSetup, StoreReport } from '../../core/agent';
+import { unique } from '../../system/collections';
+import { messageOf } from '../../system/errors';
+import { exists } from '../../system/files';
+import { sharedPathsInUse } from './blobs';
+import { footprintsOf } from './footprint';
+import { listStore, projectFolders, type ClaudeSession } from './list';
+import { AGENT_ID, AGENT_NAME, findPlaces, projectsOf } from './places';
+import { residueOf } from './residue';
+import { usageOf } from './usage';
+
+const KNOWN_RELEASES = /^(?:[01]\.|2\.[01]\.)/;
+
+export function claudeCode(setup: AgentSetup): Agent<ClaudeSession> {
+  const { env } = setup;
+  const places = findPlaces(setup);
+  return {
+    id: AGENT_ID,
+    name: AGENT_NAME,
+
+    // People move `projects` alone to a larger disk, so it may be a link just as the store may.
+    roots: () => [...places.stores, ...places.stores.map(projectsOf), ...places.temp, places.cache],
+
+    async stores(sessions) {
+      const reports: StoreReport[] = [];
+      for (const store of places.stores) {
+        if (await exists(store))
+          reports.push({ path: store, notes: unknownReleases(store, sessions) });
+      }
+      return reports;
+    },
+
+    async watched() {
+      const projects = await Promise.all(places.stores.map((store) => projectFolders(store)));
+      const fixed = places.stores.flatMap((store) => [
+        projectsOf(store),
+        path.join(store, 'sessions'),
+      ]);
+      return [...fixed, ...projects.flat()];
+    },
+
+    async list(scan) {
+      const lists: ClaudeSession[][] = [];
+      for (const store of places.stores) {
+        await listStore(store, scan).then(
+          (sessions) => lists.push(sessions),
+          (error: unknown) => scan.warn(`${store} cannot be read: ${messageOf(error)}`),
+        );
+      }
+      return lists.flat();
+    },
+
+    usage: (sessions) => usageOf(env, sessions),
+    footprints: (targets, live) => footprintsOf(env, places, targets, live),
+    residue: (purged, survivors) => residueOf(env, places, purged, survivors),
+    blobsInUse: (_blobs, live) => sharedPathsInUse(places, live),
+  };
+}
+
+function unknownReleases(store: string, sessions: readonly ClaudeSession[]): string[] {
+  const versions = sessions.flatMap(
+    (session) => (session.store === store && session.facts.version) || [],
+  );
+  return unique(versions)
+    .filter((version) => !KNOWN_RELEASES.test(version))
+    .map(
+      (version) =>
+        `Version ${version} is newer than any that was tested, and may keep files that are not known.`,
+    );
+}

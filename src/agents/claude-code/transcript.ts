@@ -1,0 +1,137 @@
+import { textAt, timeAt, type JsonObject } from '../../system/json';
+import { FileEnds, type JsonlWindow } from '../../system/jsonl-window';
+import { promptOf, withoutTags } from './prompt';
+
+const KB = 1024;
+// Each window is read only when the one before it has not answered.
+const HEAD_WINDOWS = [16 * KB, 256 * KB, 4096 * KB, 16_384 * KB];
+const TAIL_WINDOWS = [16 * KB, 64 * KB, 1024 * KB];
+/** Claude Code repeats its title records within this distance of the end, and looks no further. */
+const TITLE_DISTANCE = 64 * KB;
+const LONGEST_TITLE = 400;
+
+/** What a listing needs of a transcript. The cache stores it. */
+export interface TranscriptFacts {
+  /** A custom title from the end of the file, which beats the side file's. */
+  latestCustomTitle?: string;
+  /** The best of the other titles, which the side file's beats. */
+  title?: string;
+  cwd?: string;
+  lastMessageAt?: number;
+  /** The id of the first message, which a fork copies. */
+  firstMessage?: string;
+  forkedFrom?: string;
+  /** Whether `/clear` began it, in a process that had served another session. */
+  afterClear?: boolean;
+  /** Names its plan. */
+  slug?: string;
+  version?: string;
+  headless?: boolean;
+  /** The messages that its `summary` records describe. Old releases put other sessions' here. */
+  summarised?: string[];
+}
+
+export function readTranscript(file: string, size: number, sessionId: string): TranscriptFacts {
+  using ends = new FileEnds(file, size);
+  const head = grow(
+    HEAD_WINDOWS,
+    (length) => ends.head(length),
+    (window) => firstPrompt(window, false) !== undefined,
+  );
+  const tail = grow(
+    TAIL_WINDOWS,
+    (length) => ends.tail(length),
+    (window) =>
+      lastMessage(window) !== undefined &&
+      (window.bytes.length >= TITLE_DISTANCE || hasTitle(window)),
+  );
+  const latest = (type: string, field: string): string | undefined =>
+    titleIn(tail, type, field) ?? (tail.whole ? undefined : titleIn(head, type, field));
+  const first = head.first('"uuid"', (record) => (isMessage(record) ? record : undefined));
+  const last = lastMessage(tail) ?? first;
+  const afterClear = head.first('<command-name>', (record) => promptOf(record)?.text) === '/clear';
+  const latestCustomTitle = titleIn(tail, 'custom-title', 'customTitle');
+  const title = latestCustomTitle
+    ? undefined
+    : (latest('custom-title', 'customTitle') ??
+      latest('ai-title', 'aiTitle') ??
+      latest('summary', 'summary') ??
+      latest('last-prompt', 'lastPrompt') ??
+      firstPrompt(head, false) ??
+      firstPrompt(head, true));
+  return {
+    latestCustomTitle,
+    title,
+    cwd:
+      tail.last('"relocatedCwd"', (record) => textAt(record, 'relocatedCwd')) ??
+      textAt(first, 'cwd') ??
+      head.first('"cwd"', (record) => textAt(record, 'cwd')) ??
+      textAt(last, 'cwd'),
+    lastMessageAt: timeAt(lastMessage(tail), 'timestamp'),
+    firstMessage: textAt(first, 'uuid'),
+    forkedFrom:
+      textAt(first, 'forkedFrom', 'sessionId') ??
+      (afterClear ? undefined : earlierSession(head, sessionId)),
+    afterClear: afterClear || undefined,
+    slug: tail.last('"slug"', (record) => textAt(record, 'slug')) ?? textAt(last, 'slug'),
+    version: textAt(last, 'version'),
+    headless: textAt(first, 'entrypoint')?.startsWith('sdk-') || undefined,
+    summarised: summarisedIn(head),
+  };
+}
+
+function grow(
+  lengths: readonly number[],
+  read: (length: number) => JsonlWindow,
+  suffices: (window: JsonlWindow) => boolean,
+): JsonlWindow {
+  for (let index = 0; ; index++) {
+    const window = read(lengths[index] as number);
+    if (window.whole || index === lengths.length - 1 || suffices(window)) return window;
+  }
+}
+
+function isMessage(record: JsonObject): boolean {
+  return textAt(record, 'uuid') !== undefined;
+}
+
+function lastMessage(window: JsonlWindow): JsonObject | undefined {
+  return window.last('"uuid"', (record) => (isMessage(record) ? record : undefined));
+}
+
+function hasTitle(window: JsonlWindow): boolean {
+  return (
+    (titleIn(window, 'custom-title', 'customTitle') ?? titleIn(window, 'ai-title', 'aiTitle')) !==
+    undefined
+  );
+}
+
+/** The newest record decides: an empty one has cleared the title. */
+function titleIn(window: JsonlWindow, type: string, field: string): string | undefined {
+  const text = window.last(`"${field}"`, (record) =>
+    record.type === type ? (textAt(record, field) ?? '') : undefined,
+  );
+  return withoutTags(text)?.slice(0, LONGEST_TITLE);
+}
+
+function firstPrompt(window: JsonlWindow, bareCommand: boolean): string | undefined {
+  return window.first('"user"', (record) => {
+    const prompt = promptOf(record);
+    return prompt?.bareCommand === bareCommand ? prompt.text.slice(0, LONGEST_TITLE) : undefined;
+  });
+}
+
+/** `--fork-session` leaves no record of its source but this field in the copied messages. */
+function earlierSession(head: JsonlWindow, sessionId: string): string | undefined {
+  const named = head.first('"session_id"', (record) => textAt(record, 'session_id'));
+  return named === sessionId ? undefined : named;
+}
+
+function summarisedIn(head: JsonlWindow): string[] | undefined {
+  const leaves: string[] = [];
+  head.first('"summary"', (record) => {
+    const leaf = record.type === 'summary' && textAt(record, 'leafUuid');
+    if (leaf) leaves.push(leaf);
+  });
+  return leaves.length > 0 ? leaves : undefined;
+}

@@ -1,0 +1,16 @@
+import { AGENTS } from './agents';
+import { runProgram } from './cli/program';
+import { Registry } from './core/registry';
+import { thisMachine } from './machine';
+import { withSystemClock } from './system/environment';
+
+const env = withSystemClock(thisMachine());
+const terminal = { input: process.stdin, output: process.stdout, errors: process.stderr };
+
+// A reader such as `head` may close the pipe early. A change under way must still finish.
+process.stdout.on('error', () => undefined);
+
+const registry = new Registry({ env, agents: AGENTS });
+void runProgram(process.argv.slice(2), { registry, env, terminal }).then((status) => {
+  process.exitCode = status;
+});

@@ -1,0 +1,133 @@
+import type { Controls } from '../core/controls';
+import { isDone, mayProceed } from '../core/outcomes';
+import type { Result } from '../core/results';
+import type { Filter, SessionRef } from '../core/select';
+import { describeOutcome } from '../core/wording';
+import { countOf } from '../system/text';
+import { terminalConfirm } from './prompt';
+import { EXIT, type Report, type Surroundings } from './surroundings';
+
+export interface Flags {
+  agent?: string;
+  project?: string;
+  olderThan?: number;
+  trash?: boolean;
+  all?: boolean;
+  force?: boolean;
+  purge?: boolean;
+  dryRun?: boolean;
+  yes?: boolean;
+}
+
+export type Command = (surroundings: Surroundings, ids: string[], flags: Flags) => Promise<Report>;
+
+// Measuring text for tables is slow to load, and `--json` never needs it.
+const views = (): Promise<typeof import('./views')> => import('./views');
+
+export const list: Command = async (surroundings, _ids, flags) => {
+  const state = flags.trash ? 'tombstoned' : 'live';
+  const listing = await surroundings.registry.list({ ...filterOf(flags), state });
+  const empty = flags.trash ? 'No sessions in the trash.' : 'No sessions found.';
+  return {
+    status: EXIT.done,
+    json: listing,
+    text: async () =>
+      listing.total === 0 ? [empty] : (await views()).sessionTable(listing.sessions, surroundings),
+    notes: listing.warnings,
+  };
+};
+
+export const show: Command = async (surroundings, ids, flags) => {
+  const detail = await surroundings.registry.show(refsOf(ids, flags)[0] as SessionRef);
+  return {
+    status: EXIT.done,
+    json: detail,
+    text: async () => (await views()).detailView(detail, surroundings),
+  };
+};
+
+export const doctor: Command = async ({ registry }) => {
+  const diagnosis = await registry.doctor();
+  const status = diagnosis.healthy ? EXIT.done : EXIT.partlyDone;
+  return { status, json: diagnosis, text: async () => (await views()).diagnosisView(diagnosis) };
+};
+
+export const remove: Command = (surroundings, ids, flags) => {
+  const { force, purge, dryRun } = flags;
+  const request = { select: selectionOf(ids, flags), force, stopActivity: force, purge, dryRun };
+  return change(surroundings, flags, (controls) => surroundings.registry.delete(request, controls));
+};
+
+export const restore: Command = (surroundings, ids, flags) =>
+  change(surroundings, flags, (controls) =>
+    surroundings.registry.restore(refsOf(ids, flags), controls),
+  );
+
+export const purge: Command = (surroundings, ids, flags) => {
+  const request = { select: selectionOf(ids, flags), dryRun: flags.dryRun };
+  return change(surroundings, flags, (controls) => surroundings.registry.purge(request, controls));
+};
+
+function filterOf({ agent, project, olderThan }: Flags): Filter {
+  return { agent, project, olderThanDays: olderThan };
+}
+
+function refsOf(ids: readonly string[], { agent, project }: Flags): SessionRef[] {
+  return ids.map((id) => ({ id, agent, project, prefix: true }));
+}
+
+function selectionOf(ids: readonly string[], flags: Flags): SessionRef[] | Filter {
+  return ids.length > 0 ? refsOf(ids, flags) : filterOf(flags);
+}
+
+async function change(
+  surroundings: Surroundings,
+  flags: Flags,
+  operation: (controls: Controls) => Promise<Result>,
+): Promise<Report> {
+  // The first Ctrl+C stops between sessions. A second one kills us, and recovery takes over.
+  const interruption = new AbortController();
+  const interrupt = (): void => interruption.abort();
+  process.once('SIGINT', interrupt);
+  const result = await operation({
+    confirm: flags.yes ? async () => 'accepted' : terminalConfirm(surroundings.terminal),
+    signal: interruption.signal,
+  }).finally(() => process.off('SIGINT', interrupt));
+
+  const inUse = result.outcomes.some(
+    ({ code }) => code === 'session/delete-live' || code === 'session/delete-active',
+  );
+  const hint =
+    inUse && !flags.force ? ['To end a session that is in use and delete it, add --force.'] : [];
+  return {
+    status: statusOf(result),
+    json: result,
+    text: () => resultText(result, surroundings),
+    notes: [...(result.warnings ?? []), ...hint],
+  };
+}
+
+function statusOf({ confirmation, outcomes, planned = [] }: Result): number {
+  if (!mayProceed(confirmation)) return EXIT.nothingDone;
+  if (outcomes.every(isDone)) return EXIT.done;
+  return planned.length > 0 || outcomes.some(isDone) ? EXIT.partlyDone : EXIT.nothingDone;
+}
+
+async function resultText(result: Result, surroundings: Surroundings): Promise<string[]> {
+  const { confirmation, previewCount, outcomes, planned = [] } = result;
+  if (confirmation === 'unavailable') {
+    return [
+      `Nothing was changed: ${countOf(previewCount, 'session')} would be affected, and there is no terminal to ask on.`,
+      'Run the command in a terminal. To see what it would take, add --dry-run.',
+    ];
+  }
+  if (!mayProceed(confirmation)) return ['Nothing was changed.'];
+  const lines = outcomes.flatMap(describeOutcome);
+  if (planned.length === 0)
+    return lines.length > 0 ? lines : ['No sessions match. Nothing was changed.'];
+  return [
+    'Dry run. This would take:',
+    ...(await views()).sessionTable(planned, surroundings),
+    ...lines,
+  ];
+}

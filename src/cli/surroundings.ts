@@ -1,0 +1,25 @@
+import type { RegistryApi } from '../core/registry';
+import type { Environment } from '../system/environment';
+
+export interface Terminal {
+  input: NodeJS.ReadStream;
+  output: NodeJS.WriteStream;
+  errors: NodeJS.WriteStream;
+}
+
+export interface Surroundings {
+  registry: RegistryApi;
+  env: Environment;
+  terminal: Terminal;
+}
+
+export const EXIT = { done: 0, nothingDone: 1, usage: 2, partlyDone: 3 } as const;
+
+/** What a command has to say, in both forms. */
+export interface Report {
+  status: number;
+  json: object;
+  text: () => Promise<string[]> | string[];
+  /** For standard error, when the output is text. */
+  notes?: string[];
+}

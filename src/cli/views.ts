@@ -1,0 +1,126 @@
+import { groupBy, sum, unique } from '../system/collections';
+import type { Diagnosis } from '../core/operations/doctor';
+import type { Session, SessionDetail } from '../core/results';
+import { nameOf } from '../core/wording';
+import { abbreviateHome } from '../system/environment';
+import { countOf, formatAge, formatBytes, formatDate, oneLine } from '../system/text';
+import type { Surroundings } from './surroundings';
+import { renderTable, type Column } from './table';
+
+const SHORT_ID = 8;
+
+export function sessionTable(
+  sessions: readonly Session[],
+  { env, terminal }: Surroundings,
+): string[] {
+  const inTrash = sessions.some(({ state }) => state === 'tombstoned');
+  const shortId = idShortener(sessions.map(({ sessionId }) => sessionId));
+  const hasTwins = unique(sessions.map(({ sessionId }) => sessionId)).length < sessions.length;
+  const columns: (Column<Session> | false)[] = [
+    {
+      heading: 'ID',
+      cell: ({ sessionId }) => (terminal.output.isTTY ? shortId(sessionId) : sessionId),
+    },
+    inTrash &&
+      hasTwins && {
+        heading: 'DELETION',
+        cell: ({ deletionId = '' }) => deletionId.slice(0, SHORT_ID),
+      },
+    { heading: 'AGENT', cell: ({ agent }) => agent },
+    inTrash
+      ? {
+          heading: 'DELETED',
+          cell: ({ deletedAt, updatedAt }) => formatDate(deletedAt ?? updatedAt),
+        }
+      : { heading: 'USED', cell: ({ updatedAt }) => formatAge(updatedAt, env.now()) },
+    { heading: 'SIZE', cell: ({ bytes }) => formatBytes(bytes), alignRight: true },
+    { heading: 'PROJECT', cell: ({ cwd }) => abbreviateHome(env, cwd ?? '-'), shrinkTo: 22 },
+    { heading: 'TITLE', cell: (session) => `${markOf(session)}${session.title}`, shrinkTo: 16 },
+  ];
+  const total = `${countOf(sessions.length, 'session')}, ${formatBytes(sum(sessions.map(({ bytes }) => bytes)))}`;
+  return [
+    ...renderTable(
+      sessions,
+      columns.filter((column) => column !== false),
+      terminal.output.columns,
+    ),
+    '',
+    total,
+  ];
+}
+
+function markOf({ activity, problem }: Session): string {
+  if (problem) return '[stuck] ';
+  return activity === 'closed' ? '' : `[${activity}] `;
+}
+
+/** Shortens an id only as far as it stays unique among those listed. */
+function idShortener(ids: readonly string[]): (id: string) => string {
+  const byStart = groupBy(unique(ids), (id) => id.slice(0, SHORT_ID));
+  return (id) => (byStart.get(id.slice(0, SHORT_ID))?.length === 1 ? id.slice(0, SHORT_ID) : id);
+}
+
+export function detailView(detail: SessionDetail, { env }: Surroundings): string[] {
+  const facts: [string, string | undefined][] = [
+    ['Title', detail.title],
+    ['ID', detail.sessionId],
+    ['Agent', detail.agentName],
+    ['Project', detail.cwd ?? undefined],
+    ['State', [detail.state, detail.activity, ...(detail.labels ?? [])].join(', ')],
+    ['Last used', formatDate(detail.updatedAt)],
+    [
+      'Deleted',
+      detail.deletedAt && `${formatDate(detail.deletedAt)} (deletion ${detail.deletionId})`,
+    ],
+    ['Location', detail.location],
+    ['Problem', detail.problem],
+    ['Size', `${countOf(detail.files, 'file')}, ${formatBytes(detail.bytes)}`],
+    ['Subagents', detail.subagents.join(', ')],
+    ...detail.forks.map((fork): [string, string] => [
+      { fork: 'Fork', source: 'Fork of', copy: 'Copy' }[fork.relation],
+      `${nameOf(fork)}, ${fork.state}`,
+    ]),
+  ];
+  const footprint = renderTable(detail.footprint, [
+    {
+      heading: 'SIZE',
+      cell: ({ bytes }) => (bytes === undefined ? '' : formatBytes(bytes)),
+      alignRight: true,
+    },
+    { heading: 'ON DELETE', cell: ({ action }) => action },
+    { heading: 'PATH', cell: ({ path }) => abbreviateHome(env, path) },
+  ]);
+  return [
+    ...facts.flatMap(([name, value]) => (value ? `${name.padEnd(11)}${oneLine(value)}` : [])),
+    '',
+    ...footprint,
+  ];
+}
+
+export function diagnosisView(diagnosis: Diagnosis): string[] {
+  const { home, trash, agents, interrupted, pendingCleanups, warnings } = diagnosis;
+  const section = (heading: string, items: readonly string[]): string[] =>
+    items.length === 0 ? [] : ['', heading, ...items.map((item) => `  ${oneLine(item)}`)];
+  return [
+    `Home   ${home}`,
+    `Trash  ${trash.folder} (${countOf(trash.sessions, 'session')}, ${formatBytes(trash.bytes)})`,
+    '',
+    ...agents.flatMap(({ name, sessions, stores }) => [
+      `${name}: ${stores.length === 0 ? 'not found' : countOf(sessions, 'session')}`,
+      ...stores.flatMap(({ path, notes }) => [
+        `  ${oneLine(path)}`,
+        ...notes.map((note) => `    ${oneLine(note)}`),
+      ]),
+    ]),
+    ...section(
+      'Needs attention',
+      interrupted.map(({ sessionId, reason }) => `${sessionId}: ${reason}`),
+    ),
+    ...section(
+      'Pending cleanups',
+      pendingCleanups.map(({ sessionId, reason }) => `${sessionId}: ${reason}`),
+    ),
+    ...section('Warnings', warnings),
+    ...(diagnosis.healthy ? ['', 'No problems found.'] : []),
+  ];
+}

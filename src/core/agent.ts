@@ -1,0 +1,117 @@
+import type { Stats } from 'node:fs';
+import type { Environment, Variables } from '../system/environment';
+import type { ProcessInfo } from '../system/processes';
+import type { Part, Renewal } from './parts/schema';
+import type { Activity, Remaining } from './results';
+
+// Agents describe, the core acts: nothing behind this interface changes an agent's store.
+
+export interface StoredSession {
+  sessionId: string;
+  /** As the store has it. The core makes it safe to show, and names a session that has none. */
+  title: string | undefined;
+  cwd: string | null;
+  /** Milliseconds since 1970. */
+  updatedAt: number;
+  bytes: number;
+  /** Its main file, folder or database. With the id, this is unique. */
+  location: string;
+  /** Other names that select its project, besides the cwd. */
+  projectNames?: string[];
+  labels?: string[];
+  /** Equal in sessions that hold copies of one conversation. */
+  lineage?: string;
+  forkedFrom?: string;
+}
+
+export interface Scan {
+  /** Reports a store that cannot be read. The listing goes on. */
+  warn: (message: string) => void;
+  /** Calls `read` only if the file has changed since an earlier listing. The value must be JSON. */
+  remember: <T>(file: string, stats: Stats, read: () => T) => T;
+}
+
+export interface Holder {
+  /** How people know it, such as "Claude Code (pid 4242)". */
+  description: string;
+  process?: ProcessInfo;
+  /** How to end it. Absent when it cannot be ended, or serves other sessions too. */
+  stop?:
+    { by: 'signal' } | { by: 'command'; program: string; args: string[]; variables: Variables };
+  /** What to close by hand, when `force` must not go ahead while it runs. */
+  closeInstead?: string;
+}
+
+export interface Usage {
+  activity: Exclude<Activity, 'closed'>;
+  holders: Holder[];
+}
+
+export interface Footprint {
+  /** The session's main file comes first. */
+  parts: Part[];
+  renewal?: Renewal;
+  subagents?: string[];
+  todos?: number;
+}
+
+/** A session in the trash, as its agent may read it. */
+export interface TrashedSession extends Pick<
+  StoredSession,
+  'sessionId' | 'cwd' | 'location' | 'lineage' | 'forkedFrom'
+> {
+  subagents: string[];
+  parts: Part[];
+  /** Parts that stayed, because they lie behind a link out of the store. */
+  unreached: string[];
+  /** Where the trash keeps what stood at this path. */
+  locate(original: string): string | undefined;
+}
+
+/** What a session leaves in the store besides its footprint. */
+export interface Residue {
+  /** For the purge to remove. */
+  parts: Part[];
+  /** What holds its text, or may, and is not ours to remove. */
+  remaining: Remaining[];
+}
+
+export interface Survivors<S> {
+  live: readonly S[];
+  /** Reads the other sessions in the trash. */
+  trashed(): Promise<TrashedSession[]>;
+}
+
+export interface StoreReport {
+  path: string;
+  /** Anything that the person should know, such as a version that we have not seen. */
+  notes: string[];
+}
+
+export interface Agent<S extends StoredSession = StoredSession> {
+  readonly id: string;
+  readonly name: string;
+  /** Every part lies below one of these. */
+  roots(): string[];
+  /** The stores that exist. */
+  stores(sessions: readonly S[]): Promise<StoreReport[]>;
+  /** The folders whose entries change when the list or a session's activity does. */
+  watched(): Promise<string[]>;
+  list(scan: Scan): Promise<S[]>;
+  /** Leaves out the sessions that are closed. */
+  usage(sessions: readonly S[]): Promise<Map<S, Usage>>;
+  /** One for each target. A target may own alone what it shares only with earlier targets. */
+  footprints(targets: readonly S[], live: readonly S[]): Promise<Footprint[]>;
+  /** One for each purged session, asked while its payload still exists. */
+  residue?(purged: readonly TrashedSession[], survivors: Survivors<S>): Promise<Residue[]>;
+  /** Those of the blobs that a live session uses. Without this hook, blobs are never removed. */
+  blobsInUse?(blobs: readonly string[], live: readonly S[]): Promise<Set<string>>;
+}
+
+export interface AgentSetup {
+  env: Environment;
+  /** The further stores that the person has configured for an agent. */
+  extraRoots: (agentId: string) => string[];
+}
+
+export type AgentFactory = (setup: AgentSetup) => Agent;

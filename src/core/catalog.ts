@@ -1,0 +1,151 @@
+import { groupBy } from '../system/collections';
+import { messageOf } from '../system/errors';
+import { oneLine, shorten } from '../system/text';
+import type { Agent, StoredSession, Usage } from './agent';
+import { agentOf, type Context } from './context';
+import type { Session } from './results';
+import type { Tombstone } from './trash/tombstones';
+
+const LONGEST_TITLE = 200;
+
+export interface LiveEntry {
+  session: Session;
+  agent: Agent;
+  stored: StoredSession;
+  usage?: Usage;
+  tombstone?: undefined;
+}
+
+export interface TrashedEntry {
+  session: Session;
+  tombstone: Tombstone;
+  stored?: undefined;
+}
+
+export type Entry = LiveEntry | TrashedEntry;
+
+/** What the stores and the trash hold at one moment. */
+export interface Catalog {
+  live: LiveEntry[];
+  trashed: TrashedEntry[];
+  /** The agents whose list failed, so that nothing may be concluded from a session's absence. */
+  unlisted: Set<string>;
+}
+
+export async function readCatalog(
+  context: Context,
+  agentIds?: readonly string[],
+): Promise<Catalog> {
+  const catalog: Catalog = { live: [], trashed: [], unlisted: new Set() };
+  for (const agent of context.agents) {
+    if (agentIds && !agentIds.includes(agent.id)) continue;
+    try {
+      catalog.live = catalog.live.concat(await listAgent(context, agent));
+    } catch (error) {
+      catalog.unlisted.add(agent.id);
+      context.warnings.add(`${agent.name}'s sessions cannot be listed: ${messageOf(error)}`);
+    }
+  }
+  catalog.trashed = await readTrash(context);
+  return catalog;
+}
+
+export async function readTrash(context: Context): Promise<TrashedEntry[]> {
+  const { tombstones, warnings } = await context.tombstones.read();
+  for (const warning of warnings) context.warnings.add(warning);
+  // Work in progress shows only once it is stuck.
+  return tombstones
+    .filter(({ state, problem }) => state === 'tombstoned' || problem !== undefined)
+    .map((tombstone) => trashedEntry(context, tombstone));
+}
+
+async function listAgent(context: Context, agent: Agent): Promise<LiveEntry[]> {
+  const warn = (message: string): void => void context.warnings.add(`${agent.name}: ${message}`);
+  const sessions = await context.cache.scan(agent.id, (remember) => agent.list({ warn, remember }));
+  const usage = await readUsage(agent, sessions);
+  return sessions.map((stored) => liveEntry(agent, stored, usage.get(stored)));
+}
+
+async function readUsage(
+  agent: Agent,
+  sessions: readonly StoredSession[],
+): Promise<Map<StoredSession, Usage>> {
+  try {
+    return sessions.length > 0 ? await agent.usage(sessions) : new Map();
+  } catch (error) {
+    const description = `${agent.name}, whose signs of use cannot be read (${messageOf(error)})`;
+    const unknown: Usage = { activity: 'unknown', holders: [{ description }] };
+    return new Map(sessions.map((session) => [session, unknown]));
+  }
+}
+
+/** The same entries in the same order, with their activity read again. */
+export async function refreshUsage(entries: readonly LiveEntry[]): Promise<LiveEntry[]> {
+  const usage = new Map<StoredSession, Usage>();
+  for (const [agent, own] of groupBy(entries, (entry) => entry.agent)) {
+    const found = await readUsage(
+      agent,
+      own.map((entry) => entry.stored),
+    );
+    for (const [stored, use] of found) usage.set(stored, use);
+  }
+  return entries.map(({ agent, stored }) => liveEntry(agent, stored, usage.get(stored)));
+}
+
+function liveEntry(agent: Agent, stored: StoredSession, usage: Usage | undefined): LiveEntry {
+  const session: Session = {
+    sessionId: stored.sessionId,
+    agent: agent.id,
+    agentName: agent.name,
+    title: shorten(oneLine(stored.title ?? ''), LONGEST_TITLE) || 'Untitled session',
+    cwd: stored.cwd,
+    updatedAt: new Date(stored.updatedAt).toISOString(),
+    bytes: stored.bytes,
+    state: 'live',
+    activity: usage?.activity ?? 'closed',
+    location: stored.location,
+  };
+  if (stored.labels?.length) session.labels = stored.labels;
+  return { session, agent, stored, usage };
+}
+
+export function trashedEntry(context: Context, tombstone: Tombstone): TrashedEntry {
+  const { sessionId, agent, cwd, updatedAt, deletedAt, deletionId, bytes, problem } = tombstone;
+  const session: Session = {
+    sessionId,
+    agent,
+    agentName: agentOf(context, agent)?.name ?? oneLine(agent),
+    title: oneLine(tombstone.title),
+    cwd,
+    updatedAt,
+    deletedAt,
+    deletionId,
+    bytes,
+    state: 'tombstoned',
+    activity: 'closed',
+    location: tombstone.payload,
+    ...(problem && { problem }),
+  };
+  return { session, tombstone };
+}
+
+/** What the agent said of a session, whether it is live or in the trash. */
+export function factsOf(
+  entry: Entry,
+): Pick<StoredSession, 'projectNames' | 'lineage' | 'forkedFrom'> {
+  return entry.stored ?? entry.tombstone;
+}
+
+export function liveSessionsOf(catalog: Catalog, agentId: string): StoredSession[] {
+  return catalog.live.filter(({ agent }) => agent.id === agentId).map(({ stored }) => stored);
+}
+
+/** The same for a live session and for the tombstones of it. */
+export function copyKey(copy: Pick<Session, 'agent' | 'sessionId' | 'location'>): string {
+  return JSON.stringify([copy.agent, copy.sessionId, copy.location]);
+}
+
+/** The same for all copies of an id. */
+export function idKey(copy: Pick<Session, 'agent' | 'sessionId'>): string {
+  return JSON.stringify([copy.agent, copy.sessionId]);
+}

@@ -1,0 +1,42 @@
+import type { Environment } from '../system/environment';
+import { Boundary } from '../system/paths';
+import type { ProcessLock } from '../system/process-lock';
+import type { Agent } from './agent';
+import type { Config } from './config';
+import type { ListingCache } from './listing-cache';
+import type { RegistryError } from './outcomes';
+import type { TombstoneStore } from './trash/tombstones';
+
+/** Never pass it a title or any other text of a conversation. */
+export type Log = (level: 'info' | 'warn', message: string) => void;
+
+export interface Limits {
+  lockWaitMs: number;
+  stopWaitMs: number;
+}
+
+/** What one operation works with. It is made afresh each time, so that settings apply at once. */
+export interface Context {
+  env: Environment;
+  home: string;
+  config: Config;
+  /** Set when `config.json` is broken: listings go on with the defaults, and changes are refused. */
+  configError?: RegistryError;
+  agents: Agent[];
+  tombstones: TombstoneStore;
+  cache: ListingCache;
+  lock: ProcessLock;
+  limits: Limits;
+  log: Log;
+  /** For the caller, besides the outcomes. */
+  warnings: Set<string>;
+}
+
+export function agentOf({ agents }: Context, id: string): Agent | undefined {
+  return agents.find((agent) => agent.id === id);
+}
+
+/** For an agent that this release does not know, nothing is inside. */
+export function boundaryOf(context: Context, agentId: string): Boundary {
+  return new Boundary(agentOf(context, agentId)?.roots() ?? []);
+}

@@ -1,0 +1,52 @@
+import { messageOf } from '../system/errors';
+import { LockBusy } from '../system/process-lock';
+import type { Context } from './context';
+import { cancelled, failed, failedWith, RegistryError, type Subject } from './outcomes';
+import { recover } from './recovery';
+import type { Code, Outcome } from './results';
+
+export interface Change {
+  subjects: readonly Subject[];
+  /** The code for a failure that has none of its own. */
+  failure: Code;
+  signal?: AbortSignal;
+}
+
+/**
+ * Makes a change as the only writer, after finishing any interrupted work. If it cannot begin, each
+ * of its sessions gets the reason as its outcome.
+ */
+export async function exclusively(
+  context: Context,
+  { subjects, failure, signal }: Change,
+  work: () => Promise<Outcome[]>,
+): Promise<Outcome[]> {
+  if (subjects.length === 0) return [];
+  try {
+    return await context.lock.hold({ waitMs: context.limits.lockWaitMs, signal }, async () => {
+      await recover(context);
+      return signal?.aborted ? subjects.map(cancelled) : work();
+    });
+  } catch (error) {
+    if (error instanceof LockBusy) {
+      const reason = `Another change is under way: ${error.message}. Try again when it is done.`;
+      return subjects.map((subject) => failed(subject, 'registry/busy', reason));
+    }
+    if (error instanceof Error && error.name === 'AbortError') return subjects.map(cancelled);
+    if (!(error instanceof RegistryError)) context.log('warn', messageOf(error));
+    return subjects.map((subject) => failedWith(subject, error, failure));
+  }
+}
+
+/** Finishes interrupted work, if there is any and nobody else is at it. */
+export async function recoverIfIdle(context: Context): Promise<void> {
+  if (context.configError) return;
+  try {
+    const { tombstones } = await context.tombstones.read();
+    if (tombstones.every(({ state }) => state === 'tombstoned')) return;
+    await context.lock.hold({ waitMs: 0 }, () => recover(context));
+  } catch (error) {
+    if (error instanceof LockBusy) return;
+    context.warnings.add(`Interrupted work could not be finished: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,86 @@
+import type { Stats } from 'node:fs';
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import {
+  foldersIn,
+  makeFolder,
+  PRIVATE_FILE,
+  randomToken,
+  readJson,
+  removeTree,
+} from '../system/files';
+import { isObject, valueAt } from '../system/json';
+import type { Scan } from './agent';
+
+// Raise it whenever an agent changes what it remembers.
+const VERSION = 1;
+
+type Entries = Map<string, [stamp: string, value: unknown]>;
+
+/**
+ * Remembers what listings read from each file. On disk it lives in a folder with a random name, which
+ * a purge removes; so a listing that began before the purge has nowhere to write its old titles.
+ */
+export class ListingCache {
+  private readonly inMemory = new Map<string, Entries>();
+  private readonly folder: string;
+
+  constructor(home: string) {
+    this.folder = path.join(home, 'cache');
+  }
+
+  /** Runs one agent's listing. What it does not ask for again is forgotten. */
+  async scan<T>(agentId: string, list: (remember: Scan['remember']) => Promise<T>): Promise<T> {
+    const generation = await this.generation().catch(() => undefined);
+    const file = generation && path.join(generation, `${agentId}.json`);
+    const known = this.inMemory.get(agentId) ?? (await load(file));
+    const seen: Entries = new Map();
+    let reads = 0;
+    const listed = await list(<V>(source: string, stats: Stats, read: () => V): V => {
+      const stamp = `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+      let entry = known.get(source);
+      if (entry?.[0] !== stamp) {
+        entry = [stamp, read()];
+        reads++;
+      }
+      seen.set(source, entry);
+      return entry[1] as V;
+    });
+    // While a session runs its file changes all the time; that alone is not worth a write.
+    const worthSaving = reads > (this.inMemory.has(agentId) ? 20 : 0) || seen.size < known.size;
+    this.inMemory.set(agentId, seen);
+    if (file && worthSaving) await save(file, seen);
+    return listed;
+  }
+
+  async forget(): Promise<void> {
+    await removeTree(this.folder);
+  }
+
+  private async generation(): Promise<string> {
+    const [existing] = (await foldersIn(this.folder)).sort();
+    if (existing) return existing;
+    const created = path.join(this.folder, randomToken());
+    await makeFolder(created);
+    return created;
+  }
+}
+
+async function load(file: string | undefined): Promise<Entries> {
+  const stored = file && (await readJson(file).catch(() => undefined));
+  const entries = valueAt(stored, 'entries');
+  if (valueAt(stored, 'version') !== VERSION || !isObject(entries)) return new Map();
+  return new Map(Object.entries(entries)) as Entries;
+}
+
+/** The cache only saves time, so failing to write it is no error. */
+async function save(file: string, entries: Entries): Promise<void> {
+  const draft = `${file}.${randomToken()}`;
+  const text = JSON.stringify({ version: VERSION, entries: Object.fromEntries(entries) });
+  try {
+    await fs.writeFile(draft, text, { mode: PRIVATE_FILE });
+    await fs.rename(draft, file);
+  } catch {
+    await fs.unlink(draft).catch(() => undefined);
+  }
+}

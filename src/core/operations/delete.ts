@@ -1,0 +1,187 @@
+import { unique } from '../../system/collections';
+import { copyKey, readCatalog, type Catalog, type LiveEntry } from '../catalog';
+import type { Context } from '../context';
+import { ask, deleteQuestion, purgeQuestion, type Controls } from '../controls';
+import { exclusively } from '../exclusive';
+import {
+  cancelled,
+  failed,
+  failedWith,
+  mayProceed,
+  outcomeOf,
+  resultOf,
+  skipped,
+} from '../outcomes';
+import type { Confirmation, Outcome, Result } from '../results';
+import {
+  ambiguity,
+  applyFilter,
+  assertKnownAgent,
+  finder,
+  newestFirst,
+  notFound,
+  type Filter,
+  type SessionRef,
+} from '../select';
+import { moveToTrash } from '../steps/move-to-trash';
+import { holdersOf, stopHolders } from '../steps/stop';
+import { inUseError, InUsePolicy, type InUseOptions } from './in-use';
+import { dryRunResult, Plan } from './plan';
+import { purgeDeletions } from './purge';
+
+export interface DeleteRequest extends InUseOptions {
+  /** Named sessions, or all that pass a filter. */
+  select: SessionRef[] | Filter;
+  /** Purges them straight away. */
+  purge?: boolean;
+  /** Asks even for a single closed session. */
+  alwaysAsk?: boolean;
+  dryRun?: boolean;
+}
+
+export async function deleteSessions(
+  context: Context,
+  request: DeleteRequest,
+  controls: Controls,
+): Promise<Result> {
+  const { targets: chosen, settled } = plan(context, await readCatalog(context), request.select);
+  const policy = await InUsePolicy.create(context, chosen, request);
+  const refuse = (entry: LiveEntry, error: Error): void =>
+    void settled.push(failedWith(entry.session, error, 'session/delete-live'));
+  const targets = chosen.filter((entry) => {
+    const refusal = policy.refusal(entry);
+    if (refusal) refuse(entry, refusal);
+    return !refusal;
+  });
+  if (request.dryRun) return dryRunResult(targets, settled);
+
+  const preview = targets.map(({ session }) => session);
+  const inUse = targets.filter((entry) => entry.usage);
+  let confirmation: Confirmation = 'not_needed';
+  if (needsFirstYes(request, targets)) {
+    confirmation = await ask(controls, (request.purge ? purgeQuestion : deleteQuestion)(preview));
+    if (!mayProceed(confirmation)) return resultOf(confirmation, preview, []);
+  }
+
+  let held = new Set(inUse);
+  if (inUse.length > 0) {
+    const answer = await ask(controls, policy.question(inUse));
+    if (answer === 'cancelled' || (answer === 'declined' && inUse.length === targets.length)) {
+      return resultOf(answer, preview, []);
+    }
+    if (answer === 'accepted') {
+      confirmation = answer;
+      policy.approve(inUse);
+      held = await stopHolders(context, inUse, controls);
+      for (const entry of held) settled.push(outlived(context, entry, controls));
+    } else {
+      const advice =
+        answer === 'declined'
+          ? 'You chose to keep it.'
+          : 'Nobody could be asked about ending that, so close it there first.';
+      for (const entry of inUse) refuse(entry, inUseError(entry, advice));
+    }
+  }
+
+  const moving = targets.filter((entry) => !held.has(entry));
+  const change = { subjects: moving.map(({ session }) => session), signal: controls.signal };
+  const outcomes = await exclusively(
+    context,
+    { ...change, failure: 'session/delete-failed' },
+    async () => {
+      const moved = await execute(context, moving, policy, controls);
+      return request.purge ? purgeMoved(context, moved, controls) : moved;
+    },
+  );
+  return resultOf(confirmation, preview, [...outcomes, ...settled]);
+}
+
+function plan(
+  context: Context,
+  catalog: Catalog,
+  select: DeleteRequest['select'],
+): Plan<LiveEntry> {
+  const planned = new Plan<LiveEntry>();
+  if (!Array.isArray(select)) {
+    assertKnownAgent(context, select);
+    for (const entry of newestFirst(applyFilter(catalog.live, select, context.env.now())))
+      planned.add(entry);
+    return planned;
+  }
+  const find = finder(catalog);
+  for (const ref of select) {
+    assertKnownAgent(context, ref);
+    const matches = find(ref);
+    const [trashed] = newestFirst(matches.trashed);
+    planned.add(
+      ambiguity(ref, matches, matches.live) ??
+        matches.live[0] ??
+        (trashed ? outcomeOf(trashed.session, 'already_tombstoned') : notFound(ref)),
+    );
+  }
+  return planned;
+}
+
+function needsFirstYes(
+  { select, purge, alwaysAsk }: DeleteRequest,
+  targets: readonly LiveEntry[],
+): boolean {
+  if (targets.length === 0) return false;
+  if (purge || targets.length > 1 || !Array.isArray(select)) return true;
+  // For one session in use, the question about its process is question enough.
+  return alwaysAsk === true && !targets[0]?.usage;
+}
+
+function outlived({ limits }: Context, entry: LiveEntry, { signal }: Controls): Outcome {
+  if (signal?.aborted) return cancelled(entry.session);
+  const holders = holdersOf(entry)
+    .map((holder) => holder.description)
+    .join(' and ');
+  const reason = `${holders} did not stop in ${limits.stopWaitMs / 1000} s. Nothing was moved. End it, then delete again.`;
+  return failed(entry.session, 'session/delete-active', reason);
+}
+
+/** Under the lock: looks again, and moves those of the planned sessions that still may move. */
+async function execute(
+  context: Context,
+  planned: readonly LiveEntry[],
+  policy: InUsePolicy,
+  controls: Controls,
+): Promise<Outcome[]> {
+  const catalog = await readCatalog(context, unique(planned.map(({ agent }) => agent.id)));
+  const live = new Map(catalog.live.map((entry) => [copyKey(entry.session), entry]));
+  const trashed = new Map(catalog.trashed.map(({ tombstone }) => [copyKey(tombstone), tombstone]));
+  const checked = new Plan<LiveEntry>();
+  for (const { session } of planned) {
+    const [entry, tombstone] = [live.get(copyKey(session)), trashed.get(copyKey(session))];
+    const objection = entry && policy.objection(entry);
+    if (tombstone && tombstone.state !== 'tombstoned') {
+      const reason = `An earlier change to it is unfinished. ${tombstone.problem}`;
+      checked.add(failed(session, 'session/delete-failed', reason));
+    } else if (objection) checked.add(failedWith(session, objection, 'session/delete-live'));
+    else if (entry) checked.add(entry);
+    else if (tombstone) checked.add(outcomeOf(tombstone, 'already_tombstoned'));
+    else if (catalog.unlisted.has(session.agent)) {
+      checked.add(
+        failed(
+          session,
+          'session/delete-failed',
+          'Its store cannot be read. The session is as it was.',
+        ),
+      );
+    } else checked.add(skipped(session, 'session/not-found', 'It has gone since the preview.'));
+  }
+  const options = { ...controls, objection: (entry: LiveEntry) => policy.objection(entry) };
+  return [...(await moveToTrash(context, checked.targets, catalog, options)), ...checked.settled];
+}
+
+async function purgeMoved(
+  context: Context,
+  moved: readonly Outcome[],
+  controls: Controls,
+): Promise<Outcome[]> {
+  const deleted = moved.filter(({ outcome }) => outcome === 'deleted');
+  // A cancel from here on would leave in the trash what the person asked to have erased.
+  const purged = await purgeDeletions(context, deleted, { progress: controls.progress });
+  return [...purged, ...moved.filter(({ outcome }) => outcome !== 'deleted')];
+}

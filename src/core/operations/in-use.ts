@@ -1,0 +1,112 @@
+import { ancestorPids, processTable } from '../../system/processes';
+import { copyKey, type LiveEntry } from '../catalog';
+import type { Context } from '../context';
+import { stopQuestion, type Question } from '../controls';
+import { RegistryError } from '../outcomes';
+import { holdersOf } from '../steps/stop';
+
+export interface InUseOptions {
+  /** Lets the person be asked about a session that is open, or may be. */
+  force?: boolean;
+  /** Lets the person be asked about a session that is busy. */
+  stopActivity?: boolean;
+  /** The sessions that the calling agent says it is running in. */
+  ownSessionIds?: string[];
+}
+
+/** Decides what may be done about sessions in use, over the course of one delete. */
+export class InUsePolicy {
+  private readonly approvedUnseen = new Set<string>();
+
+  private constructor(
+    private readonly options: InUseOptions,
+    private readonly ancestors: readonly number[],
+  ) {}
+
+  static async create(
+    context: Context,
+    targets: readonly LiveEntry[],
+    options: InUseOptions,
+  ): Promise<InUsePolicy> {
+    const anyProcess = targets.some((entry) => holdersOf(entry).some(({ process }) => process));
+    return new InUsePolicy(
+      options,
+      anyProcess ? await ancestorPids(processTable(context.env)) : [],
+    );
+  }
+
+  /** Why the person is not even asked about this session. */
+  refusal(entry: LiveEntry): RegistryError | undefined {
+    if (this.isCallersOwn(entry)) {
+      const reason =
+        'This request comes from inside that session. Delete it from outside, once it has ended.';
+      return new RegistryError('session/delete-live', reason);
+    }
+    const { activity } = entry.session;
+    if (activity === 'closed') return undefined;
+    const holders = holdersOf(entry);
+    const closeInstead = holders.find((holder) => holder.closeInstead)?.closeInstead;
+    if (closeInstead) return inUseError(entry, closeInstead);
+    if (activity !== 'unknown' && !holders.some((holder) => holder.stop)) {
+      return inUseError(entry, 'Close it there first.');
+    }
+    if (activity === 'busy') {
+      return this.options.stopActivity
+        ? undefined
+        : inUseError(entry, 'Wait for it, or allow it to be stopped.');
+    }
+    return this.options.force
+      ? undefined
+      : inUseError(entry, 'Close it there, or delete with force.');
+  }
+
+  question(entries: readonly LiveEntry[]): Question {
+    const described = entries.map((entry) => {
+      const fates = holdersOf(entry).map(({ stop, description }) =>
+        stop ? `ends ${description}` : `may be open in ${description}`,
+      );
+      return { session: entry.session, fate: [entry.session.activity, ...fates].join(', ') };
+    });
+    return stopQuestion(
+      described,
+      entries.flatMap(holdersOf).some((holder) => holder.stop),
+    );
+  }
+
+  /** Records the person's yes to `question(entries)`. */
+  approve(entries: readonly LiveEntry[]): void {
+    if (!this.options.force) return;
+    for (const entry of entries) {
+      if (holdersOf(entry).some(({ stop }) => !stop))
+        this.approvedUnseen.add(copyKey(entry.session));
+    }
+  }
+
+  /** Why a session must not move at this moment. */
+  objection(entry: LiveEntry): RegistryError | undefined {
+    const { activity } = entry.session;
+    if (activity === 'closed') return undefined;
+    const mustClose = holdersOf(entry).some((holder) => holder.closeInstead);
+    if (activity === 'unknown' && !mustClose && this.approvedUnseen.has(copyKey(entry.session))) {
+      return undefined;
+    }
+    return inUseError(entry, 'Nothing was moved. Try again once it is closed.');
+  }
+
+  private isCallersOwn(entry: LiveEntry): boolean {
+    if (this.options.ownSessionIds?.includes(entry.session.sessionId)) return true;
+    return holdersOf(entry).some(
+      ({ process, stop }) => stop && process && this.ancestors.includes(process.pid),
+    );
+  }
+}
+
+export function inUseError(entry: LiveEntry, advice: string): RegistryError {
+  const { activity } = entry.session;
+  const where = holdersOf(entry)
+    .map((holder) => holder.description)
+    .join(' and ');
+  const state = activity === 'unknown' ? 'may be open' : `is ${activity}`;
+  const code = activity === 'busy' ? 'session/delete-active' : 'session/delete-live';
+  return new RegistryError(code, `It ${state} in ${where}. ${advice}`);
+}

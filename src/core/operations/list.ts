@@ -1,0 +1,32 @@
+import { readCatalog, type Entry } from '../catalog';
+import type { Context } from '../context';
+import type { Listing, SessionState } from '../results';
+import { applyFilter, assertKnownAgent, newestFirst, type Filter } from '../select';
+
+export interface ListRequest extends Filter {
+  /** `live` by default. */
+  state?: SessionState | 'all';
+  offset?: number;
+  limit?: number;
+  /** Has the registry's `onChange` follow this listing. */
+  watch?: boolean;
+}
+
+export async function listEntries(context: Context, request: ListRequest): Promise<Entry[]> {
+  assertKnownAgent(context, request);
+  const { state = 'live', agent } = request;
+  const agents = state === 'tombstoned' ? [] : agent === undefined ? undefined : [agent];
+  const { live, trashed } = await readCatalog(context, agents);
+  const entries: Entry[] = state === 'live' ? live : [...live, ...trashed];
+  return newestFirst(applyFilter(entries, request, context.env.now()));
+}
+
+export function listingOf(
+  context: Context,
+  entries: readonly Entry[],
+  request: ListRequest,
+): Listing {
+  const { offset = 0, limit = Infinity } = request;
+  const sessions = entries.slice(offset, offset + limit).map(({ session }) => session);
+  return { sessions, total: entries.length, warnings: [...context.warnings] };
+}

@@ -1,0 +1,143 @@
+import { memoize } from '../../system/collections';
+import { messageOf } from '../../system/errors';
+import { copyKey, readCatalog, type Catalog, type TrashedEntry } from '../catalog';
+import { boundaryOf, type Context } from '../context';
+import { counter, type Controls } from '../controls';
+import { exclusively } from '../exclusive';
+import { cancelled, failed, failedWith, outcomeOf, RegistryError, resultOf } from '../outcomes';
+import { firstConflict } from '../parts/transfer';
+import type { Outcome, Result } from '../results';
+import {
+  ambiguity,
+  assertKnownAgent,
+  finder,
+  notFound,
+  subjectOf,
+  type SessionRef,
+} from '../select';
+import { eachSurviving } from '../steps/journal';
+import { openPayload, returnToStore } from '../steps/return-to-store';
+import type { Tombstone } from '../trash/tombstones';
+import { Plan } from './plan';
+
+export async function restoreSessions(
+  context: Context,
+  refs: readonly SessionRef[],
+  controls: Controls,
+): Promise<Result> {
+  for (const ref of refs) assertKnownAgent(context, ref);
+  const change = { subjects: refs.map(subjectOf), signal: controls.signal };
+  const outcomes = await exclusively(
+    context,
+    { ...change, failure: 'session/restore-failed' },
+    async () => {
+      const catalog = await readCatalog(context);
+      const { targets, settled } = plan(catalog, refs);
+      const checked = await check(context, catalog, targets, controls);
+      return [
+        ...(await execute(context, checked.targets, controls)),
+        ...checked.settled,
+        ...settled,
+      ];
+    },
+  );
+  return resultOf('not_needed', [], outcomes);
+}
+
+function plan(catalog: Catalog, refs: readonly SessionRef[]): Plan<TrashedEntry> {
+  const planned = new Plan<TrashedEntry>();
+  const find = finder(catalog);
+  for (const ref of refs) {
+    const matches = find(ref);
+    const [live] = matches.live;
+    planned.add(
+      ambiguity(ref, matches, matches.trashed) ??
+        matches.trashed[0] ??
+        (live
+          ? outcomeOf(live.session, 'already_active')
+          : { ...notFound(ref), code: 'session/restore-missing' }),
+    );
+  }
+  return planned;
+}
+
+/** Finds what would stop each restore, before anything moves. */
+async function check(
+  context: Context,
+  catalog: Catalog,
+  targets: readonly TrashedEntry[],
+  { signal }: Controls,
+): Promise<Plan<TrashedEntry>> {
+  const checked = new Plan<TrashedEntry>();
+  const boundary = memoize((agentId: string) => boundaryOf(context, agentId));
+  const occupied = new Set(catalog.live.map(({ session }) => copyKey(session)));
+  for (const entry of targets) {
+    const { tombstone } = entry;
+    try {
+      if (tombstone.state === 'purging') throw missing('It is partly purged. Purge it again.');
+      // Recovery has just tried it again.
+      if (tombstone.problem) throw new Error(tombstone.problem);
+      const cargo = await openPayload(tombstone, boundary(tombstone.agent));
+      if (!cargo) throw missing(`Its payload is gone from ${tombstone.payload}.`);
+      if (occupied.has(copyKey(tombstone))) {
+        const reason =
+          'A live session now stands in its place. Delete that one, then restore again.';
+        checked.add({
+          ...failed(tombstone, 'session/restore-conflict', reason),
+          blockedBy: tombstone.location,
+        });
+        continue;
+      }
+      const place = await firstConflict(cargo);
+      if (place) {
+        const reason = `Something else now stands at ${place}. Move it away, then restore again.`;
+        throw new RegistryError('session/restore-conflict', reason);
+      }
+      occupied.add(copyKey(tombstone));
+      checked.add(signal?.aborted ? cancelled(tombstone) : entry);
+    } catch (error) {
+      checked.add(failedWith(tombstone, error, 'session/restore-failed'));
+    }
+  }
+  return checked;
+}
+
+function missing(reason: string): RegistryError {
+  return new RegistryError('session/restore-missing', reason);
+}
+
+async function execute(
+  context: Context,
+  targets: readonly TrashedEntry[],
+  controls: Controls,
+): Promise<Outcome[]> {
+  const restoring = targets.map(({ tombstone }): Tombstone => ({
+    ...tombstone,
+    state: 'restoring',
+  }));
+  const unstarted = new Map<Tombstone, unknown>();
+  await eachSurviving(restoring, unstarted, async (tombstone) => {
+    controls.signal?.throwIfAborted();
+    await context.tombstones.write(tombstone);
+  });
+  const started = restoring.filter((tombstone) => !unstarted.has(tombstone));
+  const stuck = await returnToStore(
+    context,
+    started,
+    counter(controls, 'Restoring', started.length),
+  );
+
+  return restoring.map((tombstone) => {
+    if (!unstarted.has(tombstone) && !stuck.has(tombstone)) {
+      return {
+        ...outcomeOf(tombstone, 'restored'),
+        files: tombstone.files,
+        bytes: tombstone.bytes,
+      };
+    }
+    const error = unstarted.get(tombstone) ?? stuck.get(tombstone);
+    if (error === controls.signal?.reason) return cancelled(tombstone);
+    const reason = `${messageOf(error)}. Nothing is lost: remove the cause, then restore again.`;
+    return failed(tombstone, 'session/restore-failed', reason);
+  });
+}

@@ -1,0 +1,41 @@
+import { dirname } from 'node:path';
+import { codeOf } from '../../system/errors';
+import { makeFolder } from '../../system/files';
+import type { AgentLock } from './schema';
+
+const RETRY_MS = 50;
+
+/** Throws once the agent has taken the lock from us. Call it before the step that commits. */
+export type AssertHeld = () => void;
+
+/** Runs `work` under the lock that the agent itself takes for `file`, if it has one. */
+export async function withAgentLock<T>(
+  file: string,
+  lock: AgentLock | undefined,
+  work: (assertHeld: AssertHeld) => Promise<T>,
+): Promise<T> {
+  if (!lock) return work(() => undefined);
+  const { default: lockfile } = await import('proper-lockfile');
+  await makeFolder(dirname(file));
+  let lost: Error | undefined;
+  // Wait a little longer than it takes a dead holder's lock to go stale.
+  const retries = Math.ceil((lock.staleMs + 2000) / RETRY_MS);
+  const release = await lockfile
+    .lock(file, {
+      realpath: false,
+      stale: lock.staleMs,
+      update: 1000,
+      retries: { retries, factor: 1, minTimeout: RETRY_MS },
+      onCompromised: (error) => (lost = error),
+    })
+    .catch((error: unknown) => {
+      throw codeOf(error) === 'ELOCKED' ? new Error(`the agent keeps ${file} locked`) : error;
+    });
+  try {
+    return await work(() => {
+      if (lost) throw new Error(`the agent took back its lock on ${file}`);
+    });
+  } finally {
+    if (!lost) await release();
+  }
+}

@@ -1,0 +1,107 @@
+import { groupBy, Multiset } from '../../system/collections';
+import { sha256 } from '../../system/files';
+import { parseJson } from '../../system/json';
+import { JsonDocument, type Member } from '../../system/json-document';
+import { discardDraft, replaceFile } from '../../system/rewrite';
+import { withAgentLock } from './agent-lock';
+import type { PartKind } from './kind';
+import { loadRecords, ReturningRecords, saveRecords, type SavedRecord } from './saved-records';
+import type { PartOf } from './schema';
+import { orderOf, ownerLookup } from './selector';
+
+type EntriesPart = PartOf<'entries'>;
+
+/** A part whose entries are saved in `slot`, or dropped if it has none. */
+interface Claim {
+  part: EntriesPart;
+  slot?: string;
+}
+
+export const entries: PartKind<EntriesPart> = {
+  action: 'its entries move to the trash',
+  shelf: 'records',
+  opensPath: true,
+
+  take: (path, items) => editDocument(path, items, removeEntries),
+
+  scrub: (path, parts) =>
+    editDocument(
+      path,
+      parts.map((part) => ({ part })),
+      removeEntries,
+    ),
+
+  putBack: (path, items) => editDocument(path, items, returnEntries),
+};
+
+type Edit = (members: Member[], claims: Claim[]) => Promise<Member[]>;
+
+async function editDocument(path: string, claims: Claim[], edit: Edit): Promise<void> {
+  await discardDraft(path);
+  await withAgentLock(path, claims[0]?.part.lock, async (assertHeld) => {
+    // If the agent has dropped the file or the list since, it no longer wants these entries.
+    const document = await JsonDocument.read(path);
+    if (!document) return;
+    if (!document.readable) {
+      const slots = claims.flatMap(({ slot }) => slot ?? []);
+      if ((await loadRecords(slots)).length > 0) throw new Error(`${path} is not valid JSON`);
+      return;
+    }
+    const before = document.text;
+    for (const group of groupBy(claims, ({ part }) => JSON.stringify(part.at)).values()) {
+      const at = group[0]?.part.at ?? [];
+      const members = document.membersAt(at);
+      const edited = members && (await edit(members, group));
+      if (edited && edited.length !== members.length) document.setMembersAt(at, edited);
+    }
+    assertHeld();
+    if (document.text !== before) await replaceFile(path, document.text);
+  });
+}
+
+async function removeEntries(members: Member[], claims: Claim[]): Promise<Member[]> {
+  const ownerOf = ownerLookup(claims, (claim) => claim.part.where);
+  const kept: Member[] = [];
+  const taken: { slot?: string; saved: SavedRecord }[] = [];
+  members.forEach((member, index) => {
+    const value = parseJson(member.text);
+    const claim = ownerOf(value, member.key);
+    if (!claim) return void kept.push(member);
+    const place = { index, keptBefore: kept.length, order: orderOf(value, claim.part.orderBy) };
+    taken.push({ slot: claim.slot, saved: { ...place, ...member } });
+  });
+  const leftBehind = digestOf(kept);
+  for (const [slot, own] of groupBy(taken, (each) => each.slot)) {
+    if (slot) await saveRecords(slot, { leftBehind, records: own.map(({ saved }) => saved) });
+  }
+  return kept;
+}
+
+async function returnEntries(members: Member[], claims: Claim[]): Promise<Member[]> {
+  const saved = await loadRecords(claims.flatMap(({ slot }) => slot ?? []));
+  const present = new Multiset();
+  for (const member of members) present.add(identityOf(member));
+  const missing = saved
+    .flatMap(({ records }) => records)
+    .filter((record) => !present.take(identityOf(record)));
+  const digest = digestOf(members);
+  const returning = new ReturningRecords(
+    missing,
+    saved.every(({ leftBehind }) => leftBehind === digest),
+  );
+  const orderBy = claims[0]?.part.orderBy;
+  const merged = members.flatMap((member, index) => [
+    ...returning.before(index, () => orderOf(parseJson(member.text), orderBy)),
+    member,
+  ]);
+  return [...merged, ...returning.rest()];
+}
+
+/** The same for an entry that the agent has since written with other spacing. */
+function identityOf({ key, text }: Member): string {
+  return key ?? JSON.stringify(parseJson(text));
+}
+
+function digestOf(members: readonly Member[]): string {
+  return sha256(members.map(identityOf).join('\n'));
+}

@@ -1,0 +1,27 @@
+import { blob } from './blob';
+import { entries } from './entries';
+import type { PartKind } from './kind';
+import { leftover } from './leftover';
+import { lines } from './lines';
+import { marker } from './marker';
+import { owned } from './owned';
+import type { Part, PartOf } from './schema';
+
+/**
+ * In the order of a delete: first what needs an agent's lock and may be refused, and the session's
+ * own files last. A restore goes the same way, so the agent lists a session only once it is whole.
+ */
+const KINDS: { [K in Part['kind']]: PartKind<PartOf<K>> } = {
+  lines,
+  entries,
+  blob,
+  marker,
+  leftover,
+  owned,
+};
+
+export const KIND_ORDER = Object.keys(KINDS) as Part['kind'][];
+
+export function kindOf(kind: Part['kind']): PartKind<Part> {
+  return KINDS[kind];
+}

@@ -1,0 +1,156 @@
+import { isUtf8 } from 'node:buffer';
+import { createHash } from 'node:crypto';
+import pMap from 'p-map';
+import { groupBy, Multiset } from '../../system/collections';
+import { FILE_CONCURRENCY } from '../../system/files';
+import { NEWLINE, readChunks, recordOf, splitLines, type Line } from '../../system/lines';
+import { discardDraft, rewriteFile } from '../../system/rewrite';
+import { withAgentLock } from './agent-lock';
+import type { PartKind } from './kind';
+import { loadRecords, ReturningRecords, saveRecords, type SavedRecord } from './saved-records';
+import type { PartOf } from './schema';
+import { orderOf, ownerLookup } from './selector';
+
+type LinesPart = PartOf<'lines'>;
+
+/** A part whose lines are saved in `slot`, or dropped if it has none. */
+interface Claim {
+  part: LinesPart;
+  slot?: string;
+}
+
+export const lines: PartKind<LinesPart> = {
+  action: 'its lines move to the trash',
+  shelf: 'records',
+  opensPath: true,
+
+  take: removeLines,
+
+  scrub: (path, parts) =>
+    removeLines(
+      path,
+      parts.map((part) => ({ part })),
+    ),
+
+  async putBack(path, items) {
+    await discardDraft(path);
+    const saved = await loadRecords(items.map((item) => item.slot));
+    if (saved.length === 0) return;
+    const { lock, orderBy } = items[0]?.part ?? {};
+    await withAgentLock(path, lock, async (assertHeld) => {
+      const records = saved.flatMap((each) => each.records);
+      const { missing, digest } = await compare(path, records);
+      if (missing.length === 0) return;
+      const unchanged = saved.every(({ leftBehind }) => leftBehind === digest);
+      const returning = new ReturningRecords(missing, unchanged);
+      await rewriteFile(path, async ({ chunks, write }) => {
+        for await (const bytes of merge(chunks, returning, orderBy)) await write(bytes);
+        assertHeld();
+      });
+    });
+  },
+};
+
+async function removeLines(path: string, claims: readonly Claim[]): Promise<void> {
+  const ownerOf = ownerLookup(claims, (claim) => claim.part.where);
+  await discardDraft(path);
+  if (!(await hasLine(path, (line) => ownerOf(recordOf(line)) !== undefined))) return;
+  await withAgentLock(path, claims[0]?.part.lock, (assertHeld) =>
+    rewriteFile(path, async ({ chunks, write }) => {
+      const taken: { claim: Claim; saved: SavedRecord }[] = [];
+      const digest = createHash('sha256');
+      let index = 0;
+      for await (const batch of splitLines(chunks)) {
+        const kept: Buffer[] = [];
+        for (const line of batch) {
+          const record = recordOf(line);
+          const claim = ownerOf(record);
+          if (claim) {
+            const order = orderOf(record, claim.part.orderBy);
+            const place = { index, keptBefore: index - taken.length, order };
+            taken.push({ claim, saved: { ...place, ...encode(line.bytes) } });
+          } else kept.push(line.bytes);
+          index++;
+        }
+        const bytes = Buffer.concat(kept);
+        digest.update(bytes);
+        await write(bytes);
+      }
+      const leftBehind = digest.digest('hex');
+      // The copies must be durable before the file is replaced.
+      await pMap(
+        groupBy(taken, ({ claim }) => claim.slot),
+        async ([slot, own]) => {
+          if (slot) await saveRecords(slot, { leftBehind, records: own.map(({ saved }) => saved) });
+        },
+        { concurrency: FILE_CONCURRENCY, stopOnError: false },
+      );
+      assertHeld();
+    }),
+  );
+}
+
+async function hasLine(path: string, test: (line: Line) => boolean): Promise<boolean> {
+  for await (const batch of splitLines(readChunks(path))) if (batch.some(test)) return true;
+  return false;
+}
+
+/** Finds the saved lines that the file lacks, so that a repeated restore doubles none. */
+async function compare(
+  path: string,
+  records: readonly SavedRecord[],
+): Promise<{ missing: SavedRecord[]; digest: string }> {
+  const keyOf = (bytes: Buffer): string => bytes.toString('latin1').replace(/\n$/, '');
+  const wanted = new Set(records.map((record) => keyOf(decode(record))));
+  const present = new Multiset();
+  const digest = createHash('sha256');
+  for await (const batch of splitLines(readChunks(path))) {
+    for (const { bytes } of batch) {
+      digest.update(bytes);
+      if (wanted.has(keyOf(bytes))) present.add(keyOf(bytes));
+    }
+  }
+  const missing = records.filter((record) => !present.take(keyOf(decode(record))));
+  return { missing, digest: digest.digest('hex') };
+}
+
+async function* merge(
+  chunks: AsyncIterable<Buffer>,
+  returning: ReturningRecords,
+  orderBy: string | undefined,
+): AsyncGenerator<Buffer> {
+  let output: Buffer[] = [];
+  let lineIsOpen = false;
+  let inOversizedLine = false;
+  const add = (bytes: Buffer): void => {
+    if (lineIsOpen && !inOversizedLine) output.push(Buffer.of(NEWLINE));
+    output.push(bytes);
+    lineIsOpen = bytes.at(-1) !== NEWLINE;
+  };
+  let index = 0;
+  for await (const batch of splitLines(chunks)) {
+    for (const line of batch) {
+      if (!inOversizedLine) {
+        const due = returning.before(index, () => orderOf(recordOf(line), orderBy));
+        for (const record of due) add(decode(record));
+      }
+      add(line.bytes);
+      inOversizedLine = line.oversized && lineIsOpen;
+      index++;
+    }
+    yield Buffer.concat(output);
+    output = [];
+  }
+  inOversizedLine = false;
+  for (const record of returning.rest()) add(decode(record));
+  yield Buffer.concat(output);
+}
+
+function encode(bytes: Buffer): Pick<SavedRecord, 'text' | 'encoding'> {
+  if (isUtf8(bytes)) return { text: bytes.toString('utf8') };
+  return { text: bytes.toString('base64'), encoding: 'base64' };
+}
+
+function decode({ text, encoding }: SavedRecord): Buffer {
+  return Buffer.from(text, encoding ?? 'utf8');
+}

@@ -1,0 +1,20 @@
+import fs from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { entryAt, exists, makeFolder, PRIVATE_FILE, removeFile } from '../../system/files';
+import type { PartKind } from './kind';
+import type { PartOf } from './schema';
+
+export const marker: PartKind<PartOf<'marker'>> = {
+  action: 'is created, so that the agent does not write the session again',
+  shelf: 'records',
+  opensPath: true,
+
+  async take(path) {
+    await makeFolder(dirname(path));
+    if (!(await exists(path))) await fs.writeFile(path, '', { flag: 'a', mode: PRIVATE_FILE });
+  },
+
+  async putBack(path) {
+    if ((await entryAt(path))?.size === 0) await removeFile(path);
+  },
+};

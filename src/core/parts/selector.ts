@@ -1,0 +1,39 @@
+import { groupBy } from '../../system/collections';
+import { timeAt, valueAt } from '../../system/json';
+import type { Selector } from './schema';
+
+function fieldOf(record: unknown, field: string, key?: string): unknown {
+  if (field === '$key') return key;
+  return field === '$value' ? record : valueAt(record, ...field.split('.'));
+}
+
+/** Builds a function that gives a record to the first item whose selector picks it. */
+export function ownerLookup<T>(
+  items: readonly T[],
+  selectorOf: (item: T) => Selector,
+): (record: unknown, key?: string) => T | undefined {
+  // Index by each selector's first field, so that a batch costs no more per record than one item.
+  const indexed = items.flatMap((item) => {
+    const [first, ...rest] = Object.entries(selectorOf(item));
+    return first ? first[1].map((value) => ({ item, field: first[0], value, rest })) : [];
+  });
+  const indexes = [...groupBy(indexed, (entry) => entry.field)].map(([field, entries]) => ({
+    field,
+    byValue: groupBy(entries, (entry): unknown => entry.value),
+  }));
+  return (record, key) => {
+    for (const { field, byValue } of indexes) {
+      const match = byValue
+        .get(fieldOf(record, field, key))
+        ?.find(({ rest }) =>
+          rest.every(([name, values]) => values.includes(fieldOf(record, name, key) as string)),
+        );
+      if (match) return match.item;
+    }
+    return undefined;
+  };
+}
+
+export function orderOf(record: unknown, orderBy: string | undefined): number | undefined {
+  return orderBy === undefined ? undefined : timeAt(record, ...orderBy.split('.'));
+}

@@ -1,0 +1,110 @@
+import pMap from 'p-map';
+import { groupBy } from '../../system/collections';
+import { FILE_CONCURRENCY } from '../../system/files';
+import type { Boundary } from '../../system/paths';
+import { touchTree } from '../../system/trees';
+import type { Placed } from './kind';
+import { KIND_ORDER, kindOf } from './kinds';
+import type { Part, Renewal } from './schema';
+
+/** The parts of one session, on their way between its agent's store and its payload. */
+export interface Cargo {
+  items: Placed[];
+}
+
+export interface TransferOptions {
+  /** Checked before each session's own files move. */
+  signal?: AbortSignal;
+  onSessionDone?: () => void;
+}
+
+/**
+ * Takes or puts back a batch, touching each shared file once. A session that fails drops out and
+ * the rest go on. Returns the errors; undoing a failed session is the caller's job.
+ */
+export async function transfer<C extends Cargo>(
+  direction: 'take' | 'putBack',
+  batch: readonly C[],
+  { signal, onSessionDone }: TransferOptions = {},
+): Promise<Map<C, unknown>> {
+  const errors = new Map<C, unknown>();
+  const going = (): C[] => batch.filter((cargo) => !errors.has(cargo));
+  const ofKind = (cargo: C, kind: Part['kind']): Placed[] =>
+    cargo.items.filter(({ part }) => part.kind === kind);
+
+  for (const kind of KIND_ORDER.filter((name) => name !== 'owned')) {
+    const claims = going().flatMap((cargo) => ofKind(cargo, kind).map((item) => ({ cargo, item })));
+    for (const [path, group] of groupBy(claims, ({ item }) => item.part.path)) {
+      try {
+        await kindOf(kind)[direction]?.(
+          path,
+          group.map(({ item }) => item),
+        );
+      } catch (error) {
+        for (const { cargo } of group) errors.set(cargo, error);
+      }
+    }
+  }
+
+  const moveOwnFiles = async (cargo: C): Promise<void> => {
+    try {
+      signal?.throwIfAborted();
+      // The main file comes first in a footprint: it leaves first and returns last.
+      const own = ofKind(cargo, 'owned');
+      for (const item of direction === 'take' ? own : own.reverse()) {
+        await kindOf('owned')[direction]?.(item.part.path, [item]);
+      }
+    } catch (error) {
+      errors.set(cargo, error);
+    }
+    onSessionDone?.();
+  };
+  await pMap(going(), moveOwnFiles, { concurrency: FILE_CONCURRENCY });
+  return errors;
+}
+
+/** Removes parts from the store for good, touching each shared file once. Returns the errors. */
+export async function scrub(parts: readonly Part[]): Promise<Map<Part, unknown>> {
+  const errors = new Map<Part, unknown>();
+  for (const kind of KIND_ORDER) {
+    const own = parts.filter((part) => part.kind === kind);
+    for (const [path, group] of groupBy(own, (part) => part.path)) {
+      try {
+        await kindOf(kind).scrub?.(path, group);
+      } catch (error) {
+        for (const part of group) errors.set(part, error);
+      }
+    }
+  }
+  return errors;
+}
+
+export async function firstConflict({ items }: Cargo): Promise<string | undefined> {
+  for (const item of items) {
+    const place = await kindOf(item.part.kind).conflict?.(item);
+    if (place) return place;
+  }
+  return undefined;
+}
+
+export async function renew({ items }: Cargo, renewal: Renewal, now: Date): Promise<void> {
+  if (!renewal.touch) return;
+  for (const { part } of items) {
+    if (part.kind === 'owned' || part.kind === 'blob') await touchTree(part.path, now);
+  }
+}
+
+/** Splits parts into those that stay within an agent's roots, and those that must not be touched. */
+export async function confine<P extends Part>(
+  parts: readonly P[],
+  boundary: Boundary,
+): Promise<{ inside: P[]; outside: P[] }> {
+  const sorted = { inside: [] as P[], outside: [] as P[] };
+  for (const part of parts) {
+    const held = kindOf(part.kind).opensPath
+      ? await boundary.holdsContent(part.path)
+      : await boundary.holdsEntry(part.path);
+    sorted[held ? 'inside' : 'outside'].push(part);
+  }
+  return sorted;
+}

@@ -1,0 +1,134 @@
+import path from 'node:path';
+import type { Environment } from '../system/environment';
+import { ProcessLock } from '../system/process-lock';
+import type { AgentFactory } from './agent';
+import { ChangeWatcher } from './change-watcher';
+import { DEFAULT_CONFIG, readConfig, registryHome, writeConfigKey } from './config';
+import type { ConfigKey } from './config-keys';
+import type { Context, Limits, Log } from './context';
+import type { Controls } from './controls';
+import { recoverIfIdle } from './exclusive';
+import { ListingCache } from './listing-cache';
+import { deleteSessions, type DeleteRequest } from './operations/delete';
+import { diagnose, type Diagnosis } from './operations/doctor';
+import { listEntries, listingOf, type ListRequest } from './operations/list';
+import { purgeSessions, type PurgeRequest } from './operations/purge';
+import { restoreSessions } from './operations/restore';
+import { showSession } from './operations/show';
+import { RegistryError } from './outcomes';
+import type { Listing, Result, SessionDetail } from './results';
+import type { SessionRef } from './select';
+import { retryCleanups } from './steps/cleanup';
+import { TombstoneStore } from './trash/tombstones';
+
+/** What every surface calls. Requests and results are plain data, so they can cross threads. */
+export interface RegistryApi {
+  list(request: ListRequest): Promise<Listing>;
+  show(ref: SessionRef): Promise<SessionDetail>;
+  delete(request: DeleteRequest, controls?: Controls): Promise<Result>;
+  restore(refs: SessionRef[], controls?: Controls): Promise<Result>;
+  purge(request: PurgeRequest, controls?: Controls): Promise<Result>;
+  doctor(): Promise<Diagnosis>;
+  /** Finishes interrupted work and retries the cleanups that are due. Call it at start. */
+  maintain(): Promise<void>;
+  configure(setting: { key: ConfigKey; value: unknown }): Promise<void>;
+}
+
+export interface RegistryOptions {
+  env: Environment;
+  agents: readonly AgentFactory[];
+  log?: Log;
+  limits?: Partial<Limits>;
+  /** Called, whenever the last listing with `watch` is out of date. */
+  onChange?: () => void;
+}
+
+export class Registry implements RegistryApi {
+  private readonly lasting: Omit<Context, 'config' | 'agents' | 'warnings'>;
+  private readonly watcher?: ChangeWatcher;
+
+  constructor(private readonly options: RegistryOptions) {
+    const { env, log = () => undefined, onChange } = options;
+    const home = registryHome(env);
+    this.lasting = {
+      env,
+      home,
+      log,
+      limits: { lockWaitMs: 30_000, stopWaitMs: 15_000, ...options.limits },
+      tombstones: new TombstoneStore(home),
+      cache: new ListingCache(home),
+      lock: new ProcessLock(path.join(home, 'locks'), env),
+    };
+    this.watcher = onChange && new ChangeWatcher(onChange, log);
+  }
+
+  async list(request: ListRequest = {}): Promise<Listing> {
+    const context = await this.context();
+    const watcher = request.watch ? this.watcher : undefined;
+    await watcher?.watchFolders(context, request.state === 'tombstoned' ? [] : context.agents);
+    const entries = await listEntries(context, request);
+    watcher?.watchActivity(entries);
+    return listingOf(context, entries, request);
+  }
+
+  async show(ref: SessionRef): Promise<SessionDetail> {
+    return showSession(await this.context(), ref);
+  }
+
+  delete(request: DeleteRequest, controls: Controls = {}): Promise<Result> {
+    return this.change((context) => deleteSessions(context, request, controls));
+  }
+
+  restore(refs: SessionRef[], controls: Controls = {}): Promise<Result> {
+    return this.change((context) => restoreSessions(context, refs, controls));
+  }
+
+  purge(request: PurgeRequest, controls: Controls = {}): Promise<Result> {
+    return this.change((context) => purgeSessions(context, request, controls));
+  }
+
+  async doctor(): Promise<Diagnosis> {
+    return diagnose(await this.context());
+  }
+
+  async maintain(): Promise<void> {
+    const context = await this.context();
+    await recoverIfIdle(context);
+    await retryCleanups(context, 'due');
+    for (const warning of context.warnings) context.log('warn', warning);
+  }
+
+  configure({ key, value }: { key: ConfigKey; value: unknown }): Promise<void> {
+    const { env, lock, limits } = this.lasting;
+    return lock.hold({ waitMs: limits.lockWaitMs }, () => writeConfigKey(env, key, value));
+  }
+
+  dispose(): void {
+    this.watcher?.dispose();
+  }
+
+  private async change(operation: (context: Context) => Promise<Result>): Promise<Result> {
+    const context = await this.context();
+    if (context.configError) throw context.configError;
+    // Plan from settled stores: a half-deleted session is in no list.
+    await recoverIfIdle(context);
+    const result = await operation(context);
+    for (const { outcome, agent = '?', sessionId, code } of result.outcomes) {
+      context.log(
+        code ? 'warn' : 'info',
+        `${agent} ${JSON.stringify(sessionId)}: ${code ?? outcome}`,
+      );
+    }
+    return context.warnings.size > 0 ? { ...result, warnings: [...context.warnings] } : result;
+  }
+
+  private async context(): Promise<Context> {
+    const { env } = this.lasting;
+    const read = await readConfig(env).catch((error: unknown) => error as RegistryError);
+    const [config, configError] = read instanceof RegistryError ? [DEFAULT_CONFIG, read] : [read];
+    const setup = { env, extraRoots: (agentId: string) => config.extraRoots[agentId] ?? [] };
+    const agents = this.options.agents.map((create) => create(setup));
+    const warnings = new Set(configError && [configError.message]);
+    return { ...this.lasting, config, configError, agents, warnings };
+  }
+}

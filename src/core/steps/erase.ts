@@ -1,0 +1,46 @@
+import type { Context } from '../context';
+import { Payload } from '../trash/payload';
+import type { Cleanup, Tombstone } from '../trash/tombstones';
+import { runCleanups, type CleanupReport } from './cleanup';
+import { eachSurviving, markStuck } from './journal';
+
+/**
+ * Under the lock: completes tombstones that are `purging`. The payload goes first, since that frees
+ * the room that cleaning the agent's store may need.
+ */
+export async function finishPurges(
+  context: Context,
+  purging: readonly Tombstone[],
+  onSessionDone?: () => void,
+): Promise<Map<Tombstone, CleanupReport | { error: unknown }>> {
+  const errors = new Map<Tombstone, unknown>();
+  const cleanups = new Map<Tombstone, Cleanup>();
+  if (purging.length > 0) await context.cache.forget();
+  await eachSurviving(purging, errors, async (tombstone) => {
+    const payload = new Payload(tombstone);
+    await payload.assertReachable();
+    await payload.erase();
+    const { format, deletionId, sessionId, agent, deletedAt, parts = [] } = tombstone;
+    const identity = {
+      format,
+      deletionId,
+      sessionId,
+      agent,
+      deletedAt,
+      host: context.env.hostname,
+    };
+    const cleanup: Cleanup = { ...identity, state: 'cleanup', parts, attempts: 0 };
+    await context.tombstones.write(cleanup);
+    cleanups.set(tombstone, cleanup);
+    onSessionDone?.();
+  });
+  for (const [tombstone, error] of errors) await markStuck(context, tombstone, error);
+
+  const reports = await runCleanups(context, [...cleanups.values()]);
+  return new Map(
+    purging.map((tombstone) => {
+      const cleanup = cleanups.get(tombstone);
+      return [tombstone, (cleanup && reports.get(cleanup)) ?? { error: errors.get(tombstone) }];
+    }),
+  );
+}

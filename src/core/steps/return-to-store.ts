@@ -1,0 +1,69 @@
+import { memoize } from '../../system/collections';
+import type { Boundary } from '../../system/paths';
+import { boundaryOf, type Context } from '../context';
+import { RegistryError } from '../outcomes';
+import type { Renewal } from '../parts/schema';
+import { confine, renew, transfer, type Cargo } from '../parts/transfer';
+import { Payload } from '../trash/payload';
+import type { Tombstone } from '../trash/tombstones';
+import { eachSurviving, markStuck } from './journal';
+
+export interface Returning extends Cargo {
+  renewal: Renewal;
+}
+
+/** Reads what a payload holds, or `undefined` if it has no `trash.json`. Trusts none of its paths. */
+export async function openPayload(
+  tombstone: Tombstone,
+  boundary: Boundary,
+): Promise<Returning | undefined> {
+  const payload = new Payload(tombstone);
+  await payload.assertReachable();
+  const manifest = await payload.readManifest();
+  if (!manifest) return undefined;
+  const items = payload.place(manifest);
+  const { outside } = await confine(
+    items.map(({ part }) => part),
+    boundary,
+  );
+  if (outside[0]) {
+    throw new RegistryError(
+      'session/restore-failed',
+      `${outside[0].path} is outside the stores of ${tombstone.agent}. If the session came from ` +
+        'there, set the variable or the extraRoots setting that it was deleted with.',
+    );
+  }
+  return { items, renewal: manifest.renewal };
+}
+
+/**
+ * Completes tombstones that are `restoring`, and rolls back those that are `deleting`. The two differ
+ * only in the renewal. Returns the errors of those that are stuck.
+ */
+export async function returnToStore(
+  context: Context,
+  tombstones: readonly Tombstone[],
+  onSessionDone?: () => void,
+): Promise<Map<Tombstone, unknown>> {
+  const errors = new Map<Tombstone, unknown>();
+  const boundary = memoize((agentId: string) => boundaryOf(context, agentId));
+  const cargoes = new Map<Tombstone, Returning & { tombstone: Tombstone }>();
+
+  await eachSurviving(tombstones, errors, async (tombstone) => {
+    // With no `trash.json`, nothing has moved yet or everything is back.
+    const cargo = await openPayload(tombstone, boundary(tombstone.agent));
+    if (cargo) cargoes.set(tombstone, { ...cargo, tombstone });
+  });
+  const failures = await transfer('putBack', [...cargoes.values()], { onSessionDone });
+  for (const [{ tombstone }, error] of failures) errors.set(tombstone, error);
+
+  await eachSurviving(tombstones, errors, async (tombstone) => {
+    const cargo = cargoes.get(tombstone);
+    if (cargo && tombstone.state === 'restoring')
+      await renew(cargo, cargo.renewal, context.env.now());
+    await new Payload(tombstone).discard();
+    await context.tombstones.remove(tombstone);
+  });
+  for (const [tombstone, error] of errors) await markStuck(context, tombstone, error);
+  return errors;
+}

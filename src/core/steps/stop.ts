@@ -1,0 +1,89 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { uniqueBy } from '../../system/collections';
+import { messageOf } from '../../system/errors';
+import { isRunning, processTable, terminate, type ProcessTable } from '../../system/processes';
+import { run } from '../../system/run';
+import type { Holder } from '../agent';
+import { refreshUsage, type LiveEntry } from '../catalog';
+import type { Context } from '../context';
+import type { Controls } from '../controls';
+
+const POLL_MS = 100;
+
+export function holdersOf(entry: LiveEntry): Holder[] {
+  return entry.usage?.holders ?? [];
+}
+
+function identityOf({ process, stop, description }: Holder): string {
+  // A job is the same job in whichever process its daemon has restarted it.
+  if (stop?.by === 'command') return JSON.stringify(stop.args);
+  return process ? `${process.pid} ${process.start}` : description;
+}
+
+/**
+ * Ends the holders that the person was shown, and waits for them. Runs outside the lock. Returns the
+ * entries whose work outlived the wait, or the cancellation.
+ */
+export async function stopHolders(
+  context: Context,
+  shown: readonly LiveEntry[],
+  { signal, progress }: Controls,
+): Promise<Set<LiveEntry>> {
+  const table = processTable(context.env);
+  const timeUp = AbortSignal.timeout(context.limits.stopWaitMs);
+  const patience = signal ? AbortSignal.any([signal, timeUp]) : timeUp;
+  // While the person read the question, a process may have gone on to another session.
+  const stopping = (await refreshUsage(shown)).map((now, index) => {
+    const entry = shown[index] as LiveEntry;
+    const named = new Set(holdersOf(entry).map(identityOf));
+    return {
+      entry,
+      holders: holdersOf(now).filter((each) => each.stop && named.has(identityOf(each))),
+    };
+  });
+  const holders = uniqueBy(
+    stopping.flatMap((each) => each.holders),
+    identityOf,
+  );
+  if (holders.length > 0)
+    progress?.({ message: 'Waiting for the agent to stop', done: 0, total: 0 });
+  if (!patience.aborted)
+    await Promise.all(holders.map((each) => end(context, table, each, patience)));
+
+  for (;;) {
+    const running = new Set<LiveEntry>();
+    const current = await refreshUsage(shown);
+    for (const [index, { entry, holders: own }] of stopping.entries()) {
+      const asked = new Set(own.map(identityOf));
+      const stillHeld = holdersOf(current[index] as LiveEntry).some((each) =>
+        asked.has(identityOf(each)),
+      );
+      // A process withdraws its sign of use a moment before its last write.
+      if (stillHeld || (await anyRunning(table, own))) running.add(entry);
+    }
+    if (running.size === 0 || patience.aborted) return running;
+    await sleep(POLL_MS);
+  }
+}
+
+async function end(
+  { log }: Context,
+  table: ProcessTable,
+  { stop, process, description }: Holder,
+  signal: AbortSignal,
+): Promise<void> {
+  log('info', `Stopping ${description}`);
+  try {
+    if (stop?.by === 'command') await run(stop.program, stop.args, { ...stop, signal });
+    else if (process) await terminate(table, process);
+  } catch (error) {
+    log('warn', `Cannot stop ${description}: ${messageOf(error)}`);
+  }
+}
+
+async function anyRunning(table: ProcessTable, holders: readonly Holder[]): Promise<boolean> {
+  for (const { process } of holders) {
+    if (process && (await isRunning(table, process).catch(() => true))) return true;
+  }
+  return false;
+}

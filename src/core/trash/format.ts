@@ -1,0 +1,14 @@
+import { valueAt } from '../../system/json';
+import { RegistryError } from '../outcomes';
+
+/** The version of tombstones and of `trash.json`. */
+export const FORMAT = 1;
+
+export function refuseNewerFormat(file: string, stored: unknown): void {
+  const format = valueAt(stored, 'format');
+  if (typeof format !== 'number' || format <= FORMAT) return;
+  throw new RegistryError(
+    'registry/newer-format',
+    `${file} has format ${format}, from a newer Session Registry. It is left alone; update to use it.`,
+  );
+}

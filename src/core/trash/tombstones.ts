@@ -1,0 +1,124 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod/mini';
+import { messageOf, unlessMissingSync } from '../../system/errors';
+import { draftOf, makeFolder, namesIn, removeFile, writeDurably } from '../../system/files';
+import { parseJson } from '../../system/json';
+import { partSchema } from '../parts/schema';
+import { FORMAT, refuseNewerFormat } from './format';
+
+const isoTime = z.string().check(z.refine((text) => !Number.isNaN(Date.parse(text))));
+
+const identity = {
+  format: z.literal(FORMAT),
+  deletionId: z.string().check(z.regex(/^[\w-]+$/)),
+  sessionId: z.string(),
+  agent: z.string(),
+  host: z.string(),
+  deletedAt: isoTime,
+};
+
+/** What the tombstone and `trash.json` both say, so that either can stand in for the other. */
+export const deletionFields = {
+  ...identity,
+  title: z.string(),
+  cwd: z.nullable(z.string()),
+  updatedAt: isoTime,
+  /** Where the live session was. */
+  location: z.string(),
+  projectNames: z.optional(z.array(z.string())),
+  lineage: z.optional(z.string()),
+  forkedFrom: z.optional(z.string()),
+  files: z.number(),
+  bytes: z.number(),
+};
+
+const tombstoneSchema = z.object({
+  ...deletionFields,
+  state: z.enum(['deleting', 'tombstoned', 'restoring', 'purging']),
+  payload: z.string(),
+  /** The payload's mount point, which tells an emptied trash from an unmounted one. */
+  volume: z.string(),
+  /** The shared blobs that it uses, so that a purge can spare them without reading its payload. */
+  blobs: z.array(z.string()),
+  /** While purging: what is to be removed from the agent's store. */
+  parts: z.optional(z.array(partSchema)),
+  problem: z.optional(z.string()),
+});
+
+/** What a purge has still to remove from the agent's store. It holds no text of the session. */
+const cleanupSchema = z.object({
+  ...identity,
+  state: z.literal('cleanup'),
+  parts: z.array(partSchema),
+  attempts: z.number(),
+  retryAt: z.optional(isoTime),
+  problem: z.optional(z.string()),
+});
+
+const recordSchema = z.union([tombstoneSchema, cleanupSchema]);
+
+export type Tombstone = z.infer<typeof tombstoneSchema>;
+export type Cleanup = z.infer<typeof cleanupSchema>;
+
+export interface Journal {
+  tombstones: Tombstone[];
+  cleanups: Cleanup[];
+  /** One for each record that cannot be read. */
+  warnings: string[];
+}
+
+/** One small file for each deletion. It is the journal too: written before anything moves. */
+export class TombstoneStore {
+  readonly folder: string;
+
+  constructor(home: string) {
+    this.folder = path.join(home, 'tombstones');
+  }
+
+  async read(): Promise<Journal> {
+    const journal: Journal = { tombstones: [], cleanups: [], warnings: [] };
+    for (const name of await namesIn(this.folder)) {
+      if (!name.endsWith('.json')) continue;
+      try {
+        const record = readRecord(path.join(this.folder, name));
+        if (record?.state === 'cleanup') journal.cleanups.push(record);
+        else if (record) journal.tombstones.push(record);
+      } catch (error) {
+        journal.warnings.push(messageOf(error));
+      }
+    }
+    return journal;
+  }
+
+  async write(record: Tombstone | Cleanup): Promise<void> {
+    await makeFolder(this.folder);
+    await writeDurably(this.fileOf(record), JSON.stringify(record, null, 2));
+  }
+
+  async remove(record: Tombstone | Cleanup): Promise<void> {
+    await removeFile(draftOf(this.fileOf(record)));
+    await removeFile(this.fileOf(record));
+  }
+
+  /** Removes half-written records, which hold titles. Only for the holder of the lock. */
+  async discardDrafts(): Promise<void> {
+    for (const name of await namesIn(this.folder)) {
+      if (name.endsWith('.tmp')) await removeFile(path.join(this.folder, name));
+    }
+  }
+
+  private fileOf({ deletionId }: Tombstone | Cleanup): string {
+    return path.join(this.folder, `${deletionId}.json`);
+  }
+}
+
+function readRecord(file: string): Tombstone | Cleanup | undefined {
+  const text = unlessMissingSync(() => fs.readFileSync(file, 'utf8'));
+  if (text === undefined) return undefined;
+  const stored = parseJson(text);
+  refuseNewerFormat(file, stored);
+  const { data } = z.safeParse(recordSchema, stored);
+  if (data?.deletionId !== path.basename(file, '.json')) throw new Error(`${file} is damaged.`);
+  return data;
+}

@@ -1,0 +1,35 @@
+import { countOf, formatBytes, oneLine } from '../system/text';
+import type { Outcome } from './results';
+
+// How every surface puts an outcome into words.
+
+const VERDICTS: Record<Outcome['outcome'], string> = {
+  deleted: 'Moved to the trash',
+  already_tombstoned: 'Already in the trash',
+  restored: 'Restored',
+  already_active: 'Already live',
+  purged: 'Purged',
+  purged_with_blob_cleanup_failures: 'Purged, but a shared file is left',
+  skipped: 'Skipped',
+  failed: 'Failed',
+};
+
+export function nameOf({ title, sessionId }: Pick<Outcome, 'title' | 'sessionId'>): string {
+  return oneLine(title === undefined ? sessionId : `${JSON.stringify(title)} (${sessionId})`);
+}
+
+/** A headline, and indented lines with whatever else the person should know. */
+export function describeOutcome(outcome: Outcome): string[] {
+  const { files, bytes = 0, code, reason, trashedTo, remaining = [], cleanupPending } = outcome;
+  const size = files === undefined ? '' : `, ${countOf(files, 'file')}, ${formatBytes(bytes)}`;
+  const details = [
+    reason && (code ? `${reason} [${code}]` : reason),
+    trashedTo && `Now in ${trashedTo}`,
+    ...remaining.map(({ path, why }) => `Still there: ${path}: ${why}`),
+    cleanupPending && 'The rest of the cleanup will be retried.',
+  ];
+  return [
+    `${VERDICTS[outcome.outcome]}: ${nameOf(outcome)}${size}`,
+    ...details.flatMap((detail) => (detail ? `  ${oneLine(detail)}` : [])),
+  ];
+}

@@ -1,0 +1,30 @@
+import * as vscode from 'vscode';
+import type { Confirm } from '../core/controls';
+import { review } from './review-panel';
+
+/** Native dialogs do not scroll: more lines would push their buttons off the screen. */
+const MOST_LINES = 15;
+const KEEP = 'Keep';
+
+export const confirmWithModal: Confirm = async (question, signal) => {
+  const { message, consequence, lines, action, irreversible } = question;
+  const fits = lines.length <= MOST_LINES;
+  if (!fits && !(await review(question, signal))) return 'cancelled';
+  const listed = fits ? lines : [`All ${lines.length} in the list that you have just reviewed.`];
+  const detail = [...listed, '', consequence].join('\n');
+  // Enter presses the first button.
+  const buttons = irreversible ? [KEEP, action] : [action];
+  const choice = await vscode.window.showWarningMessage(
+    message,
+    { modal: true, detail },
+    ...buttons,
+  );
+  if (signal?.aborted) {
+    // An extension cannot close a modal, so the answer can come after the request has ended.
+    if (choice === action)
+      void vscode.window.showWarningMessage('That request had already ended. Nothing was changed.');
+    return 'cancelled';
+  }
+  if (choice === action) return 'accepted';
+  return choice === KEEP ? 'declined' : 'cancelled';
+};

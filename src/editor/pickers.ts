@@ -1,0 +1,66 @@
+import * as vscode from 'vscode';
+import type { Session, SessionState } from '../core/results';
+import { abbreviateHome } from '../system/environment';
+import { forLabel } from './escape';
+import { groupByProject } from './groups';
+import { notify } from './notifications';
+import { summaryOf, totalOf } from './rows';
+import type { Services } from './services';
+
+export interface Wanted {
+  state: SessionState | 'all';
+  /** Completes "Choose sessions to …". */
+  purpose: string;
+  many: boolean;
+}
+
+async function candidates(services: Services, state: Wanted['state']): Promise<Session[]> {
+  const { sessions } = await services.registry.list({ state });
+  if (sessions.length === 0) {
+    notify(
+      services,
+      'Information',
+      state === 'tombstoned' ? 'The Trash is empty.' : 'No sessions were found.',
+    );
+  }
+  return sessions;
+}
+
+export async function pickSessions(
+  services: Services,
+  { state, purpose, many }: Wanted,
+): Promise<Session[]> {
+  const items = (await candidates(services, state)).map((session) => ({
+    label: forLabel(session.title),
+    description: summaryOf(session),
+    detail: forLabel(
+      `${abbreviateHome(services.machine, session.cwd ?? 'No project')} · ${session.sessionId}`,
+    ),
+    session,
+  }));
+  if (items.length === 0) return [];
+  const picked = await vscode.window.showQuickPick(items, {
+    placeHolder: `Choose ${many ? 'sessions' : 'a session'} to ${purpose}`,
+    canPickMany: many,
+    matchOnDescription: true,
+    matchOnDetail: true,
+  });
+  return [picked ?? []].flat().map(({ session }) => session);
+}
+
+/** The live sessions of the project that the person picks. */
+export async function pickProject(services: Services): Promise<Session[]> {
+  const groups = groupByProject(await candidates(services, 'live'), [], services.machine);
+  const items = groups.map(({ label, detail = '', sessions }) => ({
+    label: forLabel(label),
+    description: totalOf(sessions),
+    detail: forLabel(detail),
+    sessions,
+  }));
+  if (items.length === 0) return [];
+  const options = {
+    placeHolder: 'Choose the project whose sessions to delete',
+    matchOnDetail: true,
+  };
+  return (await vscode.window.showQuickPick(items, options))?.sessions ?? [];
+}

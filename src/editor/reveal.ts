@@ -1,0 +1,40 @@
+import * as vscode from 'vscode';
+import type { Session } from '../core/results';
+import { abbreviateHome } from '../system/environment';
+import { formatBytes } from '../system/text';
+import { refOf } from './changes';
+import { forLabel } from './escape';
+import type { Services } from './services';
+
+/** Lets the person choose among a session's files, and shows the one chosen. */
+export async function revealFiles(
+  { registry, machine }: Services,
+  session: Session,
+): Promise<void> {
+  if (session.state === 'tombstoned') return reveal(vscode.Uri.file(session.location));
+  const { footprint } = await registry.show(refOf(session));
+  const items = footprint
+    .filter(({ kind }) => kind !== 'marker')
+    .map(({ path, action, bytes }) => ({
+      label: forLabel(abbreviateHome(machine, path)),
+      detail: [bytes !== undefined && formatBytes(bytes), `On delete: ${action}`]
+        .filter(Boolean)
+        .join(' · '),
+      path,
+    }));
+  const picked = await vscode.window.showQuickPick(items, {
+    placeHolder: 'Choose a file or folder to reveal',
+  });
+  if (picked) await reveal(vscode.Uri.file(picked.path));
+}
+
+async function reveal(uri: vscode.Uri): Promise<void> {
+  if (vscode.env.remoteName === undefined)
+    return vscode.commands.executeCommand('revealFileInOS', uri);
+  // A remote machine has no file manager, so browse it with VS Code's own dialog.
+  const isFolder = ((await vscode.workspace.fs.stat(uri)).type & vscode.FileType.Directory) !== 0;
+  const [file] = isFolder
+    ? ((await vscode.window.showOpenDialog({ defaultUri: uri, title: 'Session files' })) ?? [])
+    : [uri];
+  if (file) await vscode.commands.executeCommand('vscode.open', file);
+}

@@ -1,0 +1,50 @@
+import * as vscode from 'vscode';
+import type { Session } from '../core/results';
+import { unique } from '../system/collections';
+import { isObject } from '../system/json';
+import { isGroup, type Node } from './groups';
+import { pickSessions, type Wanted } from './pickers';
+import type { Services } from './services';
+
+/** What a key binding passes, since VS Code gives it no row. */
+interface KeyPress {
+  view: 'sessions' | 'trash';
+  multiple: boolean;
+}
+
+function isKeyPress(value: unknown): value is KeyPress {
+  return isObject(value) && (value.view === 'sessions' || value.view === 'trash');
+}
+
+function isNode(value: unknown): value is Node {
+  return isObject(value) && ('sessions' in value || 'sessionId' in value);
+}
+
+/** The rows that a command was invoked on, or `undefined` when it came from the palette. */
+export async function invokedRows(
+  { views }: Services,
+  [clicked, selected]: unknown[],
+): Promise<readonly Node[] | undefined> {
+  if (isKeyPress(clicked)) {
+    // Arrow keys move the focus and leave the selection behind, on a row the person no longer means.
+    if (!clicked.multiple) await vscode.commands.executeCommand('list.selectAndPreserveFocus');
+    return views[clicked.view].selection;
+  }
+  if (!isNode(clicked)) return undefined;
+  return Array.isArray(selected) && selected.includes(clicked)
+    ? selected.filter(isNode)
+    : [clicked];
+}
+
+export function sessionsIn(rows: readonly Node[]): Session[] {
+  return unique(rows.flatMap((row) => (isGroup(row) ? row.sessions : row)));
+}
+
+export async function chosenSessions(
+  services: Services,
+  args: unknown[],
+  wanted: Wanted,
+): Promise<Session[]> {
+  const rows = await invokedRows(services, args);
+  return rows ? sessionsIn(rows) : pickSessions(services, wanted);
+}

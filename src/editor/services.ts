@@ -1,0 +1,15 @@
+import type * as vscode from 'vscode';
+import type { RegistryApi } from '../core/registry';
+import type { Machine } from '../system/environment';
+import type { Reports } from './reports';
+import type { SessionModel } from './session-model';
+import type { Views } from './views';
+
+export interface Services {
+  registry: RegistryApi;
+  model: SessionModel;
+  views: Views;
+  reports: Reports;
+  log: vscode.LogOutputChannel;
+  machine: Machine;
+}

@@ -1,0 +1,81 @@
+import * as vscode from 'vscode';
+import type { RegistryApi } from '../core/registry';
+import type { Session } from '../core/results';
+import { messageOf } from '../system/errors';
+
+export interface Snapshot {
+  /** Absent until a view has needed it: a hidden sidebar scans no store. */
+  live?: Session[];
+  trashed: Session[];
+  warnings: string[];
+}
+
+/** The listing that both views show. */
+export class SessionModel implements vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
+  current?: Snapshot;
+  private wantsLive = false;
+  private loading?: Promise<void>;
+  private queued?: Promise<void>;
+
+  constructor(
+    private readonly registry: RegistryApi,
+    private readonly log: vscode.LogOutputChannel,
+  ) {}
+
+  /** Whether live sessions are on screen, and so worth following. */
+  followLive(wanted: boolean): void {
+    if (wanted === this.wantsLive) return;
+    this.wantsLive = wanted;
+    this.invalidate();
+  }
+
+  async live(): Promise<Session[]> {
+    if (!this.current?.live) {
+      this.followLive(true);
+      await (this.queued ?? this.loading ?? this.refresh());
+    }
+    return this.current?.live ?? [];
+  }
+
+  async trashed(): Promise<Session[]> {
+    if (!this.current) await (this.loading ?? this.refresh());
+    return this.current?.trashed ?? [];
+  }
+
+  invalidate(): void {
+    void this.refresh();
+  }
+
+  /** Resolves once a load that began after this call has finished. One runs, and one may wait. */
+  refresh(): Promise<void> {
+    if (!this.loading) {
+      return (this.loading = this.load().finally(() => (this.loading = undefined)));
+    }
+    return (this.queued ??= this.loading.then(() => {
+      this.queued = undefined;
+      return this.refresh();
+    }));
+  }
+
+  dispose(): void {
+    this.changed.dispose();
+  }
+
+  private async load(): Promise<void> {
+    const withLive = this.wantsLive;
+    const { sessions, warnings } = await this.registry
+      .list({ state: withLive ? 'all' : 'tombstoned', watch: true })
+      .catch((error: unknown) => ({ sessions: [] as Session[], warnings: [messageOf(error)] }));
+    for (const warning of warnings) {
+      if (!this.current?.warnings.includes(warning)) this.log.warn(warning);
+    }
+    this.current = {
+      live: withLive ? sessions.filter(({ state }) => state === 'live') : this.current?.live,
+      trashed: sessions.filter(({ state }) => state === 'tombstoned'),
+      warnings,
+    };
+    this.changed.fire();
+  }
+}

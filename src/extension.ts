@@ -1,0 +1,41 @@
+import * as vscode from 'vscode';
+import { registerCommands } from './editor/commands';
+import { keepMaintained } from './editor/maintenance';
+import { Reports } from './editor/reports';
+import { SessionModel } from './editor/session-model';
+import { syncStorageSettings } from './editor/settings';
+import { Views } from './editor/views';
+import { thisMachine } from './machine';
+import { RegistryClient } from './worker/client';
+
+/** For the tests that run in the extension host. It is no public API. */
+export interface Internals {
+  views: Views;
+}
+
+export function activate(context: vscode.ExtensionContext): Internals {
+  const machine = thisMachine();
+  const log = vscode.window.createOutputChannel('Session Registry', { log: true });
+  const registry: RegistryClient = new RegistryClient({
+    script: context.asAbsolutePath('dist/worker.js'),
+    machine,
+    log: (level, message) => log[level](message),
+    onChange: () => model.invalidate(),
+  });
+  const model = new SessionModel(registry, log);
+  const views = new Views(model, machine);
+  const reports = new Reports();
+  const services = { registry, model, views, reports, log, machine };
+
+  context.subscriptions.push(
+    log,
+    registry,
+    model,
+    views,
+    reports,
+    registerCommands(services),
+    syncStorageSettings(services, context.globalState),
+    keepMaintained(services),
+  );
+  return { views };
+}

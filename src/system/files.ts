@@ -1,0 +1,113 @@
+import { createHash, randomBytes } from 'node:crypto';
+import type { Dirent, Stats } from 'node:fs';
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { codeOf, unlessMissing } from './errors';
+import { parseJson } from './json';
+
+export const PRIVATE_FOLDER = 0o700;
+export const PRIVATE_FILE = 0o600;
+/** How many file operations a batch keeps in flight. */
+export const FILE_CONCURRENCY = 16;
+const LARGEST_JSON = 256 * 1024 * 1024;
+
+/** Describes the entry itself, never a link's target. */
+export function entryAt(file: string): Promise<Stats | undefined> {
+  return unlessMissing(fs.lstat(file));
+}
+
+export async function exists(file: string): Promise<boolean> {
+  return (await entryAt(file)) !== undefined;
+}
+
+export async function entriesOf(folder: string): Promise<Dirent[]> {
+  return (await unlessMissing(fs.readdir(folder, { withFileTypes: true }))) ?? [];
+}
+
+export async function namesIn(folder: string): Promise<string[]> {
+  return (await unlessMissing(fs.readdir(folder))) ?? [];
+}
+
+/** The paths of the real folders in a folder. Links are left out. */
+export async function foldersIn(folder: string): Promise<string[]> {
+  const folders = (await entriesOf(folder)).filter((entry) => entry.isDirectory());
+  return folders.map((entry) => path.join(folder, entry.name));
+}
+
+/** The paths of the regular files in a folder. Links are left out. */
+export async function filesIn(folder: string): Promise<string[]> {
+  const files = (await entriesOf(folder)).filter((entry) => entry.isFile());
+  return files.map((entry) => path.join(folder, entry.name));
+}
+
+export async function makeFolder(folder: string): Promise<void> {
+  await fs.mkdir(folder, { recursive: true, mode: PRIVATE_FOLDER });
+}
+
+export async function removeFile(file: string): Promise<void> {
+  await unlessMissing(fs.unlink(file));
+}
+
+export async function removeTree(target: string): Promise<void> {
+  await fs.rm(target, { recursive: true, force: true });
+}
+
+/** A JSON file's value, or `undefined` when it is missing, damaged or no regular file. */
+export async function readJson(file: string): Promise<unknown> {
+  const stats = await entryAt(file);
+  if (!stats?.isFile() || stats.size > LARGEST_JSON) return undefined;
+  return parseJson((await unlessMissing(fs.readFile(file, 'utf8'))) ?? '');
+}
+
+export function sha256(data: string | Buffer): string {
+  return createHash('sha256').update(data).digest('hex');
+}
+
+export function randomToken(): string {
+  return randomBytes(8).toString('hex');
+}
+
+/**
+ * Where a file's next version is prepared. The name is fixed, so a repeated step replaces what a
+ * crash left, and it matches no agent's patterns: some delete the siblings of a broken file.
+ */
+export function draftOf(file: string): string {
+  const name = `.session-registry-${sha256(path.basename(file)).slice(0, 16)}.tmp`;
+  return path.join(path.dirname(file), name);
+}
+
+/** Makes a folder's new and removed names durable, where the system can. */
+export async function syncFolder(folder: string): Promise<void> {
+  try {
+    await syncFile(folder, 'r');
+  } catch (error) {
+    const unsupported = ['EISDIR', 'EPERM', 'EINVAL', 'ENOTSUP', 'EBADF'];
+    if (!unsupported.includes(codeOf(error) ?? '')) throw error;
+  }
+}
+
+export async function syncFile(file: string, flags = 'r+'): Promise<void> {
+  const handle = await fs.open(file, flags);
+  try {
+    await handle.sync();
+  } finally {
+    await handle.close();
+  }
+}
+
+/** After a crash the file holds its old content or all of the new. Writers must not overlap. */
+export async function writeDurably(
+  file: string,
+  data: string | Buffer,
+  mode = PRIVATE_FILE,
+): Promise<void> {
+  const draft = draftOf(file);
+  try {
+    await fs.writeFile(draft, data, { mode, flush: true });
+    await fs.rename(draft, file);
+  } catch (error) {
+    await removeFile(draft).catch(() => undefined);
+    throw error;
+  }
+  await syncFolder(path.dirname(file));
+}

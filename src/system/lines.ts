@@ -1,0 +1,97 @@
+import fs, { type FileHandle } from 'node:fs/promises';
+import { unlessMissing } from './errors';
+import { entryAt } from './files';
+import { parseObject, type JsonObject } from './json';
+
+export const NEWLINE = 0x0a;
+/** A longer line is never held in memory: readers skip it, and rewrites pass it through. */
+export const LONGEST_LINE = 64 * 1024 * 1024;
+const CHUNK = 256 * 1024;
+
+export interface Line {
+  /** With its line ending, if it has one. */
+  bytes: Buffer;
+  /** True for each piece of a line that is longer than `LONGEST_LINE`. */
+  oversized: boolean;
+}
+
+export async function* chunksOf(handle: FileHandle, start = 0): AsyncGenerator<Buffer> {
+  for (let position = start; ;) {
+    const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(CHUNK), 0, CHUNK, position);
+    if (bytesRead === 0) return;
+    position += bytesRead;
+    yield buffer.subarray(0, bytesRead);
+  }
+}
+
+/** A regular file's bytes. Anything else, such as a pipe that would never end, has none. */
+export async function* readChunks(file: string, start = 0): AsyncGenerator<Buffer> {
+  if (!(await unlessMissing(fs.stat(file)))?.isFile()) return;
+  await using handle = await unlessMissing(fs.open(file));
+  if (handle) yield* chunksOf(handle, start);
+}
+
+/** Splits bytes into batches of lines. Joined again, they are the same bytes. */
+export async function* splitLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<Line[]> {
+  let pending: Buffer[] = [];
+  let pendingBytes = 0;
+  let oversized = false;
+  const flush = (): Line => {
+    const bytes = pending.length === 1 ? (pending[0] as Buffer) : Buffer.concat(pending);
+    pending = [];
+    pendingBytes = 0;
+    return { bytes, oversized };
+  };
+  for await (const chunk of chunks) {
+    const lines: Line[] = [];
+    for (let start = 0; start < chunk.length;) {
+      const newline = chunk.indexOf(NEWLINE, start);
+      const end = newline < 0 ? chunk.length : newline + 1;
+      pending.push(chunk.subarray(start, end));
+      pendingBytes += end - start;
+      oversized ||= pendingBytes > LONGEST_LINE;
+      if (newline >= 0 || oversized) lines.push(flush());
+      if (newline >= 0) oversized = false;
+      start = end;
+    }
+    yield lines;
+  }
+  if (pending.length > 0) yield [flush()];
+}
+
+export function recordOf(line: Line): JsonObject | undefined {
+  return line.oversized ? undefined : parseObject(line.bytes.toString('utf8'));
+}
+
+/** The readable records of a JSONL stream. With `holding`, only lines with that text are parsed. */
+export async function* recordsIn(
+  chunks: AsyncIterable<Buffer>,
+  holding?: string,
+): AsyncGenerator<JsonObject> {
+  for await (const lines of splitLines(chunks)) {
+    for (const line of lines) {
+      if (holding !== undefined && !line.bytes.includes(holding)) continue;
+      const record = recordOf(line);
+      if (record) yield record;
+    }
+  }
+}
+
+export function readRecords(file: string, holding?: string): AsyncGenerator<JsonObject> {
+  return recordsIn(readChunks(file), holding);
+}
+
+/** Which of the words a regular file holds. A link is not followed. */
+export async function wordsIn(file: string, words: readonly string[]): Promise<Set<string>> {
+  const found = new Set<string>();
+  if (words.length === 0 || !(await entryAt(file))?.isFile()) return found;
+  const overlap = words.reduce((longest, word) => Math.max(longest, Buffer.byteLength(word)), 0);
+  let carried: Buffer = Buffer.alloc(0);
+  for await (const chunk of readChunks(file)) {
+    const window = Buffer.concat([carried, chunk]);
+    for (const word of words) if (!found.has(word) && window.includes(word)) found.add(word);
+    if (found.size === words.length) break;
+    carried = window.subarray(Math.max(0, window.length - overlap));
+  }
+  return found;
+}

@@ -1,0 +1,77 @@
+import { realpathSync } from 'node:fs';
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { memoize } from './collections';
+import { unlessMissing } from './errors';
+
+/** Whether `target` lies strictly below `folder`, by name alone. */
+export function isBelow(folder: string, target: string): boolean {
+  const relative = path.relative(folder, target);
+  if (relative === '' || path.isAbsolute(relative)) return false;
+  return relative !== '..' && !relative.startsWith(`..${path.sep}`);
+}
+
+/** Resolves the links in as much of the path as exists. */
+export async function resolveLinks(target: string): Promise<string> {
+  const real = await unlessMissing(fs.realpath(target));
+  if (real !== undefined) return real;
+  const parent = path.dirname(target);
+  return parent === target ? target : path.join(await resolveLinks(parent), path.basename(target));
+}
+
+/** Decides what lies inside a set of roots. A root may be a link; no link may lead out of one. */
+export class Boundary {
+  private readonly resolve = memoize(resolveLinks);
+
+  constructor(private readonly roots: readonly string[]) {}
+
+  /** Whether the entry itself is inside. If it is a link, its target may be anywhere. */
+  async holdsEntry(target: string): Promise<boolean> {
+    if (!path.isAbsolute(target) || path.normalize(target) !== target) return false;
+    return this.holds(path.join(await this.resolve(path.dirname(target)), path.basename(target)));
+  }
+
+  /** Whether opening the path stays inside. */
+  async holdsContent(target: string): Promise<boolean> {
+    return (await this.holdsEntry(target)) && this.holds(await this.resolve(target));
+  }
+
+  private async holds(real: string): Promise<boolean> {
+    const roots = await Promise.all(this.roots.map(this.resolve));
+    return !roots.includes(real) && roots.some((root) => isBelow(root, real));
+  }
+}
+
+const WINDOWS_PATH = /^(?:[a-z]:|\\\\)/i;
+
+/** A spelling under which two recorded project paths are equal when they name the same folder. */
+export function projectKey(folder: string): string {
+  const spelled = WINDOWS_PATH.test(folder) ? folder.replaceAll('\\', '/').toLowerCase() : folder;
+  return spelled.normalize('NFC').replace(/(?<=.)\/+$/, '');
+}
+
+/** The keys of a folder as given and with its links resolved, which is how most agents record it. */
+export function projectKeys(folder: string): string[] {
+  return [folder, path.isAbsolute(folder) ? realPathOrSame(folder) : folder].map(projectKey);
+}
+
+export function realPathOrSame(target: string): string {
+  try {
+    return realpathSync(target);
+  } catch {
+    return target;
+  }
+}
+
+/** The last name in a path that any operating system recorded. */
+export function projectName(folder: string): string {
+  return folder.split(/[\\/]/).findLast((name) => name !== '') ?? folder;
+}
+
+/** Untrusted text as one harmless file name. */
+export function safeName(text: string): string {
+  return text
+    .replace(/[^\w.@-]/g, '_')
+    .replace(/^\.|\.$/g, '_')
+    .slice(0, 100);
+}

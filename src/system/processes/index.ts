@@ -1,0 +1,59 @@
+import type { Machine } from '../environment';
+import { codeOf } from '../errors';
+import { linuxProcesses } from './linux';
+import { posixProcesses } from './posix';
+import type { ProcessInfo, ProcessTable } from './table';
+import { windowsProcesses } from './windows';
+
+export type { ProcessInfo, ProcessTable, RunningProgram } from './table';
+
+/** A pid counts only with its start time. */
+export type ProcessId = Pick<ProcessInfo, 'pid' | 'start'>;
+
+export function processTable(machine: Machine): ProcessTable {
+  const table = platformTable(machine);
+  return { ...table, find: async (pid) => (pidExists(pid) ? table.find(pid) : undefined) };
+}
+
+function platformTable({ platform, variables }: Machine): ProcessTable {
+  if (platform === 'linux') return linuxProcesses;
+  return platform === 'win32' ? windowsProcesses(variables) : posixProcesses(variables);
+}
+
+/** A quick first look that saves starting `ps` or PowerShell for a process that is gone. */
+function pidExists(pid: number): boolean {
+  if (!Number.isInteger(pid) || pid <= 0) return false;
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === 'EPERM';
+  }
+}
+
+export async function isRunning(table: ProcessTable, { pid, start }: ProcessId): Promise<boolean> {
+  return (await table.find(pid))?.start === start;
+}
+
+/** The pids of this process's parent, its parent and so on, nearest first. */
+export async function ancestorPids(table: ProcessTable): Promise<number[]> {
+  const running = new Map((await table.all()).map((program) => [program.pid, program]));
+  const pids: number[] = [];
+  for (let child = running.get(process.pid); child;) {
+    const parent = running.get(child.parentPid);
+    // Windows keeps a dead parent's pid, which a younger process may have taken.
+    if (!parent || parent.startedAt > child.startedAt || pids.includes(parent.pid)) break;
+    pids.push(parent.pid);
+    child = parent;
+  }
+  return pids;
+}
+
+/** Asks a process to end, unless its pid has passed to another. */
+export async function terminate(table: ProcessTable, target: ProcessId): Promise<void> {
+  if (!(await isRunning(table, target))) return;
+  try {
+    process.kill(target.pid, 'SIGTERM');
+  } catch (error) {
+    if (codeOf(error) !== 'ESRCH') throw error;
+  }
+}

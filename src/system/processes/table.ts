@@ -1,0 +1,25 @@
+export interface ProcessInfo {
+  pid: number;
+  parentPid: number;
+  /** Tells this process from a later one with the same pid. On Linux, field 22 of its `stat`. */
+  start: string;
+  /** Milliseconds since 1970, good to a second or two. */
+  startedAt: number;
+  name: string;
+}
+
+export interface RunningProgram extends ProcessInfo {
+  commandLine: string;
+}
+
+/** Questions about running processes. Each rejects when the system will not say. */
+export interface ProcessTable {
+  /** Names the set of pids that this table can see; empty where there is only one. */
+  namespace(): Promise<string>;
+  find(pid: number): Promise<ProcessInfo | undefined>;
+  all(): Promise<RunningProgram[]>;
+  /** `undefined` when it cannot be read. */
+  cwdOf(pid: number): Promise<string | undefined>;
+  /** `undefined` when it cannot be read. */
+  executableOf(pid: number): Promise<string | undefined>;
+}

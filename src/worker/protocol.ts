@@ -1,0 +1,21 @@
+import type { Log } from '../core/context';
+import type { Progress, Question } from '../core/controls';
+import type { RegistryApi } from '../core/registry';
+import type { Answer, Code } from '../core/results';
+
+// The registry runs in a worker thread, so that no scan or database ever blocks the editor.
+
+export type Method = keyof RegistryApi;
+
+export type ToWorker =
+  | { type: 'call'; call: number; method: Method; request: unknown }
+  | { type: 'answer'; call: number; answer: Answer }
+  | { type: 'abort'; call: number };
+
+export type FromWorker =
+  | { type: 'result'; call: number; value: unknown }
+  | { type: 'error'; call: number; message: string; code?: Code }
+  | { type: 'question'; call: number; question: Question }
+  | { type: 'progress'; call: number; progress: Progress }
+  | { type: 'log'; entry: Parameters<Log> }
+  | { type: 'changed' };

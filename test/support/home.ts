@@ -1,0 +1,121 @@
+import { spawn, type ChildProcess, type SpawnOptions } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { PROJECT } from '../../scripts/tools/shell';
+import { makeThrowawayHome, throwawayVariables } from '../../scripts/tools/throwaway';
+import { AGENTS } from '../../src/agents';
+import { Registry, type RegistryOptions } from '../../src/core/registry';
+import { contentOf, filesBelow, sha256, write } from './files';
+
+export const CLI = path.join(PROJECT, 'dist', 'cli.js');
+
+const perTest: TestHome[] = [];
+
+/** A throw-away home that is removed, with all that it started, after the current test. */
+export function newHome(variables: Record<string, string> = {}) {
+  const home = new TestHome(variables);
+  perTest.push(home);
+  return home;
+}
+
+export async function disposeHomes() {
+  for (const home of perTest.splice(0)) await home.dispose();
+}
+
+export class TestHome {
+  readonly root = makeThrowawayHome();
+  readonly variables: Record<string, string>;
+  private readonly cleanups: (() => unknown)[] = [];
+
+  constructor(variables: Record<string, string> = {}) {
+    this.variables = { ...throwawayVariables(this.root), ...variables };
+  }
+
+  path(...names: string[]) {
+    return path.join(this.root, ...names);
+  }
+
+  get env() {
+    const { root: home, variables } = this;
+    const { platform } = process;
+    return {
+      home,
+      variables,
+      platform,
+      tmpdir: variables.TMPDIR,
+      hostname: os.hostname(),
+      uid: process.getuid?.(),
+      now: () => new Date(),
+    };
+  }
+
+  registry(options: Partial<RegistryOptions> = {}) {
+    const registry = new Registry({ env: this.env, agents: AGENTS, ...options });
+    this.onDispose(() => registry.dispose());
+    return registry;
+  }
+
+  configure(config: object | string) {
+    write(this.path('.session-registry', 'config.json'), config);
+  }
+
+  /** A digest of every file outside the registry's home. */
+  snapshot(...skipped: string[]) {
+    const hidden = ['.session-registry', ...skipped].map((name) => this.path(name) + path.sep);
+    const files = filesBelow(this.root).filter(
+      (file) => !hidden.some((folder) => file.startsWith(folder)),
+    );
+    return Object.fromEntries(
+      files.map((file) => [path.relative(this.root, file), sha256(contentOf(file))]),
+    );
+  }
+
+  /** The files, the registry's included, whose name or bytes hold the word in any case. */
+  traces(word: string) {
+    const holds = (text: string) => text.toLowerCase().includes(word.toLowerCase());
+    return filesBelow(this.root).filter(
+      (file) => holds(file) || holds(contentOf(file).toString('latin1')),
+    );
+  }
+
+  /** Starts a process that is killed with the home. */
+  spawn(program: string, args: string[], options: SpawnOptions = {}): ChildProcess {
+    const child = spawn(program, args, {
+      cwd: this.root,
+      ...options,
+      env: { ...this.variables, ...options.env },
+    });
+    const ended = once(child, 'exit').catch(() => undefined);
+    this.onDispose(() => (child.kill('SIGKILL'), ended));
+    return child;
+  }
+
+  async run(program: string, args: string[], options: SpawnOptions = {}) {
+    const child = this.spawn(program, args, { stdio: ['ignore', 'pipe', 'pipe'], ...options });
+    const output = { stdout: '', stderr: '' };
+    child.stdout?.setEncoding('utf8').on('data', (text) => (output.stdout += text));
+    child.stderr?.setEncoding('utf8').on('data', (text) => (output.stderr += text));
+    const [status, signal] = await once(child, 'close');
+    return { ...output, status, signal };
+  }
+
+  cli(...args: string[]) {
+    return this.run(process.execPath, [CLI, ...args]);
+  }
+
+  async json(...args: string[]) {
+    const { stdout, status } = await this.cli(...args, '--json');
+    return { ...JSON.parse(stdout), status };
+  }
+
+  onDispose(cleanup: () => unknown) {
+    this.cleanups.push(cleanup);
+  }
+
+  async dispose() {
+    for (const cleanup of this.cleanups.splice(0).reverse()) await cleanup();
+    fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
+  }
+}

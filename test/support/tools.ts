@@ -1,0 +1,18 @@
+import assert from 'node:assert/strict';
+import type { CodeServer } from '../../scripts/tools/code-server';
+
+/** The programs that `scripts/test.ts` has installed for a suite. */
+export interface TestTools {
+  codeServer?: CodeServer;
+  chromium?: string;
+  desktop?: string;
+  agents?: Record<string, string>;
+}
+
+export const tools: TestTools = JSON.parse(process.env.TEST_TOOLS ?? '{}');
+
+export function tool<K extends keyof TestTools>(name: K) {
+  const found = tools[name];
+  assert.ok(found, `This suite needs ${name}. Run it through scripts/test.ts.`);
+  return found;
+}

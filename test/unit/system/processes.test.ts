@@ -1,0 +1,50 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { ancestorPids, processTable, terminate } from '../../../src/system/processes';
+import { write } from '../../support/files';
+import { newHome } from '../../support/home';
+import { idleProcess } from '../../support/running';
+import { eventually } from '../../support/wait';
+
+describe('processes', () => {
+  // Linux has `ps` and `lsof` too, so macOS's way of asking runs there for real.
+  for (const platform of process.platform === 'linux'
+    ? (['linux', 'darwin'] as const)
+    : [process.platform]) {
+    it(`finds and ends a process in the way of ${platform}, but never under a wrong start time`, async () => {
+      const home = newHome();
+      const table = processTable({ ...home.env, platform });
+      const { pid, isRunning } = await idleProcess(home);
+      const found = (await table.find(pid))!;
+      assert.equal(found.parentPid, process.pid);
+      assert.ok(Math.abs(found.startedAt - Date.now()) < 600_000);
+      assert.equal(await table.cwdOf(pid), platform === 'win32' ? undefined : home.root);
+      assert.equal((await ancestorPids(table))[0], process.ppid);
+      await terminate(table, { pid, start: '1' });
+      assert.deepEqual((await table.find(pid))?.start, found.start);
+      await terminate(table, found);
+      await eventually(() => assert.ok(!isRunning()));
+      assert.equal(await table.find(pid), undefined);
+    });
+  }
+
+  it('reads what PowerShell prints', async () => {
+    const home = newHome();
+    const row = {
+      pid: process.pid,
+      parent: 4,
+      name: 'claude.exe',
+      command: 'claude',
+      started: '2026-01-02T03:04:05.6780000Z',
+    };
+    fs.chmodSync(
+      write(
+        home.path('bin', 'powershell.exe'),
+        `#!/bin/sh\nprintf '%s\\r\\n' '${JSON.stringify(row)}'`,
+      ),
+      0o755,
+    );
+    const found = await processTable({ ...home.env, platform: 'win32' }).find(process.pid);
+    assert.deepEqual([found?.parentPid, found?.startedAt], [4, Date.UTC(2026, 0, 2, 3, 4, 5, 678)]);
+  });
+});

@@ -35,9 +35,9 @@ async function runSuite(name: string, options: string[]): Promise<boolean> {
   const tools = await SUITES[name].tools();
   const home = makeThrowawayHome();
   const mocha = [
+    '--import',
+    'tsx',
     'node_modules/mocha/bin/mocha.js',
-    '--require',
-    'tsx/cjs',
     '--require',
     './test/support/hooks.ts',
   ];

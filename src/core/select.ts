@@ -73,7 +73,7 @@ export function applyFilter<E extends Entry>(
 }
 
 export function newestFirst<E extends Entry>(entries: readonly E[]): E[] {
-  const timeOf = ({ session }: Entry): string => session.deletedAt ?? session.updatedAt;
+  const timeOf = ({ session }: Entry): string => (session.deletedAt ?? '') + session.updatedAt;
   return entries.toSorted((a, b) => (timeOf(a) < timeOf(b) ? 1 : timeOf(a) > timeOf(b) ? -1 : 0));
 }
 

@@ -10,7 +10,9 @@ export const confirmWithModal: Confirm = async (question, signal) => {
   const { message, consequence, lines, action, irreversible } = question;
   const fits = lines.length <= MOST_LINES;
   if (!fits && !(await review(question, signal))) return 'cancelled';
-  const listed = fits ? lines : [`All ${lines.length} in the list that you have just reviewed.`];
+  const listed = fits
+    ? lines.map((line) => `• ${line}`)
+    : [`All ${lines.length} in the list that you have just reviewed.`];
   const detail = [...listed, '', consequence].join('\n');
   // Enter presses the first button.
   const buttons = irreversible ? [KEEP, action] : [action];

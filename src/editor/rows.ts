@@ -3,7 +3,7 @@ import type { Activity, Session } from '../core/results';
 import { sum } from '../system/collections';
 import { countOf, formatAge, formatBytes, formatDate, oneLine } from '../system/text';
 import { forLabel } from './escape';
-import type { Group } from './groups';
+import { isGroup, type Group, type Node } from './groups';
 
 const MARKS: Record<Activity, { icon: string; color?: string; word?: string }> = {
   closed: { icon: 'comment-discussion' },
@@ -22,6 +22,12 @@ export function summaryOf(session: Session): string {
     ? [problem && 'needs attention', formatDate(deletedAt), formatBytes(bytes), agentName]
     : [MARKS[activity].word, formatAge(updatedAt, new Date()), formatBytes(bytes), agentName];
   return facts.filter(Boolean).join(' · ');
+}
+
+export function rowId(node: Node): string {
+  return isGroup(node)
+    ? node.id
+    : (node.deletionId ?? `${node.agent} ${node.sessionId} ${node.location}`);
 }
 
 export function groupRow(group: Group): vscode.TreeItem {
@@ -44,7 +50,7 @@ export function sessionRow(session: Session): vscode.TreeItem {
   const label = forLabel(session.title);
   const description = summaryOf(session);
   return {
-    id: session.deletionId ?? JSON.stringify([session.agent, session.sessionId, session.location]),
+    id: rowId(session),
     label,
     description,
     iconPath: new vscode.ThemeIcon(

@@ -1,20 +1,29 @@
 import * as vscode from 'vscode';
 import { isGroup, type Node } from './groups';
-import { groupRow, sessionRow, tooltipOf } from './rows';
+import { groupRow, rowId, sessionRow, tooltipOf } from './rows';
 
-/** A tree of sessions, with or without groups above them. */
+/**
+ * A tree of sessions, with or without groups above them. VS Code forgets the rows below whatever it
+ * redraws, and a click at that moment is lost; so only what has changed is redrawn.
+ */
 export class SessionTree implements vscode.TreeDataProvider<Node>, vscode.Disposable {
-  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly changed = new vscode.EventEmitter<Node[] | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
+  private roots?: Node[];
+  /** How each row that VS Code has fetched looked then. */
+  private readonly drawn = new WeakMap<Node, string>();
 
-  constructor(private readonly roots: () => Promise<Node[]>) {}
+  constructor(private readonly load: () => Promise<Node[]>) {}
 
   async getChildren(parent?: Node): Promise<Node[]> {
-    if (!parent) return this.roots();
-    return isGroup(parent) ? parent.sessions : [];
+    if (parent) return isGroup(parent) ? parent.sessions : [];
+    if (this.roots) return this.roots;
+    const loaded = await this.load();
+    return (this.roots ??= loaded);
   }
 
   getTreeItem(node: Node): vscode.TreeItem {
+    this.drawn.set(node, lookOf(node));
     return isGroup(node) ? groupRow(node) : sessionRow(node);
   }
 
@@ -24,11 +33,44 @@ export class SessionTree implements vscode.TreeDataProvider<Node>, vscode.Dispos
     return item;
   }
 
-  redraw(): void {
-    this.changed.fire();
+  async update(): Promise<void> {
+    if (!this.roots) return;
+    const fresh = await this.load();
+    if (!haveSameRows(this.roots, fresh)) {
+      this.roots = fresh;
+      return this.changed.fire(undefined);
+    }
+    const stale = this.roots.flatMap((node, index) => this.absorb(node, fresh[index] as Node));
+    if (stale.length > 0) this.changed.fire(stale);
   }
 
   dispose(): void {
     this.changed.dispose();
   }
+
+  /** Updates a node in place, since VS Code knows it by identity. Returns what must be redrawn. */
+  private absorb(node: Node, fresh: Node): Node[] {
+    let stale: Node[] = [];
+    if (!isGroup(node) || !isGroup(fresh)) {
+      Object.assign(node, { problem: undefined, labels: undefined }, fresh);
+    } else if (haveSameRows(node.sessions, fresh.sessions)) {
+      stale = node.sessions.flatMap((row, index) =>
+        this.absorb(row, fresh.sessions[index] as Node),
+      );
+      Object.assign(node, fresh, { sessions: node.sessions });
+    } else return [Object.assign(node, fresh)];
+    const drawn = this.drawn.get(node);
+    return drawn === undefined || drawn === lookOf(node) ? stale : [node];
+  }
+}
+
+function haveSameRows(shown: readonly Node[], fresh: readonly Node[]): boolean {
+  return (
+    shown.length === fresh.length &&
+    shown.every((node, index) => rowId(node) === rowId(fresh[index] as Node))
+  );
+}
+
+function lookOf(node: Node): string {
+  return JSON.stringify(isGroup(node) ? groupRow(node) : [sessionRow(node), node]);
 }

@@ -33,7 +33,7 @@ export class Views implements vscode.Disposable {
       treeDataProvider: this.trashTree,
       canSelectMany: true,
     });
-    const ageTick = setInterval(() => this.sessionsTree.redraw(), AGE_TICK_MS);
+    const ageTick = setInterval(() => void this.sessionsTree.update(), AGE_TICK_MS);
     this.owned = vscode.Disposable.from(
       this.sessions,
       this.trash,
@@ -41,7 +41,7 @@ export class Views implements vscode.Disposable {
       this.trashTree,
       model.onDidChange(() => this.render()),
       this.sessions.onDidChangeVisibility(({ visible }) => model.followLive(visible)),
-      vscode.workspace.onDidChangeWorkspaceFolders(() => this.sessionsTree.redraw()),
+      vscode.workspace.onDidChangeWorkspaceFolders(() => void this.sessionsTree.update()),
       { dispose: () => clearInterval(ageTick) },
     );
   }
@@ -67,8 +67,8 @@ export class Views implements vscode.Disposable {
       'sessionRegistry.hasTrash',
       trashed.length > 0,
     );
-    this.sessionsTree.redraw();
-    this.trashTree.redraw();
+    void this.sessionsTree.update();
+    void this.trashTree.update();
   }
 }
 

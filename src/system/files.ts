@@ -49,7 +49,7 @@ export async function removeFile(file: string): Promise<void> {
 }
 
 export async function removeTree(target: string): Promise<void> {
-  await fs.rm(target, { recursive: true, force: true });
+  if (await exists(target)) await fs.rm(target, { recursive: true, force: true });
 }
 
 /** A JSON file's value, or `undefined` when it is missing, damaged or no regular file. */

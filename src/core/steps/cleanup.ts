@@ -26,9 +26,20 @@ export async function runCleanups(
 ): Promise<Map<Cleanup, CleanupReport>> {
   const reports = new Map<Cleanup, CleanupReport>();
   if (cleanups.length === 0) return reports;
-  const verdicts = await judge(context, cleanups);
-  const errors = await scrub([...verdicts].filter(([, verdict]) => !verdict).map(([part]) => part));
-  for (const [part, error] of errors) verdicts.set(part, { postponed: messageOf(error) });
+  const verdicts = new Map<Part, Verdict>();
+  const catalog = await readCatalog(context, unique(cleanups.map(({ agent }) => agent)));
+  // Records go first, since a blob is in use for as long as one of them names it.
+  for (const blobs of [false, true]) {
+    const round = cleanups.map((cleanup) => ({
+      ...cleanup,
+      parts: cleanup.parts.filter(({ kind }) => (kind === 'blob') === blobs),
+    }));
+    const judged = await judge(context, catalog, round);
+    const errors = await scrub([...judged].filter(([, verdict]) => !verdict).map(([part]) => part));
+    for (const [part, verdict] of judged) {
+      verdicts.set(part, errors.has(part) ? { postponed: messageOf(errors.get(part)) } : verdict);
+    }
+  }
 
   for (const cleanup of cleanups) {
     const report: CleanupReport = { blobResults: [], remaining: [], pending: false };
@@ -69,9 +80,12 @@ export async function retryCleanups(context: Context, when: 'due' | 'now'): Prom
 }
 
 /** Decides, as of now, which parts must not be removed. */
-async function judge(context: Context, cleanups: readonly Cleanup[]): Promise<Map<Part, Verdict>> {
+async function judge(
+  context: Context,
+  catalog: Catalog,
+  cleanups: readonly Cleanup[],
+): Promise<Map<Part, Verdict>> {
   const byAgent = groupBy(cleanups, (cleanup) => cleanup.agent);
-  const catalog = await readCatalog(context, [...byAgent.keys()]);
   const { tombstones } = await context.tombstones.read();
   const kept = tombstones.filter(({ state }) => state !== 'purging');
   const takenIds = new Set([...catalog.live.map(({ session }) => session), ...kept].map(idKey));

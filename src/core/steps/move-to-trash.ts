@@ -110,7 +110,7 @@ async function describe(
   const { subagents = [], todos = 0, renewal = {} } = footprint;
   const { sessionId, agent, title, cwd, updatedAt, location, bytes } = entry.session;
   const { projectNames, lineage, forkedFrom } = entry.stored;
-  const now = env.now();
+  const now = destination.time;
   const facts = {
     format: FORMAT,
     deletionId: randomUUID(),
@@ -131,7 +131,7 @@ async function describe(
   const tombstone: Tombstone = {
     ...facts,
     state: 'deleting',
-    payload: await destination.reserve(sessionId, now),
+    payload: await destination.reserve(sessionId),
     volume: destination.volume,
     blobs: parts.filter((part) => part.kind === 'blob').map((part) => part.path),
   };

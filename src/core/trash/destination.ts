@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { exists } from '../../system/files';
+import { exists, makeFolder } from '../../system/files';
 import { isBelow, resolveLinks } from '../../system/paths';
 import { mountPointOf } from '../../system/volumes';
 import type { Context } from '../context';
@@ -13,6 +13,8 @@ export class Destination {
   private constructor(
     readonly folder: string,
     readonly volume: string,
+    /** One moment for the whole batch. */
+    readonly time: Date,
   ) {}
 
   static async open(context: Context): Promise<Destination> {
@@ -27,13 +29,14 @@ export class Destination {
         throw new RegistryError('session/delete-failed', message);
       }
     }
-    return new Destination(folder, await mountPointOf(folder));
+    await makeFolder(folder);
+    return new Destination(folder, await mountPointOf(folder), context.env.now());
   }
 
   /** A path that no payload has. */
-  async reserve(sessionId: string, time: Date): Promise<string> {
+  async reserve(sessionId: string): Promise<string> {
     for (let later = 0; ; later++) {
-      const name = payloadName(sessionId, new Date(time.getTime() + later));
+      const name = payloadName(sessionId, new Date(this.time.getTime() + later));
       if (this.reserved.has(name)) continue;
       this.reserved.add(name);
       const payload = path.join(this.folder, name);

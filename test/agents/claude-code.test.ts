@@ -1,0 +1,108 @@
+import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { read } from '../support/files';
+import { newHome, type TestHome } from '../support/home';
+import { eventually } from '../support/wait';
+import { PERMISSIONS, realClaude } from './real-claude';
+import { openTerminal } from './terminal';
+
+const verdict = async (home: TestHome, ...args: string[]) => {
+  const [outcome] = (await home.json(...args)).outcomes;
+  return outcome.code ?? outcome.outcome;
+};
+
+const becomes = (home: TestHome, activity: string) =>
+  eventually(async () => {
+    const [session] = (await home.json('list')).sessions;
+    assert.equal(session?.activity, activity);
+    return session.sessionId as string;
+  }, 60_000);
+
+describe('the real Claude Code', () => {
+  it('cannot resume a deleted session, resumes a restored one, and keeps no trace of a purged one', async () => {
+    const home = newHome();
+    const claude = await realClaude(home);
+    const neighbour = await claude.converse('CANARY-neighbour');
+    const cart = path.join(claude.cwd, 'cart.js');
+    const cue = claude.model.script(
+      { tool: 'Read', input: { file_path: cart } },
+      { tool: 'Edit', input: { file_path: cart, old_string: 'total', new_string: 'CANARY-main' } },
+      { tool: 'TaskCreate', input: { subject: 'CANARY-main task', description: 'CANARY-main' } },
+      {
+        tool: 'Agent',
+        input: {
+          description: 'Look',
+          prompt: 'CANARY-main subagent',
+          subagent_type: 'general-purpose',
+        },
+      },
+      { tool: 'Bash', input: { command: 'yes CANARY-main | head -n 9000' } },
+      { text: 'All finished.' },
+    );
+    const id = randomUUID();
+    const terminal = openTerminal(home, claude.cwd, [
+      claude.program,
+      '--session-id',
+      id,
+      ...PERMISSIONS,
+    ]);
+    await terminal.shows(/❯/);
+    await terminal.type(`${cue} CANARY-main fix the cart`);
+    await terminal.shows(/All finished/);
+    await becomes(home, 'open');
+    assert.equal(await verdict(home, 'delete', id, '--yes'), 'session/delete-live');
+    const holders = home.traces('CANARY-main').join('\n');
+    for (const place of ['history.jsonl', 'subagents', 'tasks', 'tool-results'])
+      assert.ok(holders.includes(place), place);
+    assert.ok(fs.existsSync(home.path('.claude', 'file-history', id)));
+
+    const [deleted] = (await home.json('delete', id, '--force', '--yes')).outcomes;
+    assert.deepEqual(
+      [deleted.outcome, deleted.deletedAgents.length, deleted.deletedTodos],
+      ['deleted', 1, 1],
+    );
+    await terminal.shows(/Resume this session with/);
+    assert.equal((await claude.run('-p', 'again', '--resume', id)).status, 1);
+
+    assert.equal(await verdict(home, 'restore', id), 'restored');
+    assert.equal((await claude.run('-p', 'again', '--resume', id)).status, 0);
+    assert.match(claude.model.lastRequest, /CANARY-main fix the cart[^]*All finished[^]*again/);
+
+    assert.equal(await verdict(home, 'delete', id), 'deleted');
+    assert.equal(await verdict(home, 'purge', id, '--yes'), 'purged');
+    assert.deepEqual(home.traces('CANARY-main'), [cart]);
+    assert.equal(read(cart), 'CANARY-main\n');
+    assert.equal((await claude.run('-p', 'again', '--resume', neighbour)).status, 0);
+    assert.match(claude.model.lastRequest, /CANARY-neighbour/);
+  });
+
+  it('is refused while busy, and stopped on confirmation', async () => {
+    const home = newHome();
+    const claude = await realClaude(home);
+    const working = claude.run('-p', claude.model.script('hang'));
+    const id = await becomes(home, 'busy');
+    assert.equal(await verdict(home, 'delete', id, '--yes'), 'session/delete-active');
+    assert.equal(await verdict(home, 'delete', id, '--force'), 'session/delete-active');
+    await becomes(home, 'busy');
+    assert.equal(await verdict(home, 'delete', id, '--force', '--yes'), 'deleted');
+    assert.equal((await working).status, 143);
+    assert.equal((await home.json('list')).total, 0);
+  });
+
+  it('has a background job stopped so that its daemon does not restart it', async () => {
+    const home = newHome();
+    const claude = await realClaude(home);
+    home.onDispose(() => claude.run('daemon', 'stop', '--any'));
+    await claude.run('--bg', `${claude.model.script('hang', 'hang')} CANARY-job`);
+    const id = await becomes(home, 'busy');
+    assert.equal(await verdict(home, 'delete', id, '--force', '--yes'), 'deleted');
+    // A job that was only signalled is back after 8 to 12 seconds.
+    await sleep(14_000);
+    assert.equal((await home.json('list')).total, 0);
+    assert.equal(await verdict(home, 'purge', id, '--yes'), 'purged');
+    assert.deepEqual(home.traces('CANARY-job'), []);
+  });
+});

@@ -1,0 +1,63 @@
+import { once } from 'node:events';
+import http from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
+import type { TestHome } from '../../support/home';
+
+export type Reply = { text: string } | { tool: string; input: object };
+
+/** Writes a reply in one vendor's format. */
+export type Wire = (
+  request: { url: string; body: Record<string, unknown> },
+  reply: Reply,
+  response: http.ServerResponse,
+) => void;
+
+/** The only thing that the agent tests mock: a model on loopback that follows scripts. */
+export class MockModel {
+  /** The bodies of the requests that offered tools, which are the ones with the conversation. */
+  readonly requests: string[] = [];
+  url = '';
+  private readonly scripts = new Map<string, (Reply | 'hang')[]>();
+
+  static async start(home: TestHome, wire: Wire) {
+    const model = new MockModel();
+    const server = http.createServer(async (request, response) => {
+      const raw = await text(request).catch(() => '');
+      if (request.method !== 'POST' || !raw.startsWith('{'))
+        return void response.writeHead(404).end();
+      const body = JSON.parse(raw);
+      const reply = body.tools?.length ? model.next(raw) : { text: '{"title":"Mock title"}' };
+      if (reply !== 'hang') wire({ url: request.url ?? '', body }, reply, response);
+    });
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    home.onDispose(() => server.close().closeAllConnections());
+    model.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    return model;
+  }
+
+  /** Returns the word that, in a prompt, makes the model give these replies and then finish. */
+  script(...replies: (Reply | 'hang')[]) {
+    const cue = `RUN-${this.scripts.size + 1}`;
+    this.scripts.set(cue, replies);
+    return cue;
+  }
+
+  get lastRequest() {
+    return this.requests.at(-1) ?? '';
+  }
+
+  private next(raw: string) {
+    this.requests.push(raw);
+    return this.scripts.get(raw.match(/RUN-\d+/g)?.at(-1) ?? '')?.shift() ?? { text: 'Done.' };
+  }
+}
+
+export function sendEvents(response: http.ServerResponse, events: ({ type?: string } | string)[]) {
+  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  for (const event of events) {
+    if (typeof event !== 'string' && event.type) response.write(`event: ${event.type}\n`);
+    response.write(`data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`);
+  }
+  response.end();
+}

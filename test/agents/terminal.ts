@@ -1,0 +1,41 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { TestHome } from '../support/home';
+import { eventually } from '../support/wait';
+
+/** Runs a program interactively, in a tmux server of the test's own. */
+export function openTerminal(home: TestHome, cwd: string, command: string[]) {
+  const tmux = (...args: string[]) =>
+    execFileSync('tmux', ['-u', '-S', home.path('tmux'), ...args], {
+      env: home.variables,
+      encoding: 'utf8',
+    });
+  tmux(
+    'new-session',
+    '-d',
+    '-x',
+    '160',
+    '-y',
+    '50',
+    '-c',
+    cwd,
+    ...command,
+    ';',
+    'set',
+    'remain-on-exit',
+    'on',
+  );
+  home.onDispose(() => tmux('kill-server'));
+  const shows = (pattern: RegExp) =>
+    eventually(() => assert.match(tmux('capture-pane', '-p'), pattern), 90_000);
+  return {
+    shows,
+    async type(text: string) {
+      tmux('send-keys', '-l', text);
+      // Text and Enter together would be taken for a paste.
+      await sleep(700);
+      tmux('send-keys', 'Enter');
+    },
+  };
+}

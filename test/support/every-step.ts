@@ -1,0 +1,110 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { byId, verdicts, YES } from './answers';
+import { intercept } from './faults.cjs';
+import { filesBelow } from './files';
+import { CLI, newHome, type TestHome } from './home';
+
+export interface Subject {
+  id: string;
+  canary: string;
+  /** Everything of the agents that must be equal before a delete and after a restore. */
+  state(): unknown;
+}
+
+type Operation = 'delete' | 'restore' | 'purge';
+/** Runs an operation with a fault at step N, and says whether it got that far. */
+type Fault = (home: TestHome, operation: Operation, id: string, step: number) => Promise<boolean>;
+
+function perform(home: TestHome, operation: Operation, id: string) {
+  const registry = home.registry();
+  return operation === 'restore'
+    ? registry.restore(byId(id))
+    : registry[operation]({ select: byId(id) }, YES);
+}
+
+const failing =
+  (lasting: boolean): Fault =>
+  async (home, operation, id, step) => {
+    let calls = 0;
+    const undo = intercept(() => {
+      if (++calls === step || (lasting && calls > step))
+        throw Object.assign(new Error('EIO: injected'), { code: 'EIO' });
+    });
+    const result = await perform(home, operation, id).finally(undo);
+    assert.equal(result.outcomes.length, 1);
+    return calls >= step;
+  };
+
+const killing: Fault = async (home, operation, id, step) => {
+  const args = ['-r', path.join(__dirname, 'faults.cjs'), CLI, operation, id, '--yes'];
+  return (
+    (await home.run(process.execPath, args, { env: { KILL_AT: String(step) } })).signal ===
+    'SIGKILL'
+  );
+};
+
+export const FAULTS = {
+  'one step fails': failing(false),
+  'every step from one on fails': failing(true),
+  'the process is killed': killing,
+};
+
+/** Stands in for the wait until a dead holder's lock goes stale. */
+function ageLocks(folder: string) {
+  for (const entry of fs
+    .readdirSync(folder, { withFileTypes: true })
+    .filter((each) => each.isDirectory())) {
+    if (entry.name.endsWith('.lock')) fs.utimesSync(path.join(folder, entry.name), 0, 0);
+    else ageLocks(path.join(folder, entry.name));
+  }
+}
+
+/** Injects a fault at each step of an operation in turn, recovers, and checks that nothing is half done. */
+export async function faultAtEveryStep(
+  operation: Operation,
+  fault: Fault,
+  build: (home: TestHome) => Subject,
+) {
+  for (let step = 1; ; step++) {
+    const home = newHome();
+    const subject = build(home);
+    const before = subject.state();
+    if (operation !== 'delete') await perform(home, 'delete', subject.id);
+    const reached = await fault(home, operation, subject.id, step);
+    try {
+      await assertWhole(home, operation, subject, before);
+    } catch (error) {
+      throw Object.assign(error as Error, {
+        message: `At step ${step}: ${(error as Error).message}`,
+      });
+    }
+    await home.dispose();
+    if (!reached) return assert.ok(step > 5, 'the faults never reached the product');
+  }
+}
+
+async function assertWhole(
+  home: TestHome,
+  operation: Operation,
+  subject: Subject,
+  before: unknown,
+) {
+  ageLocks(home.root);
+  const registry = home.registry();
+  const { interrupted, pendingCleanups, warnings } = await registry.doctor();
+  assert.deepEqual([interrupted, pendingCleanups, warnings], [[], [], []]);
+  const copies = (await registry.list({ state: 'all' })).sessions.filter(
+    ({ sessionId }) => sessionId === subject.id,
+  );
+  if (copies.length === 0) {
+    assert.equal(operation, 'purge');
+    return assert.deepEqual(home.traces(subject.canary), []);
+  }
+  assert.equal(copies.length, 1);
+  if (copies[0].state === 'tombstoned')
+    assert.deepEqual(verdicts(await registry.restore(byId(subject.id))), ['restored']);
+  assert.deepEqual(subject.state(), before);
+  assert.deepEqual(filesBelow(home.path('.session-registry', 'trash')), []);
+}

@@ -1,0 +1,32 @@
+// The one seam for faults: every call that changes a file passes through `intercept`.
+// Preloaded with KILL_AT=N, it kills its process just before the Nth such call.
+const fs = process.getBuiltinModule('node:fs/promises');
+
+const ON_MODULE =
+  'appendFile chmod copyFile link lutimes mkdir open rename rm rmdir symlink unlink utimes writeFile';
+const ON_HANDLE = 'chmod sync writeFile';
+
+/** Calls `before` ahead of each change, which fails if `before` throws. Returns the undo. */
+function intercept(before) {
+  const undo = [];
+  const wrap = (owner, name) => {
+    const original = owner[name];
+    owner[name] = async function (...args) {
+      const onlyReads = name === 'open' && (args[1] ?? 'r') === 'r';
+      if (!onlyReads) before(name, args[0]);
+      const result = await original.apply(this, args);
+      if (name === 'open') for (const method of ON_HANDLE.split(' ')) wrap(result, method);
+      return result;
+    };
+    undo.push(() => (owner[name] = original));
+  };
+  for (const name of ON_MODULE.split(' ')) wrap(fs, name);
+  return () => undo.reverse().forEach((step) => step());
+}
+
+if (process.env.KILL_AT) {
+  let calls = 0;
+  intercept(() => ++calls === Number(process.env.KILL_AT) && process.kill(process.pid, 'SIGKILL'));
+}
+
+module.exports = { intercept };

@@ -1,0 +1,147 @@
+import assert from 'node:assert/strict';
+import path from 'node:path';
+import type { Locator, Page } from 'playwright-core';
+import { PROJECT } from '../../scripts/tools/shell';
+import { eventually } from './wait';
+
+const STARTUP = { timeout: 90_000 };
+
+/** One of the sidebar's two trees. */
+class Pane {
+  readonly root: Locator;
+
+  constructor(
+    private readonly page: Page,
+    title: string,
+  ) {
+    this.root = page
+      .locator('.part.sidebar .pane')
+      .filter({ has: page.locator('.pane-header h3.title', { hasText: title }) });
+  }
+
+  row(label: string) {
+    const name = this.page.locator('.label-name').getByText(label, { exact: true });
+    return this.root.locator('.monaco-list-row').filter({ has: name }).first();
+  }
+
+  /** The rows on screen, in order. */
+  labels() {
+    return this.root
+      .locator('.monaco-list-row')
+      .evaluateAll((rows) =>
+        rows
+          .sort((one, other) => Number(one.dataset.index) - Number(other.dataset.index))
+          .map((row) => row.querySelector('.label-name')?.textContent),
+      );
+  }
+
+  shows(labels: string[]) {
+    return eventually(async () => assert.deepEqual(await this.labels(), labels));
+  }
+
+  descriptionOf(label: string) {
+    return this.row(label).locator('.label-description').innerText();
+  }
+
+  async clickIcon(label: string, action: string) {
+    await this.row(label).hover();
+    await this.row(label).locator(`.action-label[aria-label^="${action}"]`).click();
+  }
+
+  async clickTitleIcon(action: string) {
+    await this.root.locator('.pane-header').hover();
+    await this.root.locator(`.pane-header .action-label[aria-label^="${action}"]`).click();
+  }
+
+  async chooseFromMenu(label: string, action: string) {
+    await this.row(label).click({ button: 'right' });
+    // A menu ignores a release of the button in its first moments.
+    await this.page
+      .locator('.monaco-menu .action-label')
+      .getByText(action, { exact: true })
+      .click({ delay: 250 });
+  }
+}
+
+/** A VS Code window, used with the mouse and the keyboard. */
+export class Workbench {
+  readonly sessions: Pane;
+  readonly trash: Pane;
+  readonly modal: Locator;
+  readonly activityIcon: Locator;
+
+  constructor(readonly page: Page) {
+    this.sessions = new Pane(page, 'Sessions');
+    this.trash = new Pane(page, 'Trash');
+    this.modal = page.locator('.monaco-dialog-box');
+    this.activityIcon = page
+      .locator('.part.activitybar .action-item')
+      .filter({ has: page.locator('a[aria-label^="Session Registry"]') });
+  }
+
+  async openSidebar() {
+    await this.activityIcon.waitFor(STARTUP);
+    await eventually(async () => {
+      if ((await this.activityIcon.getAttribute('aria-selected')) !== 'true')
+        await this.activityIcon.click();
+      await this.sessions.root.waitFor({ timeout: 3000 });
+    }, STARTUP.timeout);
+  }
+
+  async runCommand(title: string) {
+    await eventually(async () => {
+      await this.page.keyboard.press('Escape');
+      await this.page.locator('.part.statusbar').focus();
+      await this.page.keyboard.press('F1');
+      await this.page.locator('.quick-input-box input').fill(`>${title}`, { timeout: 3000 });
+      await this.pickerRow(title).click({ timeout: 3000 });
+    });
+  }
+
+  pickerRow(text: string) {
+    return this.page
+      .locator('.quick-input-list .monaco-list-row')
+      .filter({ hasText: text })
+      .first();
+  }
+
+  async readModal() {
+    const text = await this.modal.locator('.dialog-message-container').innerText();
+    return {
+      text,
+      buttons: await this.modal.locator('.dialog-buttons .monaco-button').allTextContents(),
+    };
+  }
+
+  /** Clicks a button of the modal, and returns what the modal said. */
+  async answer(button: string) {
+    const { text } = await this.readModal();
+    const box = await this.modal.elementHandle();
+    await this.modal.locator('.dialog-buttons').getByText(button, { exact: true }).click();
+    await box!.waitForElementState('hidden');
+    return text;
+  }
+
+  notification(text: string | RegExp) {
+    return this.page
+      .locator('.notifications-toasts .notification-list-item')
+      .filter({ hasText: text })
+      .first();
+  }
+
+  clickInNotification(text: string | RegExp, button: string) {
+    return this.notification(text)
+      .locator('.monaco-button')
+      .getByText(button, { exact: true })
+      .click();
+  }
+
+  get webview() {
+    return this.page.frameLocator('iframe.webview.ready:visible').frameLocator('#active-frame');
+  }
+
+  /** Saved for a person to look at; no test compares pixels. */
+  async screenshot(name: string) {
+    await this.page.screenshot({ path: path.join(PROJECT, '.test-output', `${name}.png`) });
+  }
+}

@@ -1,0 +1,207 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { fillDemoHome } from '../fixtures/demo';
+import { EDITOR_FOLDER } from '../support/editor';
+import { read } from '../support/files';
+import { runningClaude } from '../support/running';
+import { sharedWindow } from '../support/ui-suite';
+import { eventually } from '../support/wait';
+
+describe('the sidebar, in an untrusted remote window', () => {
+  const window = sharedWindow({
+    untrusted: true,
+    settings: {
+      'security.workspace.trust.startupPrompt': 'never',
+      'security.workspace.trust.banner': 'never',
+    },
+  });
+
+  it('explains its empty views', async () => {
+    const { ui } = window;
+    await ui.page.locator('.statusbar-item', { hasText: 'Restricted Mode' }).waitFor();
+    await ui.sessions.root.getByText('No sessions were found').waitFor();
+    await ui.trash.root.getByText('The Trash is empty').waitFor();
+    await ui.screenshot('empty');
+  });
+
+  it('deletes, restores and purges by mouse', async () => {
+    const { home, store, ui } = window;
+    const session = store.fullSession('CANARY-mouse', { title: 'Checkout' });
+    const before = home.snapshot(EDITOR_FOLDER, 'tmp', '.cache', '.config', '.local');
+    await ui.sessions.clickIcon('Checkout', 'Delete Session');
+    await ui.trash.shows(['Checkout']);
+    await ui.sessions.shows([]);
+    assert.ok(!session.files.some((file) => fs.existsSync(file)));
+    assert.match(
+      await ui.trash.descriptionOf('Checkout'),
+      /^\d{4}-\d\d-\d\d \d\d:\d\d · [\d.]+ KB · Claude Code$/,
+    );
+    assert.equal(await ui.activityIcon.locator('.badge-content').innerText(), '1');
+
+    await ui.trash.clickIcon('Checkout', 'Restore Session');
+    await ui.sessions.shows(['shop', 'Checkout']);
+    assert.deepEqual(home.snapshot(EDITOR_FOLDER, 'tmp', '.cache', '.config', '.local'), before);
+
+    await ui.sessions.chooseFromMenu('Checkout', 'Delete Session');
+    await ui.trash.chooseFromMenu('Checkout', 'Purge Session…');
+    assert.match(
+      await ui.answer('Purge'),
+      new RegExp(`"Checkout".*${session.id}.*deleted[^]*cannot be undone`),
+    );
+    await ui.notification('Purged 1 session').waitFor();
+    assert.deepEqual(home.traces('CANARY-mouse'), []);
+  });
+
+  it('puts the open workspace first and expanded, and tells the rest in a tooltip', async () => {
+    const { home, store, ui } = window;
+    store.session({ title: 'Here', at: new Date(Date.now() - 3 * 86_400_000), padding: 20_000 });
+    store.session({ title: 'There', cwd: home.path('projects', 'newer') });
+    await ui.sessions.shows(['shop', 'Here', 'newer']);
+    assert.equal(await ui.sessions.descriptionOf('Here'), '3d ago · 21 KB · Claude Code');
+    await ui.sessions.row('Here').hover();
+    await ui.page
+      .locator('.monaco-hover', { hasText: /Project: .*shop[^]*ID: [0-9a-f-]{36}/ })
+      .waitFor();
+    await ui.screenshot('tooltip');
+  });
+
+  it('undoes from the notification, and Enter on a purge keeps the session', async () => {
+    const { store, ui } = window;
+    store.session({ title: 'Precious' });
+    await ui.sessions.clickIcon('Precious', 'Delete Session');
+    await ui.clickInNotification('Moved “Precious”', 'Undo');
+    await ui.sessions.shows(['shop', 'Precious']);
+    await ui.sessions.chooseFromMenu('Precious', 'Delete Permanently…');
+    await ui.modal.waitFor();
+    await ui.page.keyboard.press('Enter');
+    await ui.modal.waitFor({ state: 'hidden' });
+    await ui.sessions.clickIcon('Precious', 'Delete Session');
+    await ui.trash.shows(['Precious']);
+  });
+
+  it('takes the focused row, or the multiple selection, with the Delete key', async () => {
+    const { store, ui } = window;
+    for (const title of ['D', 'C', 'B', 'A']) store.session({ title });
+    await ui.sessions.shows(['shop', 'A', 'B', 'C', 'D']);
+    await ui.sessions.row('A').click();
+    await ui.page.keyboard.press('ArrowDown');
+    await ui.page.keyboard.press('Delete');
+    await ui.trash.shows(['B']);
+    await ui.sessions.row('A').click();
+    await ui.sessions.row('D').click({ modifiers: ['ControlOrMeta'] });
+    await ui.page.keyboard.press('Delete');
+    assert.match(await ui.answer('Move to Trash'), /2 sessions[^]*"A"[^]*"D"/);
+    await ui.sessions.shows(['shop', 'C']);
+  });
+
+  it('deletes a whole project and empties the trash, showing a long list in full first', async () => {
+    const { home, store, ui } = window;
+    const ids = Array.from(
+      { length: 20 },
+      (_, n) => store.session({ title: `<b>Session ${n}</b>` }).id,
+    );
+    await eventually(async () =>
+      assert.match(await ui.sessions.descriptionOf('shop'), /^20 sessions/),
+    );
+    await ui.sessions.chooseFromMenu('shop', 'Delete All Sessions in Project…');
+    await ui.webview.getByText('Continue', { exact: true }).click();
+    await ui.answer('Move to Trash');
+    await ui.sessions.shows([]);
+    await ui.trash.clickTitleIcon('Empty Trash');
+    const list = await ui.webview.locator('ol').innerText();
+    assert.ok(ids.every((id, n) => list.includes(id) && list.includes(`<b>Session ${n}</b>`)));
+    await ui.screenshot('review');
+    await ui.webview.getByText('Continue', { exact: true }).click();
+    await ui.answer('Purge');
+    await ui.notification('Purged 20 sessions').waitFor();
+    assert.equal((await home.json('list', '--trash')).total, 0);
+  });
+
+  it('marks a busy session, and ends its process only on a yes', async () => {
+    const { home, store, ui } = window;
+    const { id } = store.session({ title: 'Working' });
+    const claude = await runningClaude(home, store, { sessionId: id, status: 'busy' });
+    await eventually(async () =>
+      assert.match(await ui.sessions.descriptionOf('Working'), /^busy · /),
+    );
+    await ui.sessions.clickIcon('Working', 'Delete Session');
+    await ui.modal.waitFor();
+    await ui.screenshot('stop');
+    assert.match(await ui.answer('Keep'), new RegExp(`pid ${claude.pid}`));
+    assert.ok(claude.isRunning());
+    await ui.sessions.clickIcon('Working', 'Delete Session');
+    await ui.answer('Stop and Delete');
+    await ui.trash.shows(['Working']);
+    assert.ok(!claude.isRunning());
+  });
+
+  it('lets the wait for a process be cancelled, and notices when it is killed', async () => {
+    const { home, store, ui } = window;
+    const { id, transcript } = store.session({ title: 'Stubborn' });
+    const claude = await runningClaude(home, store, { sessionId: id }, { ignoresSignals: true });
+    await eventually(async () =>
+      assert.match(await ui.sessions.descriptionOf('Stubborn'), /^open · /),
+    );
+    await ui.sessions.clickIcon('Stubborn', 'Delete Session');
+    await ui.answer('Stop and Delete');
+    await ui.clickInNotification('Waiting for the agent to stop', 'Cancel');
+    await ui.notification('Waiting').waitFor({ state: 'hidden' });
+    claude.child.kill('SIGKILL');
+    await eventually(async () =>
+      assert.doesNotMatch(await ui.sessions.descriptionOf('Stubborn'), /open/),
+    );
+    assert.ok(fs.existsSync(transcript));
+  });
+
+  it('names a failed restore, and offers to trash the newcomer', async () => {
+    const { home, store, ui } = window;
+    const { id, transcript } = store.session({ title: 'Original' });
+    await home.cli('delete', id);
+    store.session({ id, title: 'Newcomer' });
+    await ui.trash.clickIcon('Original', 'Restore Session');
+    await ui.clickInNotification(
+      '“Original”: A live session now stands in its place',
+      'Trash the Newcomer and Restore',
+    );
+    await ui.sessions.shows(['shop', 'Original']);
+    await ui.trash.shows(['Newcomer']);
+    assert.match(read(transcript), /Original/);
+  });
+
+  it('picks sessions from the palette, copies an id and reveals a file', async () => {
+    const { store, ui } = window;
+    const { id } = store.session({ title: 'Picked' });
+    await ui.sessions.chooseFromMenu('Picked', 'Copy ID');
+    await eventually(async () =>
+      assert.equal(await ui.page.evaluate(() => navigator.clipboard.readText()), id),
+    );
+    await ui.sessions.chooseFromMenu('Picked', 'Reveal Files');
+    await ui.pickerRow('moves to the trash').click();
+    await ui.page.locator('.tab', { hasText: `${id}.jsonl` }).waitFor();
+    await ui.runCommand('Session Registry: Delete Session');
+    await ui.pickerRow('Picked').click();
+    await ui.page.keyboard.press('Enter');
+    await ui.trash.shows(['Picked']);
+  });
+
+  it('shows the demo, as in the README', async () => {
+    const { home, store, ui } = window;
+    fillDemoHome(home.root);
+    const [newest] = (await home.json('list')).sessions;
+    await runningClaude(home, store, { sessionId: newest.sessionId, status: 'busy' });
+    for (const title of ['Upgrade the test runner', 'Debug the staging database login']) {
+      await ui.sessions.clickIcon(title, 'Delete Session');
+      await ui.trash.row(title).waitFor();
+    }
+    const sash = (await ui.page.locator('.part.sidebar').boundingBox())!;
+    await ui.page.mouse.move(sash.x + sash.width, 400);
+    await ui.page.mouse.down();
+    await ui.page.mouse.move(560, 400, { steps: 4 });
+    await ui.page.mouse.up();
+    await ui.screenshot('demo');
+    await ui.trash.clickTitleIcon('Empty Trash');
+    await ui.modal.waitFor();
+    await ui.screenshot('demo-purge');
+    assert.match(await ui.answer('Keep'), /Permanently erase 2 sessions/);
+  });
+});

@@ -21,6 +21,7 @@ export default defineConfig(
   js.configs.recommended,
   typescript.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: ['error', 'smart'] } },
+  { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   {
     files: ['src/**/*.ts'],
     extends: [typescript.configs.recommendedTypeChecked],
@@ -46,6 +47,7 @@ export default defineConfig(
   restrict(['src/extension.ts'], MCP),
   restrict(['src/editor/**'], MCP, OS, layers('machine', 'cli', 'mcp')),
   restrict(['src/mcp/**'], VSCODE, OS, layers('machine', 'cli', 'editor')),
+  restrict(['src/{tools,windows,connect}/**'], VSCODE, MCP, OS, layers(...SURFACES, 'agents')),
   restrict(['src/cli/**', 'src/worker/**'], VSCODE, MCP, OS, layers('machine', 'editor')),
   restrict(['src/agents/**'], VSCODE, MCP, OS, layers(...SURFACES, 'tools')),
   restrict(['src/core/**'], VSCODE, MCP, OS, layers(...SURFACES, 'tools', 'agents')),

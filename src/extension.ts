@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
+import { serveChat } from './editor/agents/chat';
 import { registerCommands } from './editor/commands';
-import { keepMaintained } from './editor/maintenance';
 import { Reports } from './editor/reports';
 import { SessionModel } from './editor/session-model';
 import { syncStorageSettings } from './editor/settings';
+import { startUp } from './editor/startup';
 import { Views } from './editor/views';
 import { thisMachine } from './machine';
 import { RegistryClient } from './worker/client';
@@ -25,7 +26,7 @@ export function activate(context: vscode.ExtensionContext): Internals {
   const model = new SessionModel(registry, log);
   const views = new Views(model, machine);
   const reports = new Reports();
-  const services = { registry, model, views, reports, log, machine };
+  const services = { extension: context, registry, model, views, reports, log, machine };
 
   context.subscriptions.push(
     log,
@@ -34,8 +35,9 @@ export function activate(context: vscode.ExtensionContext): Internals {
     views,
     reports,
     registerCommands(services),
-    syncStorageSettings(services, context.globalState),
-    keepMaintained(services),
+    syncStorageSettings(services),
+    serveChat(services),
+    startUp(services),
   );
   return { views };
 }

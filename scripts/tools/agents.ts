@@ -10,6 +10,10 @@ const PINNED = {
     '@anthropic-ai/claude-code@2.1.358',
     `@anthropic-ai/claude-code-${PLATFORM}/claude${EXE}`,
   ],
+  'copilot-cli': ['@github/copilot@1.0.102', `@github/copilot-${PLATFORM}/copilot${EXE}`],
+  codex: ['@openai/codex@0.177.3', '.bin/codex'],
+  'gemini-cli': ['@google/gemini-cli@0.72.0', '.bin/gemini'],
+  opencode: ['opencode-ai@1.19.5', `opencode-${PLATFORM}/bin/opencode${EXE}`],
 };
 
 /** Returns each agent's program. */

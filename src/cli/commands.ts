@@ -17,6 +17,7 @@ export interface Flags {
   purge?: boolean;
   dryRun?: boolean;
   yes?: boolean;
+  aliases?: boolean;
 }
 
 export type Command = (surroundings: Surroundings, ids: string[], flags: Flags) => Promise<Report>;
@@ -54,7 +55,14 @@ export const doctor: Command = async ({ registry }) => {
 
 export const remove: Command = (surroundings, ids, flags) => {
   const { force, purge, dryRun } = flags;
-  const request = { select: selectionOf(ids, flags), force, stopActivity: force, purge, dryRun };
+  const request = {
+    select: selectionOf(ids, flags),
+    force,
+    stopActivity: force,
+    purge,
+    dryRun,
+    caller: {},
+  };
   return change(surroundings, flags, (controls) => surroundings.registry.delete(request, controls));
 };
 
@@ -66,6 +74,12 @@ export const restore: Command = (surroundings, ids, flags) =>
 export const purge: Command = (surroundings, ids, flags) => {
   const request = { select: selectionOf(ids, flags), dryRun: flags.dryRun };
   return change(surroundings, flags, (controls) => surroundings.registry.purge(request, controls));
+};
+
+export const mcp: Command = async ({ registry, env, terminal }, _ids, { aliases }) => {
+  const { serveMcp } = await import('../mcp/server');
+  await serveMcp({ registry, env, aliases }, terminal.input, terminal.output);
+  return { status: EXIT.done, json: {}, text: () => [] };
 };
 
 function filterOf({ agent, project, olderThan }: Flags): Filter {

@@ -97,6 +97,11 @@ function define({ env, terminal }: Surroundings, choose: (invocation: Invocation
     'Report the stores, and finish interrupted work and pending cleanups',
     commands.doctor,
   );
+  program
+    .command('mcp')
+    .description('Serve the agent tools over standard input and output')
+    .option('--aliases', 'also serve session_delete and session_restore')
+    .action((flags: commands.Flags) => choose({ command: commands.mcp, ids: [], flags }));
   return program;
 }
 

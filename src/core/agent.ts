@@ -82,6 +82,12 @@ export interface Survivors<S> {
   trashed(): Promise<TrashedSession[]>;
 }
 
+/** A request that may come from inside an agent's session. */
+export interface Caller {
+  /** What the client sent along with a tool call. */
+  meta?: Record<string, unknown>;
+}
+
 export interface StoreReport {
   path: string;
   /** Anything that the person should know, such as a version that we have not seen. */
@@ -100,6 +106,8 @@ export interface Agent<S extends StoredSession = StoredSession> {
   list(scan: Scan): Promise<S[]>;
   /** Leaves out the sessions that are closed. */
   usage(sessions: readonly S[]): Promise<Map<S, Usage>>;
+  /** The session that a request comes from, by its `meta`, our variables or our ancestors' pids. */
+  callerSessionId?(caller: Caller, ancestors: readonly number[]): Promise<string | undefined>;
   /** One for each target. A target may own alone what it shares only with earlier targets. */
   footprints(targets: readonly S[], live: readonly S[]): Promise<Footprint[]>;
   /** One for each purged session, asked while its payload still exists. */

@@ -13,6 +13,7 @@ export interface Config {
   trash: string;
   trashRoot?: string;
   extraRoots: Record<string, string[]>;
+  allowUnconfirmedPurge?: boolean;
 }
 
 export const DEFAULT_CONFIG: Config = { trash: 'directory', extraRoots: {} };
@@ -84,7 +85,9 @@ function interpret(machine: Machine, fields: JsonObject): Config {
     if (!Array.isArray(roots)) throw new Error(`"extraRoots.${agent}" must be a list of paths`);
     return [agent, roots.map((root) => folder(`extraRoots.${agent}`, root))];
   };
-  const { trash = 'directory', trashRoot, extraRoots = {} } = fields;
+  const { trash = 'directory', trashRoot, extraRoots = {}, allowUnconfirmedPurge = false } = fields;
+  if (typeof allowUnconfirmedPurge !== 'boolean')
+    throw new Error('"allowUnconfirmedPurge" must be true or false');
   if (!isObject(extraRoots)) throw new Error('"extraRoots" must map agents to lists of paths');
   return {
     trash:
@@ -93,5 +96,6 @@ function interpret(machine: Machine, fields: JsonObject): Config {
         : folder('trash', trash, '"directory", "system" or an absolute path'),
     trashRoot: trashRoot === '' || trashRoot == null ? undefined : folder('trashRoot', trashRoot),
     extraRoots: Object.fromEntries(Object.entries(extraRoots).map(folders)),
+    allowUnconfirmedPurge,
   };
 }

@@ -1,6 +1,6 @@
 import type { Controls } from '../core/controls';
 import type { DeleteRequest } from '../core/operations/delete';
-import { isDone } from '../core/outcomes';
+import { isDone, type Subject } from '../core/outcomes';
 import type { Outcome, Result, Session } from '../core/results';
 import type { SessionRef } from '../core/select';
 import { announce, notify, type FollowUps } from './notifications';
@@ -13,7 +13,7 @@ export function refOf({ sessionId, deletionId, agent, location }: Session): Sess
   return deletionId ? { id: deletionId } : { id: sessionId, agent, location };
 }
 
-function deletionsOf(outcomes: readonly Outcome[]): SessionRef[] {
+function deletionsOf(outcomes: readonly Subject[]): SessionRef[] {
   return outcomes.flatMap(({ deletionId }) => (deletionId ? { id: deletionId } : []));
 }
 
@@ -52,7 +52,7 @@ export class Changes implements FollowUps {
     return result;
   }
 
-  async undo(deleted: Outcome[]): Promise<void> {
+  async undo(deleted: readonly Subject[]): Promise<void> {
     await this.restore(deletionsOf(deleted));
   }
 

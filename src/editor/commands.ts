@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Session } from '../core/results';
 import { countOf } from '../system/text';
+import { connectAgent, disconnectAgent } from './agents/connect';
 import { Changes, refOf } from './changes';
 import { notifyError } from './notifications';
 import { pickProject, type Wanted } from './pickers';
@@ -45,6 +46,8 @@ export function registerCommands(services: Services): vscode.Disposable {
         : undefined;
     },
     emptyTrash: () => changes.emptyTrash(),
+    connect: () => connectAgent(services),
+    disconnect: () => disconnectAgent(services),
     refresh: () => services.model.refresh(),
     showLog: () => services.log.show(),
   };

@@ -1,10 +1,15 @@
 import * as vscode from 'vscode';
-import type { Confirm } from '../core/controls';
+import type { Confirm, Question } from '../core/controls';
+import { oneLine } from '../system/text';
 import { review } from './review-panel';
 
 /** Native dialogs do not scroll: more lines would push their buttons off the screen. */
 const MOST_LINES = 15;
 const KEEP = 'Keep';
+
+export function onBehalfOf(asker: string, question: Question): Question {
+  return { ...question, message: `${oneLine(asker)} asks: ${question.message}` };
+}
 
 export const confirmWithModal: Confirm = async (question, signal) => {
   const { message, consequence, lines, action, irreversible } = question;

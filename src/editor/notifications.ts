@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { isDone, RegistryError } from '../core/outcomes';
+import { isDone, RegistryError, type Subject } from '../core/outcomes';
 import type { Outcome, Result } from '../core/results';
 import { describeOutcome } from '../core/wording';
 import { sum, unique } from '../system/collections';
@@ -14,7 +14,7 @@ type Actions = Record<string, () => unknown>;
 
 /** What a notification can offer to do next. */
 export interface FollowUps {
-  undo(deleted: Outcome[]): Promise<void>;
+  undo(deleted: readonly Subject[]): Promise<void>;
   displace(conflicts: Outcome[]): Promise<void>;
 }
 
@@ -47,19 +47,15 @@ export function announce(services: Services, { outcomes }: Result, followUps: Fo
     Details: () => services.reports.open('Session Registry', shown.flatMap(describeOutcome)),
   });
 
-  const deleted = having('deleted');
-  if (deleted.length > 0) {
-    const noted = deleted.some(({ reason }) => reason);
+  offerUndo(services, having('deleted'), followUps);
+  const incomplete = having('deleted').filter(({ reason }) => reason);
+  if (incomplete.length > 0)
     notify(
       services,
-      noted ? 'Warning' : 'Information',
-      `Moved ${subjectOf(deleted)} to the Trash view.`,
-      {
-        Undo: () => followUps.undo(deleted),
-        ...(noted && details(deleted)),
-      },
+      'Warning',
+      `Part of ${subjectOf(incomplete)} stayed in place.`,
+      details(incomplete),
     );
-  }
 
   const restored = having('restored');
   if (restored.length > 0) notify(services, 'Information', `Restored ${subjectOf(restored)}.`);
@@ -97,7 +93,18 @@ export function announce(services: Services, { outcomes }: Result, followUps: Fo
   }
 }
 
-function subjectOf(outcomes: readonly Outcome[]): string {
+export function offerUndo(
+  services: Services,
+  deleted: readonly Subject[],
+  followUps: FollowUps,
+  agent?: string,
+): void {
+  if (deleted.length === 0) return;
+  const text = `${agent ? `${agent} moved` : 'Moved'} ${subjectOf(deleted)} to the Trash view.`;
+  notify(services, 'Information', text, { Undo: () => followUps.undo(deleted) });
+}
+
+function subjectOf(outcomes: readonly Subject[]): string {
   const [only] = outcomes;
   if (!only || outcomes.length > 1) return countOf(outcomes.length, 'session');
   return `“${shorten(only.title ?? only.sessionId, 60)}”`;

@@ -6,6 +6,7 @@ import type { SessionModel } from './session-model';
 import type { Views } from './views';
 
 export interface Services {
+  extension: vscode.ExtensionContext;
   registry: RegistryApi;
   model: SessionModel;
   views: Views;

@@ -7,6 +7,7 @@ const SECTION = 'sessionRegistry';
 
 interface EditorSettings {
   confirmDelete: boolean;
+  chatTools: 'languageModelTools' | 'mcp' | 'none';
 }
 
 export function setting<K extends keyof EditorSettings>(key: K): EditorSettings[K] | undefined {
@@ -17,7 +18,8 @@ export function setting<K extends keyof EditorSettings>(key: K): EditorSettings[
  * Copies a storage setting into `config.json` when the person has changed it, here or while the
  * editor was closed. A setting that they have not touched never overrides what the file says.
  */
-export function syncStorageSettings(services: Services, memory: vscode.Memento): vscode.Disposable {
+export function syncStorageSettings(services: Services): vscode.Disposable {
+  const memory = services.extension.globalState;
   let syncing = Promise.resolve();
   const sync = async (): Promise<void> => {
     for (const key of CONFIG_KEYS) {

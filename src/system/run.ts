@@ -1,6 +1,7 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
-import type { Variables } from './environment';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Machine, Variables } from './environment';
 
 export interface RunOptions {
   variables: Variables;
@@ -9,20 +10,37 @@ export interface RunOptions {
   timeoutMs?: number;
 }
 
-/** Runs a program without a shell and returns what it printed. Throws if it fails. */
+/** Runs a program without a shell and returns what it printed. Throws with its complaint if it fails. */
 export async function run(
   program: string,
   args: readonly string[],
   { variables, cwd, signal, timeoutMs = 15_000 }: RunOptions,
 ): Promise<string> {
-  const running = promisify(execFile)(program, args, {
-    env: variables,
-    cwd,
-    signal,
-    timeout: timeoutMs,
-    maxBuffer: 64 * 1024 * 1024,
-    windowsHide: true,
-  });
-  running.child.stdin?.end();
-  return (await running).stdout;
+  // Node's own `spawn` cannot start the `.cmd` files that npm installs on Windows.
+  const { default: spawn } = await import('cross-spawn');
+  const options = { env: variables, cwd, signal, timeout: timeoutMs, windowsHide: true };
+  const child = spawn(program, [...args], { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
+  let [output, complaint] = ['', ''];
+  child.stdout?.setEncoding('utf8').on('data', (text: string) => (output += text));
+  child.stderr?.setEncoding('utf8').on('data', (text: string) => (complaint += text));
+  const [status, endedBy] = (await once(child, 'close')) as [number | null, string | null];
+  if (status === 0) return output;
+  const cause = (complaint || output).trim().slice(-500) || (endedBy ?? `status ${status}`);
+  throw new Error(`${path.basename(program)} failed: ${cause}`);
+}
+
+/** Looks on the PATH, then in the other folders. */
+export function findProgram(
+  { variables, platform }: Machine,
+  name: string,
+  otherFolders: readonly string[] = [],
+): string | undefined {
+  const onPath = (variables.PATH ?? variables.Path ?? '')
+    .split(path.delimiter)
+    .filter((folder) => path.isAbsolute(folder));
+  const names = platform === 'win32' ? [`${name}.exe`, `${name}.cmd`] : [name];
+  const candidates = [...onPath, ...otherFolders].flatMap((folder) =>
+    names.map((each) => path.join(folder, each)),
+  );
+  return candidates.find((file) => fs.existsSync(file) && fs.statSync(file).isFile());
 }

@@ -8,10 +8,7 @@ import type { Workbench } from './workbench';
  * One window for a whole suite, since a start takes seconds. Each test begins with an empty store and
  * trash, and with `projects/shop` open.
  */
-export function sharedWindow(
-  options: EditorOptions = {},
-  payload?: (home: TestHome) => Record<string, string>,
-) {
+export function sharedWindow(options: EditorOptions = {}, payload?: Record<string, string>) {
   const shared = {} as { home: TestHome; store: ClaudeStore; ui: Workbench };
 
   before(async () => {
@@ -20,7 +17,7 @@ export function sharedWindow(
     shared.ui = await openWorkbench(
       shared.home,
       { folder: shared.home.path('projects', 'shop'), ...options },
-      payload?.(shared.home),
+      payload,
     );
   });
 

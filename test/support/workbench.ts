@@ -43,7 +43,18 @@ class Pane {
     return this.row(label).locator('.label-description').innerText();
   }
 
+  /** Waits for the row, and for the list to stop moving under the mouse. */
+  async settle(label: string) {
+    await this.row(label).waitFor();
+    await eventually(async () => {
+      const before = await this.labels();
+      await this.page.waitForTimeout(600);
+      assert.deepEqual(await this.labels(), before);
+    });
+  }
+
   async clickIcon(label: string, action: string) {
+    await this.settle(label);
     await this.row(label).hover();
     await this.row(label).locator(`.action-label[aria-label^="${action}"]`).click();
   }
@@ -54,6 +65,7 @@ class Pane {
   }
 
   async chooseFromMenu(label: string, action: string) {
+    await this.settle(label);
     await this.row(label).click({ button: 'right' });
     // A menu ignores a release of the button in its first moments.
     await this.page

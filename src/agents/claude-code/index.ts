@@ -4,6 +4,7 @@ import { unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 import { exists } from '../../system/files';
 import { sharedPathsInUse } from './blobs';
+import { callerSession } from './caller';
 import { footprintsOf } from './footprint';
 import { listStore, projectFolders, type ClaudeSession } from './list';
 import { AGENT_ID, AGENT_NAME, findPlaces, projectsOf } from './places';
@@ -52,6 +53,7 @@ export function claudeCode(setup: AgentSetup): Agent<ClaudeSession> {
     },
 
     usage: (sessions) => usageOf(env, sessions),
+    callerSessionId: (_caller, ancestors) => callerSession(env, places, ancestors),
     footprints: (targets, live) => footprintsOf(env, places, targets, live),
     residue: (purged, survivors) => residueOf(env, places, purged, survivors),
     blobsInUse: (_blobs, live) => sharedPathsInUse(places, live),

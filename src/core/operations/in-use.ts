@@ -1,5 +1,7 @@
+import { unique } from '../../system/collections';
 import { ancestorPids, processTable } from '../../system/processes';
-import { copyKey, type LiveEntry } from '../catalog';
+import type { Caller } from '../agent';
+import { copyKey, idKey, type LiveEntry } from '../catalog';
 import type { Context } from '../context';
 import { stopQuestion, type Question } from '../controls';
 import { RegistryError } from '../outcomes';
@@ -10,8 +12,8 @@ export interface InUseOptions {
   force?: boolean;
   /** Lets the person be asked about a session that is busy. */
   stopActivity?: boolean;
-  /** The sessions that the calling agent says it is running in. */
-  ownSessionIds?: string[];
+  /** Absent when a person makes the request directly. */
+  caller?: Caller;
 }
 
 /** Decides what may be done about sessions in use, over the course of one delete. */
@@ -21,6 +23,7 @@ export class InUsePolicy {
   private constructor(
     private readonly options: InUseOptions,
     private readonly ancestors: readonly number[],
+    private readonly ownSessions: ReadonlySet<string>,
   ) {}
 
   static async create(
@@ -28,11 +31,16 @@ export class InUsePolicy {
     targets: readonly LiveEntry[],
     options: InUseOptions,
   ): Promise<InUsePolicy> {
+    const { caller } = options;
     const anyProcess = targets.some((entry) => holdersOf(entry).some(({ process }) => process));
-    return new InUsePolicy(
-      options,
-      anyProcess ? await ancestorPids(processTable(context.env)) : [],
-    );
+    const table = processTable(context.env);
+    const ancestors = caller || anyProcess ? await ancestorPids(table).catch(() => []) : [];
+    const own = new Set<string>();
+    for (const agent of unique(targets.map((entry) => entry.agent))) {
+      const sessionId = caller && (await agent.callerSessionId?.(caller, ancestors));
+      if (sessionId) own.add(idKey({ agent: agent.id, sessionId }));
+    }
+    return new InUsePolicy(options, ancestors, own);
   }
 
   /** Why the person is not even asked about this session. */
@@ -94,7 +102,7 @@ export class InUsePolicy {
   }
 
   private isCallersOwn(entry: LiveEntry): boolean {
-    if (this.options.ownSessionIds?.includes(entry.session.sessionId)) return true;
+    if (this.ownSessions.has(idKey(entry.session))) return true;
     return holdersOf(entry).some(
       ({ process, stop }) => stop && process && this.ancestors.includes(process.pid),
     );

@@ -38,6 +38,8 @@ export interface PurgeRequest {
   /** Named sessions, or all in the trash that pass a filter. */
   select: SessionRef[] | Filter;
   dryRun?: boolean;
+  /** With `allowUnconfirmedPurge` and nobody to ask, one session deleted before this time may go. */
+  unconfirmedBefore?: string;
 }
 
 export async function purgeSessions(
@@ -49,7 +51,9 @@ export async function purgeSessions(
   if (request.dryRun) return dryRunResult(targets, settled);
   const preview = targets.map(({ session }) => session);
   if (preview.length === 0) return resultOf('not_needed', [], settled);
-  const confirmation = await ask(controls, purgeQuestion(preview));
+  const answer = await ask(controls, purgeQuestion(preview));
+  const confirmation =
+    answer === 'unavailable' && mayGoUnasked(context, request, targets) ? 'not_needed' : answer;
   if (!mayProceed(confirmation)) return resultOf(confirmation, preview, []);
 
   const change = {
@@ -61,6 +65,20 @@ export async function purgeSessions(
     purgeDeletions(context, preview, controls),
   );
   return resultOf(confirmation, preview, [...outcomes, ...settled]);
+}
+
+function mayGoUnasked(
+  { config }: Context,
+  { unconfirmedBefore = '' }: PurgeRequest,
+  targets: readonly TrashedEntry[],
+): boolean {
+  const [only] = targets;
+  return (
+    config.allowUnconfirmedPurge === true &&
+    targets.length === 1 &&
+    only !== undefined &&
+    only.tombstone.deletedAt < unconfirmedBefore
+  );
 }
 
 async function plan(context: Context, select: PurgeRequest['select']): Promise<Plan<TrashedEntry>> {

@@ -10,6 +10,7 @@ export async function run() {
   const mocha = new Mocha({ timeout: 60_000, reporter: Mocha.reporters.Base });
   mocha.suite.emit('pre-require', globalThis, 'host', mocha);
   await import('./commands');
+  await import('./tools');
 
   const lines: string[] = [];
   let passed = 0;

@@ -27,7 +27,7 @@ export async function rows() {
 /** VS Code refuses to show a modal in a test host, so these tests answer in its place. */
 export const modals = {
   shown: [] as { message: string; detail: string; buttons: string[] }[],
-  answer: undefined as string | undefined,
+  answer: undefined as string | Promise<string> | undefined,
 };
 
 export function useCleanHome() {

@@ -1,0 +1,93 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { registryHome } from '../core/config';
+import type { Machine } from '../system/environment';
+import { unlessMissing } from '../system/errors';
+import { exists, makeFolder, randomToken, readJson } from '../system/files';
+import { textAt } from '../system/json';
+
+/** What the launcher runs. */
+export interface Runtime {
+  /** The editor's own executable, which is a Node. */
+  executable: string;
+  /** The bundled command line. */
+  script: string;
+  version: string;
+}
+
+/**
+ * A script in the registry's home that starts the command line. It has its own copy of the bundle,
+ * because an update removes the extension's folder.
+ */
+export class Launcher {
+  readonly file: string;
+  private readonly folder: string;
+
+  constructor(private readonly machine: Machine) {
+    this.folder = path.join(registryHome(machine), 'bin');
+    this.file = path.join(
+      this.folder,
+      machine.platform === 'win32' ? 'session-registry.cmd' : 'session-registry',
+    );
+  }
+
+  get serverCommand(): string[] {
+    return this.machine.platform === 'win32' ? ['cmd', '/c', this.file, 'mcp'] : [this.file, 'mcp'];
+  }
+
+  async install({ executable, script, version }: Runtime): Promise<void> {
+    const [bundle, manifest] = [
+      path.join(this.folder, 'cli.js'),
+      path.join(this.folder, 'package.json'),
+    ];
+    await makeFolder(this.folder);
+    // An older editor on the same machine must not take the newer bundle away.
+    const installed = textAt(await readJson(manifest), 'version') ?? '';
+    if (installed.localeCompare(version, 'en', { numeric: true }) <= 0 || !(await exists(bundle))) {
+      await update(bundle, await fs.readFile(script, 'utf8'));
+      await update(manifest, JSON.stringify({ version, type: 'commonjs' }));
+    }
+    const spell = this.machine.platform === 'win32' ? batchFile : shellScript;
+    await update(this.file, spell(registryHome(this.machine), executable, bundle));
+  }
+
+  /** Keeps an installed launcher current; an editor's update can move its executable. */
+  async refresh(runtime: Runtime): Promise<void> {
+    if (await exists(this.file)) await this.install(runtime);
+  }
+}
+
+/** Several windows may do this at once, and an agent may be starting the file. */
+async function update(file: string, text: string): Promise<void> {
+  if ((await unlessMissing(fs.readFile(file, 'utf8'))) === text) return;
+  const draft = `${file}.${randomToken()}`;
+  await fs.writeFile(draft, text, { mode: 0o700, flush: true });
+  await fs.rename(draft, file);
+}
+
+function shellScript(home: string, executable: string, bundle: string): string {
+  const quote = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+  return [
+    '#!/bin/sh',
+    `export SESSION_REGISTRY_HOME=${quote(home)} ELECTRON_RUN_AS_NODE=1`,
+    `runtime=${quote(executable)}`,
+    '[ -x "$runtime" ] || runtime=node',
+    `exec "$runtime" ${quote(bundle)} "$@"`,
+    '',
+  ].join('\n');
+}
+
+function batchFile(home: string, executable: string, bundle: string): string {
+  const escape = (text: string): string => text.replaceAll('%', '%%');
+  return [
+    '@echo off',
+    'setlocal',
+    'chcp 65001 >nul',
+    `set "SESSION_REGISTRY_HOME=${escape(home)}"`,
+    'set ELECTRON_RUN_AS_NODE=1',
+    `set "RUNTIME=${escape(executable)}"`,
+    'if not exist "%RUNTIME%" set RUNTIME=node',
+    `"%RUNTIME%" "${escape(bundle)}" %*`,
+    '',
+  ].join('\r\n');
+}

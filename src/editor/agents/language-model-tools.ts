@@ -1,0 +1,73 @@
+import * as vscode from 'vscode';
+import { contributes } from '../../../package.json';
+import type { Result } from '../../core/results';
+import type { ToolContext } from '../../tools/definition';
+import { Changes } from '../changes';
+import { confirmWithModal, onBehalfOf } from '../modal';
+import { offerUndo } from '../notifications';
+import type { Services } from '../services';
+import { setting } from '../settings';
+
+const ASKER = 'The chat agent';
+
+/** From the manifest, so that the tools and their schemas load only when one is called. */
+export function registerLanguageModelTools(services: Services): vscode.Disposable {
+  const registrations = contributes.languageModelTools.map(
+    ({ name, toolReferenceName, displayName }) =>
+      vscode.lm.registerTool(name, {
+        prepareInvocation: () => prepare(toolReferenceName, displayName),
+        invoke: (options, token) => invoke(services, toolReferenceName, options, token),
+      }),
+  );
+  return vscode.Disposable.from(...registrations);
+}
+
+/** "Always Allow" skips this confirmation, so it guards nothing: the modal inside `invoke` does. */
+function prepare(name: string, title: string): vscode.PreparedToolInvocation {
+  const message =
+    'Session Registry will list what would be erased for good, and ask you before it does.';
+  return {
+    invocationMessage: title,
+    ...(name.startsWith('purge') && { confirmationMessages: { title, message } }),
+  };
+}
+
+async function invoke(
+  services: Services,
+  name: string,
+  { input, toolInvocationToken }: vscode.LanguageModelToolInvocationOptions<unknown>,
+  token: vscode.CancellationToken,
+): Promise<vscode.LanguageModelToolResult> {
+  const [{ TOOLS }, { callTool, textOf }] = await Promise.all([
+    import('../../tools'),
+    import('../../tools/definition'),
+  ]);
+  const tool = TOOLS.find((each) => each.name === name);
+  if (!tool) throw new Error(`There is no tool ${name}.`);
+  const cancellation = new AbortController();
+  const subscription = token.onCancellationRequested(() => cancellation.abort());
+  if (token.isCancellationRequested) cancellation.abort();
+  const context: ToolContext = {
+    registry: services.registry,
+    controls: {
+      signal: cancellation.signal,
+      confirm: (question, signal) => confirmWithModal(onBehalfOf(ASKER, question), signal),
+    },
+    // The token is opaque, but it is the only thing that names the calling chat.
+    caller: { meta: { toolInvocationToken: JSON.stringify(toolInvocationToken) } },
+    confirmDelete: setting('confirmDelete'),
+    onChanged: ({ outcomes }: Result) => {
+      services.model.invalidate();
+      offerUndo(
+        services,
+        outcomes.filter(({ outcome }) => outcome === 'deleted'),
+        new Changes(services),
+        ASKER,
+      );
+    },
+  };
+  const reply = await callTool(tool, input, context);
+  subscription.dispose();
+  if (reply.isError && !reply.data) throw new Error(reply.summary);
+  return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(textOf(reply))]);
+}

@@ -1,0 +1,25 @@
+import * as vscode from 'vscode';
+import { messageOf } from '../system/errors';
+import { tendConnections } from './agents/connect';
+import { announceWindow } from './agents/presence';
+import type { Services } from './services';
+
+const MAINTENANCE_MS = 5 * 60_000;
+
+/** The work that can wait until activation has returned, and the upkeep that repeats from then on. */
+export function startUp(services: Services): vscode.Disposable {
+  const { registry, model, log, extension } = services;
+  const attempt = (work: Promise<unknown>): void =>
+    void work.catch((error: unknown) => log.warn(messageOf(error)));
+  const first = setTimeout(() => {
+    // The first refresh gives the Trash its badge.
+    attempt(registry.maintain().then(() => model.refresh()));
+    attempt(announceWindow(services).then((presence) => extension.subscriptions.push(presence)));
+    attempt(tendConnections(services));
+  }, 0);
+  const later = setInterval(() => attempt(registry.maintain()), MAINTENANCE_MS);
+  return new vscode.Disposable(() => {
+    clearTimeout(first);
+    clearInterval(later);
+  });
+}

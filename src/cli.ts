@@ -10,6 +10,9 @@ const terminal = { input: process.stdin, output: process.stdout, errors: process
 // A reader such as `head` may close the pipe early. A change under way must still finish.
 process.stdout.on('error', () => undefined);
 
+// Node announces `node:sqlite` as experimental on every use.
+process.removeAllListeners('warning');
+
 const registry = new Registry({ env, agents: AGENTS });
 void runProgram(process.argv.slice(2), { registry, env, terminal }).then((status) => {
   process.exitCode = status;

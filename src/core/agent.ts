@@ -1,6 +1,7 @@
 import type { Stats } from 'node:fs';
 import type { Environment, Variables } from '../system/environment';
 import type { ProcessInfo } from '../system/processes';
+import type { SavedRow } from './parts/rows/saved-rows';
 import type { Part, Renewal } from './parts/schema';
 import type { Activity, Remaining } from './results';
 
@@ -22,6 +23,10 @@ export interface StoredSession {
   /** Equal in sessions that hold copies of one conversation. */
   lineage?: string;
   forkedFrom?: string;
+  /** The sessions whose files it, or one of its subagents, cannot resume without. */
+  dependsOn?: string[];
+  /** Set on a subagent that is stored as a session. Its parent's footprint must include its own. */
+  parentId?: string;
 }
 
 export interface Scan {
@@ -29,17 +34,22 @@ export interface Scan {
   warn: (message: string) => void;
   /** Calls `read` only if the file has changed since an earlier listing. The value must be JSON. */
   remember: <T>(file: string, stats: Stats, read: () => T) => T;
+  rememberAsync: <T>(file: string, stats: Stats, read: () => Promise<T>) => Promise<T>;
 }
 
 export interface Holder {
   /** How people know it, such as "Claude Code (pid 4242)". */
   description: string;
   process?: ProcessInfo;
-  /** How to end it. Absent when it cannot be ended, or serves other sessions too. */
+  /** How to end it; `file` creates one that the agent watches for. Absent when it cannot be ended, or serves other sessions too. */
   stop?:
-    { by: 'signal' } | { by: 'command'; program: string; args: string[]; variables: Variables };
+    | { by: 'signal' }
+    | { by: 'file'; path: string }
+    | { by: 'command'; program: string; args: string[]; variables: Variables };
   /** What to close by hand, when `force` must not go ahead while it runs. */
   closeInstead?: string;
+  /** It is the editor that we run in, which gives the session up if asked for this resource. */
+  handOver?: { resource: string };
 }
 
 export interface Usage {
@@ -66,11 +76,13 @@ export interface TrashedSession extends Pick<
   unreached: string[];
   /** Where the trash keeps what stood at this path. */
   locate(original: string): string | undefined;
+  /** The rows that its delete took from a database. */
+  savedRows(database: string, table: string): AsyncIterable<SavedRow>;
 }
 
 /** What a session leaves in the store besides its footprint. */
 export interface Residue {
-  /** For the purge to remove. */
+  /** For the purge to remove. A cleanup tombstone may store them, so they must hold no text. */
   parts: Part[];
   /** What holds its text, or may, and is not ours to remove. */
   remaining: Remaining[];
@@ -112,6 +124,8 @@ export interface Agent<S extends StoredSession = StoredSession> {
   footprints(targets: readonly S[], live: readonly S[]): Promise<Footprint[]>;
   /** One for each purged session, asked while its payload still exists. */
   residue?(purged: readonly TrashedSession[], survivors: Survivors<S>): Promise<Residue[]>;
+  /** Why a purge's removal of this part would not last now. It is then repeated until it does. */
+  unsettled?(part: Part): Promise<{ reason: string; leaveUntouched?: boolean } | undefined>;
   /** Those of the blobs that a live session uses. Without this hook, blobs are never removed. */
   blobsInUse?(blobs: readonly string[], live: readonly S[]): Promise<Set<string>>;
 }

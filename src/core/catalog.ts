@@ -3,6 +3,7 @@ import { messageOf } from '../system/errors';
 import { oneLine, shorten } from '../system/text';
 import type { Agent, StoredSession, Usage } from './agent';
 import { agentOf, type Context } from './context';
+import { combineUsage, descendantFinder } from './subagents';
 import type { Session } from './results';
 import type { Tombstone } from './trash/tombstones';
 
@@ -12,6 +13,10 @@ export interface LiveEntry {
   session: Session;
   agent: Agent;
   stored: StoredSession;
+  /** Its subagents, where they are stored as sessions. */
+  descendants: readonly StoredSession[];
+  /** It goes with a live parent, and is not listed. */
+  isSubagent: boolean;
   usage?: Usage;
   tombstone?: undefined;
 }
@@ -61,9 +66,22 @@ export async function readTrash(context: Context): Promise<TrashedEntry[]> {
 
 async function listAgent(context: Context, agent: Agent): Promise<LiveEntry[]> {
   const warn = (message: string): void => void context.warnings.add(`${agent.name}: ${message}`);
-  const sessions = await context.cache.scan(agent.id, (remember) => agent.list({ warn, remember }));
+  const sessions = await context.cache.scan(agent.id, (memory) => agent.list({ warn, ...memory }));
   const usage = await readUsage(agent, sessions);
-  return sessions.map((stored) => liveEntry(agent, stored, usage.get(stored)));
+  const descendantsOf = descendantFinder(sessions);
+  const ids = new Set(
+    sessions.some(({ parentId }) => parentId) ? sessions.map(({ sessionId }) => sessionId) : [],
+  );
+  return sessions.map((stored) => {
+    const descendants = descendantsOf(stored);
+    // An orphan is listed, or it could never be deleted. So is a session that is its own ancestor.
+    const { parentId = '', sessionId } = stored;
+    const isSubagent =
+      ids.has(parentId) &&
+      parentId !== sessionId &&
+      !descendants.some((each) => each.sessionId === parentId);
+    return liveEntry({ agent, stored, descendants, isSubagent }, usage);
+  });
 }
 
 async function readUsage(
@@ -85,14 +103,21 @@ export async function refreshUsage(entries: readonly LiveEntry[]): Promise<LiveE
   for (const [agent, own] of groupBy(entries, (entry) => entry.agent)) {
     const found = await readUsage(
       agent,
-      own.map((entry) => entry.stored),
+      own.flatMap((entry) => [entry.stored, ...entry.descendants]),
     );
     for (const [stored, use] of found) usage.set(stored, use);
   }
-  return entries.map(({ agent, stored }) => liveEntry(agent, stored, usage.get(stored)));
+  return entries.map((entry) => liveEntry(entry, usage));
 }
 
-function liveEntry(agent: Agent, stored: StoredSession, usage: Usage | undefined): LiveEntry {
+function liveEntry(
+  { agent, stored, descendants, isSubagent }: Omit<LiveEntry, 'session'>,
+  usages: ReadonlyMap<StoredSession, Usage>,
+): LiveEntry {
+  const usage =
+    usages.size > 0
+      ? combineUsage([stored, ...descendants].map((each) => usages.get(each)))
+      : undefined;
   const session: Session = {
     sessionId: stored.sessionId,
     agent: agent.id,
@@ -106,7 +131,7 @@ function liveEntry(agent: Agent, stored: StoredSession, usage: Usage | undefined
     location: stored.location,
   };
   if (stored.labels?.length) session.labels = stored.labels;
-  return { session, agent, stored, usage };
+  return { session, agent, stored, descendants, isSubagent, usage };
 }
 
 export function trashedEntry(context: Context, tombstone: Tombstone): TrashedEntry {
@@ -132,8 +157,13 @@ export function trashedEntry(context: Context, tombstone: Tombstone): TrashedEnt
 /** What the agent said of a session, whether it is live or in the trash. */
 export function factsOf(
   entry: Entry,
-): Pick<StoredSession, 'projectNames' | 'lineage' | 'forkedFrom'> {
+): Pick<StoredSession, 'projectNames' | 'lineage' | 'forkedFrom' | 'dependsOn'> {
   return entry.stored ?? entry.tombstone;
+}
+
+/** The live sessions that people see: subagents go with their parents. */
+export function topLevel({ live }: Catalog): LiveEntry[] {
+  return live.filter(({ isSubagent }) => !isSubagent);
 }
 
 export function liveSessionsOf(catalog: Catalog, agentId: string): StoredSession[] {

@@ -30,22 +30,31 @@ export class ListingCache {
   }
 
   /** Runs one agent's listing. What it does not ask for again is forgotten. */
-  async scan<T>(agentId: string, list: (remember: Scan['remember']) => Promise<T>): Promise<T> {
+  async scan<T>(agentId: string, list: (memory: Omit<Scan, 'warn'>) => Promise<T>): Promise<T> {
     const generation = await this.generation().catch(() => undefined);
     const file = generation && path.join(generation, `${agentId}.json`);
     const known = this.inMemory.get(agentId) ?? (await load(file));
     const seen: Entries = new Map();
     let reads = 0;
-    const listed = await list(<V>(source: string, stats: Stats, read: () => V): V => {
-      const stamp = `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
-      let entry = known.get(source);
-      if (entry?.[0] !== stamp) {
-        entry = [stamp, read()];
-        reads++;
-      }
-      seen.set(source, entry);
-      return entry[1] as V;
-    });
+    const stampOf = ({ size, mtimeMs, ctimeMs }: Stats): string => `${size} ${mtimeMs} ${ctimeMs}`;
+    const isCurrent = (source: string, stats: Stats): boolean =>
+      known.get(source)?.[0] === stampOf(stats);
+    const remember = <V>(source: string, stats: Stats, read: () => V): V => {
+      const current = isCurrent(source, stats);
+      const value = current ? (known.get(source)?.[1] as V) : read();
+      if (!current) reads++;
+      seen.set(source, [stampOf(stats), value]);
+      return value;
+    };
+    const rememberAsync = async <V>(
+      source: string,
+      stats: Stats,
+      read: () => Promise<V>,
+    ): Promise<V> => {
+      const fresh = isCurrent(source, stats) ? undefined : await read();
+      return remember(source, stats, () => fresh as V);
+    };
+    const listed = await list({ remember, rememberAsync });
     // While a session runs its file changes all the time; that alone is not worth a write.
     const worthSaving = reads > (this.inMemory.has(agentId) ? 20 : 0) || seen.size < known.size;
     this.inMemory.set(agentId, seen);

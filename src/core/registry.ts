@@ -18,7 +18,7 @@ import { showSession } from './operations/show';
 import { RegistryError } from './outcomes';
 import type { Listing, Result, SessionDetail } from './results';
 import type { SessionRef } from './select';
-import { retryCleanups } from './steps/cleanup';
+import { retryCleanups } from './steps/retry';
 import { TombstoneStore } from './trash/tombstones';
 
 /** What every surface calls. Requests and results are plain data, so they can cross threads. */

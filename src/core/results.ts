@@ -110,6 +110,8 @@ export interface Outcome {
   cleanupPending?: boolean;
   /** With `session/restore-conflict`: the location of the live session that is in the way. */
   blockedBy?: string;
+  /** With `session/has-dependents`: the ids of the forks that need it. */
+  dependents?: string[];
 }
 
 export type Answer = 'accepted' | 'declined' | 'cancelled' | 'unavailable';

@@ -35,6 +35,8 @@ export interface SessionRef extends Scope {
 export interface Matches {
   live: LiveEntry[];
   trashed: TrashedEntry[];
+  /** The sessions in the trash that took a subagent with this id along. */
+  trashedParents: TrashedEntry[];
 }
 
 export function assertKnownAgent({ agents }: Context, { agent }: Scope): void {
@@ -84,6 +86,10 @@ export function finder(catalog: Catalog): (ref: SessionRef) => Matches {
     return (deletionId ? [sessionId, deletionId] : [sessionId]).map((id) => ({ id, entry }));
   });
   const byId = groupBy(named, ({ id }) => id);
+  const bySubagent = groupBy(
+    catalog.trashed.flatMap((entry) => entry.tombstone.subagents.map((id) => ({ id, entry }))),
+    ({ id }) => id,
+  );
   return (ref) => {
     let candidates = byId.get(ref.id) ?? [];
     if (candidates.length === 0 && ref.prefix && ref.id.length >= SHORTEST_PREFIX) {
@@ -96,6 +102,9 @@ export function finder(catalog: Catalog): (ref: SessionRef) => Matches {
     return {
       live: entries.filter((entry) => entry.stored !== undefined),
       trashed: entries.filter((entry) => entry.tombstone !== undefined),
+      trashedParents: (bySubagent.get(ref.id) ?? [])
+        .map(({ entry }) => entry)
+        .filter(scopeTest(ref)),
     };
   };
 }

@@ -2,6 +2,16 @@ import path from 'node:path';
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 
+/** Where an editor window keeps its state. */
+export interface EditorStorage {
+  /** The folder named `User`. */
+  userFolder: string;
+  /** `<User>/workspaceStorage/<hash>`; absent in an empty window. */
+  workspaceFolder?: string;
+  /** The folder or workspace file that it has open. */
+  project?: string;
+}
+
 /** The machine as plain data, so that it can be handed to a worker thread or made up by a test. */
 export interface Machine {
   home: string;
@@ -11,6 +21,8 @@ export interface Machine {
   hostname: string;
   /** Absent on Windows. */
   uid?: number;
+  /** Set when we run inside an editor window. */
+  editor?: EditorStorage;
 }
 
 export interface Environment extends Machine {

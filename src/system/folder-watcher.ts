@@ -11,6 +11,7 @@ interface Watch {
 /** Watches a changing set of folders, without their subfolders. A missing one is awaited. */
 export class FolderWatcher {
   private readonly watches = new Map<string, Watch>();
+  private readonly walStamps = new Map<string, string | undefined>();
 
   constructor(
     private readonly onChange: () => void,
@@ -32,7 +33,12 @@ export class FolderWatcher {
   private start({ key, folder, awaited, identity }: Place): void {
     try {
       const watcher = fs.watch(folder, { persistent: false }, (_event, name) => {
-        if (awaited === undefined || name === null || name === awaited) this.onChange();
+        if (
+          name === null ||
+          name === awaited ||
+          (awaited === undefined && this.isNews(path.join(folder, name)))
+        )
+          this.onChange();
       });
       watcher.on('error', () => {
         this.stop(key);
@@ -42,6 +48,17 @@ export class FolderWatcher {
     } catch (error) {
       if (!isMissing(error)) this.onProblem(`Cannot watch ${folder}: ${messageOf(error)}`);
     }
+  }
+
+  /** Merely reading a database touches its side files, and must not set off the next listing. */
+  private isNews(file: string): boolean {
+    if (file.endsWith('-shm')) return false;
+    if (!file.endsWith('-wal')) return true;
+    const stats = fs.statSync(file, { throwIfNoEntry: false });
+    const stamp = stats?.size ? `${stats.size} ${stats.mtimeMs}` : undefined;
+    const known = this.walStamps.get(file);
+    this.walStamps.set(file, stamp);
+    return stamp !== known;
   }
 
   private stop(key: string): void {

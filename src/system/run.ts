@@ -8,13 +8,15 @@ export interface RunOptions {
   cwd?: string;
   signal?: AbortSignal;
   timeoutMs?: number;
+  /** An exit status besides 0 that is no failure. */
+  acceptStatus?: number;
 }
 
 /** Runs a program without a shell and returns what it printed. Throws with its complaint if it fails. */
 export async function run(
   program: string,
   args: readonly string[],
-  { variables, cwd, signal, timeoutMs = 15_000 }: RunOptions,
+  { variables, cwd, signal, timeoutMs = 15_000, acceptStatus }: RunOptions,
 ): Promise<string> {
   // Node's own `spawn` cannot start the `.cmd` files that npm installs on Windows.
   const { default: spawn } = await import('cross-spawn');
@@ -24,7 +26,7 @@ export async function run(
   child.stdout?.setEncoding('utf8').on('data', (text: string) => (output += text));
   child.stderr?.setEncoding('utf8').on('data', (text: string) => (complaint += text));
   const [status, endedBy] = (await once(child, 'close')) as [number | null, string | null];
-  if (status === 0) return output;
+  if (status === 0 || status === acceptStatus) return output;
   const cause = (complaint || output).trim().slice(-500) || (endedBy ?? `status ${status}`);
   throw new Error(`${path.basename(program)} failed: ${cause}`);
 }

@@ -15,6 +15,13 @@ const announcementSchema = z.object({
   focusedAt: z.number(),
   socket: z.string(),
   token: z.string(),
+  editor: z.optional(
+    z.object({
+      userFolder: z.string(),
+      workspaceFolder: z.optional(z.string()),
+      project: z.optional(z.string()),
+    }),
+  ),
 });
 
 export type Announcement = z.infer<typeof announcementSchema>;

@@ -42,7 +42,14 @@ export class WindowListener {
     await once(server.listen(socket), 'listening');
     if (machine.platform !== 'win32') fs.chmodSync(socket, PRIVATE_FILE);
     const start = (await processTable(machine).find(process.pid))?.start ?? '';
-    const fixed = { place: await placeOf(machine), pid: process.pid, start, socket, token };
+    const fixed = {
+      place: await placeOf(machine),
+      pid: process.pid,
+      start,
+      socket,
+      token,
+      editor: machine.editor,
+    };
     return new WindowListener(`${base}.json`, fixed, server, spareFolder);
   }
 

@@ -1,10 +1,10 @@
-// The one seam for faults: every call that changes a file passes through `intercept`.
+// The one seam for faults: every call that changes a file or a database passes through `intercept`.
 // Preloaded with KILL_AT=N, it kills its process just before the Nth such call.
 const fs = process.getBuiltinModule('node:fs/promises');
 
 const ON_MODULE =
   'appendFile chmod copyFile link lutimes mkdir open rename rm rmdir symlink unlink utimes writeFile';
-const ON_HANDLE = 'chmod sync writeFile';
+const ON_HANDLE = 'chmod sync write writeFile';
 
 /** Calls `before` ahead of each change, which fails if `before` throws. Returns the undo. */
 function intercept(before) {
@@ -21,6 +21,18 @@ function intercept(before) {
     undo.push(() => (owner[name] = original));
   };
   for (const name of ON_MODULE.split(' ')) wrap(fs, name);
+  const { DatabaseSync, StatementSync } = process.getBuiltinModule('node:sqlite');
+  for (const [owner, name] of [
+    [DatabaseSync.prototype, 'exec'],
+    [StatementSync.prototype, 'run'],
+  ]) {
+    const original = owner[name];
+    owner[name] = function (...args) {
+      if (!/^PRAGMA/.test(name === 'exec' ? args[0] : '')) before(name, args[0]);
+      return original.apply(this, args);
+    };
+    undo.push(() => (owner[name] = original));
+  }
   return () => undo.reverse().forEach((step) => step());
 }
 

@@ -1,7 +1,8 @@
 import { unique } from '../../system/collections';
-import { copyKey, readCatalog, type Catalog, type LiveEntry } from '../catalog';
+import { copyKey, readCatalog, topLevel, type Catalog, type LiveEntry } from '../catalog';
 import type { Context } from '../context';
 import { ask, deleteQuestion, purgeQuestion, type Controls } from '../controls';
+import { spareNeeded } from '../dependents';
 import { exclusively } from '../exclusive';
 import {
   cancelled,
@@ -20,12 +21,15 @@ import {
   finder,
   newestFirst,
   notFound,
+  subjectOf,
   type Filter,
   type SessionRef,
 } from '../select';
 import { moveToTrash } from '../steps/move-to-trash';
+import { completePurges } from '../steps/slow-cleanup';
 import { holdersOf, stopHolders } from '../steps/stop';
 import { inUseError, InUsePolicy, type InUseOptions } from './in-use';
+import { outcomeOfPassenger, withoutPassengers } from './passengers';
 import { dryRunResult, Plan } from './plan';
 import { purgeDeletions } from './purge';
 
@@ -44,15 +48,23 @@ export async function deleteSessions(
   request: DeleteRequest,
   controls: Controls,
 ): Promise<Result> {
-  const { targets: chosen, settled } = plan(context, await readCatalog(context), request.select);
+  const catalog = await readCatalog(context);
+  const { targets: named, settled } = plan(context, catalog, request.select);
+  const { parents: chosen, passengers } = withoutPassengers(named);
   const policy = await InUsePolicy.create(context, chosen, request);
   const refuse = (entry: LiveEntry, error: Error): void =>
     void settled.push(failedWith(entry.session, error, 'session/delete-live'));
-  const targets = chosen.filter((entry) => {
+  const allowed = chosen.filter((entry) => {
     const refusal = policy.refusal(entry);
     if (refusal) refuse(entry, refusal);
     return !refusal;
   });
+  const { free: targets, refusals } = spareNeeded(
+    allowed,
+    request.purge ? [...catalog.live, ...catalog.trashed] : catalog.live,
+    'delete',
+  );
+  settled.push(...refusals);
   if (request.dryRun) return dryRunResult(targets, settled);
 
   const preview = targets.map(({ session }) => session);
@@ -93,7 +105,11 @@ export async function deleteSessions(
       return request.purge ? purgeMoved(context, moved, controls) : moved;
     },
   );
-  return resultOf(confirmation, preview, [...outcomes, ...settled]);
+  const all = [...(await completePurges(context, outcomes)), ...settled];
+  return resultOf(confirmation, preview, [
+    ...all,
+    ...passengers.map((each) => outcomeOfPassenger(each, all)),
+  ]);
 }
 
 function plan(
@@ -104,7 +120,7 @@ function plan(
   const planned = new Plan<LiveEntry>();
   if (!Array.isArray(select)) {
     assertKnownAgent(context, select);
-    for (const entry of newestFirst(applyFilter(catalog.live, select, context.env.now())))
+    for (const entry of newestFirst(applyFilter(topLevel(catalog), select, context.env.now())))
       planned.add(entry);
     return planned;
   }
@@ -113,10 +129,16 @@ function plan(
     assertKnownAgent(context, ref);
     const matches = find(ref);
     const [trashed] = newestFirst(matches.trashed);
+    const gone =
+      trashed?.session ??
+      (matches.trashedParents[0] && {
+        ...subjectOf(ref),
+        agent: matches.trashedParents[0].session.agent,
+      });
     planned.add(
       ambiguity(ref, matches, matches.live) ??
         matches.live[0] ??
-        (trashed ? outcomeOf(trashed.session, 'already_tombstoned') : notFound(ref)),
+        (gone ? outcomeOf(gone, 'already_tombstoned') : notFound(ref)),
     );
   }
   return planned;
@@ -172,7 +194,8 @@ async function execute(
     } else checked.add(skipped(session, 'session/not-found', 'It has gone since the preview.'));
   }
   const options = { ...controls, objection: (entry: LiveEntry) => policy.objection(entry) };
-  return [...(await moveToTrash(context, checked.targets, catalog, options)), ...checked.settled];
+  const { free, refusals } = spareNeeded(checked.targets, catalog.live, 'delete');
+  return [...(await moveToTrash(context, free, catalog, options)), ...checked.settled, ...refusals];
 }
 
 async function purgeMoved(

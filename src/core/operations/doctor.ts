@@ -1,10 +1,10 @@
 import { sum, unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 import type { StoreReport } from '../agent';
-import { liveSessionsOf, readCatalog } from '../catalog';
+import { liveSessionsOf, readCatalog, topLevel } from '../catalog';
 import type { Context } from '../context';
 import { recoverIfIdle } from '../exclusive';
-import { retryCleanups } from '../steps/cleanup';
+import { retryCleanups } from '../steps/retry';
 import { trashFolder } from '../trash/destination';
 import { Payload } from '../trash/payload';
 import type { Cleanup } from '../trash/tombstones';
@@ -54,7 +54,12 @@ export async function diagnose(context: Context): Promise<Diagnosis> {
       context.warnings.add(`${agent.name}: ${messageOf(error)}`);
       return [];
     });
-    agents.push({ agent: agent.id, name: agent.name, sessions: sessions.length, stores });
+    agents.push({
+      agent: agent.id,
+      name: agent.name,
+      sessions: topLevel(catalog).filter((entry) => entry.agent === agent).length,
+      stores,
+    });
   }
 
   const interrupted: Diagnosis['interrupted'] = [];

@@ -4,6 +4,7 @@ import type { Caller } from '../agent';
 import { copyKey, idKey, type LiveEntry } from '../catalog';
 import type { Context } from '../context';
 import { stopQuestion, type Question } from '../controls';
+import { familyIds } from '../dependents';
 import { RegistryError } from '../outcomes';
 import { holdersOf } from '../steps/stop';
 
@@ -102,7 +103,12 @@ export class InUsePolicy {
   }
 
   private isCallersOwn(entry: LiveEntry): boolean {
-    if (this.ownSessions.has(idKey(entry.session))) return true;
+    if (
+      familyIds(entry).some((sessionId) =>
+        this.ownSessions.has(idKey({ agent: entry.agent.id, sessionId })),
+      )
+    )
+      return true;
     return holdersOf(entry).some(
       ({ process, stop }) => stop && process && this.ancestors.includes(process.pid),
     );

@@ -1,4 +1,4 @@
-import { readCatalog, type Entry } from '../catalog';
+import { readCatalog, topLevel, type Entry } from '../catalog';
 import type { Context } from '../context';
 import type { Listing, SessionState } from '../results';
 import { applyFilter, assertKnownAgent, newestFirst, type Filter } from '../select';
@@ -16,8 +16,8 @@ export async function listEntries(context: Context, request: ListRequest): Promi
   assertKnownAgent(context, request);
   const { state = 'live', agent } = request;
   const agents = state === 'tombstoned' ? [] : agent === undefined ? undefined : [agent];
-  const { live, trashed } = await readCatalog(context, agents);
-  const entries: Entry[] = state === 'live' ? live : [...live, ...trashed];
+  const catalog = await readCatalog(context, agents);
+  const entries: Entry[] = [...topLevel(catalog), ...(state === 'live' ? [] : catalog.trashed)];
   return newestFirst(applyFilter(entries, request, context.env.now()));
 }
 

@@ -3,6 +3,7 @@ import { messageOf } from '../../system/errors';
 import { idKey, readCatalog, type Catalog, type Entry, type TrashedEntry } from '../catalog';
 import type { Context } from '../context';
 import { ask, counter, purgeQuestion, type Controls } from '../controls';
+import { spareNeeded } from '../dependents';
 import { exclusively } from '../exclusive';
 import {
   cancelled,
@@ -14,6 +15,7 @@ import {
   skipped,
   type Subject,
 } from '../outcomes';
+import { kindOf } from '../parts/kinds';
 import { relativeFinder, type Relative } from '../relatives';
 import type { Outcome, Remaining, Result } from '../results';
 import {
@@ -30,6 +32,7 @@ import type { CleanupReport } from '../steps/cleanup';
 import { finishPurges } from '../steps/erase';
 import { eachSurviving } from '../steps/journal';
 import { findResidue, type Doomed } from '../steps/residue';
+import { completePurges } from '../steps/slow-cleanup';
 import { DamagedManifest, Payload } from '../trash/payload';
 import type { Tombstone } from '../trash/tombstones';
 import { dryRunResult, Plan } from './plan';
@@ -64,7 +67,10 @@ export async function purgeSessions(
   const outcomes = await exclusively(context, change, () =>
     purgeDeletions(context, preview, controls),
   );
-  return resultOf(confirmation, preview, [...outcomes, ...settled]);
+  return resultOf(confirmation, preview, [
+    ...(await completePurges(context, outcomes)),
+    ...settled,
+  ]);
 }
 
 function mayGoUnasked(
@@ -112,7 +118,14 @@ export async function purgeDeletions(
   controls: Controls,
 ): Promise<Outcome[]> {
   const catalog = await readCatalog(context, unique(confirmed.flatMap(({ agent }) => agent ?? [])));
-  const { doomed, refusals } = await recheck(catalog, confirmed);
+  const checked = await recheck(catalog, confirmed);
+  const needed = spareNeeded(
+    checked.doomed.map(({ entry }) => entry),
+    [...catalog.live, ...catalog.trashed],
+    'purge',
+  );
+  const free = new Set(needed.free);
+  const doomed = checked.doomed.filter(({ entry }) => free.has(entry));
   const residue = await findResidue(context, catalog, doomed);
 
   const purging = new Map(
@@ -147,7 +160,7 @@ export async function purgeDeletions(
     const copies = relativesOf(each.entry).map(describeCopy);
     return purged(tombstone, each, report, [...copies, ...(residue.get(each)?.remaining ?? [])]);
   });
-  return [...outcomes, ...refusals];
+  return [...outcomes, ...checked.refusals, ...needed.refusals];
 }
 
 async function recheck(
@@ -189,6 +202,7 @@ async function inspect(entry: TrashedEntry): Promise<Doomed> {
   const manifest = await payload.readManifest().catch((error: unknown) => {
     if (!(error instanceof DamagedManifest)) throw error;
   });
+  for (const { part } of manifest?.contents ?? []) kindOf(part.kind).assertUsable?.(part);
   return manifest && state === 'tombstoned'
     ? { entry, session: payload.expose(manifest) }
     : { entry };

@@ -11,6 +11,7 @@ import {
   ambiguity,
   assertKnownAgent,
   finder,
+  newestFirst,
   notFound,
   subjectOf,
   type SessionRef,
@@ -50,13 +51,26 @@ function plan(catalog: Catalog, refs: readonly SessionRef[]): Plan<TrashedEntry>
   for (const ref of refs) {
     const matches = find(ref);
     const [live] = matches.live;
+    const wanted = matches.trashed.length > 0 || live ? matches.trashed : matches.trashedParents;
     planned.add(
-      ambiguity(ref, matches, matches.trashed) ??
-        matches.trashed[0] ??
+      ambiguity(ref, matches, wanted) ??
+        wanted[0] ??
         (live
           ? outcomeOf(live.session, 'already_active')
           : { ...notFound(ref), code: 'session/restore-missing' }),
     );
+  }
+  // A fork cannot resume without its source, so that comes back too.
+  const returning = new Set(planned.targets);
+  for (const { tombstone } of returning) {
+    for (const id of tombstone.dependsOn ?? []) {
+      const { live, trashed, trashedParents } = find({ id, agent: tombstone.agent });
+      const sources = newestFirst([...trashed, ...trashedParents]);
+      if (!sources[0] || live.length > 0 || sources.some((source) => returning.has(source)))
+        continue;
+      returning.add(sources[0]);
+      planned.add(sources[0]);
+    }
   }
   return planned;
 }

@@ -1,9 +1,9 @@
 import { groupBy, Multiset } from '../../system/collections';
 import { sha256 } from '../../system/files';
 import { parseJson } from '../../system/json';
-import { JsonDocument, type Member } from '../../system/json-document';
-import { discardDraft, replaceFile } from '../../system/rewrite';
-import { withAgentLock } from './agent-lock';
+import type { Member } from '../../system/json-document';
+import { requireSqlite } from '../../system/sqlite/database';
+import { editDocument } from './documents';
 import type { PartKind } from './kind';
 import { loadRecords, ReturningRecords, saveRecords, type SavedRecord } from './saved-records';
 import type { PartOf } from './schema';
@@ -22,41 +22,42 @@ export const entries: PartKind<EntriesPart> = {
   shelf: 'records',
   opensPath: true,
 
-  take: (path, items) => editDocument(path, items, removeEntries),
+  take: (path, items) => editEntries(path, items, removeEntries),
 
   scrub: (path, parts) =>
-    editDocument(
+    editEntries(
       path,
       parts.map((part) => ({ part })),
       removeEntries,
     ),
 
-  putBack: (path, items) => editDocument(path, items, returnEntries),
+  putBack: (path, items) => editEntries(path, items, returnEntries),
+
+  assertUsable: ({ cell }) => void (cell && requireSqlite()),
+
+  followUps: ({ cell, path }) => (cell ? [{ kind: 'compact', path }] : []),
 };
 
 type Edit = (members: Member[], claims: Claim[]) => Promise<Member[]>;
 
-async function editDocument(path: string, claims: Claim[], edit: Edit): Promise<void> {
-  await discardDraft(path);
-  await withAgentLock(path, claims[0]?.part.lock, async (assertHeld) => {
-    // If the agent has dropped the file or the list since, it no longer wants these entries.
-    const document = await JsonDocument.read(path);
-    if (!document) return;
-    if (!document.readable) {
-      const slots = claims.flatMap(({ slot }) => slot ?? []);
-      if ((await loadRecords(slots)).length > 0) throw new Error(`${path} is not valid JSON`);
-      return;
-    }
-    const before = document.text;
-    for (const group of groupBy(claims, ({ part }) => JSON.stringify(part.at)).values()) {
-      const at = group[0]?.part.at ?? [];
-      const members = document.membersAt(at);
-      const edited = members && (await edit(members, group));
-      if (edited && edited.length !== members.length) document.setMembersAt(at, edited);
-    }
-    assertHeld();
-    if (document.text !== before) await replaceFile(path, document.text);
-  });
+async function editEntries(path: string, claims: Claim[], edit: Edit): Promise<void> {
+  for (const own of groupBy(claims, ({ part }) => JSON.stringify(part.cell)).values()) {
+    // If the agent has dropped the document or the list since, it no longer wants these entries.
+    await editDocument({ ...own[0]?.part, path }, async (document) => {
+      if (
+        !document.readable &&
+        (await loadRecords(own.flatMap(({ slot }) => slot ?? []))).length > 0
+      ) {
+        throw new Error(`${path} is not valid JSON`);
+      }
+      for (const group of groupBy(own, ({ part }) => JSON.stringify(part.at)).values()) {
+        const at = group[0]?.part.at ?? [];
+        const members = document.membersAt(at);
+        const edited = members && (await edit(members, group));
+        if (edited && edited.length !== members.length) document.setMembersAt(at, edited);
+      }
+    });
+  }
 }
 
 async function removeEntries(members: Member[], claims: Claim[]): Promise<Member[]> {

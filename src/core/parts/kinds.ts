@@ -1,10 +1,13 @@
 import { blob } from './blob';
+import { compact } from './compact';
 import { entries } from './entries';
 import type { PartKind } from './kind';
 import { leftover } from './leftover';
 import { lines } from './lines';
+import { log } from './log';
 import { marker } from './marker';
 import { owned } from './owned';
+import { rows } from './rows';
 import type { Part, PartOf } from './schema';
 
 /**
@@ -12,11 +15,14 @@ import type { Part, PartOf } from './schema';
  * own files last. A restore goes the same way, so the agent lists a session only once it is whole.
  */
 const KINDS: { [K in Part['kind']]: PartKind<PartOf<K>> } = {
+  rows,
   lines,
   entries,
   blob,
   marker,
   leftover,
+  log,
+  compact,
   owned,
 };
 

@@ -8,7 +8,8 @@ const lock = folderLock;
 
 /**
  * Picks the records whose every named field has one of the given values. A field is a dotted path;
- * `$value` is the record itself, and `$key` its name in an object.
+ * `$value` is the record itself, and `$key` its name in an object. A field that starts with `#` is
+ * matched by the SHA-256 of its text, so that a cleanup tombstone can name a prompt without holding it.
  */
 const selector = z.record(z.string(), z.array(z.string()));
 
@@ -20,13 +21,52 @@ const sharedRecords = {
   lock: z.optional(lock),
 };
 
+/** Picks the rows that pass every test. A table or column that the database lacks picks none. */
+const rowSelector = z.object({
+  table: z.string(),
+  where: z.record(z.string(), z.array(z.nullable(z.union([z.string(), z.number()])))),
+  /** Columns that must hold a text. */
+  containing: z.optional(z.record(z.string(), z.string())),
+});
+
+/** The cell of a database that holds a JSON document. */
+const cell = z.object({
+  table: z.string(),
+  column: z.string(),
+  keyColumn: z.string(),
+  key: z.string(),
+});
+
 export const partSchema = z.discriminatedUnion('kind', [
   /** A file or folder of this session alone. */
   z.object({ kind: z.literal('owned'), path: z.string() }),
   /** Lines of a shared JSONL file. */
   z.object({ kind: z.literal('lines'), ...sharedRecords }),
   /** Items of the array or object found at the keys `at` in a shared JSON file. */
-  z.object({ kind: z.literal('entries'), ...sharedRecords, at: z.array(z.string()) }),
+  z.object({
+    kind: z.literal('entries'),
+    ...sharedRecords,
+    at: z.array(z.string()),
+    cell: z.optional(cell),
+  }),
+  /** Rows of a shared SQLite database. */
+  z.object({
+    kind: z.literal('rows'),
+    path: z.string(),
+    /** Parents before their children. A table may be named more than once. */
+    tables: z.array(rowSelector),
+    /** They are the conversation, not an index of it: refuse a restore that has no table for them. */
+    essential: z.optional(z.boolean()),
+  }),
+  /** A database whose free pages, WAL and full-text indexes a purge clears. `rows` imply it. */
+  z.object({ kind: z.literal('compact'), path: z.string() }),
+  /** Lines of a log that only a purge removes: those holding one of some ids, or with a `lineDigest`. */
+  z.object({
+    kind: z.literal('log'),
+    path: z.string(),
+    holding: z.optional(z.array(z.string())),
+    digests: z.optional(z.array(z.string())),
+  }),
   /** A file that other sessions may use too. */
   z.object({ kind: z.literal('blob'), path: z.string() }),
   /** An empty file that tells the agent that the session is deleted. */
@@ -39,10 +79,13 @@ export const partSchema = z.discriminatedUnion('kind', [
 export const renewalSchema = z.object({
   /** Give every restored file and folder the present time. */
   touch: z.optional(z.boolean()),
+  /** Lines to add to restored files. `{now}` stands for the present time, in ISO 8601. */
+  append: z.optional(z.array(z.object({ path: z.string(), line: z.string() }))),
 });
 
 export type Part = z.infer<typeof partSchema>;
 export type PartOf<K extends Part['kind']> = Extract<Part, { kind: K }>;
 export type AgentLock = z.infer<typeof lock>;
 export type Selector = z.infer<typeof selector>;
+export type RowSelector = z.infer<typeof rowSelector>;
 export type Renewal = z.infer<typeof renewalSchema>;

@@ -1,8 +1,13 @@
 import { groupBy } from '../../system/collections';
+import { sha256 } from '../../system/files';
 import { timeAt, valueAt } from '../../system/json';
 import type { Selector } from './schema';
 
 function fieldOf(record: unknown, field: string, key?: string): unknown {
+  if (field.startsWith('#')) {
+    const text = fieldOf(record, field.slice(1), key);
+    return typeof text === 'string' ? sha256(text) : undefined;
+  }
   if (field === '$key') return key;
   return field === '$value' ? record : valueAt(record, ...field.split('.'));
 }

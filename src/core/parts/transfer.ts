@@ -2,10 +2,9 @@ import pMap from 'p-map';
 import { groupBy } from '../../system/collections';
 import { FILE_CONCURRENCY } from '../../system/files';
 import type { Boundary } from '../../system/paths';
-import { touchTree } from '../../system/trees';
 import type { Placed } from './kind';
 import { KIND_ORDER, kindOf } from './kinds';
-import type { Part, Renewal } from './schema';
+import type { Part } from './schema';
 
 /** The parts of one session, on their way between its agent's store and its payload. */
 export interface Cargo {
@@ -85,13 +84,6 @@ export async function firstConflict({ items }: Cargo): Promise<string | undefine
     if (place) return place;
   }
   return undefined;
-}
-
-export async function renew({ items }: Cargo, renewal: Renewal, now: Date): Promise<void> {
-  if (!renewal.touch) return;
-  for (const { part } of items) {
-    if (part.kind === 'owned' || part.kind === 'blob') await touchTree(part.path, now);
-  }
 }
 
 /** Splits parts into those that stay within an agent's roots, and those that must not be touched. */

@@ -1,13 +1,14 @@
 import { groupBy, unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
-import { LockBusy } from '../../system/process-lock';
 import { idKey, liveSessionsOf, readCatalog, type Catalog } from '../catalog';
 import { agentOf, boundaryOf, type Context } from '../context';
+import { kindOf } from '../parts/kinds';
 import type { Part } from '../parts/schema';
 import { confine, scrub } from '../parts/transfer';
 import type { BlobResult, Remaining } from '../results';
 import type { Cleanup, Tombstone } from '../trash/tombstones';
 
+export const RETRY_PREFIX = 'Will be retried: ';
 const FIRST_RETRY_MS = 60_000;
 const LONGEST_RETRY_MS = 6 * 60 * 60_000;
 
@@ -17,7 +18,8 @@ export interface CleanupReport {
   pending: boolean;
 }
 
-type Verdict = { spared: string } | { postponed: string } | undefined;
+/** No verdict means that the part is removed now, for good. */
+type Verdict = { spared: string } | { postponed: string; meanwhile?: boolean } | undefined;
 
 /** Under the lock: removes what purged sessions left in their stores. What fails stays on record. */
 export async function runCleanups(
@@ -35,7 +37,10 @@ export async function runCleanups(
       parts: cleanup.parts.filter(({ kind }) => (kind === 'blob') === blobs),
     }));
     const judged = await judge(context, catalog, round);
-    const errors = await scrub([...judged].filter(([, verdict]) => !verdict).map(([part]) => part));
+    const due = [...judged].filter(
+      ([, verdict]) => !verdict || ('meanwhile' in verdict && verdict.meanwhile),
+    );
+    const errors = await scrub(due.map(([part]) => part).filter(({ kind }) => !kindOf(kind).slow));
     for (const [part, verdict] of judged) {
       verdicts.set(part, errors.has(part) ? { postponed: messageOf(errors.get(part)) } : verdict);
     }
@@ -48,35 +53,24 @@ export async function runCleanups(
     for (const part of cleanup.parts) {
       const verdict = verdicts.get(part);
       if (part.kind === 'blob') report.blobResults.push(blobResult(part.path, verdict));
+      if (!verdict && kindOf(part.kind).slow) left.push(part);
       if (!verdict) continue;
       if ('postponed' in verdict) {
         left.push(part);
         problem ??= verdict.postponed;
       }
-      const why = 'spared' in verdict ? verdict.spared : `Will be retried: ${verdict.postponed}`;
+      const why = 'spared' in verdict ? verdict.spared : RETRY_PREFIX + verdict.postponed;
       report.remaining.push({ path: part.path, why });
     }
-    report.pending = !(await record(context, { ...cleanup, parts: left, problem }));
+    report.pending = !(await recordCleanup(context, {
+      ...cleanup,
+      parts: left,
+      problem,
+      attempts: cleanup.attempts + 1,
+    }));
     reports.set(cleanup, report);
   }
   return reports;
-}
-
-/** Retries this host's cleanups: those that are due, or with `now` all of them. */
-export async function retryCleanups(context: Context, when: 'due' | 'now'): Promise<void> {
-  const time = context.env.now().toISOString();
-  const ready = async (): Promise<Cleanup[]> =>
-    (await context.tombstones.read()).cleanups.filter(
-      ({ host, retryAt = '' }) =>
-        host === context.env.hostname && (when === 'now' || retryAt <= time),
-    );
-  try {
-    if (context.configError || (await ready()).length === 0) return;
-    const waitMs = when === 'now' ? context.limits.lockWaitMs : 0;
-    await context.lock.hold({ waitMs }, async () => runCleanups(context, await ready()));
-  } catch (error) {
-    if (!(error instanceof LockBusy)) context.warnings.add(`A cleanup failed: ${messageOf(error)}`);
-  }
 }
 
 /** Decides, as of now, which parts must not be removed. */
@@ -98,15 +92,18 @@ async function judge(
         throw new Error(`the sessions of ${agentId} cannot be listed`);
       const outside = new Set((await confine(parts, boundaryOf(context, agentId))).outside);
       const users = await blobUsers(context, catalog, kept, agentId, parts);
-      const verdictOn = (part: Part, cleanup: Cleanup): Verdict => {
+      const verdictOn = async (part: Part, cleanup: Cleanup): Promise<Verdict> => {
         if (outside.has(part))
           return { spared: "It is outside the agent's stores, so it was not touched." };
         if (part.kind === 'blob') return users(part.path);
-        if (!takenIds.has(idKey(cleanup))) return undefined;
-        return { spared: 'Another session has the same id, so records with that id were kept.' };
+        if (takenIds.has(idKey(cleanup)) && part.kind !== 'compact') {
+          return { spared: 'Another session has the same id, so records with that id were kept.' };
+        }
+        const unsettled = await agentOf(context, agentId)?.unsettled?.(part);
+        return unsettled && { postponed: unsettled.reason, meanwhile: !unsettled.leaveUntouched };
       };
       for (const cleanup of own) {
-        for (const part of cleanup.parts) verdicts.set(part, verdictOn(part, cleanup));
+        for (const part of cleanup.parts) verdicts.set(part, await verdictOn(part, cleanup));
       }
     } catch (error) {
       for (const part of parts) verdicts.set(part, { postponed: messageOf(error) });
@@ -140,12 +137,12 @@ function blobResult(path: string, verdict: Verdict): BlobResult {
 }
 
 /** Returns whether the cleanup is finished and off the record. */
-async function record(context: Context, cleanup: Cleanup): Promise<boolean> {
-  const delay = Math.min(FIRST_RETRY_MS * 2 ** cleanup.attempts, LONGEST_RETRY_MS);
+export async function recordCleanup(context: Context, cleanup: Cleanup): Promise<boolean> {
+  const delay = Math.min(FIRST_RETRY_MS * 2 ** (cleanup.attempts - 1), LONGEST_RETRY_MS);
   const retryAt = new Date(context.env.now().getTime() + delay).toISOString();
   try {
     if (cleanup.parts.length === 0) await context.tombstones.remove(cleanup);
-    else await context.tombstones.write({ ...cleanup, attempts: cleanup.attempts + 1, retryAt });
+    else await context.tombstones.write({ ...cleanup, retryAt });
     return cleanup.parts.length === 0;
   } catch (error) {
     context.log('warn', `Cannot update the cleanup ${cleanup.deletionId}: ${messageOf(error)}`);

@@ -6,6 +6,7 @@ import type { Footprint } from '../agent';
 import { liveSessionsOf, refreshUsage, type Catalog, type LiveEntry } from '../catalog';
 import { boundaryOf, type Context } from '../context';
 import { counter, type Controls } from '../controls';
+import { spareNeeded } from '../dependents';
 import { cancelled, failed, outcomeOf, RegistryError } from '../outcomes';
 import { confine, transfer, type Cargo } from '../parts/transfer';
 import type { Outcome } from '../results';
@@ -56,6 +57,17 @@ export async function moveToTrash(
     const objection = options.objection(entry);
     if (objection) errors.set(moved[index] as Deletion, objection);
   });
+
+  // A fork that has failed stays, and so must its source.
+  const leaving = new Map(surviving().map((deletion) => [deletion.entry, deletion]));
+  const { free } = spareNeeded([...leaving.keys()], catalog.live, 'delete');
+  for (const entry of free) leaving.delete(entry);
+  for (const deletion of leaving.values()) {
+    errors.set(
+      deletion,
+      new RegistryError('session/has-dependents', 'A fork that needs it could not be deleted.'),
+    );
+  }
 
   await eachSurviving(deletions, errors, (deletion) => commit(context, deletion));
 
@@ -109,7 +121,7 @@ async function describe(
     throw new Error(`${outside[0]?.path} lies behind a link out of the store`);
   const { subagents = [], todos = 0, renewal = {} } = footprint;
   const { sessionId, agent, title, cwd, updatedAt, location, bytes } = entry.session;
-  const { projectNames, lineage, forkedFrom } = entry.stored;
+  const { projectNames, lineage, forkedFrom, dependsOn } = entry.stored;
   const now = destination.time;
   const facts = {
     format: FORMAT,
@@ -125,6 +137,8 @@ async function describe(
     projectNames,
     lineage,
     forkedFrom,
+    dependsOn,
+    subagents,
     files: 0,
     bytes,
   } as const;
@@ -137,7 +151,6 @@ async function describe(
   };
   const manifest: Manifest = {
     ...facts,
-    subagents,
     todos,
     renewal,
     unreached: outside.map((part) => part.path),

@@ -34,7 +34,13 @@ export async function findResidue(
       // An agent can write a session's records late, so look for them once more.
       const again = session.parts.filter(({ kind }) => kindOf(kind).scrub !== undefined);
       found.set(own[index] as Doomed, {
-        parts: uniqueBy([...again, ...parts], (part) => JSON.stringify(part)),
+        parts: uniqueBy(
+          [...again, ...parts].flatMap((part) => [
+            part,
+            ...(kindOf(part.kind).followUps?.(part) ?? []),
+          ]),
+          (part) => JSON.stringify(part),
+        ),
         remaining: [...remaining, ...(await stillInStore(session))],
       });
     }

@@ -1,6 +1,8 @@
+import fs from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { uniqueBy } from '../../system/collections';
 import { messageOf } from '../../system/errors';
+import { PRIVATE_FILE } from '../../system/files';
 import { isRunning, processTable, terminate, type ProcessTable } from '../../system/processes';
 import { run } from '../../system/run';
 import type { Holder } from '../agent';
@@ -17,6 +19,7 @@ export function holdersOf(entry: LiveEntry): Holder[] {
 function identityOf({ process, stop, description }: Holder): string {
   // A job is the same job in whichever process its daemon has restarted it.
   if (stop?.by === 'command') return JSON.stringify(stop.args);
+  if (stop?.by === 'file') return stop.path;
   return process ? `${process.pid} ${process.start}` : description;
 }
 
@@ -75,6 +78,8 @@ async function end(
   log('info', `Stopping ${description}`);
   try {
     if (stop?.by === 'command') await run(stop.program, stop.args, { ...stop, signal });
+    else if (stop?.by === 'file')
+      await fs.writeFile(stop.path, '', { flag: 'a', mode: PRIVATE_FILE });
     else if (process) await terminate(table, process);
   } catch (error) {
     log('warn', `Cannot stop ${description}: ${messageOf(error)}`);

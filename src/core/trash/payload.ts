@@ -20,6 +20,7 @@ import { isMountPoint } from '../../system/volumes';
 import type { TrashedSession } from '../agent';
 import type { Placed } from '../parts/kind';
 import { kindOf } from '../parts/kinds';
+import { readSavedRows } from '../parts/rows/saved-rows';
 import { partSchema, renewalSchema, type Part } from '../parts/schema';
 import { refuseNewerFormat } from './format';
 import { deletionFields, type Tombstone } from './tombstones';
@@ -29,7 +30,6 @@ const SHELVES = ['files', 'records', 'shared'] as const;
 
 const manifestSchema = z.object({
   ...deletionFields,
-  subagents: z.array(z.string()),
   todos: z.number(),
   renewal: renewalSchema,
   /** Parts that lie behind a link out of the store, and so stayed. */
@@ -115,6 +115,11 @@ export class Payload {
     return {
       ...manifest,
       parts: items.map(({ part }) => part),
+      async *savedRows(database, table) {
+        for (const { part, slot } of items) {
+          if (part.kind === 'rows' && part.path === database) yield* readSavedRows(slot, table);
+        }
+      },
       locate(original) {
         const item = copies.find(
           ({ part }) => part.path === original || isBelow(part.path, original),

@@ -29,6 +29,8 @@ export const deletionFields = {
   projectNames: z.optional(z.array(z.string())),
   lineage: z.optional(z.string()),
   forkedFrom: z.optional(z.string()),
+  dependsOn: z.optional(z.array(z.string())),
+  subagents: z.array(z.string()),
   files: z.number(),
   bytes: z.number(),
 };

@@ -2,7 +2,7 @@ import type { Machine } from '../environment';
 import { codeOf } from '../errors';
 import { linuxProcesses } from './linux';
 import { posixProcesses } from './posix';
-import type { ProcessInfo, ProcessTable } from './table';
+import type { ProcessInfo, ProcessTable, RunningProgram } from './table';
 import { windowsProcesses } from './windows';
 
 export type { ProcessInfo, ProcessTable, RunningProgram } from './table';
@@ -56,4 +56,18 @@ export async function terminate(table: ProcessTable, target: ProcessId): Promise
   } catch (error) {
     if (codeOf(error) !== 'ESRCH') throw error;
   }
+}
+
+export interface Located extends RunningProgram {
+  /** `undefined` where the system does not tell. */
+  cwd: string | undefined;
+}
+
+/** The running programs whose command line fits, each with its working directory. */
+export async function findPrograms(machine: Machine, commandLine: RegExp): Promise<Located[]> {
+  const table = processTable(machine);
+  const fitting = (await table.all()).filter((program) => commandLine.test(program.commandLine));
+  return Promise.all(
+    fitting.map(async (program) => ({ ...program, cwd: await table.cwdOf(program.pid) })),
+  );
 }

@@ -1,0 +1,14 @@
+import { sha256 } from '../system/files';
+
+/**
+ * For prompt histories that carry no session id. Of the prompts that a purged session typed, `own`
+ * holds the digests (for a `#field` selector) of those that no surviving session typed too.
+ */
+export function attributePrompts(
+  typed: Iterable<string>,
+  typedByOthers: ReadonlySet<string>,
+): { own: string[]; shared: boolean } {
+  const prompts = [...new Set(typed)];
+  const own = prompts.filter((prompt) => !typedByOthers.has(prompt));
+  return { own: own.map(sha256), shared: own.length < prompts.length };
+}

@@ -1,0 +1,87 @@
+import type { SQLInputValue } from 'node:sqlite';
+import { groupBy } from '../../../system/collections';
+import { quoted, type Database } from '../../../system/sqlite/database';
+import type { RowSelector } from '../schema';
+
+/** One query that picks rows of a table for one or many owners. */
+export interface Clause<Owner> {
+  table: string;
+  sql: string;
+  parameters: SQLInputValue[];
+  /** The column whose value tells a row's owner. */
+  column?: string;
+  ownerOf(value: unknown): Owner | undefined;
+}
+
+type Wanted<Owner> = { owner: Owner; selector: RowSelector };
+
+/**
+ * The queries for a batch, in the order in which tables are first named. Selectors on one column
+ * merge into one query, so a table with no index on it is scanned once. What the database lacks is
+ * left out.
+ */
+export function clausesFor<Owner>(
+  database: Database,
+  wanted: readonly Wanted<Owner>[],
+): Clause<Owner>[] {
+  return [...groupBy(wanted, ({ selector }) => selector.table)].flatMap(([table, own]) => {
+    const present = new Set(database.columns(table).map(({ name }) => name));
+    const usable = own.filter(({ selector }) => {
+      const columns = [...Object.keys(selector.where), ...Object.keys(selector.containing ?? {})];
+      return columns.length > 0 && columns.every((column) => present.has(column));
+    });
+    return [...groupBy(usable, soleColumn)].flatMap(([column, group]) =>
+      column === undefined ? group.map(single) : merged(table, column, group),
+    );
+  });
+}
+
+function soleColumn({ selector: { where, containing } }: Wanted<unknown>): string | undefined {
+  const [only, ...others] = Object.entries(where);
+  return only && others.length === 0 && !containing && !only[1].includes(null)
+    ? only[0]
+    : undefined;
+}
+
+function among(column: string): string {
+  return `${quoted(column)} IN (SELECT value FROM json_each(?))`;
+}
+
+function merged<Owner>(
+  table: string,
+  column: string,
+  group: readonly Wanted<Owner>[],
+): Clause<Owner> {
+  const pairs = group.flatMap(({ owner, selector }) =>
+    (selector.where[column] ?? []).map((value) => ({ value, owner })),
+  );
+  const owners = groupBy(pairs, ({ value }) => String(value));
+  const parameters = [JSON.stringify(pairs.map(({ value }) => value))];
+  return {
+    table,
+    sql: among(column),
+    parameters,
+    column,
+    ownerOf: (value) => owners.get(String(value))?.[0]?.owner,
+  };
+}
+
+function single<Owner>({
+  owner,
+  selector: { table, where, containing = {} },
+}: Wanted<Owner>): Clause<Owner> {
+  const tests = [
+    ...Object.entries(where).map(([column, values]) => ({
+      sql: values.includes(null)
+        ? `(${among(column)} OR ${quoted(column)} IS NULL)`
+        : among(column),
+      parameter: JSON.stringify(values),
+    })),
+    ...Object.entries(containing).map(([column, text]) => ({
+      sql: `instr(${quoted(column)}, ?) > 0`,
+      parameter: text,
+    })),
+  ];
+  const sql = tests.map((test) => test.sql).join(' AND ');
+  return { table, sql, parameters: tests.map((test) => test.parameter), ownerOf: () => owner };
+}

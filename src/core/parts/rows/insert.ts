@@ -1,0 +1,78 @@
+import { memoize, Multiset } from '../../../system/collections';
+import { sha256 } from '../../../system/files';
+import { quoted, type Column, type Database } from '../../../system/sqlite/database';
+import { bindingOf, selectCells, type Cell, type Cells } from './cells';
+import type { Clause } from './clauses';
+import type { SavedRow } from './saved-rows';
+
+/** Inserts saved rows into tables whose columns may have changed since. Repeating it adds nothing. */
+export class RowInserter {
+  private readonly columnsOf = memoize((table: string) => this.database.columns(table));
+  private readonly statementFor = memoize((sql: string) => this.database.connection.prepare(sql));
+  private readonly renumbered = new Set<string>();
+  private readonly present = new Map<string, Multiset>();
+
+  /** `clauses` pick the rows that belong to the returning sessions. */
+  constructor(
+    private readonly database: Database,
+    private readonly clauses: readonly Clause<unknown>[],
+  ) {}
+
+  hasTable(table: string): boolean {
+    return this.columnsOf(table).length > 0;
+  }
+
+  insert({ table, row }: SavedRow): void {
+    const columns = this.columnsOf(table);
+    const [key, ...moreKeys] = columns.filter((column) => column.key > 0);
+    // SQLite hands the number of a deleted last row to the next one, which may be another session's.
+    const counter = key?.type === 'INTEGER' && moreKeys.length === 0 ? key : undefined;
+    const known = columns.filter((column) => column.name in row);
+    const compared = known.filter((column) => column !== counter).map(({ name }) => name);
+    if ((!key || counter) && this.presentIn(table, compared).take(digestOf(row, compared))) return;
+
+    const cells: Cells = Object.fromEntries(known.map(({ name }) => [name, row[name] ?? null]));
+    for (const column of columns)
+      if (column.required && column !== counter) cells[column.name] ??= zeroOf(column);
+    if ((!this.renumbered.has(table) && this.tryInsert(table, cells)) || !counter) return;
+    // The rows after it get new numbers too, so that their order holds.
+    this.renumbered.add(table);
+    this.tryInsert(table, { ...cells, [counter.name]: null });
+  }
+
+  /** False when a row with the same key is there. That one is newer, and stays. */
+  private tryInsert(table: string, cells: Cells): boolean {
+    const bindings = Object.values(cells).map(bindingOf);
+    const names = Object.keys(cells).map(quoted).join(', ');
+    const sql = `INSERT OR ABORT INTO ${quoted(table)} (${names}) VALUES (${bindings.map((each) => each.placeholder).join(', ')})`;
+    try {
+      this.statementFor(sql).run(...bindings.map(({ value }) => value));
+      return true;
+    } catch (error) {
+      if (error instanceof Error && error.message.startsWith('UNIQUE constraint failed'))
+        return false;
+      throw error;
+    }
+  }
+
+  private presentIn(table: string, compared: readonly string[]): Multiset {
+    const shape = JSON.stringify([table, compared]);
+    let rows = this.present.get(shape);
+    if (!rows) {
+      this.present.set(shape, (rows = new Multiset()));
+      for (const clause of this.clauses.filter((each) => each.table === table)) {
+        for (const row of selectCells(this.database, clause)) rows.add(digestOf(row, compared));
+      }
+    }
+    return rows;
+  }
+}
+
+function digestOf(row: Cells, columns: readonly string[]): string {
+  return sha256(JSON.stringify(columns.map((name) => row[name])));
+}
+
+/** For a column that the agent has made mandatory since the delete. */
+function zeroOf({ type }: Column): Cell {
+  return /INT|REAL|NUM|BOOL/.test(type) ? 0 : '';
+}

@@ -1,0 +1,76 @@
+import fs from 'node:fs/promises';
+import { dirname } from 'node:path';
+import {
+  draftOf,
+  makeFolder,
+  PRIVATE_FILE,
+  removeFile,
+  syncFile,
+  syncFolder,
+} from '../../../system/files';
+import { isObject, parseObject } from '../../../system/json';
+import { NEWLINE, readChunks, splitLines } from '../../../system/lines';
+import type { Cells } from './cells';
+
+const BUFFER_BYTES = 4 * 1024 * 1024;
+
+/** One line of a payload's file. */
+export interface SavedRow {
+  table: string;
+  row: Cells;
+}
+
+/** Streams rows into the files of many sessions. A file exists only once it is whole. */
+export class RowSaver {
+  private readonly pending = new Map<string, string[]>();
+  private readonly started = new Set<string>();
+  private pendingBytes = 0;
+
+  async add(slot: string, saved: SavedRow): Promise<void> {
+    const line = `${JSON.stringify(saved)}\n`;
+    if (!this.pending.get(slot)?.push(line)) this.pending.set(slot, [line]);
+    this.pendingBytes += line.length;
+    if (this.pendingBytes > BUFFER_BYTES) await this.flush();
+  }
+
+  async finish(): Promise<void> {
+    await this.flush();
+    for (const slot of this.started) {
+      await syncFile(draftOf(slot));
+      await fs.rename(draftOf(slot), slot);
+      await syncFolder(dirname(slot));
+    }
+  }
+
+  private async flush(): Promise<void> {
+    for (const [slot, lines] of this.pending) {
+      if (!this.started.has(slot)) {
+        await makeFolder(dirname(slot));
+        await removeFile(draftOf(slot));
+        this.started.add(slot);
+      }
+      await fs.appendFile(draftOf(slot), lines.join(''), { mode: PRIVATE_FILE });
+    }
+    this.pending.clear();
+    this.pendingBytes = 0;
+  }
+}
+
+/** The rows that a delete saved. A damaged line is an error, since skipping it would lose a row. */
+export async function* readSavedRows(slot: string, table?: string): AsyncGenerator<SavedRow> {
+  const damaged = new Error(`the saved rows in ${slot} are damaged`);
+  const pieces: Buffer[] = [];
+  for await (const lines of splitLines(readChunks(slot))) {
+    for (const { bytes } of lines) {
+      pieces.push(bytes);
+      if (bytes.at(-1) !== NEWLINE) continue;
+      const line = Buffer.concat(pieces.splice(0));
+      const named = /^\{"table":"([^"]+)"/.exec(line.toString('utf8', 0, 200))?.[1];
+      if (table !== undefined && named !== undefined && named !== table) continue;
+      const saved = parseObject(line.toString('utf8'));
+      if (named === undefined || !isObject(saved?.row)) throw damaged;
+      yield saved as unknown as SavedRow;
+    }
+  }
+  if (pieces.length > 0) throw damaged;
+}

@@ -1,0 +1,35 @@
+import { groupBy } from '../system/collections';
+import type { StoredSession, Usage } from './agent';
+
+// For agents that store a subagent as a session of its own.
+
+const RANK: Usage['activity'][] = ['unknown', 'open', 'busy'];
+
+/** Builds a function that finds a session's subagents, their subagents and so on, parents first. */
+export function descendantFinder<S extends StoredSession>(
+  sessions: readonly S[],
+): (session: S) => S[] {
+  const children = groupBy(
+    sessions.filter(({ parentId }) => parentId),
+    ({ parentId }) => parentId,
+  );
+  return (session) => {
+    if (children.size === 0) return [];
+    const family = new Set([session]);
+    for (const member of family)
+      for (const child of children.get(member.sessionId) ?? []) family.add(child);
+    return [...family].slice(1);
+  };
+}
+
+/** A session is in use while any of its subagents is. */
+export function combineUsage(usages: readonly (Usage | undefined)[]): Usage | undefined {
+  const found = usages.filter((usage) => usage !== undefined);
+  if (found.length <= 1) return found[0];
+  const activity =
+    RANK.findLast((each) => found.some((usage) => usage.activity === each)) ?? 'unknown';
+  const holders = new Map(
+    found.flatMap((usage) => usage.holders).map((holder) => [holder.description, holder]),
+  );
+  return { activity, holders: [...holders.values()] };
+}

@@ -1,0 +1,136 @@
+import fs from 'node:fs';
+import type { DatabaseSync, SQLInputValue, SQLOutputValue } from 'node:sqlite';
+import { messageOf } from '../errors';
+
+const BUSY_WAIT_MS = 3000;
+
+export type Row = Record<string, SQLOutputValue>;
+
+export interface Column {
+  name: string;
+  type: string;
+  /** Its place in the primary key from 1, or 0. */
+  key: number;
+  /** It refuses NULL and has no default. */
+  required: boolean;
+}
+
+/** Throws where `node:sqlite` is missing. It is loaded on first use, so that other agents work there. */
+export function requireSqlite(): typeof import('node:sqlite') {
+  const sqlite = process.getBuiltinModule?.('node:sqlite');
+  if (sqlite) return sqlite;
+  throw new Error(
+    `this needs node:sqlite (Node 22.13 or later), which Node ${process.version} lacks`,
+  );
+}
+
+export function quoted(identifier: string): string {
+  return `"${identifier.replaceAll('"', '""')}"`;
+}
+
+/** An agent's database. Its tables and columns are discovered, never assumed. */
+export class Database implements Disposable {
+  private constructor(
+    readonly file: string,
+    readonly connection: DatabaseSync,
+  ) {}
+
+  /** `undefined` when there is no such file: opening never creates one. */
+  static open(file: string, mode: 'read' | 'write' = 'read'): Database | undefined {
+    if (!fs.existsSync(file)) return undefined;
+    const { DatabaseSync } = requireSqlite();
+    // With foreign keys on, a delete would cascade into rows that we have not saved.
+    const connection = new DatabaseSync(file, {
+      readOnly: mode === 'read',
+      enableForeignKeyConstraints: false,
+    });
+    try {
+      connection.exec(`PRAGMA busy_timeout = ${BUSY_WAIT_MS}`);
+      if (mode === 'write') connection.exec('PRAGMA secure_delete = ON; PRAGMA synchronous = FULL');
+      return new Database(file, connection);
+    } catch (error) {
+      connection.close();
+      throw explained(file, error);
+    }
+  }
+
+  /** Streams a query's rows. A list among the parameters is for `IN (SELECT value FROM json_each(?))`. */
+  *rows(
+    sql: string,
+    ...parameters: (SQLInputValue | readonly (string | number)[])[]
+  ): Generator<Row> {
+    const bound = parameters.map((each) =>
+      Array.isArray(each) ? JSON.stringify(each) : (each as SQLInputValue),
+    );
+    const statement = this.connection.prepare(sql);
+    yield* statement.iterate(...bound);
+    // Some Node versions free a statement that only its iterator refers to.
+    void statement.sourceSQL;
+  }
+
+  all(sql: string, ...parameters: (SQLInputValue | readonly (string | number)[])[]): Row[] {
+    return [...this.rows(sql, ...parameters)];
+  }
+
+  /** Ordinary and virtual tables, without SQLite's own and those behind a full-text index. */
+  tables(): string[] {
+    const sql =
+      "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type IN ('table', 'virtual')";
+    return this.all(sql)
+      .map(({ name }) => String(name))
+      .filter((name) => !name.startsWith('sqlite_'));
+  }
+
+  /** None for a table that does not exist. Generated columns are left out. */
+  columns(table: string): Column[] {
+    return this.all('SELECT * FROM pragma_table_xinfo(?) WHERE hidden = 0', table).map(
+      (column) => ({
+        name: String(column.name),
+        type: String(column.type).toUpperCase(),
+        key: Number(column.pk),
+        required: column.notnull === 1 && column.dflt_value === null,
+      }),
+    );
+  }
+
+  has(table: string, ...columns: readonly string[]): boolean {
+    const present = this.columns(table).map(({ name }) => name);
+    return present.length > 0 && columns.every((name) => present.includes(name));
+  }
+
+  /** Takes the write lock first, so that a busy database fails before anything is done. */
+  async transaction<T>(work: () => Promise<T>): Promise<T> {
+    this.execute('BEGIN IMMEDIATE');
+    try {
+      const value = await work();
+      this.execute('COMMIT');
+      return value;
+    } catch (error) {
+      try {
+        this.connection.exec('ROLLBACK');
+      } catch {
+        // SQLite has rolled back by itself, or will on close.
+      }
+      throw error;
+    }
+  }
+
+  execute(sql: string): void {
+    try {
+      this.connection.exec(sql);
+    } catch (error) {
+      throw explained(this.file, error);
+    }
+  }
+
+  [Symbol.dispose](): void {
+    this.connection.close();
+  }
+}
+
+function explained(file: string, error: unknown): Error {
+  const cause = /locked|busy/.test(messageOf(error))
+    ? 'the database is busy, in use by its agent'
+    : messageOf(error);
+  return new Error(`${file}: ${cause}`, { cause: error });
+}

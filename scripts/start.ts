@@ -31,7 +31,7 @@ async function openDesktop(code: string, profile: Profile, demoFolder?: string):
   spawnSync([code, ...args].map((arg) => `"${arg}"`).join(' '), { ...options, shell: true });
 }
 
-async function openInBrowser(profile: Profile, folder: string): Promise<void> {
+async function openInBrowser(profile: Profile, folder: string, trusted: boolean): Promise<void> {
   const server = installCodeServer();
   const password = randomBytes(12).toString('base64url');
   // The digest form needs no native module, which npm's build of code-server lacks.
@@ -40,7 +40,11 @@ async function openInBrowser(profile: Profile, folder: string): Promise<void> {
     HASHED_PASSWORD: createHash('sha256').update(password).digest('hex'),
   };
   installExtension(server, profile);
-  const serving = await serve(server, { ...profile, variables }, ['--auth', 'password']);
+  const serving = await serve(server, { ...profile, variables }, [
+    '--auth',
+    'password',
+    ...(trusted ? ['--disable-workspace-trust'] : []),
+  ]);
   console.log(`\nOpen      ${serving.origin}/?folder=${encodeURI(folder)}`);
   console.log(
     `Password  ${password}\n\nSession Registry is in the activity bar. Ctrl+C stops the editor.`,
@@ -64,7 +68,7 @@ async function main(): Promise<void> {
     );
     const code = desktopCode();
     if (code) await openDesktop(code, profile, demoFolder);
-    else await openInBrowser(profile, demoFolder ?? PROJECT);
+    else await openInBrowser(profile, demoFolder ?? PROJECT, demoFolder !== undefined);
   } finally {
     if (home) fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
   }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { serveChat } from './editor/agents/chat';
 import { registerCommands } from './editor/commands';
+import { storageOf } from './editor/own-chats';
 import { Reports } from './editor/reports';
 import { SessionModel } from './editor/session-model';
 import { syncStorageSettings } from './editor/settings';
@@ -15,7 +16,7 @@ export interface Internals {
 }
 
 export function activate(context: vscode.ExtensionContext): Internals {
-  const machine = thisMachine();
+  const machine = { ...thisMachine(), editor: storageOf(context) };
   const log = vscode.window.createOutputChannel('Session Registry', { log: true });
   const registry: RegistryClient = new RegistryClient({
     script: context.asAbsolutePath('dist/worker.js'),
@@ -24,7 +25,7 @@ export function activate(context: vscode.ExtensionContext): Internals {
     onChange: () => model.invalidate(),
   });
   const model = new SessionModel(registry, log);
-  const views = new Views(model, machine);
+  const views = new Views(model, machine, context.workspaceState);
   const reports = new Reports();
   const services = { extension: context, registry, model, views, reports, log, machine };
 

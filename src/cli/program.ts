@@ -27,7 +27,8 @@ export async function runProgram(args: string[], surroundings: Surroundings): Pr
   try {
     define(surroundings, (chosen) => (invocation = chosen)).parse(args, { from: 'user' });
     if (!invocation) return EXIT.done;
-    await registry.maintain();
+    // A restore recovers by itself, and should report a session that the desktop has half restored.
+    if (invocation.command !== commands.restore) await registry.maintain();
     report = await invocation.command(surroundings, invocation.ids, invocation.flags);
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return EXIT.done;

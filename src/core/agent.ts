@@ -111,6 +111,8 @@ export interface Agent<S extends StoredSession = StoredSession> {
   readonly name: string;
   /** Every part lies below one of these. */
   roots(): string[];
+  /** The stores in whose top folder a hidden trash is safe from the agent's scans and sweeps. */
+  trashHosts?(): string[];
   /** The stores that exist. */
   stores(sessions: readonly S[]): Promise<StoreReport[]>;
   /** The folders whose entries change when the list or a session's activity does. */

@@ -1,9 +1,11 @@
+import path from 'node:path';
 import { messageOf } from '../system/errors';
 import { FolderWatcher } from '../system/folder-watcher';
 import { Throttle } from '../system/throttle';
 import type { Agent } from './agent';
 import { refreshUsage, type Entry, type LiveEntry } from './catalog';
 import type { Context, Log } from './context';
+import { returnedFolder } from './trash/site';
 
 const SETTLE_MS = 250;
 const ACTIVITY_CHECK_MS = 3000;
@@ -26,8 +28,17 @@ export class ChangeWatcher {
   /** Call it before each listing, so that no change falls between the two. */
   async watchFolders(context: Context, agents: readonly Agent[]): Promise<void> {
     const stores = await Promise.all(agents.map((agent) => agent.watched().catch(() => [])));
+    const sites = (await context.tombstones.read()).tombstones
+      .filter(({ system }) => system?.kind !== 'macos')
+      .map(({ payload }) => path.dirname(payload));
     if (!this.disposed)
-      this.folders.watchOnly([context.home, context.tombstones.folder, ...stores.flat()]);
+      this.folders.watchOnly([
+        context.home,
+        context.tombstones.folder,
+        returnedFolder(context),
+        ...new Set(sites),
+        ...stores.flat(),
+      ]);
   }
 
   /** A process that is killed changes no file. */

@@ -22,11 +22,15 @@ export interface Progress {
   total: number;
 }
 
+export type EditorAction = 'release' | 'reopen';
+
 /** How a caller takes part in a change. */
 export interface Controls {
   confirm?: Confirm;
   signal?: AbortSignal;
   progress?: (progress: Progress) => void;
+  /** Has the editor delete one of its own sessions, after asking, or load a restored one. */
+  editor?: (action: EditorAction, resource: string) => Promise<void>;
 }
 
 /** An abort is `cancelled` at once, and a yes that comes after it does nothing. */

@@ -2,14 +2,17 @@ import { messageOf } from '../system/errors';
 import { LockBusy } from '../system/process-lock';
 import type { Context } from './context';
 import { cancelled, failed, failedWith, RegistryError, type Subject } from './outcomes';
-import { recover } from './recovery';
+import { needsRecovery, recover } from './recovery';
 import type { Code, Outcome } from './results';
+import { keepReserve, spendReserveIfFull } from './trash/reserve';
 
 export interface Change {
   subjects: readonly Subject[];
   /** The code for a failure that has none of its own. */
   failure: Code;
   signal?: AbortSignal;
+  /** It may spend the reserve. A purge always does. */
+  freesSpace?: boolean;
 }
 
 /**
@@ -18,14 +21,17 @@ export interface Change {
  */
 export async function exclusively(
   context: Context,
-  { subjects, failure, signal }: Change,
+  { subjects, failure, signal, freesSpace = failure === 'session/purge-failed' }: Change,
   work: () => Promise<Outcome[]>,
 ): Promise<Outcome[]> {
   if (subjects.length === 0) return [];
   try {
     return await context.lock.hold({ waitMs: context.limits.lockWaitMs, signal }, async () => {
+      if (freesSpace) await spendReserveIfFull(context.home);
       await recover(context);
-      return signal?.aborted ? subjects.map(cancelled) : work();
+      const outcomes = signal?.aborted ? subjects.map(cancelled) : await work();
+      await keepReserve(context.home).catch(() => undefined);
+      return outcomes;
     });
   } catch (error) {
     if (error instanceof LockBusy) {
@@ -42,8 +48,7 @@ export async function exclusively(
 export async function recoverIfIdle(context: Context): Promise<void> {
   if (context.configError) return;
   try {
-    const { tombstones } = await context.tombstones.read();
-    if (tombstones.every(({ state }) => state === 'tombstoned')) return;
+    if (!(await needsRecovery(context))) return;
     await context.lock.hold({ waitMs: 0 }, () => recover(context));
   } catch (error) {
     if (error instanceof LockBusy) return;

@@ -1,15 +1,15 @@
 import type { Stats } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { version } from '../../package.json';
 import {
   foldersIn,
   makeFolder,
   PRIVATE_FILE,
   randomToken,
-  readJson,
   removeTree,
+  sha256,
 } from '../system/files';
-import { isObject, valueAt } from '../system/json';
 import type { Scan } from './agent';
 
 // Raise it whenever an agent changes what it remembers.
@@ -32,7 +32,7 @@ export class ListingCache {
   /** Runs one agent's listing. What it does not ask for again is forgotten. */
   async scan<T>(agentId: string, list: (memory: Omit<Scan, 'warn'>) => Promise<T>): Promise<T> {
     const generation = await this.generation().catch(() => undefined);
-    const file = generation && path.join(generation, `${agentId}.json`);
+    const file = generation && path.join(generation, agentId);
     const known = this.inMemory.get(agentId) ?? (await load(file));
     const seen: Entries = new Map();
     let reads = 0;
@@ -75,17 +75,22 @@ export class ListingCache {
   }
 }
 
+/** The first line seals the rest, so a damaged cache or another version's is never believed. */
+function sealOf(body: string): string {
+  return sha256(`${VERSION} ${version}\n${body}`);
+}
+
 async function load(file: string | undefined): Promise<Entries> {
-  const stored = file && (await readJson(file).catch(() => undefined));
-  const entries = valueAt(stored, 'entries');
-  if (valueAt(stored, 'version') !== VERSION || !isObject(entries)) return new Map();
-  return new Map(Object.entries(entries)) as Entries;
+  const text = (file && (await fs.readFile(file, 'utf8').catch(() => undefined))) ?? '';
+  const body = text.slice(text.indexOf('\n') + 1);
+  return new Map(text.startsWith(sealOf(body)) ? (JSON.parse(body) as Entries) : []);
 }
 
 /** The cache only saves time, so failing to write it is no error. */
 async function save(file: string, entries: Entries): Promise<void> {
   const draft = `${file}.${randomToken()}`;
-  const text = JSON.stringify({ version: VERSION, entries: Object.fromEntries(entries) });
+  const body = JSON.stringify([...entries]);
+  const text = `${sealOf(body)}\n${body}`;
   try {
     await fs.writeFile(draft, text, { mode: PRIVATE_FILE });
     await fs.rename(draft, file);

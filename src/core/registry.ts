@@ -10,15 +10,16 @@ import type { Controls } from './controls';
 import { recoverIfIdle } from './exclusive';
 import { ListingCache } from './listing-cache';
 import { deleteSessions, type DeleteRequest } from './operations/delete';
-import { diagnose, type Diagnosis } from './operations/doctor';
+import { describeCleanup, diagnose, type Diagnosis } from './operations/doctor';
 import { listEntries, listingOf, type ListRequest } from './operations/list';
 import { purgeSessions, type PurgeRequest } from './operations/purge';
-import { restoreSessions } from './operations/restore';
+import { completeReturns, restoreSessions } from './operations/restore';
 import { showSession } from './operations/show';
 import { RegistryError } from './outcomes';
 import type { Listing, Result, SessionDetail } from './results';
 import type { SessionRef } from './select';
 import { retryCleanups } from './steps/retry';
+import { keepReserve } from './trash/reserve';
 import { TombstoneStore } from './trash/tombstones';
 
 /** What every surface calls. Requests and results are plain data, so they can cross threads. */
@@ -43,6 +44,12 @@ export interface RegistryOptions {
   onChange?: () => void;
 }
 
+/** Catches up with whatever happened while nobody was looking. */
+async function settle(context: Context): Promise<void> {
+  await recoverIfIdle(context);
+  await completeReturns(context);
+}
+
 export class Registry implements RegistryApi {
   private readonly lasting: Omit<Context, 'config' | 'agents' | 'warnings'>;
   private readonly watcher?: ChangeWatcher;
@@ -65,10 +72,18 @@ export class Registry implements RegistryApi {
   async list(request: ListRequest = {}): Promise<Listing> {
     const context = await this.context();
     const watcher = request.watch ? this.watcher : undefined;
+    if (watcher) await settle(context);
     await watcher?.watchFolders(context, request.state === 'tombstoned' ? [] : context.agents);
     const entries = await listEntries(context, request);
     watcher?.watchActivity(entries);
-    return listingOf(context, entries, request);
+    const listing = listingOf(context, entries, request);
+    if (!watcher) return listing;
+    return {
+      ...listing,
+      pendingCleanups: (await context.tombstones.read()).cleanups
+        .filter(({ problem }) => problem)
+        .map(describeCleanup),
+    };
   }
 
   async show(ref: SessionRef): Promise<SessionDetail> {
@@ -88,13 +103,16 @@ export class Registry implements RegistryApi {
   }
 
   async doctor(): Promise<Diagnosis> {
-    return diagnose(await this.context());
+    const context = await this.context();
+    await settle(context);
+    return diagnose(context);
   }
 
   async maintain(): Promise<void> {
     const context = await this.context();
-    await recoverIfIdle(context);
+    await settle(context);
     await retryCleanups(context, 'due');
+    await keepReserve(context.home).catch(() => undefined);
     for (const warning of context.warnings) context.log('warn', warning);
   }
 

@@ -24,10 +24,22 @@ export interface Session {
   problem?: string;
 }
 
+/** What a purge has still to do. */
+export interface PendingCleanup {
+  sessionId: string;
+  agent: string;
+  deletionId: string;
+  host: string;
+  paths: string[];
+  reason: string;
+}
+
 export interface Listing {
   sessions: Session[];
   total: number;
   warnings: string[];
+  /** Only in the listing that the editor follows. */
+  pendingCleanups?: PendingCleanup[];
 }
 
 export interface FootprintEntry {

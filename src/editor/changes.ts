@@ -52,6 +52,21 @@ export class Changes implements FollowUps {
     return result;
   }
 
+  async retryCleanups(): Promise<void> {
+    const { pendingCleanups } = await withControls(() => this.services.registry.doctor());
+    await this.services.model.refresh();
+    const [first] = pendingCleanups;
+    if (first) notify(this.services, 'Warning', `Still pending: ${first.reason}`);
+    else notify(this.services, 'Information', 'All cleanups are finished.');
+  }
+
+  async deleteWithForks(refused: Outcome[]): Promise<void> {
+    const ids = refused.flatMap(({ sessionId, agent, dependents = [] }) =>
+      [sessionId, ...dependents].map((id) => ({ id, agent })),
+    );
+    await this.delete(ids);
+  }
+
   async undo(deleted: readonly Subject[]): Promise<void> {
     await this.restore(deletionsOf(deleted));
   }

@@ -3,6 +3,7 @@ import type { Session } from '../core/results';
 import { countOf } from '../system/text';
 import { connectAgent, disconnectAgent } from './agents/connect';
 import { Changes, refOf } from './changes';
+import { chooseAgents, chooseGrouping } from './layout';
 import { notifyError } from './notifications';
 import { pickProject, type Wanted } from './pickers';
 import { revealFiles } from './reveal';
@@ -46,6 +47,10 @@ export function registerCommands(services: Services): vscode.Disposable {
         : undefined;
     },
     emptyTrash: () => changes.emptyTrash(),
+    groupBy: () => chooseGrouping(services),
+    filterByAgent: () => chooseAgents(services),
+    clearFilter: () => services.views.setLayout({ agents: undefined }),
+    retryCleanups: () => changes.retryCleanups(),
     connect: () => connectAgent(services),
     disconnect: () => disconnectAgent(services),
     refresh: () => services.model.refresh(),

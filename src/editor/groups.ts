@@ -1,4 +1,4 @@
-import type { Session } from '../core/results';
+import type { PendingCleanup, Session } from '../core/results';
 import { groupBy } from '../system/collections';
 import { abbreviateHome, type Machine } from '../system/environment';
 import { projectKey, projectKeys, projectName } from '../system/paths';
@@ -13,10 +13,56 @@ export interface Group {
   sessions: Session[];
 }
 
-export type Node = Group | Session;
+export type Node = Group | Session | PendingCleanup;
+
+export type Grouping = 'project' | 'agent' | 'date';
 
 export function isGroup(node: Node): node is Group {
   return 'sessions' in node;
+}
+
+export function isSession(node: Node): node is Session {
+  return 'state' in node;
+}
+
+export function groupByAgent(sessions: readonly Session[]): Group[] {
+  const agents = [...groupBy(sessions, ({ agentName }) => agentName)].sort(([one], [other]) =>
+    one.localeCompare(other),
+  );
+  return agents.map(([label, own]) => ({
+    id: `agent ${label}`,
+    label,
+    icon: 'hubot',
+    expanded: agents.length === 1,
+    sessions: own,
+  }));
+}
+
+const PERIODS: readonly [label: string, daysBack: number][] = [
+  ['Today', 0],
+  ['Yesterday', 1],
+  ['Previous 7 days', 7],
+  ['Previous 30 days', 30],
+];
+
+/** By calendar days for a month back, and by month before that. The sessions come newest first. */
+export function groupByDate(sessions: readonly Session[], now: Date): Group[] {
+  const starts = PERIODS.map(([label, days]) => ({
+    label,
+    start: new Date(now.getFullYear(), now.getMonth(), now.getDate() - days),
+  }));
+  const month = new Intl.DateTimeFormat('en', { month: 'long', year: 'numeric' });
+  const periodOf = ({ updatedAt }: Session): string => {
+    const time = new Date(updatedAt);
+    return starts.find(({ start }) => time >= start)?.label ?? month.format(time);
+  };
+  return [...groupBy(sessions, periodOf)].map(([label, own], index) => ({
+    id: `date ${label}`,
+    label,
+    icon: 'calendar',
+    expanded: index === 0,
+    sessions: own,
+  }));
 }
 
 /** The open workspace comes first, then the projects inside it, then the rest by last use. */

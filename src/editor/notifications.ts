@@ -16,6 +16,7 @@ type Actions = Record<string, () => unknown>;
 export interface FollowUps {
   undo(deleted: readonly Subject[]): Promise<void>;
   displace(conflicts: Outcome[]): Promise<void>;
+  deleteWithForks(refused: Outcome[]): Promise<void>;
 }
 
 /** Never awaited by a command: a notification resolves only when it is closed. */
@@ -40,7 +41,11 @@ export function notifyError(services: Services, error: unknown): void {
 }
 
 /** Says what a change did: one notification for what worked, and one for what did not. */
-export function announce(services: Services, { outcomes }: Result, followUps: FollowUps): void {
+export function announce(
+  services: Services,
+  { outcomes, warnings = [] }: Result,
+  followUps: FollowUps,
+): void {
   const having = (...kinds: Outcome['outcome'][]): Outcome[] =>
     outcomes.filter(({ outcome }) => kinds.includes(outcome));
   const details = (shown: Outcome[]): Actions => ({
@@ -56,6 +61,9 @@ export function announce(services: Services, { outcomes }: Result, followUps: Fo
       `Part of ${subjectOf(incomplete)} stayed in place.`,
       details(incomplete),
     );
+
+  for (const warning of warnings.filter((each) => !services.model.current?.warnings.includes(each)))
+    notify(services, 'Warning', warning);
 
   const restored = having('restored');
   if (restored.length > 0) notify(services, 'Information', `Restored ${subjectOf(restored)}.`);
@@ -83,11 +91,13 @@ export function announce(services: Services, { outcomes }: Result, followUps: Fo
       .map((outcome) => `${subjectOf([outcome])}: ${outcome.reason}`);
     const more =
       undone.length > NAMED_FAILURES ? ` And ${undone.length - NAMED_FAILURES} more.` : '';
+    const needed = undone.filter(({ dependents, deletionId }) => dependents && !deletionId);
     const conflicts = undone.filter(({ blockedBy }) => blockedBy);
     notify(services, having('failed').length > 0 ? 'Error' : 'Warning', named.join(' ') + more, {
       ...(conflicts.length > 0 && {
         'Trash the Newcomer and Restore': () => followUps.displace(conflicts),
       }),
+      ...(needed.length > 0 && { 'Delete Together…': () => followUps.deleteWithForks(needed) }),
       ...details(undone),
     });
   }

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Controls, Progress } from '../core/controls';
+import { actOnChat } from './own-chats';
 import { confirmWithModal } from './modal';
 
 const QUIET_MS = 400;
@@ -13,6 +14,10 @@ export async function withControls<T>(work: (controls: Controls) => Promise<T>):
     return await work({
       signal: cancellation.signal,
       progress: (progress) => indicator.report(progress),
+      editor: (action, resource) => {
+        indicator.hide();
+        return actOnChat(action, resource);
+      },
       confirm: async (question, signal) => {
         indicator.hide();
         return confirmWithModal(question, signal).finally(() => indicator.showSoon());

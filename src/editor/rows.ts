@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import type { Activity, Session } from '../core/results';
+import type { Activity, PendingCleanup, Session } from '../core/results';
 import { sum } from '../system/collections';
 import { countOf, formatAge, formatBytes, formatDate, oneLine } from '../system/text';
 import { forLabel } from './escape';
-import { isGroup, type Group, type Node } from './groups';
+import { isGroup, isSession, type Group, type Node } from './groups';
 
 const MARKS: Record<Activity, { icon: string; color?: string; word?: string }> = {
   closed: { icon: 'comment-discussion' },
@@ -25,12 +25,31 @@ export function summaryOf(session: Session): string {
 }
 
 export function rowId(node: Node): string {
-  return isGroup(node)
-    ? node.id
-    : (node.deletionId ?? `${node.agent} ${node.sessionId} ${node.location}`);
+  if (isGroup(node)) return node.id;
+  if (!isSession(node)) return `cleanup ${node.deletionId}`;
+  return node.deletionId ?? `${node.agent} ${node.sessionId} ${node.location}`;
 }
 
-export function groupRow(group: Group): vscode.TreeItem {
+export function rowOf(node: Node): vscode.TreeItem {
+  if (isGroup(node)) return groupRow(node);
+  return isSession(node) ? sessionRow(node) : cleanupRow(node);
+}
+
+function cleanupRow(cleanup: PendingCleanup): vscode.TreeItem {
+  const { agent, sessionId, reason, paths } = cleanup;
+  return {
+    id: rowId(cleanup),
+    label: 'Cleanup pending',
+    description: forLabel(reason),
+    tooltip: [`The ${agent} session ${sessionId} is purged, except in:`, ...paths, reason]
+      .map(oneLine)
+      .join('\n'),
+    iconPath: new vscode.ThemeIcon('history'),
+    contextValue: 'cleanup',
+  };
+}
+
+function groupRow(group: Group): vscode.TreeItem {
   const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
   return {
     id: group.id,
@@ -39,11 +58,11 @@ export function groupRow(group: Group): vscode.TreeItem {
     tooltip: oneLine(group.detail ?? group.label),
     iconPath: new vscode.ThemeIcon(group.icon),
     collapsibleState: group.expanded ? Expanded : Collapsed,
-    contextValue: 'group',
+    contextValue: group.id.startsWith('project') ? 'project' : 'group',
   };
 }
 
-export function sessionRow(session: Session): vscode.TreeItem {
+function sessionRow(session: Session): vscode.TreeItem {
   const { icon, color } = session.problem
     ? { icon: 'warning', color: 'problemsWarningIcon.foreground' }
     : MARKS[session.activity];

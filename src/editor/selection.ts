@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Session } from '../core/results';
 import { unique } from '../system/collections';
 import { isObject } from '../system/json';
-import { isGroup, type Node } from './groups';
+import { isGroup, isSession, type Node } from './groups';
 import { pickSessions, type Wanted } from './pickers';
 import type { Services } from './services';
 
@@ -37,7 +37,7 @@ export async function invokedRows(
 }
 
 export function sessionsIn(rows: readonly Node[]): Session[] {
-  return unique(rows.flatMap((row) => (isGroup(row) ? row.sessions : row)));
+  return unique(rows.flatMap((row) => (isGroup(row) ? row.sessions : isSession(row) ? row : [])));
 }
 
 export async function chosenSessions(

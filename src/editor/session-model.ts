@@ -1,12 +1,13 @@
 import * as vscode from 'vscode';
 import type { RegistryApi } from '../core/registry';
-import type { Session } from '../core/results';
+import type { Listing, PendingCleanup, Session } from '../core/results';
 import { messageOf } from '../system/errors';
 
 export interface Snapshot {
   /** Absent until a view has needed it: a hidden sidebar scans no store. */
   live?: Session[];
   trashed: Session[];
+  cleanups: PendingCleanup[];
   warnings: string[];
 }
 
@@ -65,15 +66,24 @@ export class SessionModel implements vscode.Disposable {
 
   private async load(): Promise<void> {
     const withLive = this.wantsLive;
-    const { sessions, warnings } = await this.registry
+    const {
+      sessions,
+      warnings,
+      pendingCleanups = [],
+    } = await this.registry
       .list({ state: withLive ? 'all' : 'tombstoned', watch: true })
-      .catch((error: unknown) => ({ sessions: [] as Session[], warnings: [messageOf(error)] }));
+      .catch((error: unknown): Listing => ({
+        sessions: [],
+        total: 0,
+        warnings: [messageOf(error)],
+      }));
     for (const warning of warnings) {
       if (!this.current?.warnings.includes(warning)) this.log.warn(warning);
     }
     this.current = {
       live: withLive ? sessions.filter(({ state }) => state === 'live') : this.current?.live,
       trashed: sessions.filter(({ state }) => state === 'tombstoned'),
+      cleanups: pendingCleanups,
       warnings,
     };
     this.changed.fire();

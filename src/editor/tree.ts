@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { isGroup, type Node } from './groups';
-import { groupRow, rowId, sessionRow, tooltipOf } from './rows';
+import { isGroup, isSession, type Node } from './groups';
+import { rowId, rowOf, tooltipOf } from './rows';
 
 /**
  * A tree of sessions, with or without groups above them. VS Code forgets the rows below whatever it
@@ -24,12 +24,12 @@ export class SessionTree implements vscode.TreeDataProvider<Node>, vscode.Dispos
 
   getTreeItem(node: Node): vscode.TreeItem {
     this.drawn.set(node, lookOf(node));
-    return isGroup(node) ? groupRow(node) : sessionRow(node);
+    return rowOf(node);
   }
 
   /** Tooltips are made on hover, not for thousands of rows at once. */
   resolveTreeItem(item: vscode.TreeItem, node: Node): vscode.TreeItem {
-    if (!isGroup(node)) item.tooltip = tooltipOf(node);
+    if (isSession(node)) item.tooltip = tooltipOf(node);
     return item;
   }
 
@@ -72,5 +72,5 @@ function haveSameRows(shown: readonly Node[], fresh: readonly Node[]): boolean {
 }
 
 function lookOf(node: Node): string {
-  return JSON.stringify(isGroup(node) ? groupRow(node) : [sessionRow(node), node]);
+  return JSON.stringify([rowOf(node), isGroup(node) || node]);
 }

@@ -1,12 +1,21 @@
 import * as vscode from 'vscode';
+import type { Session } from '../core/results';
 import type { Machine } from '../system/environment';
 import { countOf, oneLine } from '../system/text';
-import { groupByProject, type Node } from './groups';
+import { groupByAgent, groupByDate, groupByProject, type Grouping, type Node } from './groups';
 import { totalOf } from './rows';
 import type { SessionModel } from './session-model';
 import { SessionTree } from './tree';
 
 const AGE_TICK_MS = 60_000;
+
+const LAYOUT = 'layout';
+
+export interface Layout {
+  grouping: Grouping;
+  /** The names of the agents to show. All, if absent. */
+  agents?: string[];
+}
 
 /** The Sessions and Trash views. */
 export class Views implements vscode.Disposable {
@@ -18,12 +27,14 @@ export class Views implements vscode.Disposable {
 
   constructor(
     private readonly model: SessionModel,
-    machine: Machine,
+    private readonly machine: Machine,
+    private readonly memory: vscode.Memento,
   ) {
-    this.sessionsTree = new SessionTree(async () =>
-      groupByProject(await model.live(), workspacePaths(), machine),
-    );
-    this.trashTree = new SessionTree(() => model.trashed());
+    this.sessionsTree = new SessionTree(async () => this.arrange(await model.live()));
+    this.trashTree = new SessionTree(async () => [
+      ...(await model.trashed()),
+      ...(model.current?.cleanups ?? []),
+    ]);
     this.sessions = vscode.window.createTreeView('sessionRegistry.sessions', {
       treeDataProvider: this.sessionsTree,
       canSelectMany: true,
@@ -46,16 +57,47 @@ export class Views implements vscode.Disposable {
     );
   }
 
+  get layout(): Layout {
+    return { grouping: 'project', ...this.memory.get<Partial<Layout>>(LAYOUT) };
+  }
+
+  async setLayout(change: Partial<Layout>): Promise<void> {
+    await this.memory.update(LAYOUT, { ...this.layout, ...change });
+    this.render();
+  }
+
+  /** Those of the live sessions that the filter lets through. */
+  shown(live: readonly Session[]): Session[] {
+    const { agents } = this.layout;
+    return live.filter(({ agentName }) => !agents || agents.includes(agentName));
+  }
+
   dispose(): void {
     this.owned.dispose();
+  }
+
+  private arrange(live: readonly Session[]): Node[] {
+    const [sessions, { grouping }] = [this.shown(live), this.layout];
+    if (grouping === 'project') return groupByProject(sessions, workspacePaths(), this.machine);
+    return grouping === 'agent' ? groupByAgent(sessions) : groupByDate(sessions, new Date());
   }
 
   private render(): void {
     const { live, trashed = [], warnings = [] } = this.model.current ?? {};
     const more =
       warnings.length > 1 ? ` The log has ${countOf(warnings.length - 1, 'more warning')}.` : '';
-    this.sessions.message = warnings[0] && oneLine(warnings[0]) + more;
-    this.sessions.description = live?.length ? totalOf(live) : undefined;
+    const { agents } = this.layout;
+    const notes = [
+      agents && `Showing only ${agents.join(', ')}.`,
+      warnings[0] && oneLine(warnings[0]) + more,
+    ];
+    this.sessions.message = notes.filter(Boolean).join(' ') || undefined;
+    void vscode.commands.executeCommand(
+      'setContext',
+      'sessionRegistry.filtered',
+      agents !== undefined,
+    );
+    this.sessions.description = live?.length ? totalOf(this.shown(live)) : undefined;
     this.trash.description = trashed.length > 0 ? totalOf(trashed) : undefined;
     this.trash.badge = {
       value: trashed.length,

@@ -45,7 +45,10 @@ export async function makeFolder(folder: string): Promise<void> {
 }
 
 export async function removeFile(file: string): Promise<void> {
-  await unlessMissing(fs.unlink(file));
+  await unlessMissing(fs.unlink(file)).catch(async (error: unknown) => {
+    // A read-only file system refuses even a name that it does not have.
+    if (await exists(file)) throw error;
+  });
 }
 
 export async function removeTree(target: string): Promise<void> {
@@ -81,7 +84,7 @@ export async function syncFolder(folder: string): Promise<void> {
   try {
     await syncFile(folder, 'r');
   } catch (error) {
-    const unsupported = ['EISDIR', 'EPERM', 'EINVAL', 'ENOTSUP', 'EBADF'];
+    const unsupported = ['EISDIR', 'EPERM', 'EACCES', 'EINVAL', 'ENOTSUP', 'EBADF'];
     if (!unsupported.includes(codeOf(error) ?? '')) throw error;
   }
 }

@@ -49,7 +49,13 @@ export class RegistryClient implements RegistryApi {
       try {
         return await new Promise((resolve, reject) => {
           this.pending.set(call, { controls, resolve, reject });
-          this.send({ type: 'call', call, method, request });
+          this.send({
+            type: 'call',
+            call,
+            method,
+            request,
+            hasEditor: controls.editor !== undefined,
+          });
           if (controls.signal?.aborted) abort();
         });
       } finally {
@@ -88,7 +94,12 @@ export class RegistryClient implements RegistryApi {
     if (!pending) return;
     if (message.type === 'result') pending.resolve(message.value);
     else if (message.type === 'progress') pending.controls.progress?.(message.progress);
-    else if (message.type === 'error') {
+    else if (message.type === 'editor') {
+      pending.controls.editor?.(message.action, message.resource).then(
+        () => this.send({ type: 'editorDone', call }),
+        (error: unknown) => this.send({ type: 'editorDone', call, error: messageOf(error) }),
+      );
+    } else if (message.type === 'error') {
       pending.reject(
         message.code
           ? new RegistryError(message.code, message.message)

@@ -1,5 +1,5 @@
 import type { Log } from '../core/context';
-import type { Progress, Question } from '../core/controls';
+import type { EditorAction, Progress, Question } from '../core/controls';
 import type { RegistryApi } from '../core/registry';
 import type { Answer, Code } from '../core/results';
 
@@ -8,7 +8,8 @@ import type { Answer, Code } from '../core/results';
 export type Method = keyof RegistryApi;
 
 export type ToWorker =
-  | { type: 'call'; call: number; method: Method; request: unknown }
+  | { type: 'call'; call: number; method: Method; request: unknown; hasEditor: boolean }
+  | { type: 'editorDone'; call: number; error?: string }
   | { type: 'answer'; call: number; answer: Answer }
   | { type: 'abort'; call: number };
 
@@ -16,6 +17,7 @@ export type FromWorker =
   | { type: 'result'; call: number; value: unknown }
   | { type: 'error'; call: number; message: string; code?: Code }
   | { type: 'question'; call: number; question: Question }
+  | { type: 'editor'; call: number; action: EditorAction; resource: string }
   | { type: 'progress'; call: number; progress: Progress }
   | { type: 'log'; entry: Parameters<Log> }
   | { type: 'changed' };

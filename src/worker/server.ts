@@ -4,11 +4,12 @@ import { RegistryError } from '../core/outcomes';
 import { Registry, type RegistryOptions } from '../core/registry';
 import type { Answer } from '../core/results';
 import { messageOf } from '../system/errors';
-import type { FromWorker, Method, ToWorker } from './protocol';
+import type { FromWorker, ToWorker } from './protocol';
 
 interface Running {
   abort: AbortController;
   answer?: (answer: Answer) => void;
+  editorDone?: (error?: string) => void;
 }
 
 export function serveRegistry(
@@ -23,7 +24,12 @@ export function serveRegistry(
   });
   const running = new Map<number, Running>();
 
-  async function perform(call: number, method: Method, request: unknown): Promise<void> {
+  async function perform({
+    call,
+    method,
+    request,
+    hasEditor,
+  }: Extract<ToWorker, { type: 'call' }>): Promise<void> {
     const state: Running = { abort: new AbortController() };
     running.set(call, state);
     const controls: Controls = {
@@ -35,6 +41,14 @@ export function serveRegistry(
           send({ type: 'question', call, question });
         }),
     };
+    if (hasEditor) {
+      controls.editor = (action, resource) =>
+        new Promise((resolve, reject) => {
+          state.editorDone = (error) =>
+            error === undefined ? resolve() : reject(new Error(error));
+          send({ type: 'editor', call, action, resource });
+        });
+    }
     try {
       send({ type: 'result', call, value: await registry[method](request as never, controls) });
     } catch (error) {
@@ -46,7 +60,8 @@ export function serveRegistry(
   }
 
   port.on('message', (message: ToWorker) => {
-    if (message.type === 'call') void perform(message.call, message.method, message.request);
+    if (message.type === 'call') void perform(message);
+    else if (message.type === 'editorDone') running.get(message.call)?.editorDone?.(message.error);
     else if (message.type === 'answer') running.get(message.call)?.answer?.(message.answer);
     else running.get(message.call)?.abort.abort();
   });

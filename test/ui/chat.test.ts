@@ -1,7 +1,5 @@
 import assert from 'node:assert/strict';
 import { callOf, say, WITH_SCRIPTED_CHAT } from '../support/chat';
-import { EDITOR_FOLDER } from '../support/editor';
-import { readJson, write } from '../support/files';
 import { mcpClient } from '../support/mcp';
 import { sharedWindow } from '../support/ui-suite';
 import { eventually } from '../support/wait';
@@ -26,7 +24,7 @@ describe('a chat agent with the language-model tools', () => {
   });
 
   it('offers the tools by # reference, until the setting turns them off', async () => {
-    const { home, ui } = window;
+    const { ui } = window;
     const suggests = (expected: number) =>
       eventually(async () => {
         await ui.runCommand('Chat: Open Chat');
@@ -41,11 +39,9 @@ describe('a chat agent with the language-model tools', () => {
           expected,
         );
       });
-    const settings = home.path(EDITOR_FOLDER, 'data', 'User', 'settings.json');
-    const usual = readJson(settings);
-    write(settings, { ...usual, 'sessionRegistry.chatTools': 'none' });
+    await ui.runCommand('Scripted Chat: Toggle Session Tools');
     await suggests(0);
-    write(settings, usual);
+    await ui.runCommand('Scripted Chat: Toggle Session Tools');
     await suggests(2);
   });
 

@@ -23,6 +23,8 @@ export function claudeCode(setup: AgentSetup): Agent<ClaudeSession> {
     // People move `projects` alone to a larger disk, so it may be a link just as the store may.
     roots: () => [...places.stores, ...places.stores.map(projectsOf), ...places.temp, places.cache],
 
+    trashHosts: () => places.stores,
+
     async stores(sessions) {
       const reports: StoreReport[] = [];
       for (const store of places.stores) {

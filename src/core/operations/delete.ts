@@ -1,5 +1,5 @@
 import { unique } from '../../system/collections';
-import { copyKey, readCatalog, topLevel, type Catalog, type LiveEntry } from '../catalog';
+import { copyKey, readCatalog, type LiveEntry } from '../catalog';
 import type { Context } from '../context';
 import { ask, deleteQuestion, purgeQuestion, type Controls } from '../controls';
 import { spareNeeded } from '../dependents';
@@ -14,20 +14,12 @@ import {
   skipped,
 } from '../outcomes';
 import type { Confirmation, Outcome, Result } from '../results';
-import {
-  ambiguity,
-  applyFilter,
-  assertKnownAgent,
-  finder,
-  newestFirst,
-  notFound,
-  subjectOf,
-  type Filter,
-  type SessionRef,
-} from '../select';
-import { moveToTrash } from '../steps/move-to-trash';
+import type { Filter, SessionRef } from '../select';
+import { moveToTrash, type MoveOptions } from '../steps/move-to-trash';
 import { completePurges } from '../steps/slow-cleanup';
 import { holdersOf, stopHolders } from '../steps/stop';
+import { planDelete } from './delete-plan';
+import { deleteThroughEditor, resourceOf } from './hand-over';
 import { inUseError, InUsePolicy, type InUseOptions } from './in-use';
 import { outcomeOfPassenger, withoutPassengers } from './passengers';
 import { dryRunResult, Plan } from './plan';
@@ -49,9 +41,20 @@ export async function deleteSessions(
   controls: Controls,
 ): Promise<Result> {
   const catalog = await readCatalog(context);
-  const { targets: named, settled } = plan(context, catalog, request.select);
+  const { targets: named, settled } = planDelete(context, catalog, request.select);
   const { parents: chosen, passengers } = withoutPassengers(named);
   const policy = await InUsePolicy.create(context, chosen, request);
+  const [only] = chosen;
+  if (
+    only &&
+    chosen.length === 1 &&
+    Array.isArray(request.select) &&
+    controls.editor &&
+    !request.dryRun
+  ) {
+    if (resourceOf(only) !== undefined && !policy.isCallersOwn(only))
+      return viaEditor(context, only, request, controls, settled);
+  }
   const refuse = (entry: LiveEntry, error: Error): void =>
     void settled.push(failedWith(entry.session, error, 'session/delete-live'));
   const allowed = chosen.filter((entry) => {
@@ -99,9 +102,9 @@ export async function deleteSessions(
   const change = { subjects: moving.map(({ session }) => session), signal: controls.signal };
   const outcomes = await exclusively(
     context,
-    { ...change, failure: 'session/delete-failed' },
+    { ...change, failure: 'session/delete-failed', freesSpace: request.purge },
     async () => {
-      const moved = await execute(context, moving, policy, controls);
+      const moved = await execute(context, moving, policy, { ...controls, passing: request.purge });
       return request.purge ? purgeMoved(context, moved, controls) : moved;
     },
   );
@@ -112,36 +115,24 @@ export async function deleteSessions(
   ]);
 }
 
-function plan(
+/** The editor's own question stands in for ours about a session in use. */
+async function viaEditor(
   context: Context,
-  catalog: Catalog,
-  select: DeleteRequest['select'],
-): Plan<LiveEntry> {
-  const planned = new Plan<LiveEntry>();
-  if (!Array.isArray(select)) {
-    assertKnownAgent(context, select);
-    for (const entry of newestFirst(applyFilter(topLevel(catalog), select, context.env.now())))
-      planned.add(entry);
-    return planned;
-  }
-  const find = finder(catalog);
-  for (const ref of select) {
-    assertKnownAgent(context, ref);
-    const matches = find(ref);
-    const [trashed] = newestFirst(matches.trashed);
-    const gone =
-      trashed?.session ??
-      (matches.trashedParents[0] && {
-        ...subjectOf(ref),
-        agent: matches.trashedParents[0].session.agent,
-      });
-    planned.add(
-      ambiguity(ref, matches, matches.live) ??
-        matches.live[0] ??
-        (gone ? outcomeOf(gone, 'already_tombstoned') : notFound(ref)),
-    );
-  }
-  return planned;
+  entry: LiveEntry,
+  { purge }: DeleteRequest,
+  controls: Controls,
+  settled: Outcome[],
+): Promise<Result> {
+  const preview = [entry.session];
+  const answer = purge ? await ask(controls, purgeQuestion(preview)) : 'accepted';
+  if (answer !== 'accepted') return resultOf(answer, preview, []);
+  const moved = await deleteThroughEditor(context, entry, controls);
+  if (moved.length === 0) return resultOf('cancelled', preview, []);
+  const change = { subjects: preview, failure: 'session/purge-failed' } as const;
+  const outcomes = purge
+    ? await exclusively(context, change, () => purgeMoved(context, moved, controls))
+    : moved;
+  return resultOf('accepted', preview, [...(await completePurges(context, outcomes)), ...settled]);
 }
 
 function needsFirstYes(
@@ -168,7 +159,7 @@ async function execute(
   context: Context,
   planned: readonly LiveEntry[],
   policy: InUsePolicy,
-  controls: Controls,
+  controls: Omit<MoveOptions, 'objection'>,
 ): Promise<Outcome[]> {
   const catalog = await readCatalog(context, unique(planned.map(({ agent }) => agent.id)));
   const live = new Map(catalog.live.map((entry) => [copyKey(entry.session), entry]));

@@ -3,20 +3,11 @@ import { messageOf } from '../../system/errors';
 import type { StoreReport } from '../agent';
 import { liveSessionsOf, readCatalog, topLevel } from '../catalog';
 import type { Context } from '../context';
-import { recoverIfIdle } from '../exclusive';
+import type { PendingCleanup } from '../results';
 import { retryCleanups } from '../steps/retry';
-import { trashFolder } from '../trash/destination';
+import { trashFolder } from '../trash/site';
 import { Payload } from '../trash/payload';
 import type { Cleanup } from '../trash/tombstones';
-
-export interface PendingCleanup {
-  sessionId: string;
-  agent: string;
-  deletionId: string;
-  host: string;
-  paths: string[];
-  reason: string;
-}
 
 export interface Diagnosis {
   healthy: boolean;
@@ -43,7 +34,6 @@ export function describeCleanup(cleanup: Cleanup): PendingCleanup {
 
 /** Finishes what can be finished, then reports what is left. */
 export async function diagnose(context: Context): Promise<Diagnosis> {
-  await recoverIfIdle(context);
   await retryCleanups(context, 'now');
   const catalog = await readCatalog(context);
 
@@ -66,7 +56,9 @@ export async function diagnose(context: Context): Promise<Diagnosis> {
   for (const { tombstone } of catalog.trashed) {
     const presence = await new Payload(tombstone).presence();
     const absent =
-      presence === 'present' ? undefined : `Its payload ${tombstone.payload} is ${presence}.`;
+      presence === 'present' || presence === 'recycled'
+        ? undefined
+        : `Its payload ${tombstone.payload} is ${presence}.`;
     const reason = tombstone.problem ?? absent;
     if (reason)
       interrupted.push({

@@ -102,7 +102,7 @@ export class InUsePolicy {
     return inUseError(entry, 'Nothing was moved. Try again once it is closed.');
   }
 
-  private isCallersOwn(entry: LiveEntry): boolean {
+  isCallersOwn(entry: LiveEntry): boolean {
     if (
       familyIds(entry).some((sessionId) =>
         this.ownSessions.has(idKey({ agent: entry.agent.id, sessionId })),

@@ -33,7 +33,8 @@ import { finishPurges } from '../steps/erase';
 import { eachSurviving } from '../steps/journal';
 import { findResidue, type Doomed } from '../steps/residue';
 import { completePurges } from '../steps/slow-cleanup';
-import { DamagedManifest, Payload } from '../trash/payload';
+import { DamagedManifest } from '../trash/manifest';
+import { Payload } from '../trash/payload';
 import type { Tombstone } from '../trash/tombstones';
 import { dryRunResult, Plan } from './plan';
 

@@ -1,5 +1,8 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { memoize } from '../../system/collections';
 import { messageOf } from '../../system/errors';
+import { namesIn } from '../../system/files';
 import { copyKey, readCatalog, type Catalog, type TrashedEntry } from '../catalog';
 import { boundaryOf, type Context } from '../context';
 import { counter, type Controls } from '../controls';
@@ -18,7 +21,9 @@ import {
 } from '../select';
 import { eachSurviving } from '../steps/journal';
 import { openPayload, returnToStore } from '../steps/return-to-store';
+import { returnedFolder } from '../trash/site';
 import type { Tombstone } from '../trash/tombstones';
+import { reopenInEditor } from './hand-over';
 import { Plan } from './plan';
 
 export async function restoreSessions(
@@ -42,7 +47,29 @@ export async function restoreSessions(
       ];
     },
   );
+  await reopenInEditor(context, outcomes, controls);
   return resultOf('not_needed', [], outcomes);
+}
+
+/** Completes the restores that a person began in the system's trash. */
+export async function completeReturns(context: Context): Promise<void> {
+  const folder = returnedFolder(context);
+  if (context.configError || (await namesIn(folder).catch(() => [])).length === 0) return;
+  const { tombstones } = await context.tombstones.read();
+  const returned = tombstones.filter(
+    ({ state, payload }) =>
+      state === 'tombstoned' && path.dirname(payload) === folder && fs.existsSync(payload),
+  );
+  const impatient = { ...context, limits: { ...context.limits, lockWaitMs: 0 } };
+  const { outcomes } = await restoreSessions(
+    impatient,
+    returned.map(({ deletionId }) => ({ id: deletionId })),
+    {},
+  );
+  for (const { sessionId, code, reason } of outcomes) {
+    if (code && code !== 'registry/busy')
+      context.warnings.add(`${sessionId} came back from the system's trash, but: ${reason}`);
+  }
 }
 
 function plan(catalog: Catalog, refs: readonly SessionRef[]): Plan<TrashedEntry> {
@@ -92,7 +119,7 @@ async function check(
       // Recovery has just tried it again.
       if (tombstone.problem) throw new Error(tombstone.problem);
       const cargo = await openPayload(tombstone, boundary(tombstone.agent));
-      if (!cargo) throw missing(`Its payload is gone from ${tombstone.payload}.`);
+      if (!cargo) throw missing(whereItWent(tombstone));
       if (occupied.has(copyKey(tombstone))) {
         const reason =
           'A live session now stands in its place. Delete that one, then restore again.';
@@ -114,6 +141,11 @@ async function check(
     }
   }
   return checked;
+}
+
+function whereItWent({ system, payload }: Tombstone): string {
+  if (system?.kind !== 'windows') return `Its payload is gone from ${payload}.`;
+  return `It is in the Recycle Bin. Open that, right-click the folder ${path.basename(payload)} and choose Restore; the session then comes back.`;
 }
 
 function missing(reason: string): RegistryError {

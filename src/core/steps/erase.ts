@@ -1,5 +1,7 @@
+import path from 'node:path';
 import type { Context } from '../context';
 import { Payload } from '../trash/payload';
+import { recycleBinOf } from '../trash/system/recycle-bin';
 import type { Cleanup, Tombstone } from '../trash/tombstones';
 import { runCleanups, type CleanupReport } from './cleanup';
 import { eachSurviving, markStuck } from './journal';
@@ -15,10 +17,12 @@ export async function finishPurges(
 ): Promise<Map<Tombstone, CleanupReport | { error: unknown }>> {
   const errors = new Map<Tombstone, unknown>();
   const cleanups = new Map<Tombstone, Cleanup>();
+  const recycled: Tombstone[] = [];
   if (purging.length > 0) await context.cache.forget();
   await eachSurviving(purging, errors, async (tombstone) => {
     const payload = new Payload(tombstone);
     await payload.assertReachable();
+    if ((await payload.presence()) === 'recycled') recycled.push(tombstone);
     await payload.erase();
     const { format, deletionId, sessionId, agent, deletedAt, parts = [] } = tombstone;
     const identity = {
@@ -37,6 +41,12 @@ export async function finishPurges(
   for (const [tombstone, error] of errors) await markStuck(context, tombstone, error);
 
   const reports = await runCleanups(context, [...cleanups.values()]);
+  for (const tombstone of recycled) {
+    const why = `The folder ${path.basename(tombstone.payload)} is still in the Recycle Bin. Delete it there.`;
+    reports
+      .get(cleanups.get(tombstone) as Cleanup)
+      ?.remaining.push({ path: recycleBinOf(tombstone.payload), why });
+  }
   return new Map(
     purging.map((tombstone) => {
       const cleanup = cleanups.get(tombstone);

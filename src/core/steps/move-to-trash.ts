@@ -1,32 +1,24 @@
-import { randomUUID } from 'node:crypto';
-import { groupBy } from '../../system/collections';
 import { messageOf } from '../../system/errors';
-import type { Boundary } from '../../system/paths';
-import type { Footprint } from '../agent';
-import { liveSessionsOf, refreshUsage, type Catalog, type LiveEntry } from '../catalog';
-import { boundaryOf, type Context } from '../context';
+import { refreshUsage, type Catalog, type LiveEntry } from '../catalog';
+import type { Context } from '../context';
 import { counter, type Controls } from '../controls';
 import { spareNeeded } from '../dependents';
 import { cancelled, failed, outcomeOf, RegistryError } from '../outcomes';
-import { confine, transfer, type Cargo } from '../parts/transfer';
+import { kindOf } from '../parts/kinds';
+import { transfer } from '../parts/transfer';
 import type { Outcome } from '../results';
 import { Destination } from '../trash/destination';
-import { FORMAT } from '../trash/format';
-import { contentsOf, Payload, type Manifest } from '../trash/payload';
+import { recycle } from '../trash/system/recycle-bin';
 import type { Tombstone } from '../trash/tombstones';
+import { prepareDeletions, type Deletion } from './deletion';
 import { eachSurviving } from './journal';
 import { returnToStore } from './return-to-store';
-
-interface Deletion extends Cargo {
-  entry: LiveEntry;
-  tombstone: Tombstone;
-  manifest: Manifest;
-  payload: Payload;
-}
 
 export interface MoveOptions extends Controls {
   /** The error to roll a session back with, if its activity no longer allows the move. */
   objection(entry: LiveEntry): RegistryError | undefined;
+  /** A purge follows at once. */
+  passing?: boolean;
 }
 
 /** Under the lock: moves sessions to the trash. Each ends wholly there, or as it was. */
@@ -36,17 +28,40 @@ export async function moveToTrash(
   catalog: Catalog,
   options: MoveOptions,
 ): Promise<Outcome[]> {
-  if (targets.length === 0) return [];
-  const { deletions, refusals } = await prepare(context, targets, catalog);
+  const destination = new Destination(context, options.passing ? 'passing' : 'configured');
+  const { deletions, refusals } = await prepareDeletions(context, destination, targets, catalog);
   const errors = new Map<Deletion, unknown>();
-  const surviving = (): Deletion[] => deletions.filter((deletion) => !errors.has(deletion));
-
-  await eachSurviving(deletions, errors, async ({ tombstone, payload, manifest }) => {
+  await eachSurviving(deletions, errors, async (deletion) => {
     options.signal?.throwIfAborted();
-    await context.tombstones.write(tombstone);
-    await payload.create(manifest);
+    // Rewriting a shared file needs room, so leave that to the purge, which frees some first.
+    if (options.passing)
+      deletion.items = deletion.items.filter(({ part }) => part.kind !== 'lines');
+    await beginDeletion(context, deletion);
   });
+  return [
+    ...refusals,
+    ...(await completeDeletions(context, deletions, options, catalog.live, errors)),
+  ];
+}
 
+/** The journal comes before anything moves. */
+export async function beginDeletion(
+  context: Context,
+  { tombstone, payload, manifest }: Deletion,
+): Promise<void> {
+  await context.tombstones.write(tombstone);
+  await payload.create(manifest);
+}
+
+/** Takes the parts of deletions that have begun, and commits or rolls back each. */
+export async function completeDeletions(
+  context: Context,
+  deletions: readonly Deletion[],
+  options: MoveOptions,
+  live: readonly LiveEntry[] = [],
+  errors = new Map<Deletion, unknown>(),
+): Promise<Outcome[]> {
+  const surviving = (): Deletion[] => deletions.filter((deletion) => !errors.has(deletion));
   const onSessionDone = counter(options, 'Deleting', deletions.length);
   const failures = await transfer('take', surviving(), { signal: options.signal, onSessionDone });
   for (const [deletion, error] of failures) errors.set(deletion, error);
@@ -59,115 +74,44 @@ export async function moveToTrash(
   });
 
   // A fork that has failed stays, and so must its source.
-  const leaving = new Map(surviving().map((deletion) => [deletion.entry, deletion]));
-  const { free } = spareNeeded([...leaving.keys()], catalog.live, 'delete');
-  for (const entry of free) leaving.delete(entry);
-  for (const deletion of leaving.values()) {
-    errors.set(
-      deletion,
-      new RegistryError('session/has-dependents', 'A fork that needs it could not be deleted.'),
-    );
-  }
+  const free = new Set(
+    spareNeeded(
+      surviving().map(({ entry }) => entry),
+      live,
+      'delete',
+    ).free,
+  );
+  const needed = new RegistryError(
+    'session/has-dependents',
+    'A fork that needs it could not be deleted.',
+  );
+  for (const deletion of surviving()) if (!free.has(deletion.entry)) errors.set(deletion, needed);
 
   await eachSurviving(deletions, errors, (deletion) => commit(context, deletion));
 
   const stuck = await rollBack(context, [...errors.keys()]);
-  const outcomes = deletions.map((deletion) => {
+  return deletions.map((deletion) => {
     if (!errors.has(deletion)) return deleted(deletion);
     return failure(deletion, errors.get(deletion), stuck.has(deletion.tombstone), options.signal);
   });
-  return [...refusals, ...outcomes];
-}
-
-async function prepare(
-  context: Context,
-  targets: readonly LiveEntry[],
-  catalog: Catalog,
-): Promise<{ deletions: Deletion[]; refusals: Outcome[] }> {
-  const destination = await Destination.open(context);
-  const deletions: Deletion[] = [];
-  const refusals: Outcome[] = [];
-  for (const [agent, own] of groupBy(targets, (entry) => entry.agent)) {
-    const boundary = boundaryOf(context, agent.id);
-    const stored = own.map((entry) => entry.stored);
-    const footprints = agent.footprints(stored, liveSessionsOf(catalog, agent.id));
-    for (const [index, entry] of own.entries()) {
-      try {
-        const footprint = (await footprints)[index] as Footprint;
-        deletions.push(await describe(context, destination, boundary, entry, footprint));
-      } catch (error) {
-        refusals.push(
-          failed(
-            entry.session,
-            'session/delete-failed',
-            `${messageOf(error)}. The session is as it was.`,
-          ),
-        );
-      }
-    }
-  }
-  return { deletions, refusals };
-}
-
-async function describe(
-  { env }: Context,
-  destination: Destination,
-  boundary: Boundary,
-  entry: LiveEntry,
-  footprint: Footprint,
-): Promise<Deletion> {
-  const { inside: parts, outside } = await confine(footprint.parts, boundary);
-  if (parts[0] !== footprint.parts[0])
-    throw new Error(`${outside[0]?.path} lies behind a link out of the store`);
-  const { subagents = [], todos = 0, renewal = {} } = footprint;
-  const { sessionId, agent, title, cwd, updatedAt, location, bytes } = entry.session;
-  const { projectNames, lineage, forkedFrom, dependsOn } = entry.stored;
-  const now = destination.time;
-  const facts = {
-    format: FORMAT,
-    deletionId: randomUUID(),
-    sessionId,
-    agent,
-    title,
-    cwd,
-    updatedAt,
-    deletedAt: now.toISOString(),
-    host: env.hostname,
-    location,
-    projectNames,
-    lineage,
-    forkedFrom,
-    dependsOn,
-    subagents,
-    files: 0,
-    bytes,
-  } as const;
-  const tombstone: Tombstone = {
-    ...facts,
-    state: 'deleting',
-    payload: await destination.reserve(sessionId),
-    volume: destination.volume,
-    blobs: parts.filter((part) => part.kind === 'blob').map((part) => part.path),
-  };
-  const manifest: Manifest = {
-    ...facts,
-    todos,
-    renewal,
-    unreached: outside.map((part) => part.path),
-    contents: contentsOf(parts),
-  };
-  const payload = new Payload(tombstone);
-  return { entry, tombstone, manifest, payload, items: payload.place(manifest) };
 }
 
 async function commit(context: Context, deletion: Deletion): Promise<void> {
-  const size = await deletion.payload.seal();
-  deletion.manifest = { ...deletion.manifest, ...size };
-  await deletion.payload.writeManifest(deletion.manifest);
-  await context.tombstones.write({ ...deletion.tombstone, ...size, state: 'tombstoned' });
+  const { payload, tombstone, items } = deletion;
+  const size = await payload.seal();
+  deletion.manifest = { ...deletion.manifest, ...size, complete: true };
+  await payload.writeManifest(deletion.manifest);
+  const committed: Tombstone = { ...tombstone, ...size, state: 'tombstoned' };
+  if (tombstone.system?.kind !== 'windows') return context.tombstones.write(committed);
+  // A purge cannot read `trash.json` in the Recycle Bin.
+  const parts = items.flatMap(({ part }) =>
+    kindOf(part.kind).scrub ? [part, ...(kindOf(part.kind).followUps?.(part) ?? [])] : [],
+  );
+  await context.tombstones.write({ ...committed, parts });
+  await recycle(context.env, payload.folder);
 }
 
-async function rollBack(
+export async function rollBack(
   context: Context,
   deletions: readonly Deletion[],
 ): Promise<Map<Tombstone, unknown>> {
@@ -187,12 +131,12 @@ async function rollBack(
   return new Map([...errors, ...(await returnToStore(context, returning))]);
 }
 
-function deleted({ manifest, payload }: Deletion): Outcome {
+function deleted({ manifest, payload, tombstone }: Deletion): Outcome {
   const { unreached } = manifest;
   const reason = `Left in place, behind a link that leads out of the store: ${unreached.join(', ')}`;
   return {
     ...outcomeOf(manifest, 'deleted'),
-    trashedTo: payload.folder,
+    trashedTo: tombstone.system?.kind === 'windows' ? null : payload.folder,
     files: manifest.files,
     bytes: manifest.bytes,
     deletedAgents: manifest.subagents,

@@ -1,51 +1,118 @@
 import path from 'node:path';
+import { memoize } from '../../system/collections';
 import { exists, makeFolder } from '../../system/files';
 import { isBelow, resolveLinks } from '../../system/paths';
 import { mountPointOf } from '../../system/volumes';
+import type { LiveEntry } from '../catalog';
 import type { Context } from '../context';
-import { RegistryError } from '../outcomes';
 import { payloadName } from './payload';
+import { returnedFolder, storeTrashFolder, trashFolder, type Site } from './site';
+import { systemSite } from './system';
+import { infoFileOf } from './system/freedesktop';
+import type { Tombstone } from './tombstones';
 
-/** Where new payloads go. Old ones stay where their tombstones say, so it can change at any time. */
+export type Placement = Pick<Tombstone, 'payload' | 'volume' | 'system'>;
+
+/**
+ * `configured`: where the settings say. `nearby`: there too if that is the session's own volume, and
+ * else on that volume. `passing`: on the session's volume, for a purge that follows at once.
+ */
+export type Preference = 'configured' | 'nearby' | 'passing';
+
+/** Decides where new payloads go. Old ones stay where their tombstones say, so it may change freely. */
 export class Destination {
+  /** One moment for the whole batch. */
+  readonly time: Date;
   private readonly reserved = new Set<string>();
+  private readonly volumeOf = memoize(mountPointOf);
+  private readonly systemSiteOn = memoize((volume: string) => systemSite(this.context, volume));
+  private readonly prepare = memoize((folder: string) => makeFolder(folder));
+  private readonly assertOutsideStores = memoize((folder: string) =>
+    assertOutsideStores(this.context, folder),
+  );
 
-  private constructor(
-    readonly folder: string,
-    readonly volume: string,
-    /** One moment for the whole batch. */
-    readonly time: Date,
-  ) {}
-
-  static async open(context: Context): Promise<Destination> {
-    const folder = trashFolder(context);
-    const real = await resolveLinks(folder);
-    // Agents scan their stores: they would resume, sweep or choke on a session kept there.
-    for (const agent of context.agents) {
-      for (const root of agent.roots()) {
-        const store = await resolveLinks(root);
-        if (store !== real && !isBelow(store, real)) continue;
-        const message = `The trash ${folder} lies inside ${agent.name}'s store. Choose another place.`;
-        throw new RegistryError('session/delete-failed', message);
-      }
-    }
-    await makeFolder(folder);
-    return new Destination(folder, await mountPointOf(folder), context.env.now());
+  constructor(
+    private readonly context: Context,
+    private readonly preference: Preference,
+  ) {
+    this.time = context.env.now();
   }
 
-  /** A path that no payload has. */
-  async reserve(sessionId: string): Promise<string> {
+  /** A place that no payload has. */
+  async reserve(entry: LiveEntry): Promise<Placement> {
+    const { folder, system } = await this.siteFor(entry);
+    await this.prepare(folder);
     for (let later = 0; ; later++) {
-      const name = payloadName(sessionId, new Date(this.time.getTime() + later));
+      const name = payloadName(entry.session.sessionId, new Date(this.time.getTime() + later));
+      const payload = path.join(folder, name);
       if (this.reserved.has(name)) continue;
       this.reserved.add(name);
-      const payload = path.join(this.folder, name);
-      if (!(await exists(payload))) return payload;
+      if (
+        (await exists(payload)) ||
+        (system === 'freedesktop' && (await exists(infoFileOf(payload))))
+      )
+        continue;
+      const returnsTo = path.join(returnedFolder(this.context), name);
+      return {
+        payload,
+        volume: await this.volumeOf(folder),
+        system: system && { kind: system, returnsTo },
+      };
     }
+  }
+
+  private async siteFor(entry: LiveEntry): Promise<Site> {
+    const volume = await this.volumeOf(path.dirname(entry.stored.location));
+    const configured =
+      this.preference === 'passing' ? undefined : await this.configuredSite(volume);
+    if (
+      configured &&
+      (this.preference === 'configured' || (await this.volumeOf(configured.folder)) === volume)
+    ) {
+      return configured;
+    }
+    return { folder: await this.defaultFolder(entry, volume) };
+  }
+
+  private async configuredSite(volume: string): Promise<Site | undefined> {
+    const { config, warnings } = this.context;
+    if (config.trash === 'system') {
+      const site = await this.systemSiteOn(volume);
+      if (site) return site;
+      warnings.add("The system's trash cannot be reached, so the registry's own was used.");
+    }
+    if (!path.isAbsolute(config.trash) && config.trashRoot === undefined) return undefined;
+    await this.assertOutsideStores(trashFolder(this.context));
+    return { folder: trashFolder(this.context) };
+  }
+
+  /** On the session's own volume, so that a delete stays a rename and outlives a container. */
+  private async defaultFolder({ agent, stored }: LiveEntry, volume: string): Promise<string> {
+    const usual = path.join(this.context.home, 'trash');
+    const store = agent.trashHosts?.().find((folder) => isBelow(folder, stored.location));
+    if (
+      store !== undefined &&
+      (await this.volumeOf(usual)) !== volume &&
+      (await this.volumeOf(store)) === volume
+    ) {
+      return storeTrashFolder(store);
+    }
+    await this.assertOutsideStores(usual);
+    return usual;
   }
 }
 
-export function trashFolder({ config, home }: Context): string {
-  if (path.isAbsolute(config.trash)) return config.trash;
-  return config.trashRoot ?? path.join(home, 'trash');
+/** Agents scan their stores: they would resume, sweep or choke on a session kept there. */
+async function assertOutsideStores({ agents, env }: Context, folder: string): Promise<void> {
+  const [real, home] = [await resolveLinks(folder), await resolveLinks(env.home)];
+  for (const agent of agents) {
+    for (const root of agent.roots()) {
+      const store = await resolveLinks(root);
+      // A root as wide as the temp folder or the home is where an agent drops files, not what it scans.
+      if (store === home || isBelow(store, home) || store === (await resolveLinks(env.tmpdir)))
+        continue;
+      if (store === real || isBelow(store, real))
+        throw new Error(`The trash ${folder} lies inside ${agent.name}'s store`);
+    }
+  }
 }

@@ -1,14 +1,11 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import * as z from 'zod/mini';
 import { unlessMissing } from '../../system/errors';
 import {
   entryAt,
   exists,
-  makeFolder,
   namesIn,
   PRIVATE_FOLDER,
-  readJson,
   removeFile,
   removeTree,
   syncFolder,
@@ -21,36 +18,11 @@ import type { TrashedSession } from '../agent';
 import type { Placed } from '../parts/kind';
 import { kindOf } from '../parts/kinds';
 import { readSavedRows } from '../parts/rows/saved-rows';
-import { partSchema, renewalSchema, type Part } from '../parts/schema';
-import { refuseNewerFormat } from './format';
-import { deletionFields, type Tombstone } from './tombstones';
+import { MANIFEST, readManifest, type Manifest } from './manifest';
+import { removeInfo, writeInfo } from './system/freedesktop';
+import type { Tombstone } from './tombstones';
 
-const MANIFEST = 'trash.json';
 const SHELVES = ['files', 'records', 'shared'] as const;
-
-const manifestSchema = z.object({
-  ...deletionFields,
-  todos: z.number(),
-  renewal: renewalSchema,
-  /** Parts that lie behind a link out of the store, and so stayed. */
-  unreached: z.array(z.string()),
-  contents: z.array(
-    z.object({
-      part: partSchema,
-      savedAs: z.string().check(z.regex(/^(files|records|shared)\/\d+-[\w.@-]*$/)),
-    }),
-  ),
-});
-
-export type Manifest = z.infer<typeof manifestSchema>;
-
-export function contentsOf(parts: readonly Part[]): Manifest['contents'] {
-  return parts.map((part, index) => {
-    const { shelf } = kindOf(part.kind);
-    const suffix = shelf === 'records' ? '.saved' : '';
-    return { part, savedAs: `${shelf}/${index}-${safeName(path.basename(part.path))}${suffix}` };
-  });
-}
 
 export function payloadName(sessionId: string, time: Date): string {
   return `${safeName(sessionId)}-${time.toISOString().replace(/[-:.]/g, '')}`;
@@ -59,16 +31,20 @@ export function payloadName(sessionId: string, time: Date): string {
 /** The folder in the trash that holds one deletion: `trash.json`, and the parts beside it. */
 export class Payload {
   readonly folder: string;
+  /** The trash that holds it. */
+  readonly site: string;
   private readonly manifestFile: string;
 
   constructor(private readonly tombstone: Tombstone) {
     this.folder = tombstone.payload;
+    this.site = path.dirname(this.folder);
     this.manifestFile = path.join(this.folder, MANIFEST);
   }
 
-  async presence(): Promise<'present' | 'gone' | 'unreachable'> {
+  async presence(): Promise<'present' | 'recycled' | 'gone' | 'unreachable'> {
     try {
       if (await exists(this.folder)) return 'present';
+      if (this.tombstone.system?.kind === 'windows') return 'recycled';
       return (await isMountPoint(this.tombstone.volume)) ? 'gone' : 'unreachable';
     } catch {
       return 'unreachable';
@@ -81,10 +57,12 @@ export class Payload {
   }
 
   async create(manifest: Manifest): Promise<void> {
-    await makeFolder(path.dirname(this.folder));
+    const { system, deletedAt } = this.tombstone;
+    if (system?.kind === 'freedesktop')
+      await writeInfo(this.folder, system.returnsTo, new Date(deletedAt));
     await fs.mkdir(this.folder, { mode: PRIVATE_FOLDER });
     await this.writeManifest(manifest);
-    await syncFolder(path.dirname(this.folder));
+    await syncFolder(this.site);
   }
 
   async writeManifest(manifest: Manifest): Promise<void> {
@@ -93,12 +71,8 @@ export class Payload {
 
   /** `undefined` when there is none. Throws when it is damaged, newer, or another deletion's. */
   async readManifest(): Promise<Manifest | undefined> {
-    if (!(await exists(this.manifestFile))) return undefined;
-    const stored = await readJson(this.manifestFile);
-    refuseNewerFormat(this.manifestFile, stored);
-    const { data } = z.safeParse(manifestSchema, stored);
-    if (!data) throw new DamagedManifest(`${this.manifestFile} is damaged`);
-    if (data.deletionId !== this.tombstone.deletionId) {
+    const data = await readManifest(this.folder);
+    if (data && data.deletionId !== this.tombstone.deletionId) {
       throw new Error(`${this.folder} belongs to another deletion`);
     }
     return data;
@@ -146,6 +120,7 @@ export class Payload {
     // First, so that no half-removed payload can pass for a deleted session.
     await removeFile(this.manifestFile);
     await removeTree(this.folder);
+    await this.removeRecord();
   }
 
   /** Erases it for good. Only a confirmed purge calls this. */
@@ -153,6 +128,12 @@ export class Payload {
     await this.assertOurs();
     for (const shelf of SHELVES) await removeTree(path.join(this.folder, shelf));
     await removeTree(this.folder);
+    await this.removeRecord();
+  }
+
+  /** Removes the desktop's record of it. */
+  async removeRecord(): Promise<void> {
+    if (this.tombstone.system?.kind === 'freedesktop') await removeInfo(this.folder);
   }
 
   /** A damaged tombstone must never turn a purge against some other folder. */
@@ -168,5 +149,3 @@ export class Payload {
     throw new Error(`${this.folder} is not this session's payload`);
   }
 }
-
-export class DamagedManifest extends Error {}

@@ -4,6 +4,7 @@ import * as z from 'zod/mini';
 import { messageOf, unlessMissingSync } from '../../system/errors';
 import { draftOf, makeFolder, namesIn, removeFile, writeDurably } from '../../system/files';
 import { parseJson } from '../../system/json';
+import { RegistryError } from '../outcomes';
 import { partSchema } from '../parts/schema';
 import { FORMAT, refuseNewerFormat } from './format';
 
@@ -41,9 +42,15 @@ const tombstoneSchema = z.object({
   payload: z.string(),
   /** The payload's mount point, which tells an emptied trash from an unmounted one. */
   volume: z.string(),
+  /** Set in a system's trash. `returnsTo` is where that system's own Restore puts the payload. */
+  system: z.optional(
+    z.object({ kind: z.enum(['freedesktop', 'macos', 'windows']), returnsTo: z.string() }),
+  ),
+  /** While deleting: the process that waits for the editor's own question. */
+  awaiting: z.optional(z.object({ pid: z.number(), start: z.string(), namespace: z.string() })),
   /** The shared blobs that it uses, so that a purge can spare them without reading its payload. */
   blobs: z.array(z.string()),
-  /** While purging: what is to be removed from the agent's store. */
+  /** While purging, and in the Recycle Bin: what is to be removed from the agent's store. */
   parts: z.optional(z.array(partSchema)),
   problem: z.optional(z.string()),
 });
@@ -66,6 +73,8 @@ export type Cleanup = z.infer<typeof cleanupSchema>;
 export interface Journal {
   tombstones: Tombstone[];
   cleanups: Cleanup[];
+  /** The deletion ids of records in a newer format. */
+  newer: string[];
   /** One for each record that cannot be read. */
   warnings: string[];
 }
@@ -79,7 +88,7 @@ export class TombstoneStore {
   }
 
   async read(): Promise<Journal> {
-    const journal: Journal = { tombstones: [], cleanups: [], warnings: [] };
+    const journal: Journal = { tombstones: [], cleanups: [], newer: [], warnings: [] };
     for (const name of await namesIn(this.folder)) {
       if (!name.endsWith('.json')) continue;
       try {
@@ -87,6 +96,7 @@ export class TombstoneStore {
         if (record?.state === 'cleanup') journal.cleanups.push(record);
         else if (record) journal.tombstones.push(record);
       } catch (error) {
+        if (error instanceof RegistryError) journal.newer.push(path.basename(name, '.json'));
         journal.warnings.push(messageOf(error));
       }
     }
@@ -95,7 +105,8 @@ export class TombstoneStore {
 
   async write(record: Tombstone | Cleanup): Promise<void> {
     await makeFolder(this.folder);
-    await writeDurably(this.fileOf(record), JSON.stringify(record, null, 2));
+    // Through the schema, so that nothing is written that could not be read again.
+    await writeDurably(this.fileOf(record), JSON.stringify(z.parse(recordSchema, record), null, 2));
   }
 
   async remove(record: Tombstone | Cleanup): Promise<void> {

@@ -5,6 +5,7 @@ import type { ToolContext } from '../../tools/definition';
 import { Changes } from '../changes';
 import { confirmWithModal, onBehalfOf } from '../modal';
 import { offerUndo } from '../notifications';
+import { actOnChat } from '../own-chats';
 import type { Services } from '../services';
 import { setting } from '../settings';
 
@@ -51,6 +52,7 @@ async function invoke(
     registry: services.registry,
     controls: {
       signal: cancellation.signal,
+      editor: actOnChat,
       confirm: (question, signal) => confirmWithModal(onBehalfOf(ASKER, question), signal),
     },
     // The token is opaque, but it is the only thing that names the calling chat.

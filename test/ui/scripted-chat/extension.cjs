@@ -62,6 +62,14 @@ exports.activate = ({ subscriptions }) => {
   subscriptions.push(
     vscode.lm.registerLanguageModelChatProvider('scripted', provider),
     vscode.chat.createChatParticipant('scripted.agent', respond),
+    vscode.commands.registerCommand('scripted.toggle', () => {
+      const settings = vscode.workspace.getConfiguration('sessionRegistry');
+      return settings.update(
+        'chatTools',
+        settings.get('chatTools') === 'none' ? undefined : 'none',
+        true,
+      );
+    }),
     vscode.commands.registerCommand('scripted.send', async () => {
       const query = `@scripted ${fs.readFileSync(inHome('chat-prompt.txt'), 'utf8')}`;
       await vscode.commands.executeCommand('workbench.mcp.startServer', '*', {

@@ -1,0 +1,49 @@
+import path from 'node:path';
+import * as z from 'zod/mini';
+import { exists, readJson } from '../../system/files';
+import { safeName } from '../../system/paths';
+import { kindOf } from '../parts/kinds';
+import { partSchema, renewalSchema, type Part } from '../parts/schema';
+import { refuseNewerFormat } from './format';
+import { deletionFields } from './tombstones';
+
+export const MANIFEST = 'trash.json';
+
+const manifestSchema = z.object({
+  ...deletionFields,
+  /** False until every part has moved in. */
+  complete: z.boolean(),
+  todos: z.number(),
+  renewal: renewalSchema,
+  /** Parts that lie behind a link out of the store, and so stayed. */
+  unreached: z.array(z.string()),
+  contents: z.array(
+    z.object({
+      part: partSchema,
+      savedAs: z.string().check(z.regex(/^(files|records|shared)\/\d+-[\w.@-]*$/)),
+    }),
+  ),
+});
+
+export type Manifest = z.infer<typeof manifestSchema>;
+
+export function contentsOf(parts: readonly Part[]): Manifest['contents'] {
+  return parts.map((part, index) => {
+    const { shelf } = kindOf(part.kind);
+    const suffix = shelf === 'records' ? '.saved' : '';
+    return { part, savedAs: `${shelf}/${index}-${safeName(path.basename(part.path))}${suffix}` };
+  });
+}
+
+export class DamagedManifest extends Error {}
+
+/** A payload's `trash.json`, or `undefined` when it has none. Throws when it is damaged or newer. */
+export async function readManifest(payload: string): Promise<Manifest | undefined> {
+  const file = path.join(payload, MANIFEST);
+  if (!(await exists(file))) return undefined;
+  const stored = await readJson(file);
+  refuseNewerFormat(file, stored);
+  const { data } = z.safeParse(manifestSchema, stored);
+  if (!data) throw new DamagedManifest(`${file} is damaged`);
+  return data;
+}

@@ -1,0 +1,62 @@
+import path from 'node:path';
+import { unique } from '../../system/collections';
+import { namesIn } from '../../system/files';
+import { mountPointOf } from '../../system/volumes';
+import type { Context } from '../context';
+import { readManifest } from './manifest';
+import { returnedFolder, storeTrashFolder, trashFolder, type Site } from './site';
+import { homeTrash } from './system/freedesktop';
+import type { Journal, Tombstone } from './tombstones';
+
+const PAYLOAD_NAME = /-\d{8}T\d{9}Z$/;
+
+/** The trashes that may be listed. macOS forbids that for its own. */
+function listableSites(context: Context): Site[] {
+  const stores = context.agents.flatMap((agent) => agent.trashHosts?.() ?? []);
+  const own = [
+    path.join(context.home, 'trash'),
+    trashFolder(context),
+    returnedFolder(context),
+    ...stores.map(storeTrashFolder),
+  ];
+  const sites: Site[] = unique(own).map((folder) => ({ folder }));
+  const { env, config } = context;
+  if (config.trash === 'system' && env.platform !== 'darwin' && env.platform !== 'win32') {
+    sites.push({ folder: path.join(homeTrash(env), 'files'), system: 'freedesktop' });
+  }
+  return sites;
+}
+
+/** Tombstones made from the `trash.json` of each payload whose own is lost or damaged. */
+export async function rebuildTombstones(context: Context, journal: Journal): Promise<Tombstone[]> {
+  const knownNames = new Set(journal.tombstones.map(({ payload }) => path.basename(payload)));
+  const knownIds = new Set(
+    [...journal.tombstones, ...journal.cleanups].map(({ deletionId }) => deletionId),
+  );
+  const rebuilt: Tombstone[] = [];
+  for (const { folder, system } of listableSites(context)) {
+    for (const name of await namesIn(folder).catch((): string[] => [])) {
+      if (!PAYLOAD_NAME.test(name) || knownNames.has(name)) continue;
+      const payload = path.join(folder, name);
+      const manifest = await readManifest(payload).catch(() => undefined);
+      if (
+        !manifest ||
+        knownIds.has(manifest.deletionId) ||
+        journal.newer.includes(manifest.deletionId)
+      )
+        continue;
+      knownIds.add(manifest.deletionId);
+      rebuilt.push({
+        ...manifest,
+        state: manifest.complete ? 'tombstoned' : 'deleting',
+        payload,
+        volume: await mountPointOf(folder),
+        system: system && { kind: system, returnsTo: path.join(returnedFolder(context), name) },
+        blobs: manifest.contents
+          .filter(({ part }) => part.kind === 'blob')
+          .map(({ part }) => part.path),
+      });
+    }
+  }
+  return rebuilt;
+}

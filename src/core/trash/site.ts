@@ -1,0 +1,26 @@
+import path from 'node:path';
+import type { Context } from '../context';
+
+export type SystemTrashKind = 'freedesktop' | 'macos' | 'windows';
+
+/** A folder in which payloads are made. */
+export interface Site {
+  folder: string;
+  system?: SystemTrashKind;
+}
+
+/** The directory trash that the settings name. */
+export function trashFolder({ config, home }: Context): string {
+  if (path.isAbsolute(config.trash)) return config.trash;
+  return config.trashRoot ?? path.join(home, 'trash');
+}
+
+/** Where the desktop's own Restore puts a payload, for us to complete the restore. */
+export function returnedFolder({ home }: Pick<Context, 'home'>): string {
+  return path.join(home, 'returned');
+}
+
+/** The trash inside a store that lies on another file system than the registry's home. */
+export function storeTrashFolder(store: string): string {
+  return path.join(store, '.session-registry-trash');
+}

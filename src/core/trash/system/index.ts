@@ -1,0 +1,23 @@
+import path from 'node:path';
+import { entryAt, makeFolder } from '../../../system/files';
+import type { Context } from '../../context';
+import { returnedFolder, type Site } from '../site';
+import { openFreedesktopTrash } from './freedesktop';
+import { hasRecycleBin } from './recycle-bin';
+
+/** The system's trash for something on this volume, or `undefined` if none can be reached. */
+export async function systemSite(context: Context, volume: string): Promise<Site | undefined> {
+  const { env } = context;
+  await makeFolder(returnedFolder(context));
+  // The Recycle Bin has no folder to write into: a payload is made where Restore will put it back.
+  if (env.platform === 'win32')
+    return hasRecycleBin(env) ? { folder: returnedFolder(context), system: 'windows' } : undefined;
+  if (env.platform === 'darwin') {
+    const folder = path.join(env.home, '.Trash');
+    return (await entryAt(folder).catch(() => undefined))?.isDirectory()
+      ? { folder, system: 'macos' }
+      : undefined;
+  }
+  const folder = await openFreedesktopTrash(env, volume);
+  return folder === undefined ? undefined : { folder, system: 'freedesktop' };
+}

@@ -1,0 +1,94 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import { PROJECT } from '../../../scripts/tools/shell';
+import { byId, verdicts } from '../../support/answers';
+import { claudeHome } from '../../support/claude';
+import { read, write } from '../../support/files';
+
+// As Claude Code does it: under its lock, and here slowly, so that a rewrite without the lock loses lines.
+const APPENDER = `
+  const fs = require('node:fs');
+  const [history, stop] = process.argv.slice(1);
+  const pause = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+  let count = 0;
+  while (!fs.existsSync(stop)) {
+    try { fs.mkdirSync(history + '.lock'); } catch { pause(1); continue; }
+    const file = fs.openSync(history, 'a');
+    pause(30);
+    fs.writeSync(file, JSON.stringify({ display: 'typed ' + count++, timestamp: Date.now() }) + '\\n');
+    fs.closeSync(file);
+    fs.rmdirSync(history + '.lock');
+    pause(30);
+  }
+  console.log(count);`;
+
+describe('races', () => {
+  it('several processes change the same and different sessions while the agent appends, and no line is lost or doubled', async () => {
+    const { home, store, live, trashed } = claudeHome();
+    const [contested, doomed, ...own] = Array.from({ length: 5 }, (_, n) =>
+      store.fullSession(`CANARY-${n}`),
+    );
+    const linesOf = () => read(store.history).trimEnd().split('\n');
+    const kept = linesOf().filter((line) => !line.includes(doomed.id));
+    const appender = home.run(process.execPath, ['-e', APPENDER, store.history, home.path('stop')]);
+    const codes = await Promise.all(
+      own.map(async ({ id }) => {
+        const seen: string[] = [];
+        for (const args of [
+          ['delete', id, contested.id, doomed.id],
+          ['restore', id, contested.id],
+          ['purge', doomed.id],
+          ['delete', id, contested.id],
+          ['restore', contested.id, id],
+        ]) {
+          seen.push(...verdicts(await home.json(...args, '--yes')));
+        }
+        return seen;
+      }),
+    );
+    write(home.path('stop'));
+    const typed = Array.from({ length: Number((await appender).stdout) }, (_, n) => `typed ${n}`);
+
+    assert.equal(codes.flat().filter((code) => code === 'purged').length, 1);
+    assert.deepEqual(
+      codes.flat().filter((code) => /failed|conflict|busy|ambiguous/.test(code)),
+      [],
+    );
+    assert.deepEqual([(await live()).length, await trashed()], [4, []]);
+    assert.deepEqual(
+      linesOf()
+        .filter((line) => line.includes('sessionId'))
+        .sort(),
+      kept.sort(),
+    );
+    assert.deepEqual(
+      linesOf()
+        .filter((line) => !line.includes('sessionId'))
+        .map((line) => JSON.parse(line).display),
+      typed,
+    );
+    assert.ok(
+      [contested, ...own].flatMap(({ files }) => files).every((file) => fs.existsSync(file)),
+    );
+  }).timeout(300_000);
+
+  it('a suspended holder keeps the lock however old it is, and a dead one loses it at once', async () => {
+    const { home, store, registry } = claudeHome({ limits: { lockWaitMs: 300 } });
+    const select = byId(store.session().id);
+    const locks = home.path('.session-registry', 'locks');
+    const script = `new (require('./src/system/process-lock').ProcessLock)(${JSON.stringify(locks)}, require('./src/machine').thisMachine())
+      .hold({ waitMs: 0 }, () => new Promise(() => console.log('held')))`;
+    const holder = home.spawn(process.execPath, ['--require', 'tsx/cjs', '-e', script], {
+      cwd: PROJECT,
+    });
+    await once(holder.stdout!, 'data');
+    holder.kill('SIGSTOP');
+    fs.utimesSync(path.join(locks, fs.readdirSync(locks)[0]), 0, 0);
+    assert.deepEqual(verdicts(await registry.delete({ select })), ['registry/busy']);
+    holder.kill('SIGKILL');
+    await once(holder, 'exit');
+    assert.deepEqual(verdicts(await registry.delete({ select })), ['deleted']);
+  });
+});

@@ -17,6 +17,8 @@ type Operation = 'delete' | 'restore' | 'purge';
 /** Runs an operation with a fault at step N, and says whether it got that far. */
 type Fault = (home: TestHome, operation: Operation, id: string, step: number) => Promise<boolean>;
 
+export const CRASH = Object.assign(new Error('EIO: injected'), { code: 'EIO' });
+
 function perform(home: TestHome, operation: Operation, id: string) {
   const registry = home.registry();
   return operation === 'restore'
@@ -29,8 +31,7 @@ const failing =
   async (home, operation, id, step) => {
     let calls = 0;
     const undo = intercept(() => {
-      if (++calls === step || (lasting && calls > step))
-        throw Object.assign(new Error('EIO: injected'), { code: 'EIO' });
+      if (++calls === step || (lasting && calls > step)) throw CRASH;
     });
     const result = await perform(home, operation, id).finally(undo);
     assert.equal(result.outcomes.length, 1);
@@ -52,7 +53,7 @@ export const FAULTS = {
 };
 
 /** Stands in for the wait until a dead holder's lock goes stale. */
-function ageLocks(folder: string) {
+export function ageLocks(folder: string) {
   for (const entry of fs
     .readdirSync(folder, { withFileTypes: true })
     .filter((each) => each.isDirectory())) {

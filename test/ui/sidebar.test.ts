@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { fillDemoHome } from '../fixtures/demo';
 import { EDITOR_FOLDER } from '../support/editor';
 import { read } from '../support/files';
+import { HOSTILE } from '../support/hostile';
 import { runningClaude } from '../support/running';
 import { sharedWindow } from '../support/ui-suite';
 import { eventually } from '../support/wait';
@@ -182,6 +183,22 @@ describe('the sidebar, in an untrusted remote window', () => {
     await ui.pickerRow('Picked').click();
     await ui.page.keyboard.press('Enter');
     await ui.trash.shows(['Picked']);
+  });
+
+  it('shows a hostile title as plain text in its row, tooltip and notification', async () => {
+    const { store, ui } = window;
+    store.session({ title: HOSTILE });
+    const row = ui.sessions.root.locator('.monaco-list-row[aria-level="2"]');
+    await ui.sessions.settle('shop');
+    await row.hover();
+    const tooltip = ui.page.locator('.monaco-hover', { hasText: 'Stored in' });
+    await tooltip.waitFor();
+    assert.equal(await tooltip.locator('a, img, .codicon').count(), 0);
+    assert.equal(await row.locator('.label-name .codicon').count(), 0);
+    await row.locator('.action-label').click();
+    const message = ui.notification('Moved').locator('.notification-list-item-message');
+    assert.match(await message.innerText(), /command:workbench\.action\.quit/);
+    assert.equal(await message.locator('a').count(), 0);
   });
 
   it('shows the demo, as in the README', async () => {

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { byId, verdicts, YES } from './answers';
 import { intercept } from './faults.cjs';
-import { filesBelow } from './files';
+import { filesBelow, readJson, write } from './files';
 import { CLI, newHome, type TestHome } from './home';
 
 export interface Subject {
@@ -13,7 +13,8 @@ export interface Subject {
   state(): unknown;
 }
 
-type Operation = 'delete' | 'restore' | 'purge';
+export const OPERATIONS = ['delete', 'restore', 'purge', 'recovery'] as const;
+type Operation = (typeof OPERATIONS)[number];
 /** Runs an operation with a fault at step N, and says whether it got that far. */
 type Fault = (home: TestHome, operation: Operation, id: string, step: number) => Promise<boolean>;
 
@@ -21,6 +22,7 @@ export const CRASH = Object.assign(new Error('EIO: injected'), { code: 'EIO' });
 
 function perform(home: TestHome, operation: Operation, id: string) {
   const registry = home.registry();
+  if (operation === 'recovery') return registry.maintain();
   return operation === 'restore'
     ? registry.restore(byId(id))
     : registry[operation]({ select: byId(id) }, YES);
@@ -34,12 +36,17 @@ const failing =
       if (++calls === step || (lasting && calls > step)) throw CRASH;
     });
     const result = await perform(home, operation, id).finally(undo);
-    assert.equal(result.outcomes.length, 1);
+    if (result) assert.equal(result.outcomes.length, 1);
     return calls >= step;
   };
 
 const killing: Fault = async (home, operation, id, step) => {
-  const args = ['-r', path.join(__dirname, 'faults.cjs'), CLI, operation, id, '--yes'];
+  const args = [
+    '-r',
+    path.join(__dirname, 'faults.cjs'),
+    CLI,
+    ...(operation === 'recovery' ? ['doctor'] : [operation, id, '--yes']),
+  ];
   return (
     (await home.run(process.execPath, args, { env: { KILL_AT: String(step) } })).signal ===
     'SIGKILL'
@@ -62,6 +69,12 @@ export function ageLocks(folder: string) {
   }
 }
 
+/** As if the process had died with every part moved, so that recovery has the most to undo. */
+function interruptBeforeCommit(home: TestHome) {
+  for (const file of filesBelow(home.path('.session-registry', 'tombstones')))
+    write(file, { ...readJson(file), state: 'deleting' });
+}
+
 /** Injects a fault at each step of an operation in turn, recovers, and checks that nothing is half done. */
 export async function faultAtEveryStep(
   operation: Operation,
@@ -73,6 +86,7 @@ export async function faultAtEveryStep(
     const subject = build(home);
     const before = subject.state();
     if (operation !== 'delete') await perform(home, 'delete', subject.id);
+    if (operation === 'recovery') interruptBeforeCommit(home);
     const reached = await fault(home, operation, subject.id, step);
     try {
       await assertWhole(home, operation, subject, before);

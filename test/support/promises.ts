@@ -1,13 +1,14 @@
 import assert from 'node:assert/strict';
 import { byId, verdicts, YES } from './answers';
-import { FAULTS, faultAtEveryStep, type Subject } from './every-step';
+import { survivesDamage, worksThroughALink } from './damage';
+import { FAULTS, faultAtEveryStep, OPERATIONS, type Subject } from './every-step';
 import { newHome, type TestHome } from './home';
 
 /**
  * What every agent's fixture must pass. `build` writes the subject, with every kind of part, and
  * another session whose canary is `CANARY-other`.
  */
-export function keepsThePromises(build: (home: TestHome) => Subject) {
+export function keepsThePromises(build: (home: TestHome) => Subject, { hasOwnFiles = true } = {}) {
   it('is deleted from the list, and restored whole', async () => {
     const home = newHome();
     const { id, state } = build(home);
@@ -34,9 +35,12 @@ export function keepsThePromises(build: (home: TestHome) => Subject) {
     assert.deepEqual([home.traces(canary), others()], [[], before]);
   });
 
+  worksThroughALink(build);
+  if (hasOwnFiles) survivesDamage(build);
+
   describe('stays whole (every step)', function () {
     this.timeout(1_200_000);
-    for (const operation of ['delete', 'restore', 'purge'] as const) {
+    for (const operation of OPERATIONS) {
       for (const [name, fault] of Object.entries(FAULTS)) {
         it(`when, in a ${operation}, ${name}`, () => faultAtEveryStep(operation, fault, build));
       }

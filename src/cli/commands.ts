@@ -1,4 +1,5 @@
 import type { Controls } from '../core/controls';
+import { ADVICE } from '../core/operations/in-use';
 import { isDone, mayProceed } from '../core/outcomes';
 import type { Result } from '../core/results';
 import type { Filter, SessionRef } from '../core/select';
@@ -109,7 +110,7 @@ async function change(
   }).finally(() => process.off('SIGINT', interrupt));
 
   const inUse = result.outcomes.some(
-    ({ code }) => code === 'session/delete-live' || code === 'session/delete-active',
+    ({ reason = '' }) => reason.endsWith(ADVICE.stop) || reason.endsWith(ADVICE.force),
   );
   const hint =
     inUse && !flags.force ? ['To end a session that is in use and delete it, add --force.'] : [];

@@ -1,3 +1,4 @@
+import { memoize } from '../system/collections';
 import type { Environment } from '../system/environment';
 import { Boundary } from '../system/paths';
 import type { ProcessLock } from '../system/process-lock';
@@ -5,7 +6,7 @@ import type { Agent } from './agent';
 import type { Config } from './config';
 import type { ListingCache } from './listing-cache';
 import type { RegistryError } from './outcomes';
-import type { TombstoneStore } from './trash/tombstones';
+import type { Tombstone, TombstoneStore } from './trash/tombstones';
 
 /** Never pass it a title or any other text of a conversation. */
 export type Log = (level: 'info' | 'warn', message: string) => void;
@@ -39,4 +40,14 @@ export function agentOf({ agents }: Context, id: string): Agent | undefined {
 /** For an agent that this release does not know, nothing is inside. */
 export function boundaryOf(context: Context, agentId: string): Boundary {
   return new Boundary(agentOf(context, agentId)?.roots() ?? []);
+}
+
+/**
+ * Builds a function that says where a payload may return to. A tombstone is in our private home, so
+ * its roots count too; a `trash.json` could be anyone's, so a rebuilt tombstone has none.
+ */
+export function returnBoundaries(context: Context): (tombstone: Tombstone) => Boundary {
+  const present = memoize((agentId: string) => agentOf(context, agentId)?.roots() ?? []);
+  const within = memoize((roots: string) => new Boundary(JSON.parse(roots) as string[]));
+  return ({ agent, roots = [] }) => within(JSON.stringify([...present(agent), ...roots]));
 }

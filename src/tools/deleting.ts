@@ -86,7 +86,7 @@ export const deleteSessions = defineTool({
   icon: 'trash',
   description:
     'Move several sessions to the trash. Give exactly one of session_ids, all and older_than_days. The tool ' +
-    'itself shows the person the list and asks once. Nothing is destroyed: restore_session gives each back, ' +
+    'itself shows the person the list and asks once, unless the ids come to one session. Nothing is destroyed: restore_session gives each back, ' +
     'and project files, settings and memory survive. Sessions in use, and your own, are left and named. For ' +
     'one session, or one in use, use delete_session; to empty the trash use purge_sessions.',
   input: z

@@ -8,7 +8,7 @@ export async function sharedPathsInUse(
   live: readonly ClaudeSession[],
 ): Promise<Set<string>> {
   const used = new Set<string>();
-  for (const store of places.stores) {
+  for (const store of places.listed) {
     const index = await indexStore(places, store);
     for (const pastes of index.pastes.values()) for (const paste of pastes) used.add(paste);
     for (const { sessionId, facts } of live.filter((session) => session.store === store)) {

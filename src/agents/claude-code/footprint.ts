@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Footprint } from '../../core/agent';
-import type { Part } from '../../core/parts/schema';
+import type { Part, Selector } from '../../core/parts/schema';
 import { groupBy, memoize, sum, unique } from '../../system/collections';
 import type { Environment } from '../../system/environment';
 import { entryAt, exists, namesIn, sha256 } from '../../system/files';
@@ -26,7 +26,7 @@ export async function footprintsOf(
   const indexOf = memoize((store: string) => indexStore(places, store));
   const byId = groupBy(live, (session) => session.sessionId);
   const bySlug = groupBy(live, (session) => session.facts.slug);
-  const inUse = await usageOf(env, targets).catch(() => new Map<ClaudeSession, unknown>());
+  const inUse = await usageOf(env, places, targets).catch(() => new Map<ClaudeSession, unknown>());
   const gone = new Set<string>();
   const stays = (session: ClaudeSession): boolean => !gone.has(session.location);
   const footprints: Footprint[] = [];
@@ -46,13 +46,15 @@ export async function footprintsOf(
     footprints.push({
       parts: [
         ...files,
-        ...(await recordsOf(session, rivals)),
-        ...(inUse.has(session) ? markersOf(session) : []),
+        ...(await recordsOf(session, places.sharing(store), rivals)),
+        ...(inUse.has(session)
+          ? places.sharing(store).flatMap((each) => markersOf(session, each))
+          : []),
       ],
       // The 30-day sweep goes by each file's own time.
       renewal: { touch: true },
       subagents: await subagentsIn(session, owned),
-      todos: await countTodos(store, owned),
+      todos: await countTodos(places.sharing(store), owned),
     });
   }
   return footprints;
@@ -90,19 +92,24 @@ function filesOf(
 
 async function recordsOf(
   { sessionId, location, store, cwd }: ClaudeSession,
+  stores: readonly string[],
   rivals: Rivals,
 ): Promise<Part[]> {
   const parts: Part[] = [];
   const twins = rivals.twins.filter((twin) => twin.store === store);
-  const history = {
-    kind: 'lines',
-    path: historyOf(store),
-    orderBy: 'timestamp',
-    lock: HISTORY_LOCK,
-  } as const;
-  if (twins.length === 0) parts.push({ ...history, where: { sessionId: [sessionId] } });
-  else if (cwd !== null && twins.every((twin) => twin.cwd !== cwd)) {
-    parts.push({ ...history, where: { sessionId: [sessionId], project: [cwd] } });
+  const isDistinct = cwd !== null && twins.every((twin) => twin.cwd !== cwd);
+  const where: Selector = {
+    sessionId: [sessionId],
+    ...(twins.length > 0 && { project: [cwd ?? ''] }),
+  };
+  for (const each of twins.length === 0 || isDistinct ? stores : []) {
+    parts.push({
+      kind: 'lines',
+      path: historyOf(each),
+      where,
+      orderBy: 'timestamp',
+      lock: HISTORY_LOCK,
+    });
   }
   const index = path.join(path.dirname(location), 'sessions-index.json');
   if (await exists(index)) {
@@ -117,7 +124,7 @@ async function recordsOf(
 }
 
 /** These stop a process that still has the session open from writing a stub in its place. */
-function markersOf({ location, store }: ClaudeSession): Part[] {
+function markersOf({ location }: ClaudeSession, store: string): Part[] {
   const name = path.basename(location);
   return [name, `${path.basename(path.dirname(location))}/${name}`].map((key) => ({
     kind: 'marker',
@@ -139,9 +146,9 @@ async function subagentsIn(
   ).sort();
 }
 
-async function countTodos(store: string, owned: readonly string[]): Promise<number> {
+async function countTodos(stores: readonly string[], owned: readonly string[]): Promise<number> {
   const inside = (name: string): string[] =>
-    owned.filter((file) => path.dirname(file) === path.join(store, name));
+    owned.filter((file) => stores.some((store) => path.dirname(file) === path.join(store, name)));
   const tasks = await Promise.all(inside('tasks').map(namesIn));
   return (
     inside('todos').length +

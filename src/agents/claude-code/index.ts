@@ -45,7 +45,7 @@ export function claudeCode(setup: AgentSetup): Agent<ClaudeSession> {
 
     async list(scan) {
       const lists: ClaudeSession[][] = [];
-      for (const store of places.stores) {
+      for (const store of places.listed) {
         await listStore(store, scan).then(
           (sessions) => lists.push(sessions),
           (error: unknown) => scan.warn(`${store} cannot be read: ${messageOf(error)}`),
@@ -54,7 +54,7 @@ export function claudeCode(setup: AgentSetup): Agent<ClaudeSession> {
       return lists.flat();
     },
 
-    usage: (sessions) => usageOf(env, sessions),
+    usage: (sessions) => usageOf(env, places, sessions),
     callerSessionId: (_caller, ancestors) => callerSession(env, places, ancestors),
     footprints: (targets, live) => footprintsOf(env, places, targets, live),
     residue: (purged, survivors) => residueOf(env, places, purged, survivors),

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { AgentSetup } from '../../core/agent';
-import { unique, uniqueBy } from '../../system/collections';
+import { groupBy, unique, uniqueBy } from '../../system/collections';
 import { pathFromVariable, type Machine } from '../../system/environment';
 import { realPathOrSame } from '../../system/paths';
 
@@ -12,6 +12,10 @@ export const HISTORY_LOCK = { style: 'folder', staleMs: 10_000 } as const;
 export interface Places {
   /** Folders like `~/.claude`. */
   stores: string[];
+  /** One for each `projects` folder: people with two accounts often share it through a link. */
+  listed: string[];
+  /** The stores whose `projects` is this one's. Each may hold parts of its sessions. */
+  sharing(store: string): string[];
   /** Folders that hold `<project>/<id>/` with shell output and images. */
   temp: string[];
   /** Holds `<project>/mcp-logs-<server>/`. */
@@ -24,9 +28,12 @@ export function defaultStore(machine: Machine): string {
 
 export function findPlaces({ env, extraRoots }: AgentSetup): Places {
   const main = pathFromVariable(env, 'CLAUDE_CONFIG_DIR') ?? defaultStore(env);
+  const stores = uniqueBy([main, ...extraRoots(AGENT_ID)], realPathOrSame);
+  const groups = [...groupBy(stores, (store) => realPathOrSame(projectsOf(store))).values()];
   return {
-    // Two stores often share one `projects` through a link; its sessions must be listed once.
-    stores: uniqueBy([main, ...extraRoots(AGENT_ID)], (store) => realPathOrSame(projectsOf(store))),
+    stores,
+    listed: groups.flatMap((group) => group.slice(0, 1)),
+    sharing: (store) => groups.find((group) => group.includes(store)) ?? [store],
     temp: tempFolders(env),
     cache: cacheFolder(env),
   };

@@ -8,6 +8,7 @@ import { wordsIn } from '../../system/lines';
 import { pastesBySession } from './history';
 import { projectFolders, type ClaudeSession } from './list';
 import { HISTORY_LOCK, historyOf, projectsOf, storeOf, type Places } from './places';
+import { indexStore } from './store-index';
 import { readTranscript } from './transcript';
 import { readProcessRecords } from './usage';
 
@@ -23,9 +24,12 @@ export async function residueOf(
   await addMcpLogs(places, purged);
   for (const [store, own] of groupBy(purged, ({ location }) => storeOf(location))) {
     if (!places.stores.includes(store)) continue;
-    await addHistory(store, own);
-    await addProcessRecords(env, store, own);
-    await addOtherOwners(store, own);
+    await addLateFiles(places, store, own, survivors.live);
+    for (const each of places.sharing(store)) {
+      await addHistory(each, own);
+      await addProcessRecords(env, each, own);
+      await addOtherOwners(each, own);
+    }
   }
   for (const session of purged) {
     await addSummaries(session, survivors.live);
@@ -53,9 +57,31 @@ async function addMcpLogs(places: Places, sessions: readonly Purged[]): Promise<
   }
 }
 
+/** A process that could not be ended goes on writing tasks and tool results. */
+async function addLateFiles(
+  places: Places,
+  store: string,
+  sessions: readonly Purged[],
+  live: readonly ClaudeSession[],
+): Promise<void> {
+  const { inProjects, elsewhere } = await indexStore(places, store);
+  const liveIds = new Set(live.map(({ sessionId }) => sessionId));
+  for (const { sessionId, parts, remaining } of sessions.filter(
+    (each) => !liveIds.has(each.sessionId),
+  )) {
+    for (const file of [
+      ...(inProjects.get(sessionId) ?? []),
+      ...(elsewhere.get(sessionId) ?? []),
+    ]) {
+      if (!parts.some((part) => part.path === file))
+        remaining.push({ path: file, why: 'It was written after the session was deleted.' });
+    }
+  }
+}
+
 /** Records that arrived after the delete, and the pastes that they name. */
 async function addHistory(store: string, sessions: readonly Purged[]): Promise<void> {
-  const pastes = await pastesBySession(store);
+  const pastes = await pastesBySession([store]);
   for (const { sessionId, parts, removals } of sessions) {
     for (const paste of pastes.get(sessionId) ?? []) removals.push({ kind: 'blob', path: paste });
     if (parts.some((part) => part.path === historyOf(store))) continue;

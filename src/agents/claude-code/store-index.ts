@@ -35,15 +35,20 @@ export async function indexStore(places: Places, store: string): Promise<StoreIn
   for (const temp of places.temp) {
     for (const folder of await foldersIn(temp)) inProjects.push(await namedAfterSessions(folder));
   }
-  const elsewhere = [await jobs(store)];
-  for (const name of KEYED_BY_ID) elsewhere.push(await namedAfterSessions(path.join(store, name)));
-  const plans = groupBy(await filesIn(path.join(store, 'plans')), (plan) =>
+  const stores = places.sharing(store);
+  const elsewhere: Owned[][] = [];
+  for (const each of stores) {
+    elsewhere.push(await jobs(each));
+    for (const name of KEYED_BY_ID) elsewhere.push(await namedAfterSessions(path.join(each, name)));
+  }
+  const planFiles = await Promise.all(stores.map((each) => filesIn(path.join(each, 'plans'))));
+  const plans = groupBy(planFiles.flat(), (plan) =>
     path.basename(plan).replace(/(?:-agent-[0-9a-f]+)?\.md$/, ''),
   );
   return {
     inProjects: bySession(inProjects.flat()),
     elsewhere: bySession(elsewhere.flat()),
-    pastes: await pastesBySession(store),
+    pastes: await pastesBySession(stores),
     plansOf: (slug) => plans.get(slug) ?? [],
   };
 }

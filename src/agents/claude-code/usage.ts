@@ -8,7 +8,7 @@ import { isObject, textAt, timeAt, valueAt, type JsonObject } from '../../system
 import { projectKey } from '../../system/paths';
 import { processTable, type ProcessInfo, type ProcessTable } from '../../system/processes';
 import type { ClaudeSession } from './list';
-import { AGENT_NAME, defaultStore } from './places';
+import { AGENT_NAME, defaultStore, type Places } from './places';
 
 /** Releases up to 2.1.20 are known to write no process record. */
 const WRITES_NO_RECORD = /^(?:[01]\.|2\.0\.|2\.1\.(?:1?\d|20)$)/;
@@ -86,17 +86,17 @@ async function isForeign(
 
 export async function usageOf(
   env: Environment,
+  places: Places,
   sessions: readonly ClaudeSession[],
 ): Promise<Map<ClaudeSession, Usage>> {
   const usage = new Map<ClaudeSession, Usage>();
   for (const [store, own] of groupBy(sessions, (session) => session.store)) {
     const ids = new Set(own.map(({ sessionId }) => sessionId));
-    const recorded = await recordedSigns(env, store, await readProcessRecords(env, store, ids));
-    const signs = [
-      ...recorded,
-      ...(await restartingJobs(env, store, recorded)),
-      ...(await oldReleases(env, store, own)),
-    ];
+    const signs = await oldReleases(env, store, own);
+    for (const each of places.sharing(store)) {
+      const recorded = await recordedSigns(env, each, await readProcessRecords(env, each, ids));
+      signs.push(...recorded, ...(await restartingJobs(env, each, recorded)));
+    }
     const byId = groupBy(signs, (sign) => sign.sessionId);
     for (const session of own) {
       const found = byId

@@ -23,7 +23,7 @@ import { deleteThroughEditor, resourceOf } from './hand-over';
 import { inUseError, InUsePolicy, type InUseOptions } from './in-use';
 import { outcomeOfPassenger, withoutPassengers } from './passengers';
 import { dryRunResult, Plan } from './plan';
-import { purgeDeletions } from './purge';
+import { purgeDeletions, purgeSessions } from './purge';
 
 export interface DeleteRequest extends InUseOptions {
   /** Named sessions, or all that pass a filter. */
@@ -36,6 +36,30 @@ export interface DeleteRequest extends InUseOptions {
 }
 
 export async function deleteSessions(
+  context: Context,
+  request: DeleteRequest,
+  controls: Controls,
+): Promise<Result> {
+  const result = await deleteLive(context, request, controls);
+  const trashed = result.outcomes.filter(
+    ({ outcome, deletionId }) => outcome === 'already_tombstoned' && deletionId,
+  );
+  if (!request.purge || trashed.length === 0) return result;
+  // The person wants these gone for good too, which takes a question of its own.
+  const select = trashed.map(({ deletionId = '' }) => ({ id: deletionId }));
+  const purged = await purgeSessions(context, { select, dryRun: request.dryRun }, controls);
+  const others = result.outcomes.filter((outcome) => !trashed.includes(outcome));
+  if (others.length === 0 && result.previewCount === 0) return purged;
+  return {
+    ...result,
+    outcomes: [
+      ...others,
+      ...(mayProceed(purged.confirmation) ? purged.outcomes : trashed.map(cancelled)),
+    ],
+  };
+}
+
+async function deleteLive(
   context: Context,
   request: DeleteRequest,
   controls: Controls,
@@ -165,14 +189,22 @@ async function execute(
   const live = new Map(catalog.live.map((entry) => [copyKey(entry.session), entry]));
   const trashed = new Map(catalog.trashed.map(({ tombstone }) => [copyKey(tombstone), tombstone]));
   const checked = new Plan<LiveEntry>();
-  for (const { session } of planned) {
+  for (const { session, usage } of planned) {
     const [entry, tombstone] = [live.get(copyKey(session)), trashed.get(copyKey(session))];
     const objection = entry && policy.objection(entry);
     if (tombstone && tombstone.state !== 'tombstoned') {
       const reason = `An earlier change to it is unfinished. ${tombstone.problem}`;
       checked.add(failed(session, 'session/delete-failed', reason));
     } else if (objection) checked.add(failedWith(session, objection, 'session/delete-live'));
-    else if (entry) checked.add(entry);
+    else if (entry && !usage && entry.session.updatedAt !== session.updatedAt) {
+      checked.add(
+        skipped(
+          session,
+          'session/delete-live',
+          'It was used after the preview. Delete it again if you still want to.',
+        ),
+      );
+    } else if (entry) checked.add(entry);
     else if (tombstone) checked.add(outcomeOf(tombstone, 'already_tombstoned'));
     else if (catalog.unlisted.has(session.agent)) {
       checked.add(

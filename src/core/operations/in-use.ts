@@ -17,6 +17,12 @@ export interface InUseOptions {
   caller?: Caller;
 }
 
+/** How the refusals that a request can lift end. */
+export const ADVICE = {
+  stop: 'Wait for it, or allow it to be stopped.',
+  force: 'Close it there, or delete with force.',
+};
+
 /** Decides what may be done about sessions in use, over the course of one delete. */
 export class InUsePolicy {
   private readonly approvedUnseen = new Set<string>();
@@ -60,13 +66,9 @@ export class InUsePolicy {
       return inUseError(entry, 'Close it there first.');
     }
     if (activity === 'busy') {
-      return this.options.stopActivity
-        ? undefined
-        : inUseError(entry, 'Wait for it, or allow it to be stopped.');
+      return this.options.stopActivity ? undefined : inUseError(entry, ADVICE.stop);
     }
-    return this.options.force
-      ? undefined
-      : inUseError(entry, 'Close it there, or delete with force.');
+    return this.options.force ? undefined : inUseError(entry, ADVICE.force);
   }
 
   question(entries: readonly LiveEntry[]): Question {

@@ -1,14 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { memoize } from '../../system/collections';
 import { messageOf } from '../../system/errors';
-import { namesIn } from '../../system/files';
+import { exists, namesIn } from '../../system/files';
 import { copyKey, readCatalog, type Catalog, type TrashedEntry } from '../catalog';
-import { boundaryOf, type Context } from '../context';
+import { returnBoundaries, type Context } from '../context';
 import { counter, type Controls } from '../controls';
 import { exclusively } from '../exclusive';
 import { cancelled, failed, failedWith, outcomeOf, RegistryError, resultOf } from '../outcomes';
-import { firstConflict } from '../parts/transfer';
+import { firstConflict, type Cargo } from '../parts/transfer';
 import type { Outcome, Result } from '../results';
 import {
   ambiguity,
@@ -110,7 +109,7 @@ async function check(
   { signal }: Controls,
 ): Promise<Plan<TrashedEntry>> {
   const checked = new Plan<TrashedEntry>();
-  const boundary = memoize((agentId: string) => boundaryOf(context, agentId));
+  const boundary = returnBoundaries(context);
   const occupied = new Set(catalog.live.map(({ session }) => copyKey(session)));
   for (const entry of targets) {
     const { tombstone } = entry;
@@ -118,8 +117,10 @@ async function check(
       if (tombstone.state === 'purging') throw missing('It is partly purged. Purge it again.');
       // Recovery has just tried it again.
       if (tombstone.problem) throw new Error(tombstone.problem);
-      const cargo = await openPayload(tombstone, boundary(tombstone.agent));
+      const cargo = await openPayload(tombstone, boundary(tombstone));
       if (!cargo) throw missing(whereItWent(tombstone));
+      if (await lacksMainPart(cargo))
+        throw missing(`Its conversation is gone from ${tombstone.payload}.`);
       if (occupied.has(copyKey(tombstone))) {
         const reason =
           'A live session now stands in its place. Delete that one, then restore again.';
@@ -141,6 +142,12 @@ async function check(
     }
   }
   return checked;
+}
+
+async function lacksMainPart({ items: [main] }: Cargo): Promise<boolean> {
+  if (!main || (await exists(main.slot))) return false;
+  if (main.part.kind === 'owned') return !(await exists(main.part.path));
+  return main.part.kind === 'rows' && main.part.essential === true;
 }
 
 function whereItWent({ system, payload }: Tombstone): string {

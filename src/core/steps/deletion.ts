@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { groupBy } from '../../system/collections';
 import { messageOf } from '../../system/errors';
-import type { Boundary } from '../../system/paths';
+import { entryAt, exists } from '../../system/files';
+import { resolveLinks, type Boundary } from '../../system/paths';
 import type { Footprint } from '../agent';
 import { liveSessionsOf, type Catalog, type LiveEntry } from '../catalog';
 import { boundaryOf, type Context } from '../context';
 import { failed } from '../outcomes';
+import type { Part } from '../parts/schema';
 import { confine, type Cargo } from '../parts/transfer';
 import type { Outcome } from '../results';
 import type { Destination } from '../trash/destination';
@@ -53,7 +55,7 @@ export async function prepareDeletions(
 }
 
 async function describe(
-  { env }: Context,
+  { env, home }: Context,
   destination: Destination,
   boundary: Boundary,
   entry: LiveEntry,
@@ -89,17 +91,30 @@ async function describe(
   const tombstone: Tombstone = {
     ...facts,
     state: 'deleting',
+    roots: entry.agent.roots(),
     ...(await destination.reserve(entry)),
     blobs: parts.filter((part) => part.kind === 'blob').map((part) => part.path),
   };
   const manifest: Manifest = {
     ...facts,
     complete: false,
+    registry: home,
     todos,
     renewal,
-    unreached: outside.map((part) => part.path),
+    unreached: [...outside.map((part) => part.path), ...(await linkTargets(parts))],
     contents: contentsOf(parts),
   };
   const payload = new Payload(tombstone);
   return { entry, tombstone, manifest, payload, items: payload.place(manifest) };
+}
+
+/** Where a part is itself a link, only the link moves. */
+async function linkTargets(parts: readonly Part[]): Promise<string[]> {
+  const targets: string[] = [];
+  for (const { kind, path } of parts) {
+    if (kind !== 'owned' || !(await entryAt(path))?.isSymbolicLink()) continue;
+    const target = await resolveLinks(path).catch(() => path);
+    if (!(await entryAt(target))?.isSymbolicLink() && (await exists(target))) targets.push(target);
+  }
+  return targets;
 }

@@ -1,6 +1,6 @@
-import { memoize } from '../../system/collections';
+import { Occupied } from '../../system/move';
 import type { Boundary } from '../../system/paths';
-import { boundaryOf, type Context } from '../context';
+import { returnBoundaries, type Context } from '../context';
 import { RegistryError } from '../outcomes';
 import type { Renewal } from '../parts/schema';
 import { renew } from '../parts/renewal';
@@ -47,12 +47,12 @@ export async function returnToStore(
   onSessionDone?: () => void,
 ): Promise<Map<Tombstone, unknown>> {
   const errors = new Map<Tombstone, unknown>();
-  const boundary = memoize((agentId: string) => boundaryOf(context, agentId));
+  const boundary = returnBoundaries(context);
   const cargoes = new Map<Tombstone, Returning & { tombstone: Tombstone }>();
 
   await eachSurviving(tombstones, errors, async (tombstone) => {
     // With no `trash.json`, nothing has moved yet or everything is back.
-    const cargo = await openPayload(tombstone, boundary(tombstone.agent));
+    const cargo = await openPayload(tombstone, boundary(tombstone));
     if (cargo) cargoes.set(tombstone, { ...cargo, tombstone });
   });
   const failures = await transfer('putBack', [...cargoes.values()], { onSessionDone });
@@ -65,6 +65,13 @@ export async function returnToStore(
     await new Payload(tombstone).discard();
     await context.tombstones.remove(tombstone);
   });
-  for (const [tombstone, error] of errors) await markStuck(context, tombstone, error);
+  for (const [tombstone, error] of errors) {
+    if (error instanceof Occupied && error.place === cargoes.get(tombstone)?.items[0]?.part.path) {
+      // The agent has begun a new session in its place. From the Trash, the person can swap the two.
+      await context.tombstones
+        .write({ ...tombstone, state: 'tombstoned', awaiting: undefined, problem: undefined })
+        .catch(() => undefined);
+    } else await markStuck(context, tombstone, error);
+  }
   return errors;
 }

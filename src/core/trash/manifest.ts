@@ -13,6 +13,8 @@ const manifestSchema = z.object({
   ...deletionFields,
   /** False until every part has moved in. */
   complete: z.boolean(),
+  /** The home of the registry that made it. Several can share one trash. */
+  registry: z.string(),
   todos: z.number(),
   renewal: renewalSchema,
   /** Parts that lie behind a link out of the store, and so stayed. */

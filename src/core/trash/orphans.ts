@@ -3,11 +3,12 @@ import { unique } from '../../system/collections';
 import { namesIn } from '../../system/files';
 import { mountPointOf } from '../../system/volumes';
 import type { Context } from '../context';
-import { readManifest } from './manifest';
+import { readManifest, type Manifest } from './manifest';
 import { returnedFolder, storeTrashFolder, trashFolder, type Site } from './site';
 import { homeTrash } from './system/freedesktop';
 import type { Journal, Tombstone } from './tombstones';
 
+const ABANDONED_MS = 24 * 60 * 60_000;
 const PAYLOAD_NAME = /-\d{8}T\d{9}Z$/;
 
 /** The trashes that may be listed. macOS forbids that for its own. */
@@ -25,6 +26,17 @@ function listableSites(context: Context): Site[] {
     sites.push({ folder: path.join(homeTrash(env), 'files'), system: 'freedesktop' });
   }
   return sites;
+}
+
+/** Its lock is not ours, so rolling the deletion back could race with it. */
+function isAnotherRegistrysWork(
+  { home, env }: Context,
+  { registry, host, deletedAt }: Manifest,
+): boolean {
+  return (
+    (registry !== home || host !== env.hostname) &&
+    env.now().getTime() - Date.parse(deletedAt) < ABANDONED_MS
+  );
 }
 
 /** Tombstones made from the `trash.json` of each payload whose own is lost or damaged. */
@@ -45,6 +57,7 @@ export async function rebuildTombstones(context: Context, journal: Journal): Pro
         journal.newer.includes(manifest.deletionId)
       )
         continue;
+      if (!manifest.complete && isAnotherRegistrysWork(context, manifest)) continue;
       knownIds.add(manifest.deletionId);
       rebuilt.push({
         ...manifest,

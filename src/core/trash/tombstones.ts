@@ -42,6 +42,8 @@ const tombstoneSchema = z.object({
   payload: z.string(),
   /** The payload's mount point, which tells an emptied trash from an unmounted one. */
   volume: z.string(),
+  /** The agent's roots at the delete, since a terminal and an editor can differ in their variables. */
+  roots: z.optional(z.array(z.string())),
   /** Set in a system's trash. `returnsTo` is where that system's own Restore puts the payload. */
   system: z.optional(
     z.object({ kind: z.enum(['freedesktop', 'macos', 'windows']), returnsTo: z.string() }),

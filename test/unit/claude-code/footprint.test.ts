@@ -195,7 +195,7 @@ describe('Claude Code: the three promises', () => {
     const [{ remaining }] = (await registry.purge({ select: byId(session.id) }, YES)).outcomes;
     assert.deepEqual(
       remaining?.map((place) => place.path),
-      [store.path('tasks', session.id)],
+      [store.path('tasks', session.id), home.path('precious')],
     );
     assert.ok(precious.every(fs.existsSync));
   });

@@ -1,0 +1,56 @@
+import path from 'node:path';
+import { entryAt, readJson } from '../../system/files';
+import { isObject, listAt, textAt, valueAt } from '../../system/json';
+import type { RunningProgram } from '../../system/processes';
+import { globalOf } from './places';
+
+const CLOCK_SLACK_MS = 5000;
+/** VS Code itself takes over a lock of this age. */
+const STALE_LOCK_MS = 10 * 60_000;
+const CODE_SERVER = /^(?:\S*node\S* +(?:-\S+ +)*)?\S*code-server(?:[\\/](?:lib|out|bin)\b| |$)/;
+
+export type Programs = () => Promise<RunningProgram[]>;
+
+/** Whether a `vscode.lock` (`{pid}`) or a `code.lock` (a bare pid) is held, or may be. */
+export async function isHeld(lock: string, programs: Programs, now: Date): Promise<boolean> {
+  const stats = await entryAt(lock);
+  if (!stats) return false;
+  const content = await readJson(lock);
+  const pid = valueAt(content, 'pid') ?? content;
+  if (typeof pid !== 'number') return now.getTime() - stats.mtimeMs < STALE_LOCK_MS;
+  // A process younger than the lock has only inherited the pid.
+  return (await programs()).some(
+    (program) => program.pid === pid && program.startedAt < stats.mtimeMs + CLOCK_SLACK_MS,
+  );
+}
+
+/** Whether a command line is one of the editor that keeps its state in this `User` folder. */
+export function servesUser(commandLine: string, user: string): boolean {
+  const spelled = (text: string): string => text.replaceAll('\\', '/').toLowerCase();
+  const [command, data] = [spelled(commandLine), spelled(path.dirname(user))];
+  // Electron passes this option to each of its helper processes.
+  const given = /--user-data-dir[= ]"?(.*)/.exec(command)?.[1];
+  // Paths are not quoted, and "Code" is the start of "Code - Insiders".
+  if (given?.startsWith(data)) return /^\/?(?:"|$| (?!- ))/.test(given.slice(data.length));
+  if (given !== undefined) return false;
+  if (/\/code-server(?:\/data)?$/.test(data)) return CODE_SERVER.test(command);
+  return (
+    command.includes('server-main') &&
+    command.includes(`${path.posix.dirname(data)}/`) &&
+    data.endsWith('/data')
+  );
+}
+
+/** The URIs and ids of the workspaces that a desktop edition has recorded as open, if it can be read. */
+export async function recordedAsOpen(user: string): Promise<Set<string> | undefined> {
+  const record = await readJson(path.join(globalOf(user), 'storage.json'));
+  if (!isObject(record)) return undefined;
+  const windows = [
+    valueAt(record, 'windowsState', 'lastActiveWindow'),
+    ...listAt(record, 'windowsState', 'openedWindows'),
+    ...listAt(record, 'backupWorkspaces', 'folders'),
+    ...listAt(record, 'backupWorkspaces', 'workspaces'),
+  ];
+  const fields = [['folder'], ['folderUri'], ['id'], ['workspaceIdentifier', 'id']];
+  return new Set(windows.flatMap((each) => fields.flatMap((keys) => textAt(each, ...keys) ?? [])));
+}

@@ -1,0 +1,150 @@
+import type { Stats } from 'node:fs';
+import path from 'node:path';
+import pMap from 'p-map';
+import type { Scan, StoredSession } from '../../core/agent';
+import { groupBy, sum, unique } from '../../system/collections';
+import type { Machine } from '../../system/environment';
+import { messageOf } from '../../system/errors';
+import { entryAt, FILE_CONCURRENCY, filesIn, foldersIn } from '../../system/files';
+import { readFacts, type ChatFacts } from './chat-file';
+import {
+  EMPTY_WINDOW_CHATS,
+  folderKey,
+  globalOf,
+  scopeKeyOf,
+  scopeOf,
+  workspacesOf,
+  type EditorWindow,
+} from './places';
+import { indexedIds, stateOf } from './state';
+import { pathOfUri, workspaceUri } from './workspace';
+
+export const UNINDEXED = "not in VS Code's history";
+const CHAT_NAME = /^(.+)\.jsonl?$/;
+/** Larger files are read one at a time, since a single line can be most of one. */
+const LARGE_FILE = 2 * 1024 * 1024;
+
+/** A change of workspace copies a chat and keeps the original, so one chat has all files of its id. */
+export interface Chat extends StoredSession {
+  user: string;
+  /** Newest first, and in each folder the log before the `.json` that it replaces. */
+  files: string[];
+  version?: number;
+}
+
+interface Folder {
+  cwd?: string;
+  /** Absent where the index cannot be read, as when a browser keeps it. */
+  indexed?: Set<string>;
+}
+
+interface ChatFile {
+  sessionId: string;
+  file: string;
+  stats: Stats;
+  folder: Folder;
+}
+
+export async function chatFolders(user: string): Promise<string[]> {
+  const workspaces = await foldersIn(workspacesOf(user));
+  return [
+    ...workspaces.map((workspace) => path.join(workspace, 'chatSessions')),
+    path.join(globalOf(user), EMPTY_WINDOW_CHATS),
+    path.join(globalOf(user), 'transferredChatSessions'),
+  ];
+}
+
+export async function listChats(
+  env: Machine,
+  user: string,
+  windows: readonly EditorWindow[],
+  scan: Scan,
+): Promise<Chat[]> {
+  const projects = new Map(
+    windows.filter(({ project }) => project).map((each) => [scopeKeyOf(each), each.project]),
+  );
+  const inFolder = async (folder: string): Promise<ChatFile[]> => {
+    const files = (await filesIn(folder)).filter((file) => CHAT_NAME.test(path.basename(file)));
+    if (files.length === 0) return [];
+    const scope = scopeOf(folder);
+    const uri = await workspaceUri(scope);
+    const shared: Folder = {
+      cwd: (uri && pathOfUri(uri, env.platform)) ?? projects.get(folderKey(scope)),
+      indexed: await readIndex(scope, scan),
+    };
+    const describe = async (file: string): Promise<ChatFile[]> => {
+      const stats = await entryAt(file);
+      return stats ? [{ sessionId: path.parse(file).name, file, stats, folder: shared }] : [];
+    };
+    return (await pMap(files, describe, { concurrency: FILE_CONCURRENCY })).flat();
+  };
+  const found = await pMap(
+    await chatFolders(user),
+    (folder) =>
+      inFolder(folder).catch((error: unknown) => {
+        scan.warn(`${folder} cannot be read: ${messageOf(error)}`);
+        return [];
+      }),
+    { concurrency: FILE_CONCURRENCY },
+  );
+
+  const chats = [...groupBy(found.flat(), ({ sessionId }) => sessionId).values()].map(inOrder);
+  const isLarge = ([main]: ChatFile[]): boolean => (main?.stats.size ?? 0) > LARGE_FILE;
+  const read = (files: ChatFile[]): Promise<Chat> => readChat(user, files, scan);
+  const small = chats.filter((files) => !isLarge(files));
+  return [
+    ...(await pMap(small, read, { concurrency: FILE_CONCURRENCY })),
+    ...(await pMap(chats.filter(isLarge), read, { concurrency: 1 })),
+  ];
+}
+
+function inOrder(files: readonly ChatFile[]): ChatFile[] {
+  const copies = [...groupBy(files, ({ folder }) => folder).values()].map((copy) =>
+    copy.sort((one, other) => other.file.length - one.file.length),
+  );
+  const timeOf = ([main]: ChatFile[]): number => main?.stats.mtimeMs ?? 0;
+  return copies.sort((one, other) => timeOf(other) - timeOf(one)).flat();
+}
+
+async function readChat(user: string, files: ChatFile[], scan: Scan): Promise<Chat> {
+  const { sessionId, file, stats } = files[0] as ChatFile;
+  const facts = await scan
+    .rememberAsync(file, stats, () => readFacts(file))
+    .catch((error: unknown): ChatFacts => {
+      scan.warn(`${file} cannot be read: ${messageOf(error)}`);
+      return { empty: false };
+    });
+  const folders = unique(files.map(({ folder }) => folder));
+  const projects = unique(folders.flatMap(({ cwd }) => cwd ?? []));
+  const unindexed = folders.every(({ indexed }) => indexed && !indexed.has(sessionId));
+  return {
+    sessionId,
+    title: facts.title,
+    cwd: projects[0] ?? null,
+    projectNames: projects.slice(1),
+    updatedAt: facts.time ?? stats.mtimeMs,
+    bytes: sum(files.map((each) => each.stats.size)),
+    location: file,
+    lineage: facts.lineage,
+    labels: [
+      ...(facts.empty ? ['empty'] : unindexed ? [UNINDEXED] : []),
+      ...(folders.length > 1 ? [`in ${folders.length} workspaces`] : []),
+    ],
+    user,
+    files: files.map((each) => each.file),
+    version: facts.version,
+  };
+}
+
+async function readIndex(scope: string, scan: Scan): Promise<Set<string> | undefined> {
+  const file = stateOf(scope);
+  const stats = await entryAt(file);
+  if (!stats?.isFile()) return undefined;
+  const wal = await entryAt(`${file}-wal`);
+  try {
+    return new Set(scan.remember(file, wal?.size ? wal : stats, () => indexedIds(file)));
+  } catch (error) {
+    scan.warn(`${file} cannot be read: ${messageOf(error)}`);
+    return undefined;
+  }
+}

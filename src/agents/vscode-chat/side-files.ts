@@ -1,0 +1,60 @@
+import path from 'node:path';
+import pMap from 'p-map';
+import { groupBy, unique } from '../../system/collections';
+import { FILE_CONCURRENCY, foldersIn, namesIn } from '../../system/files';
+import { globalOf, withoutHostSuffix, workspacesOf } from './places';
+
+const EDITS = 'chatEditingSessions';
+const COPILOT = 'github.copilot-chat';
+
+type Names = (sessionId: string) => string[];
+const byId: Names = (id) => [id];
+const byBase64: Names = (id) =>
+  unique([Buffer.from(id).toString('base64'), Buffer.from(id).toString('base64url')]);
+
+const COPILOT_FOLDERS: [folder: string, names: Names][] = [
+  ['transcripts', (id) => [`${id}.jsonl`]],
+  ['debug-logs', byId],
+  ['chat-session-resources', byId],
+  [path.join('memory-tool', 'memories'), byBase64],
+];
+
+/**
+ * Reads every workspace's side folders once, and gives a function that finds a chat's entries in
+ * them. They need not be beside the chat: an empty window has a storage folder of its own.
+ */
+export async function sideFileFinder(user: string): Promise<(sessionId: string) => string[]> {
+  const scopes = [...(await foldersIn(workspacesOf(user))), globalOf(user)];
+  const found = await pMap(scopes, sideFilesIn, { concurrency: FILE_CONCURRENCY });
+  const indexes = [...groupBy(found.flat(), ({ names }) => names)].map(([names, files]) => ({
+    names,
+    byName: groupBy(files, ({ file }) => path.basename(file)),
+  }));
+  return (sessionId) =>
+    indexes
+      .flatMap(({ names, byName }) => names(sessionId).flatMap((name) => byName.get(name) ?? []))
+      .map(({ file }) => file);
+}
+
+async function sideFilesIn(scope: string): Promise<{ file: string; names: Names }[]> {
+  const folders = (await namesIn(scope)).flatMap((name): [string, Names][] => {
+    if (name === EDITS) return [[name, byId]];
+    if (name.toLowerCase() !== COPILOT) return [];
+    return COPILOT_FOLDERS.map(([folder, names]) => [path.join(name, folder), names]);
+  });
+  const lists = folders.map(async ([folder, names]) =>
+    (await namesIn(path.join(scope, folder))).map((name) => ({
+      file: path.join(scope, folder, name),
+      names,
+    })),
+  );
+  return (await Promise.all(lists)).flat();
+}
+
+/** The scopes in which these paths show that a chat was edited, and so may have records. */
+export function scopesWithEdits(paths: readonly string[]): string[] {
+  return paths
+    .map((each) => path.dirname(each))
+    .filter((folder) => path.basename(folder) === EDITS)
+    .map((folder) => withoutHostSuffix(path.dirname(folder)));
+}

@@ -1,0 +1,78 @@
+import path from 'node:path';
+import type { Part, PartOf, Selector } from '../../core/parts/schema';
+import { unique } from '../../system/collections';
+import { messageOf } from '../../system/errors';
+import { isObject, parseJson, valueAt } from '../../system/json';
+import { Database } from '../../system/sqlite/database';
+import { resourceOf } from './resource';
+
+const INDEX = 'chat.ChatSessionStore.index';
+const INPUT_HISTORY = 'memento/interactive-session';
+const PANEL = 'memento/interactive-session-view-copilot';
+/** An open workspace may not have written its lists yet, so these are named whether seen or not. */
+const USUAL_HISTORIES = ['copilot', 'editor', 'terminal', 'notebook'];
+
+export const stateOf = (scope: string): string => path.join(scope, 'state.vscdb');
+export const backupOf = (scope: string): string => `${stateOf(scope)}.backup`;
+
+export function isStateFile(file: string): boolean {
+  return /^state\.vscdb(\.backup)?$/.test(path.basename(file));
+}
+
+function entries(file: string, key: string, at: string[], where: Selector): PartOf<'entries'> {
+  const cell = { table: 'ItemTable', column: 'value', keyColumn: 'key', key };
+  return { kind: 'entries', path: file, cell, at, where };
+}
+
+/** A chat's records in a state database. */
+export function recordParts(file: string, sessionId: string): Part[] {
+  const resource = resourceOf(sessionId);
+  return [
+    entries(file, INDEX, ['entries'], { $key: [sessionId] }),
+    entries(file, 'agentSessions.model.cache', [], { resource: [resource] }),
+    entries(file, 'agentSessions.state.cache', [], { resource: [resource] }),
+    entries(file, 'memento/chat-todo-list', [], { $key: [sessionId, resource] }),
+    entries(file, 'memento/chat-artifacts', [], { $key: [sessionId, resource] }),
+  ];
+}
+
+/** The input history and the panel's draft, which can only be matched by their text's digest. */
+export function inputParts(file: string, histories: readonly string[], digests: string[]): Part[] {
+  if (digests.length === 0) return [];
+  return [
+    ...unique([...USUAL_HISTORIES, ...histories]).map((name) =>
+      entries(file, INPUT_HISTORY, ['history', name], { '#inputText': digests }),
+    ),
+    // The shape of older releases, which is never written anew.
+    ...histories.map((name) =>
+      entries(file, INPUT_HISTORY, ['history', name], { '#text': digests }),
+    ),
+    entries(file, PANEL, [], { '#$value': digests, $key: ['inputText', 'inputValue'] }),
+  ];
+}
+
+/** The names of the lists in the input history, or `damaged` for a file that SQLite rejects. */
+export function historiesIn(file: string): string[] | 'damaged' {
+  try {
+    return keysOf(valueAt(readValue(file, INPUT_HISTORY), 'history'));
+  } catch (error) {
+    if (/not a database|malformed/.test(messageOf(error))) return 'damaged';
+    throw error;
+  }
+}
+
+/** The chats that VS Code's own history shows. */
+export function indexedIds(file: string): string[] {
+  return keysOf(valueAt(readValue(file, INDEX), 'entries'));
+}
+
+function keysOf(value: unknown): string[] {
+  return isObject(value) ? Object.keys(value) : [];
+}
+
+function readValue(file: string, key: string): unknown {
+  using database = Database.open(file);
+  if (!database?.has('ItemTable', 'key', 'value')) return undefined;
+  const sql = 'SELECT CAST(value AS TEXT) AS text FROM ItemTable WHERE key = ?';
+  return parseJson(String(database.all(sql, key)[0]?.text));
+}

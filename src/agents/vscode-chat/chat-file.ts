@@ -76,7 +76,10 @@ function titleOf(text: string | undefined): string | undefined {
 
 /** One line is in memory at a time. A `.json` file counts as a log with one entry. */
 async function* changesIn(file: string): AsyncGenerator<JsonObject> {
-  if (file.endsWith('.json')) return yield { kind: 0, v: await readState(file) };
+  if (file.endsWith('.json')) {
+    yield { kind: 0, v: await readState(file) };
+    return;
+  }
   let atStart = true;
   for await (const lines of splitLines(readChunks(file))) {
     for (const { bytes, oversized } of lines) {

@@ -2,7 +2,8 @@ import path from 'node:path';
 import type { Part, PartOf, Selector } from '../../core/parts/schema';
 import { unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
-import { isObject, parseJson, valueAt } from '../../system/json';
+import { sha256 } from '../../system/files';
+import { isObject, listAt, parseJson, textAt, valueAt } from '../../system/json';
 import { Database } from '../../system/sqlite/database';
 import { resourceOf } from './resource';
 
@@ -11,6 +12,12 @@ const INPUT_HISTORY = 'memento/interactive-session';
 const PANEL = 'memento/interactive-session-view-copilot';
 /** An open workspace may not have written its lists yet, so these are named whether seen or not. */
 const USUAL_HISTORIES = ['copilot', 'editor', 'terminal', 'notebook'];
+
+/** One list of the input history, with the digests of its prompts. */
+export interface History {
+  name: string;
+  typed: Set<string>;
+}
 
 export const stateOf = (scope: string): string => path.join(scope, 'state.vscdb');
 export const backupOf = (scope: string): string => `${stateOf(scope)}.backup`;
@@ -37,24 +44,31 @@ export function recordParts(file: string, sessionId: string): Part[] {
 }
 
 /** The input history and the panel's draft, which can only be matched by their text's digest. */
-export function inputParts(file: string, histories: readonly string[], digests: string[]): Part[] {
+export function inputParts(file: string, histories: readonly History[], digests: string[]): Part[] {
   if (digests.length === 0) return [];
+  const holding = histories
+    .filter(({ typed }) => digests.some((digest) => typed.has(digest)))
+    .map(({ name }) => name);
   return [
-    ...unique([...USUAL_HISTORIES, ...histories]).map((name) =>
+    ...unique([...USUAL_HISTORIES, ...holding]).map((name) =>
       entries(file, INPUT_HISTORY, ['history', name], { '#inputText': digests }),
     ),
     // The shape of older releases, which is never written anew.
-    ...histories.map((name) =>
-      entries(file, INPUT_HISTORY, ['history', name], { '#text': digests }),
-    ),
+    ...holding.map((name) => entries(file, INPUT_HISTORY, ['history', name], { '#text': digests })),
     entries(file, PANEL, [], { '#$value': digests, $key: ['inputText', 'inputValue'] }),
   ];
 }
 
-/** The names of the lists in the input history, or `damaged` for a file that SQLite rejects. */
-export function historiesIn(file: string): string[] | 'damaged' {
+/** The lists in the input history, or `damaged` for a file that SQLite rejects. */
+export function historiesIn(file: string): History[] | 'damaged' {
   try {
-    return keysOf(valueAt(readValue(file, INPUT_HISTORY), 'history'));
+    const lists = valueAt(readValue(file, INPUT_HISTORY), 'history');
+    const digestOf = (entry: unknown): string =>
+      sha256(textAt(entry, 'inputText') ?? textAt(entry, 'text') ?? '');
+    return keysOf(lists).map((name) => ({
+      name,
+      typed: new Set(listAt(lists, name).map(digestOf)),
+    }));
   } catch (error) {
     if (/not a database|malformed/.test(messageOf(error))) return 'damaged';
     throw error;

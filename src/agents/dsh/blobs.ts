@@ -1,0 +1,92 @@
+import path from 'node:path';
+import { memoize, unique } from '../../system/collections';
+import type { Machine } from '../../system/environment';
+import { entryAt, foldersIn, namesIn } from '../../system/files';
+import { splitLines } from '../../system/lines';
+import { readLog } from './frames';
+import { projectFolders } from './list';
+import { logsIn } from './log';
+import { attachmentsOf, idOfName, storeOf, type Places } from './places';
+import { findSpills, type Spills } from './spills';
+
+const REFERENCE =
+  /sha256:([0-9a-f]{64})|session-[0-9a-f]{12}[\\/]+([0-9a-f]{12})-|dsh-subprocess-\d+-\d+-([0-9a-f]{12})-/g;
+/** The words with which the Harness hands a file to a session. */
+const HANDED_OVER = /stored at|full output/;
+const ATTACHMENT_SHELVES = ['objects', 'file-objects', 'files'];
+
+/**
+ * `handed` leaves out a spill whose path the session has merely seen, as in a folder's listing. That
+ * is enough to keep a file, but not to remove it.
+ */
+type Reach = 'handed' | 'mentioned';
+
+/** Builds a function that finds the attachments and spills of the session in a folder. */
+export function blobFinder(spills: Spills, reach: Reach): (folder: string) => Promise<string[]> {
+  const attachmentsIn = memoize(findAttachments);
+  const referencesOfSpill = memoize((file: string) => referencesIn(file, reach));
+  return async (folder) => {
+    const attachments = await attachmentsIn(storeOf(folder));
+    const own = spills.filesOf(idOfName(path.basename(folder)));
+    // No log need be read while there is nothing to point at.
+    if (attachments.size + spills.spills.size + spills.outputs.size === 0) return own;
+    const references: string[] = [];
+    for (const { file } of logsIn(folder)) references.push(...(await referencesIn(file, reach)));
+    const spilled = unique([...own, ...references.flatMap((key) => spills.spills.get(key) ?? [])]);
+    // A command's result can itself be spilled, along with the path of its full output.
+    for (const file of spills.outputs.size > 0 ? spilled : []) {
+      references.push(...(await referencesOfSpill(file)));
+    }
+    const others = references.flatMap((key) => attachments.get(key) ?? spills.outputs.get(key) ?? []);
+    return unique([...spilled, ...others]);
+  };
+}
+
+/** Reads the stores afresh: a folder that a listing skips with a warning must fail here. */
+export async function blobsInUse(
+  machine: Machine,
+  places: Places,
+  blobs: readonly string[],
+): Promise<Set<string>> {
+  const blobsOf = blobFinder(await findSpills(machine, places.temp), 'mentioned');
+  const unused = new Set(blobs);
+  for (const store of places.stores) {
+    for (const project of await projectFolders(store)) {
+      for (const folder of await foldersIn(project)) {
+        if (unused.size > 0) for (const blob of await blobsOf(folder)) unused.delete(blob);
+      }
+    }
+  }
+  return new Set(blobs.filter((blob) => !unused.has(blob)));
+}
+
+/** What a store keeps under each SHA-256. */
+async function findAttachments(store: string): Promise<Map<string, string[]>> {
+  const found = new Map<string, string[]>();
+  for (const shelf of ATTACHMENT_SHELVES) {
+    for (const bucket of await foldersIn(path.join(attachmentsOf(store), 'v1', shelf))) {
+      for (const digest of await namesIn(bucket)) {
+        found.set(digest, [...(found.get(digest) ?? []), path.join(bucket, digest)]);
+      }
+    }
+  }
+  return found;
+}
+
+/** The digests of the attachments, and the random digits of the spills, that a file names. */
+async function referencesIn(file: string, reach: Reach): Promise<Set<string>> {
+  const found = new Set<string>();
+  if (reach === 'handed' && !(await entryAt(file))?.isFile()) return found;
+  for await (const lines of splitLines(readLog(file))) {
+    for (const { bytes } of lines) {
+      if (!bytes.includes('sha256:') && !bytes.includes('dsh-s')) continue;
+      const line = bytes.toString('latin1');
+      const spillsCount = reach === 'mentioned' || HANDED_OVER.test(line);
+      for (const [, digest, spill, output] of line.matchAll(REFERENCE)) {
+        const key = digest ?? (spillsCount ? (spill ?? output) : undefined);
+        if (key) found.add(key);
+      }
+    }
+  }
+  return found;
+}

@@ -1,0 +1,58 @@
+import type { Agent, AgentSetup, StoreReport } from '../../core/agent';
+import { messageOf } from '../../system/errors';
+import { exists } from '../../system/files';
+import type { Located } from '../../system/processes';
+import { blobsInUse } from './blobs';
+import { footprintsOf } from './footprint';
+import { listStore, projectFolders, type DshSession } from './list';
+import { notesOn } from './notes';
+import { AGENT_ID, AGENT_NAME, findPlaces, rootsOf, sessionsOf, storagesOf } from './places';
+import { residueOf } from './residue';
+import { describeProcess, runningHosts, usageOf } from './usage';
+
+export function dsh(setup: AgentSetup): Agent<DshSession> {
+  const { env } = setup;
+  const places = findPlaces(setup);
+  /** An agent lasts for one operation, and one look serves all of its parts. */
+  let hosts: Promise<Located[]> | undefined;
+  return {
+    id: AGENT_ID,
+    name: AGENT_NAME,
+    roots: () => rootsOf(places),
+
+    async stores(sessions) {
+      const reports: StoreReport[] = [];
+      for (const store of places.stores) {
+        if (await exists(store)) reports.push({ path: store, notes: await notesOn(store, sessions) });
+      }
+      return reports;
+    },
+
+    async watched() {
+      const projects = await Promise.all(places.stores.map(projectFolders));
+      return [...places.stores.map(sessionsOf), ...places.stores.map(storagesOf), ...projects.flat()];
+    },
+
+    async list(scan) {
+      const lists: DshSession[][] = [];
+      for (const store of places.stores) {
+        await listStore(store, scan).then(
+          (sessions) => lists.push(sessions),
+          (error: unknown) => scan.warn(`${store} cannot be read: ${messageOf(error)}`),
+        );
+      }
+      return lists.flat();
+    },
+
+    usage: (sessions) => usageOf(env, sessions),
+    callerSessionId: async () => env.variables.DSH_SESSION_ID,
+    footprints: (targets, live) => footprintsOf(env, places, targets, live),
+    residue: residueOf,
+    blobsInUse: (blobs) => blobsInUse(env, places, blobs),
+
+    async unsettled() {
+      const [host] = await (hosts ??= runningHosts(env));
+      return host && { reason: `${describeProcess(host)} writes it back from memory until it ends.` };
+    },
+  };
+}

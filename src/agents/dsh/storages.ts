@@ -1,0 +1,88 @@
+import path from 'node:path';
+import type { Part } from '../../core/parts/schema';
+import { groupBy, unique } from '../../system/collections';
+import { exists, filesIn, readJson } from '../../system/files';
+import { isObject, listAt, valueAt } from '../../system/json';
+import { idOfName, storagesOf } from './places';
+
+export const SESSIONS_TABLE = ['tables', 'sessions'];
+export const ARCHIVED = ['global', 'archivedSessionIds'];
+export const PINNED = ['global', 'pinnedSessionIds'];
+const WORKSPACES = ['tables', 'workspaces'];
+
+export interface Units {
+  registry: string;
+  /** The projection cache up to 0.1: one file, which later versions leave in place. */
+  cache: string;
+  /** The later projection cache: a file for each session. */
+  cacheFolder: string;
+  feedback: string;
+}
+
+export function unitsOf(store: string): Units {
+  const folder = storagesOf(store);
+  return {
+    registry: path.join(folder, 'workspace.json'),
+    cache: path.join(folder, 'session_projcache.json'),
+    cacheFolder: path.join(folder, 'session_projcache', 'sessions'),
+    feedback: path.join(folder, 'message_feedback.json'),
+  };
+}
+
+export function membersAt(document: unknown, keys: readonly string[]): [string, unknown][] {
+  const found = valueAt(document, ...keys);
+  return isObject(found) ? Object.entries(found) : [];
+}
+
+/** The files of the later projection cache, by session id. */
+export async function cacheFilesOf(store: string): Promise<Map<string, string>> {
+  const files = (await filesIn(unitsOf(store).cacheFolder)).filter((file) => file.endsWith('.json'));
+  return new Map(files.map((file) => [idOfCacheFile(file), file]));
+}
+
+export function idOfCacheFile(file: string): string {
+  return idOfName(path.basename(file, '.json'));
+}
+
+/**
+ * Builds a function that gives the entries of some sessions in a store's shared files. It names a
+ * list even where they are not in it, since a running host may yet write them there.
+ */
+export async function entryFinder(store: string): Promise<(ids: string[]) => Part[]> {
+  const { registry, cache, feedback } = unitsOf(store);
+  const document = await readJson(registry);
+  const memberships = membersAt(document, WORKSPACES).flatMap(([workspace, record]) =>
+    listAt(record, 'sessionIds').map((id) => ({ id, workspace })),
+  );
+  const byId = groupBy(memberships, ({ id }) => id);
+  const tables: string[] = [];
+  for (const file of [cache, feedback]) if (await exists(file)) tables.push(file);
+
+  return (ids) => {
+    if (ids.length === 0) return [];
+    const inTable = (file: string): Part => ({
+      kind: 'entries',
+      path: file,
+      at: SESSIONS_TABLE,
+      where: { $key: ids },
+    });
+    const inList = (at: string[], rival: string[]): Part => ({
+      kind: 'entries',
+      path: registry,
+      at,
+      where: { $value: ids },
+      rivals: [rival],
+    });
+    if (document === undefined) return tables.map(inTable);
+    const workspaces = unique(ids.flatMap((id) => byId.get(id) ?? []).map((own) => own.workspace));
+    return [
+      // The Harness refuses to start when an id is in two workspaces.
+      ...workspaces.map((workspace) =>
+        inList([...WORKSPACES, workspace, 'sessionIds'], [...WORKSPACES, '*', 'sessionIds']),
+      ),
+      inList(ARCHIVED, PINNED),
+      inList(PINNED, ARCHIVED),
+      ...tables.map(inTable),
+    ];
+  };
+}

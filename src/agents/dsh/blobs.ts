@@ -37,7 +37,9 @@ export function blobFinder(spills: Spills, reach: Reach): (folder: string) => Pr
     for (const file of spills.outputs.size > 0 ? spilled : []) {
       references.push(...(await referencesOfSpill(file)));
     }
-    const others = references.flatMap((key) => attachments.get(key) ?? spills.outputs.get(key) ?? []);
+    const others = references.flatMap(
+      (key) => attachments.get(key) ?? spills.outputs.get(key) ?? [],
+    );
     return unique([...spilled, ...others]);
   };
 }

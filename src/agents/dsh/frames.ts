@@ -22,7 +22,10 @@ export function isPacked(log: string): boolean {
 
 /** All that can be read of a log, packed or plain. */
 export async function* readLog(log: string): AsyncGenerator<Buffer> {
-  if (!isPacked(log)) return yield* readChunks(log);
+  if (!isPacked(log)) {
+    yield* readChunks(log);
+    return;
+  }
   let pending: Buffer = Buffer.alloc(0);
   for await (const chunk of readChunks(log)) {
     pending = Buffer.concat([pending, chunk]);

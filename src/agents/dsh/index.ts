@@ -23,14 +23,19 @@ export function dsh(setup: AgentSetup): Agent<DshSession> {
     async stores(sessions) {
       const reports: StoreReport[] = [];
       for (const store of places.stores) {
-        if (await exists(store)) reports.push({ path: store, notes: await notesOn(store, sessions) });
+        if (await exists(store))
+          reports.push({ path: store, notes: await notesOn(store, sessions) });
       }
       return reports;
     },
 
     async watched() {
       const projects = await Promise.all(places.stores.map(projectFolders));
-      return [...places.stores.map(sessionsOf), ...places.stores.map(storagesOf), ...projects.flat()];
+      return [
+        ...places.stores.map(sessionsOf),
+        ...places.stores.map(storagesOf),
+        ...projects.flat(),
+      ];
     },
 
     async list(scan) {
@@ -52,7 +57,9 @@ export function dsh(setup: AgentSetup): Agent<DshSession> {
 
     async unsettled() {
       const [host] = await (hosts ??= runningHosts(env));
-      return host && { reason: `${describeProcess(host)} writes it back from memory until it ends.` };
+      return (
+        host && { reason: `${describeProcess(host)} writes it back from memory until it ends.` }
+      );
     },
   };
 }

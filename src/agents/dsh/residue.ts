@@ -38,7 +38,9 @@ export async function residueOf(
     const ids = idsOf(session).filter((id) => !surviving.has(id));
     // A host that was running at the delete has these in memory, and writes them again.
     const { cacheFolder } = unitsOf(storeOf(session.location));
-    const taken = session.parts.map((part) => part.path).filter((file) => isBelow(cacheFolder, file) && ids.includes(idOfCacheFile(file)));
+    const taken = session.parts
+      .map((part) => part.path)
+      .filter((file) => isBelow(cacheFolder, file) && ids.includes(idOfCacheFile(file)));
     const cached = unique([...taken, ...ids.flatMap((id) => cacheFiles.get(id) ?? [])]);
     const why = 'It names the session, and is not in a form that is known.';
     residues.push({

@@ -36,7 +36,9 @@ export function membersAt(document: unknown, keys: readonly string[]): [string, 
 
 /** The files of the later projection cache, by session id. */
 export async function cacheFilesOf(store: string): Promise<Map<string, string>> {
-  const files = (await filesIn(unitsOf(store).cacheFolder)).filter((file) => file.endsWith('.json'));
+  const files = (await filesIn(unitsOf(store).cacheFolder)).filter((file) =>
+    file.endsWith('.json'),
+  );
   return new Map(files.map((file) => [idOfCacheFile(file), file]));
 }
 

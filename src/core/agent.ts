@@ -109,7 +109,7 @@ export interface StoreReport {
 export interface Agent<S extends StoredSession = StoredSession> {
   readonly id: string;
   readonly name: string;
-  /** Every part lies below one of these. */
+  /** Every part lies below one of these. A final `*` stands for the rest of a folder's name. */
   roots(): string[];
   /** The stores in whose top folder a hidden trash is safe from the agent's scans and sweeps. */
   trashHosts?(): string[];

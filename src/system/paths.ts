@@ -38,8 +38,14 @@ export class Boundary {
 
   private async holds(real: string): Promise<boolean> {
     const roots = await Promise.all(this.roots.map(this.resolve));
-    return !roots.includes(real) && roots.some((root) => isBelow(root, real));
+    return !roots.includes(real) && roots.some((root) => isBelowRoot(root, real));
   }
+}
+
+/** A root that ends in `*` stands for every folder there whose name begins so. */
+function isBelowRoot(root: string, target: string): boolean {
+  if (!root.endsWith('*')) return isBelow(root, target);
+  return target.startsWith(root.slice(0, -1)) && target.includes(path.sep, root.length - 1);
 }
 
 const WINDOWS_PATH = /^(?:[a-z]:|\\\\)/i;

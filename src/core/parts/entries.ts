@@ -1,7 +1,7 @@
 import { groupBy, Multiset } from '../../system/collections';
 import { sha256 } from '../../system/files';
 import { parseJson } from '../../system/json';
-import type { Member } from '../../system/json-document';
+import type { JsonDocument, Member } from '../../system/json-document';
 import { requireSqlite } from '../../system/sqlite/database';
 import { editDocument } from './documents';
 import type { PartKind } from './kind';
@@ -38,7 +38,7 @@ export const entries: PartKind<EntriesPart> = {
   followUps: ({ cell, path }) => (cell ? [{ kind: 'compact', path }] : []),
 };
 
-type Edit = (members: Member[], claims: Claim[]) => Promise<Member[]>;
+type Edit = (members: Member[], claims: Claim[], document: JsonDocument) => Promise<Member[]>;
 
 async function editEntries(path: string, claims: Claim[], edit: Edit): Promise<void> {
   for (const own of groupBy(claims, ({ part }) => JSON.stringify(part.cell)).values()) {
@@ -53,7 +53,7 @@ async function editEntries(path: string, claims: Claim[], edit: Edit): Promise<v
       for (const group of groupBy(own, ({ part }) => JSON.stringify(part.at)).values()) {
         const at = group[0]?.part.at ?? [];
         const members = document.membersAt(at);
-        const edited = members && (await edit(members, group));
+        const edited = members && (await edit(members, group, document));
         if (edited && edited.length !== members.length) document.setMembersAt(at, edited);
       }
     });
@@ -78,13 +78,19 @@ async function removeEntries(members: Member[], claims: Claim[]): Promise<Member
   return kept;
 }
 
-async function returnEntries(members: Member[], claims: Claim[]): Promise<Member[]> {
+async function returnEntries(
+  members: Member[],
+  claims: Claim[],
+  document: JsonDocument,
+): Promise<Member[]> {
   const saved = await loadRecords(claims.flatMap(({ slot }) => slot ?? []));
   const present = new Multiset();
   for (const member of members) present.add(identityOf(member));
+  const rivals = claims[0]?.part.rivals ?? [];
+  const elsewhere = new Set(rivals.flatMap((at) => membersMatching(document, at)).map(identityOf));
   const missing = saved
     .flatMap(({ records }) => records)
-    .filter((record) => !present.take(identityOf(record)));
+    .filter((record) => !present.take(identityOf(record)) && !elsewhere.has(identityOf(record)));
   const digest = digestOf(members);
   const returning = new ReturningRecords(
     missing,
@@ -96,6 +102,14 @@ async function returnEntries(members: Member[], claims: Claim[]): Promise<Member
     member,
   ]);
   return [...merged, ...returning.rest()];
+}
+
+function membersMatching(document: JsonDocument, at: readonly string[]): Member[] {
+  const wildcard = at.indexOf('*');
+  if (wildcard < 0) return document.membersAt(at) ?? [];
+  return (document.membersAt(at.slice(0, wildcard)) ?? []).flatMap(({ key = '*' }) =>
+    key === '*' ? [] : membersMatching(document, at.with(wildcard, key)),
+  );
 }
 
 /** The same for an entry that the agent has since written with other spacing. */

@@ -48,6 +48,8 @@ export const partSchema = z.discriminatedUnion('kind', [
     ...sharedRecords,
     at: z.array(z.string()),
     cell: z.optional(cell),
+    /** The keys of lists that exclude this one; `*` is any key. What stands in one is not put back. */
+    rivals: z.optional(z.array(z.array(z.string()))),
   }),
   /** Rows of a shared SQLite database. */
   z.object({

@@ -5,6 +5,7 @@ import type { Residue, TrashedSession } from '../agent';
 import { liveSessionsOf, type Catalog, type TrashedEntry } from '../catalog';
 import { agentOf, type Context } from '../context';
 import { kindOf } from '../parts/kinds';
+import type { Part } from '../parts/schema';
 import type { Remaining } from '../results';
 import { Payload } from '../trash/payload';
 
@@ -41,7 +42,7 @@ export async function findResidue(
           ]),
           (part) => JSON.stringify(part),
         ),
-        remaining: [...remaining, ...(await stillInStore(session))],
+        remaining: [...remaining, ...(await stillInStore(session, parts))],
       });
     }
   }
@@ -78,10 +79,14 @@ async function expose(entries: readonly TrashedEntry[]): Promise<TrashedSession[
 }
 
 /** The person confirmed what is in the trash, not what has appeared in its place since. */
-async function stillInStore({ parts, unreached }: TrashedSession): Promise<Remaining[]> {
+async function stillInStore(
+  { parts, unreached }: TrashedSession,
+  residue: readonly Part[],
+): Promise<Remaining[]> {
   const why = 'It lies behind a link that leads out of the store.';
   const remaining = unreached.map((path) => ({ path, why }));
   for (const { kind, path } of parts) {
+    if (residue.some((part) => part.kind === 'leftover' && part.path === path)) continue;
     if (kind === 'owned' && (await exists(path).catch(() => false))) {
       remaining.push({ path, why: 'It was written again after the session was deleted.' });
     }

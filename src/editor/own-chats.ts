@@ -20,9 +20,7 @@ export function storageOf({
       path.basename(path.dirname(profile)) === 'profiles'
         ? path.resolve(profile, '..', '..')
         : profile,
-    // On a server, a second window on one workspace gets `<hash>-1`, while its chats stay in `<hash>`.
-    workspaceFolder:
-      storageUri && path.dirname(storageUri.fsPath).replace(/([\\/]-?[0-9a-f]+)-\d+$/, '$1'),
+    workspaceFolder: storageUri && path.dirname(storageUri.fsPath),
     project:
       (workspaceFile?.scheme === 'untitled' ? undefined : workspaceFile)?.fsPath ??
       workspaceFolders?.[0]?.uri.fsPath,

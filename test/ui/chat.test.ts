@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { callOf, say, WITH_SCRIPTED_CHAT } from '../support/chat';
 import { mcpClient } from '../support/mcp';
 import { sharedWindow } from '../support/ui-suite';
@@ -6,6 +7,18 @@ import { eventually } from '../support/wait';
 
 describe('a chat agent with the language-model tools', () => {
   const window = sharedWindow({}, WITH_SCRIPTED_CHAT);
+
+  // The chats that these tests make are sessions too.
+  before(async () => {
+    const { store, ui } = window;
+    const { transcript } = store.session({ title: 'Any' });
+    await ui.sessions.row('Any').waitFor();
+    await ui.runCommand('Session Registry: Filter by Agent');
+    await ui.pickerRow('Claude Code').click();
+    await ui.page.keyboard.press('Enter');
+    await ui.sessions.root.getByText('Showing only Claude Code').waitFor();
+    fs.unlinkSync(transcript);
+  });
 
   it('deletes a session, and the window offers Undo', async () => {
     const { store, ui } = window;
@@ -81,7 +94,7 @@ describe('a chat agent with the language-model tools', () => {
     const sessions = Array.from({ length: 200 }, (_, n) => ({
       title: `${n} ${'long title '.repeat(17)}end`,
     })).map((each) => ({ ...each, ...store.session(each) }));
-    await home.cli('delete', '--all', '--yes');
+    await home.cli('delete', '--all', '--agent', 'claude-code', '--yes');
     const purging = (await mcpClient(home)).call('purge_sessions');
     await ui.webview.getByText('test-client asks: Permanently erase 200 sessions?').waitFor();
     const rows = await ui.webview.locator('li').allInnerTexts();

@@ -20,6 +20,8 @@ export function dsh(setup: AgentSetup): Agent<DshSession> {
     name: AGENT_NAME,
     roots: () => rootsOf(places),
 
+    trashHosts: () => places.stores,
+
     async stores(sessions) {
       const reports: StoreReport[] = [];
       for (const store of places.stores) {

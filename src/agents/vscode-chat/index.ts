@@ -39,6 +39,8 @@ export function vscodeChat(setup: AgentSetup): Agent<Chat> {
     roots: () =>
       unique(possibleUserFolders(setup)).flatMap((user) => [workspacesOf(user), globalOf(user)]),
 
+    trashHosts: () => userFolders(setup),
+
     stores: async (chats) => userFolders(setup).map((user) => reportOn(user, chats)),
 
     async watched() {

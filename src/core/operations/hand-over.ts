@@ -58,7 +58,7 @@ export async function deleteThroughEditor(
     const releasing = controls.editor?.('release', resourceOf(entry) ?? '') ?? Promise.resolve();
     const trouble = await keepLinked(guardedFiles(linked), releasing);
     return await exclusively(context, change, async () => {
-      if (!(await exists(entry.stored.location)))
+      if (!(await exists(mainFile(linked))))
         return completeDeletions(context, [linked], { objection: () => undefined });
       // The store's copy is the newer one, if the two differ.
       for (const { part, slot } of guardedFiles(linked))
@@ -71,10 +71,16 @@ export async function deleteThroughEditor(
   }
 }
 
+function mainFile({ items, entry }: Deletion): string {
+  return items[0]?.part.path ?? entry.stored.location;
+}
+
 /** What the editor's command removes: the main file and its siblings. */
-function guardedFiles({ items, entry }: Deletion): Placed[] {
-  const folder = path.dirname(entry.stored.location);
-  return items.filter(({ part }) => part.kind === 'owned' && path.dirname(part.path) === folder);
+function guardedFiles(deletion: Deletion): Placed[] {
+  const folder = path.dirname(mainFile(deletion));
+  return deletion.items.filter(
+    ({ part }) => part.kind === 'owned' && path.dirname(part.path) === folder,
+  );
 }
 
 async function linkIntoTrash(context: Context, deletion: Deletion): Promise<Outcome[]> {

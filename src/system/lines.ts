@@ -6,6 +6,8 @@ import { parseObject, type JsonObject } from './json';
 export const NEWLINE = 0x0a;
 /** A longer line is never held in memory: readers skip it, and rewrites pass it through. */
 export const LONGEST_LINE = 64 * 1024 * 1024;
+/** A listing or a delete reads no more of one transcript, counted after unpacking. */
+export const LONGEST_SCAN = 256 * 1024 * 1024;
 const CHUNK = 256 * 1024;
 
 export interface Line {
@@ -29,6 +31,15 @@ export async function* readChunks(file: string, start = 0): AsyncGenerator<Buffe
   if (!(await unlessMissing(fs.stat(file)))?.isFile()) return;
   await using handle = await unlessMissing(fs.open(file));
   if (handle) yield* chunksOf(handle, start);
+}
+
+/** The start of a stream, for work that must stay quick however large a transcript is. */
+export async function* upToScanLimit(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let bytes = 0;
+  for await (const chunk of chunks) {
+    yield chunk;
+    if ((bytes += chunk.length) >= LONGEST_SCAN) return;
+  }
 }
 
 /** Splits bytes into batches of lines. Joined again, they are the same bytes. */

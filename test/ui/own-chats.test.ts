@@ -23,7 +23,7 @@ describe('a chat made in this window', () => {
   after(() => window.home.dispose());
 
   async function newChat(prompt: string) {
-    await window.ui.runCommand('Chat: New Chat');
+    await window.ui.runCommand('Scripted Chat: New');
     await (
       await say(window, prompt)
     )();

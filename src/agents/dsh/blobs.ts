@@ -2,7 +2,7 @@ import path from 'node:path';
 import { memoize, unique } from '../../system/collections';
 import type { Machine } from '../../system/environment';
 import { entryAt, foldersIn, namesIn } from '../../system/files';
-import { splitLines } from '../../system/lines';
+import { splitLines, upToScanLimit } from '../../system/lines';
 import { readLog } from './frames';
 import { projectFolders } from './list';
 import { logsIn } from './log';
@@ -79,7 +79,9 @@ async function findAttachments(store: string): Promise<Map<string, string[]>> {
 async function referencesIn(file: string, reach: Reach): Promise<Set<string>> {
   const found = new Set<string>();
   if (reach === 'handed' && !(await entryAt(file))?.isFile()) return found;
-  for await (const lines of splitLines(readLog(file))) {
+  // To keep a file that another session needs, all of that session's log must be read.
+  const chunks = reach === 'handed' ? upToScanLimit(readLog(file)) : readLog(file);
+  for await (const lines of splitLines(chunks)) {
     for (const { bytes } of lines) {
       if (!bytes.includes('sha256:') && !bytes.includes('dsh-s')) continue;
       const line = bytes.toString('latin1');

@@ -1,6 +1,6 @@
 import { sha256 } from '../../system/files';
 import { listAt, parseJson, parseObject, textAt, timeAt, type JsonObject } from '../../system/json';
-import { LONGEST_LINE, readChunks, splitLines } from '../../system/lines';
+import { LONGEST_LINE, readChunks, splitLines, upToScanLimit } from '../../system/lines';
 
 const LONGEST_TITLE = 200;
 const HEAD = 256 * 1024;
@@ -81,7 +81,7 @@ async function* changesIn(file: string): AsyncGenerator<JsonObject> {
     return;
   }
   let atStart = true;
-  for await (const lines of splitLines(readChunks(file))) {
+  for await (const lines of splitLines(upToScanLimit(readChunks(file)))) {
     for (const { bytes, oversized } of lines) {
       if (oversized) {
         if (atStart) yield { kind: 0, v: guessState(bytes) };

@@ -13,9 +13,11 @@ import {
   AGENT_ID,
   AGENT_NAME,
   editorWindows,
+  EMPTY_WINDOW_CHATS,
   globalOf,
   possibleUserFolders,
   userFolders,
+  withoutHostSuffix,
   workspacesOf,
 } from './places';
 import { residueOf } from './residue';
@@ -50,6 +52,14 @@ export function vscodeChat(setup: AgentSetup): Agent<Chat> {
         for (const folder of await chatFolders(user).catch(() => [])) {
           if (await exists(folder).catch(() => false)) folders.push(folder);
         }
+      }
+      // An open workspace gets its folder of chats only with the first one.
+      for (const { userFolder, workspaceFolder } of await editorWindows(env).catch(() => [])) {
+        folders.push(
+          workspaceFolder
+            ? path.join(withoutHostSuffix(workspaceFolder), 'chatSessions')
+            : path.join(globalOf(userFolder), EMPTY_WINDOW_CHATS),
+        );
       }
       return folders.length > 0 ? [...folders, windowsFolder(env)] : [];
     },

@@ -70,6 +70,9 @@ exports.activate = ({ subscriptions }) => {
         true,
       );
     }),
+    vscode.commands.registerCommand('scripted.new', () =>
+      vscode.commands.executeCommand('workbench.action.chat.newChat'),
+    ),
     vscode.commands.registerCommand('scripted.send', async () => {
       const query = `@scripted ${fs.readFileSync(inHome('chat-prompt.txt'), 'utf8')}`;
       await vscode.commands.executeCommand('workbench.mcp.startServer', '*', {

@@ -1,0 +1,46 @@
+import { textAt, timeAt, type JsonObject } from '../../system/json';
+import { FileEnds } from '../../system/jsonl-window';
+import { shorten } from '../../system/text';
+import { UUID } from './places';
+
+const WINDOW = 64 * 1024;
+export const LONGEST_TITLE = 300;
+const FORKED_FROM = new RegExp(`^Forked from .*\\((${UUID.source})\\) as .*\\((.+)\\)\\.$`, 's');
+
+export interface EventFacts {
+  /** The id of its first event, which a fork copies. */
+  start?: string;
+  version?: string;
+  cwd?: string;
+  firstPrompt?: string;
+  lastEventAt?: number;
+  forkedFrom?: string;
+}
+
+/** Reads the two ends of an event log. */
+export function readEventFacts(file: string, size: number, sessionId: string): EventFacts {
+  using ends = new FileEnds(file, size);
+  const [head, tail] = [ends.head(WINDOW), ends.tail(WINDOW)];
+  const start = head.first('"session.start"', (event) =>
+    event.type === 'session.start' ? event : undefined,
+  );
+  const prompt = head.first('"user.message"', promptOf);
+  // A fork of a fork holds its parent's notice too, so the notice must name this session.
+  const sourceOf = (event: JsonObject): string | undefined => {
+    if (textAt(event, 'data', 'infoType') !== 'fork') return undefined;
+    const [, source, fork] = FORKED_FROM.exec(textAt(event, 'data', 'message') ?? '') ?? [];
+    return fork === sessionId ? source : undefined;
+  };
+  return {
+    start: textAt(start, 'id'),
+    version: textAt(start, 'data', 'copilotVersion'),
+    cwd: textAt(start, 'data', 'context', 'cwd'),
+    firstPrompt: prompt && shorten(prompt, LONGEST_TITLE),
+    lastEventAt: tail.last('"timestamp"', (event) => timeAt(event, 'timestamp')),
+    forkedFrom: tail.last('"fork"', sourceOf) ?? head.last('"fork"', sourceOf),
+  };
+}
+
+export function promptOf(event: JsonObject): string | undefined {
+  return event.type === 'user.message' ? textAt(event, 'data', 'content') : undefined;
+}

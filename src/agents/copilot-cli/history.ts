@@ -1,0 +1,101 @@
+import { entryAt, readJson } from '../../system/files';
+import { listAt, textAt } from '../../system/json';
+import { readRecords } from '../../system/lines';
+import { attributePrompts } from '../prompts';
+import { promptOf } from './events';
+import { historyOf } from './places';
+import type { Purged, SessionFiles } from './purged';
+import { readWorkspace } from './workspace';
+
+const KEY = 'commandHistory';
+const WITH_ARGUMENT = /^\/[\w-]+(?: rename)?\s+(\S.*)$/s;
+
+/**
+ * The prompt history has no ids, so it is matched by text. `mayReturn`: a running CLI may write
+ * back entries that the file lacks now.
+ */
+export async function addHistory(
+  store: string,
+  purged: readonly Purged[],
+  survivors: readonly SessionFiles[],
+  mayReturn: boolean,
+): Promise<void> {
+  const path = historyOf(store);
+  const entries = listAt(await readJson(path), KEY).filter((entry) => typeof entry === 'string');
+  if (entries.length === 0 && !mayReturn) return;
+  const claims = new Map<Purged, string[]>();
+  for (const session of purged) {
+    const typed = await typedIn(session);
+    const present = entries.filter((entry) => isAmong(entry, typed));
+    const claimed = mayReturn ? [...present, ...typed] : present;
+    if (claimed.length > 0) claims.set(session, claimed);
+  }
+  const typedByOthers = await typedByAny(survivors, [...claims.values()].flat());
+  for (const [session, claimed] of claims) {
+    const { own } = attributePrompts(claimed, typedByOthers);
+    if (own.length > 0)
+      session.parts.push({ kind: 'entries', path, at: [KEY], where: { '#$value': own } });
+    const present = new Set(claimed.filter((text) => entries.includes(text)));
+    if ([...present].some((entry) => typedByOthers.has(entry))) {
+      const why = 'It keeps the prompts that another session has too.';
+      session.remaining.push({ path, why });
+    } else if (hasStrayCommand(entries, present)) {
+      const why = 'It keeps slash commands that may have been typed in the session.';
+      session.remaining.push({ path, why });
+    }
+  }
+}
+
+/** A session's prompts, its `!` commands, and its name. */
+async function typedIn({ events, workspace }: SessionFiles): Promise<Set<string>> {
+  const typed = new Set<string>();
+  for await (const event of events === undefined ? [] : readRecords(events, 'user')) {
+    const command =
+      event.type === 'tool.user_requested' && textAt(event, 'data', 'arguments', 'command');
+    const text = command ? `!${command}` : promptOf(event);
+    if (text) typed.add(text.trim());
+  }
+  const stats = workspace === undefined ? undefined : await entryAt(workspace);
+  if (workspace !== undefined && stats?.isFile()) {
+    const { name } = await readWorkspace(workspace, stats.size);
+    if (name) typed.add(`/rename ${name}`).add(`/fork ${name}`);
+  }
+  return typed;
+}
+
+/** The forms in which `typedIn` may know an entry: a command's argument can become a prompt. */
+function spellingsOf(entry: string): string[] {
+  const text = entry.trim().replace(/^!\s+/, '!');
+  const argument = WITH_ARGUMENT.exec(text)?.[1];
+  if (argument === undefined) return [text];
+  return [text, /^\/(?:session )?rename\s/.test(text) ? `/rename ${argument}` : argument];
+}
+
+function isAmong(entry: string, typed: ReadonlySet<string>): boolean {
+  return spellingsOf(entry).some((text) => typed.has(text));
+}
+
+async function typedByAny(
+  sessions: readonly SessionFiles[],
+  candidates: readonly string[],
+): Promise<Set<string>> {
+  if (candidates.length === 0) return new Set();
+  const keys = new Set(candidates.flatMap(spellingsOf));
+  const typed = new Set<string>();
+  for (const session of sessions) {
+    for (const text of await typedIn(session)) if (keys.has(text)) typed.add(text);
+  }
+  return new Set(candidates.filter((entry) => isAmong(entry, typed)));
+}
+
+/** A command with text, such as an earlier `/rename`, that was typed right after an own entry. */
+function hasStrayCommand(newestFirst: readonly string[], own: ReadonlySet<string>): boolean {
+  let inSession = false;
+  for (const entry of newestFirst.toReversed()) {
+    if (own.has(entry)) inSession = true;
+    else if (!entry.startsWith('/') || /^\/(?:exit|quit|new|clear|resume)\b/.test(entry))
+      inSession = false;
+    else if (inSession && WITH_ARGUMENT.test(entry)) return true;
+  }
+  return false;
+}

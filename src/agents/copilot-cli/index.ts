@@ -1,0 +1,60 @@
+import type { Agent, AgentSetup, StoreReport } from '../../core/agent';
+import { messageOf } from '../../system/errors';
+import { exists } from '../../system/files';
+import { footprintsOf } from './footprint';
+import { interactiveCheck } from './interactive';
+import { listStore, type CopilotSession } from './list';
+import { notesOn } from './notes';
+import { AGENT_ID, AGENT_NAME, findPlaces, historyOf, stateOf } from './places';
+import { residueOf } from './residue';
+import { outputsInUse } from './tool-output';
+import { usageOf } from './usage';
+
+export function copilotCli(setup: AgentSetup): Agent<CopilotSession> {
+  const { env } = setup;
+  const places = findPlaces(setup);
+  const runsInteractively = interactiveCheck(env);
+  // `session-state` may be a link, just as the store may.
+  const folders = places.stores.flatMap((store) => [store, stateOf(store)]);
+  return {
+    id: AGENT_ID,
+    name: AGENT_NAME,
+
+    roots: () => (places.temp === undefined ? folders : [...folders, places.temp]),
+
+    async stores(sessions) {
+      const reports: StoreReport[] = [];
+      for (const store of places.stores) {
+        const own = sessions.filter((session) => session.store === store);
+        if (await exists(store)) reports.push({ path: store, notes: notesOn(store, own) });
+      }
+      return reports;
+    },
+
+    // A session that opens or works also writes to the database and the lists in the store.
+    watched: async () => folders,
+
+    async list(scan) {
+      const lists: CopilotSession[][] = [];
+      for (const store of places.stores) {
+        await listStore(store, scan).then(
+          (sessions) => lists.push(sessions),
+          (error: unknown) => scan.warn(`${store} cannot be read: ${messageOf(error)}`),
+        );
+      }
+      return lists.flat();
+    },
+
+    usage: (sessions) => usageOf(env, sessions),
+    callerSessionId: async () => env.variables.COPILOT_AGENT_SESSION_ID,
+    footprints: (targets) => footprintsOf(places, targets),
+    residue: (purged, survivors) => residueOf(env, places, purged, survivors, runsInteractively),
+    blobsInUse: outputsInUse,
+
+    async unsettled({ path }) {
+      const store = places.stores.find((each) => historyOf(each) === path);
+      if (store === undefined || !(await runsInteractively(store))) return undefined;
+      return { reason: `a running ${AGENT_NAME} writes its prompt history back from memory` };
+    },
+  };
+}

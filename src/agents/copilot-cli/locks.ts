@@ -1,0 +1,62 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { unique } from '../../system/collections';
+import type { Machine } from '../../system/environment';
+import { isMissing } from '../../system/errors';
+import { entryAt, foldersIn } from '../../system/files';
+import { processTable, type ProcessInfo } from '../../system/processes';
+import { flockHolders } from '../../system/processes/flocks';
+import { stateOf } from './places';
+import { findWriter } from './processes';
+
+const LOCK_NAME = /^inuse\.(\d+)\.(?:lock|hold)$/;
+
+export interface Lock {
+  folder: string;
+  /** As the file's name has it. Absent when the folder cannot be read. */
+  pid?: number;
+  /** `unchecked`: nothing confirms it. `elsewhere`: it is held, but not by that pid as we see it. */
+  holder: ProcessInfo | 'elsewhere' | 'unchecked';
+}
+
+/** The locks in these session folders, without those that an ended process left. */
+export async function locksIn(machine: Machine, folders: readonly string[]): Promise<Lock[]> {
+  const locks: Lock[] = [];
+  const claims = folders.flatMap((folder) => {
+    try {
+      // Synchronous, because thousands of small reads are faster so.
+      const pids = fs.readdirSync(folder).flatMap((name) => LOCK_NAME.exec(name)?.[1] ?? []);
+      return unique(pids).map((pid) => {
+        const stem = path.join(folder, `inuse.${pid}`);
+        return { folder, pid: Number(pid), lock: `${stem}.lock`, hold: `${stem}.hold` };
+      });
+    } catch (error) {
+      if (!isMissing(error)) locks.push({ folder, holder: 'unchecked' });
+      return [];
+    }
+  });
+  const table = processTable(machine);
+  const flocks = await flockHolders(
+    machine,
+    claims.map(({ hold }) => hold),
+  );
+  for (const { folder, pid, lock, hold } of claims) {
+    const flock = flocks.get(hold);
+    const holdFile = await entryAt(hold);
+    const writtenAt = ((await entryAt(lock)) ?? holdFile)?.mtimeMs ?? 0;
+    const writer = await findWriter(table, pid, flock === pid ? Infinity : writtenAt).catch(
+      () => 'unchecked' as const,
+    );
+    // Linux shows every flock, so there a pid without its flock may be a container's.
+    const unconfirmed = holdFile && flock === undefined && machine.platform === 'linux';
+    if (typeof flock === 'number' && flock !== pid)
+      locks.push({ folder, pid, holder: 'elsewhere' });
+    else if (writer) locks.push({ folder, pid, holder: unconfirmed ? 'unchecked' : writer });
+    else if (flock !== undefined) locks.push({ folder, pid, holder: 'unchecked' });
+  }
+  return locks;
+}
+
+export async function locksOfStore(machine: Machine, store: string): Promise<Lock[]> {
+  return locksIn(machine, await foldersIn(stateOf(store)));
+}

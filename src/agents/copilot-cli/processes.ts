@@ -1,0 +1,37 @@
+import type { ProcessInfo, ProcessTable } from '../../system/processes';
+
+const CLOCK_SLACK_MS = 3000;
+const NATIVE = /^(?:"[^"]*[\\/]copilot\.exe"|(?:\S*[\\/])?copilot(?:\.exe)?)(?:\s|$)/;
+const IN_NODE = /^\S*node\S*\s+\S*(?:@github[\\/]copilot[\\/][\w-]+\.js|[\\/]copilot)(?:\s|$)/;
+const SERVING = /\s--(?:server|headless|acp|ui-server|ahp-host|embedded-host)(?:[\s=]|$)/;
+const WITHOUT_TERMINAL = /\s(?:-p|--prompt|--server|--headless|--acp)(?:[\s=]|$)/;
+const ONE_PROMPT = /\s(?:-p|--prompt)(?:[\s=]|$)/;
+
+/** Whether it is a person's own CLI, and not a server or an editor that embeds the SDK. */
+export function isStandalone(commandLine: string): boolean {
+  return (NATIVE.test(commandLine) || IN_NODE.test(commandLine)) && !SERVING.test(commandLine);
+}
+
+/** Such a process works for as long as it runs. */
+export function runsOnePrompt(commandLine: string): boolean {
+  return isStandalone(commandLine) && ONE_PROMPT.test(commandLine);
+}
+
+/** For a process that is known to use a store: whether it may keep the prompt history in memory. */
+export function mayBeInteractive(commandLine: string): boolean {
+  return /copilot/i.test(commandLine) && !WITHOUT_TERMINAL.test(commandLine);
+}
+
+/** The process that wrote its pid at that time, if it still runs. One that began later did not. */
+export async function findWriter(
+  table: ProcessTable,
+  pid: number,
+  writtenAt: number,
+): Promise<ProcessInfo | undefined> {
+  const found = await table.find(pid);
+  return found && found.startedAt <= writtenAt + CLOCK_SLACK_MS ? found : undefined;
+}
+
+export async function commandLines(table: ProcessTable): Promise<Map<number, string>> {
+  return new Map((await table.all()).map(({ pid, commandLine }) => [pid, commandLine]));
+}

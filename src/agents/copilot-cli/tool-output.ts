@@ -1,0 +1,40 @@
+import path from 'node:path';
+import { filesIn } from '../../system/files';
+import { textAt } from '../../system/json';
+import { readRecords, wordsIn } from '../../system/lines';
+import type { CopilotSession } from './list';
+import { eventsOf, type Places } from './places';
+
+const MARK = '-copilot-tool-output-';
+const SAVED_TO = new RegExp(`Saved to: (.{1,4096}?\\d${MARK}[\\w-]+\\.txt)`, 'g');
+
+/** The oversized tool output in our temp folder, by name. A CLI that exits removes its own. */
+export async function outputsInTemp({ temp }: Places): Promise<Map<string, string>> {
+  const files = temp === undefined ? [] : await filesIn(temp).catch(() => []);
+  return new Map(
+    files.filter((file) => file.includes(MARK)).map((file) => [path.basename(file), file]),
+  );
+}
+
+/** Where an event log says that its tools' output was saved. These paths are not to be trusted. */
+export async function savedOutputs(events: string): Promise<Set<string>> {
+  const paths = new Set<string>();
+  for await (const event of readRecords(events, MARK)) {
+    if (event.type !== 'tool.execution_complete') continue;
+    const result = textAt(event, 'data', 'result', 'content') ?? '';
+    for (const [, file = ''] of result.matchAll(SAVED_TO)) paths.add(file);
+  }
+  return paths;
+}
+
+/** Those of the files that a live session names, as a fork does. */
+export async function outputsInUse(
+  files: readonly string[],
+  live: readonly CopilotSession[],
+): Promise<Set<string>> {
+  const unused = new Set(files.map((file) => path.basename(file)));
+  for (const { location } of live) {
+    for (const name of await wordsIn(eventsOf(location), [...unused])) unused.delete(name);
+  }
+  return new Set(files.filter((file) => !unused.has(path.basename(file))));
+}

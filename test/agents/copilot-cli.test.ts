@@ -1,0 +1,172 @@
+import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import { processTable } from '../../src/system/processes';
+import { read, write } from '../support/files';
+import { newHome, type TestHome } from '../support/home';
+import { tool } from '../support/tools';
+import { eventually } from '../support/wait';
+import { MockModel } from './model/mock-model';
+import { openaiChat } from './model/openai-chat';
+import { threePromises } from './scenario';
+import { openTerminal } from './terminal';
+
+const FLAGS = ['--allow-all-tools', '--log-level', 'debug'];
+const bash = (command: string) => ({ tool: 'bash', input: { command, description: 'Run' } });
+
+async function realCopilot(home: TestHome) {
+  const model = await MockModel.start(home, openaiChat);
+  const program = tool('agents')['copilot-cli'];
+  const cwd = home.path('projects', 'shop');
+  write(home.path('projects', 'shop', 'cart.js'), 'total\n');
+  // The program unpacks 235 MB of itself, which every search for traces would have to read.
+  const cache = newHome();
+  Object.assign(home.variables, {
+    XDG_CACHE_HOME: cache.root,
+    COPILOT_OFFLINE: 'true',
+    COPILOT_AUTO_UPDATE: 'false',
+    COPILOT_MODEL: 'mock-model',
+    COPILOT_PROVIDER_BASE_URL: `${model.url}/v1`,
+    COPILOT_PROVIDER_API_KEY: 'dummy',
+  });
+  const run = (...args: string[]) => home.run(program, ['-s', ...FLAGS, ...args], { cwd });
+  return {
+    model,
+    program,
+    cwd,
+    run,
+    async converse(prompt: string, ...args: string[]) {
+      const id = randomUUID();
+      const { status, stdout, stderr } = await run('--session-id', id, '-p', prompt, ...args);
+      assert.equal(status, 0, stdout + stderr);
+      return id;
+    },
+    async interactive() {
+      const terminal = openTerminal(home, cwd, [program, ...FLAGS]);
+      await terminal.shows(/Do you trust/);
+      await terminal.type('');
+      await terminal.shows(/open sidebar/);
+      return terminal;
+    },
+    /** Asks its server for the list, as the SDK does. */
+    async ownList() {
+      const server = home.spawn(program, ['--server', '--stdio'], { cwd });
+      let output = '';
+      server.stdout!.setEncoding('utf8').on('data', (text) => (output += text));
+      const request = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'session.list', params: {} });
+      server.stdin!.write(`Content-Length: ${request.length}\r\n\r\n${request}`);
+      const { result } = await eventually(() => {
+        const bodies = output.split(/Content-Length: \d+\r\n\r\n/).slice(1);
+        const reply = bodies.map((body) => JSON.parse(body)).find(({ id }) => id === 1);
+        assert.ok(reply?.result, output);
+        return reply;
+      }, 90_000);
+      server.kill();
+      await once(server, 'exit');
+      return JSON.stringify(result);
+    },
+  };
+}
+
+const outcomeOf = async (home: TestHome, ...args: string[]) =>
+  (await home.json(...args)).outcomes[0];
+
+const becomes = (home: TestHome, title: RegExp, activity: string) =>
+  eventually(async () => {
+    const { sessions } = await home.json('list');
+    const session = sessions.find((each: { title: string }) => title.test(each.title));
+    assert.equal(session?.activity, activity);
+    return session.sessionId as string;
+  }, 90_000);
+
+describe('the real Copilot CLI', () => {
+  threePromises(async (home) => {
+    const copilot = await realCopilot(home);
+    return {
+      create(canary, name) {
+        const cue = copilot.model.script(bash(`yes ${canary} | head -n 9000`));
+        return copilot.converse(`${cue} ${canary}`, '--name', name);
+      },
+      ownList: copilot.ownList,
+      async resume(id) {
+        const { status } = await copilot.run(`--resume=${id}`, '-p', 'again');
+        return status === 0 ? copilot.model.lastRequest : undefined;
+      },
+    };
+  });
+
+  it('is busy in a headless run, and is stopped on confirmation', async () => {
+    const home = newHome();
+    const copilot = await realCopilot(home);
+    const id = await copilot.converse('CANARY-busy');
+    const cue = copilot.model.script('hang');
+    const working = copilot.run(`--resume=${id}`, '-p', cue);
+    await eventually(() => assert.ok(copilot.model.lastRequest.includes(cue)), 90_000);
+    await becomes(home, /CANARY-busy/, 'busy');
+    assert.equal((await outcomeOf(home, 'delete', id, '--yes')).code, 'session/delete-active');
+    const purged = await outcomeOf(home, 'delete', id, '--force', '--purge', '--yes');
+    assert.deepEqual([purged.outcome, purged.remaining], ['purged', []]);
+    await working;
+    assert.deepEqual(home.traces('ary-busy'), []);
+  });
+
+  it('is never ended while it holds two sessions, and leaves no trace of either after a kill', async () => {
+    const home = newHome();
+    const copilot = await realCopilot(home);
+    const terminal = await copilot.interactive();
+    const cue = copilot.model.script(bash('yes CANARY-main | head -n 9000'), {
+      text: 'All finished with CANARY-main.',
+    });
+    await terminal.type(`${cue} CANARY-main`);
+    await terminal.shows(/All finished/);
+    const id = await becomes(home, /CANARY-main/, 'open');
+    await terminal.type('/rename CANARY-main name');
+    await becomes(home, /CANARY-main name/, 'open');
+    await terminal.type('/new');
+    await becomes(home, /Untitled/, 'open');
+    const hanging = copilot.model.script(bash('yes CANARY-second | head -n 9000'), 'hang');
+    await terminal.type(`${hanging} CANARY-second`);
+    const second = await becomes(home, /CANARY-second/, 'busy');
+    await eventually(() => assert.match(copilot.model.lastRequest, /CANARY-second.*Saved to/));
+    const events = home.path('.copilot', 'session-state', second, 'events.jsonl');
+    await eventually(() => assert.match(read(events), /Saved to/));
+
+    const refusal = await outcomeOf(home, 'delete', id, '--force', '--yes');
+    assert.match(refusal.reason, /1 other session open/);
+    const pid = Number(/pid (\d+)/.exec(refusal.reason)![1]);
+    assert.ok(fs.existsSync(home.path('.copilot', 'session-state', id, `inuse.${pid}.hold`)));
+    assert.equal(await processTable(home.env).cwdOf(pid), copilot.cwd);
+    process.kill(pid, 'SIGKILL');
+    await becomes(home, /CANARY-main/, 'closed');
+
+    const holders = home.traces('CANARY-main').join('\n');
+    for (const place of ['command-history', 'process-', 'session-store'])
+      assert.ok(holders.includes(place), place);
+    const purged = await outcomeOf(home, 'delete', id, '--purge', '--yes');
+    assert.deepEqual([purged.outcome, purged.cleanupPending], ['purged', false]);
+    assert.deepEqual(home.traces('ary-main'), []);
+    const [{ path: log }, ...more] = purged.remaining;
+    assert.deepEqual(more, []);
+    assert.match(read(log), /CANARY-second/);
+    assert.match(read(home.path('.copilot', 'command-history-state.json')), /CANARY-second/);
+
+    assert.match(home.traces('CANARY-second').join(), /copilot-tool-output/);
+    assert.deepEqual((await outcomeOf(home, 'delete', second, '--purge', '--yes')).remaining, []);
+    assert.deepEqual(home.traces('ary-second'), []);
+  });
+
+  it('is ended on confirmation when it holds one session', async () => {
+    const home = newHome();
+    const copilot = await realCopilot(home);
+    const terminal = await copilot.interactive();
+    await terminal.type(`${copilot.model.script({ text: 'All finished.' })} CANARY-open`);
+    await terminal.shows(/All finished/);
+    const id = await becomes(home, /CANARY-open/, 'open');
+    assert.equal((await outcomeOf(home, 'delete', id, '--yes')).code, 'session/delete-live');
+    const purged = await outcomeOf(home, 'delete', id, '--force', '--purge', '--yes');
+    assert.deepEqual([purged.outcome, purged.remaining], ['purged', []]);
+    await terminal.shows(/Pane is dead/);
+    assert.deepEqual(home.traces('ary-open'), []);
+  });
+});

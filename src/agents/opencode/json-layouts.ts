@@ -1,0 +1,126 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Scan } from '../../core/agent';
+import { groupBy } from '../../system/collections';
+import { unlessMissingSync } from '../../system/errors';
+import { entriesOf, filesIn, foldersIn, namesIn } from '../../system/files';
+import { parseJson, textAt, timeAt } from '../../system/json';
+import { planName, type Store } from './places';
+import { lineageOf, type Copy } from './session';
+
+// Before the database, sessions were files. In the later layout, below `storage/`:
+//   session/<project>/<id>.json, message/<id>/<message>.json, part/<message>/<part>.json
+// In the earlier one, below `project/<name>/storage/session/`:
+//   info/<id>.json, message/<id>/<message>.json, part/<id>/<message>/<part>.json
+
+const INFO_FILE = /^ses_\w+\.json$/;
+const LARGEST_READ = 4 * 1024 * 1024;
+
+async function earlierRoots({ folder }: Store): Promise<string[]> {
+  const projects = await foldersIn(path.join(folder, 'project'));
+  return projects.map((project) => path.join(project, 'storage', 'session'));
+}
+
+/** The folders that hold sessions' main files. */
+export async function infoFolders(store: Store): Promise<string[]> {
+  return [
+    ...(await foldersIn(path.join(store.folder, 'storage', 'session'))),
+    ...(await earlierRoots(store)).map((root) => path.join(root, 'info')),
+  ];
+}
+
+export async function infoFilesIn(folder: string): Promise<string[]> {
+  return (await filesIn(folder)).filter((file) => INFO_FILE.test(path.basename(file)));
+}
+
+export function idOf(file: string): string {
+  return path.basename(file, '.json');
+}
+
+export function isInfoFile(file: string): boolean {
+  const isInSessions = path.basename(path.resolve(file, '..', '..')) === 'session';
+  const folder = path.basename(path.dirname(file));
+  return isInSessions && folder !== 'share' && INFO_FILE.test(path.basename(file));
+}
+
+function isEarlier(infoFile: string): boolean {
+  return path.basename(path.dirname(infoFile)) === 'info';
+}
+
+function rootOf(infoFile: string): string {
+  return path.resolve(infoFile, isEarlier(infoFile) ? '../..' : '../../..');
+}
+
+export function messageFolderOf(infoFile: string): string {
+  return path.join(rootOf(infoFile), 'message', idOf(infoFile));
+}
+
+export function partFolderOf(infoFile: string, messageFile: string): string {
+  const session = isEarlier(infoFile) ? idOf(infoFile) : '';
+  return path.join(rootOf(infoFile), 'part', session, idOf(messageFile));
+}
+
+export function isMessageFile(file: string): boolean {
+  return /^msg_\w+\.json$/.test(path.basename(file));
+}
+
+function readSmall(file: string): unknown {
+  return unlessMissingSync(() => {
+    const stats = fs.lstatSync(file);
+    if (!stats.isFile() || stats.size > LARGEST_READ) return undefined;
+    return parseJson(fs.readFileSync(file, 'utf8'));
+  });
+}
+
+export function readInfoFile(file: string, scan: Scan): Copy | undefined {
+  const stats = fs.lstatSync(file, { throwIfNoEntry: false });
+  if (!stats) return undefined;
+  const facts = scan.remember(file, stats, () => {
+    const info = readSmall(file);
+    const folder = messageFolderOf(file);
+    const names = unlessMissingSync(() => fs.readdirSync(folder)) ?? [];
+    const [prompt, reply] = names
+      .sort()
+      .slice(0, 2)
+      .map((name) => readSmall(path.join(folder, name)));
+    const parentId = textAt(info, 'parentID');
+    return {
+      title: textAt(info, 'title'),
+      cwd: textAt(info, 'directory') ?? textAt(reply, 'path', 'cwd') ?? null,
+      updatedAt: timeAt(info, 'time', 'updated') ?? stats.mtimeMs,
+      lineage: lineageOf(timeAt(prompt, 'time', 'created'), parentId),
+      parentId,
+      version: textAt(info, 'version'),
+      plan: planName(timeAt(info, 'time', 'created'), textAt(info, 'slug')),
+    };
+  });
+  return { ...facts, sessionId: idOf(file), bytes: stats.size, location: file, labels: ['legacy'] };
+}
+
+/**
+ * Builds a function that finds the files and folders named after a session: its messages, diff,
+ * todos and share, and what plugins keep beside them.
+ */
+export async function sideFileFinder(store: Store): Promise<(id: string) => Promise<string[]>> {
+  const storage = path.join(store.folder, 'storage');
+  const [sharedParts, messages] = [path.join(storage, 'part'), path.join(storage, 'message')];
+  const named: string[] = [];
+  for (const root of [storage, ...(await earlierRoots(store))]) {
+    for (const folder of await foldersIn(root)) {
+      if (folder === sharedParts || path.basename(folder) === 'info') continue;
+      for (const { name } of await entriesOf(folder))
+        if (name.startsWith('ses_')) named.push(path.join(folder, name));
+    }
+  }
+  const byId = groupBy(named, idOf);
+  let partNames: Set<string> | undefined;
+  return async (id) => {
+    const own = byId.get(id) ?? [];
+    const folder = own.find((each) => path.dirname(each) === messages);
+    if (!folder) return own;
+    const present = (partNames ??= new Set(await namesIn(sharedParts)));
+    const names = (await namesIn(folder)).filter(isMessageFile).map(idOf);
+    const parts = names.filter((name) => present.has(name));
+    return [...own, ...parts.map((name) => path.join(sharedParts, name))];
+  };
+}

@@ -1,0 +1,38 @@
+import type { StoredSession } from '../../core/agent';
+import { groupBy } from '../../system/collections';
+import type { Store } from './places';
+
+/** What one database or JSON file says of a session. */
+export interface Copy extends StoredSession {
+  /** The top folder of its git project. */
+  worktree?: string;
+  version?: string;
+  /** The file name that its plan would have. */
+  plan?: string;
+}
+
+/** OpenCode's migrations copy and never remove, so one session can stand in several places. */
+export interface OpenCodeSession extends Copy {
+  store: Store;
+  databases: string[];
+  /** Its main files in the older JSON layouts. */
+  infoFiles: string[];
+}
+
+/**
+ * A fork names no source, but keeps the times of the messages that it copied. Subagents are left
+ * out, since several can start in one millisecond.
+ */
+export function lineageOf(firstMessageAt: unknown, parentId?: string): string | undefined {
+  return typeof firstMessageAt === 'number' && !parentId ? String(firstMessageAt) : undefined;
+}
+
+export function idsByDatabase(sessions: readonly OpenCodeSession[]): [string, string[]][] {
+  const pairs = sessions.flatMap(({ sessionId, databases }) =>
+    databases.map((file) => ({ file, sessionId })),
+  );
+  return [...groupBy(pairs, ({ file }) => file)].map(([file, own]) => [
+    file,
+    own.map(({ sessionId }) => sessionId),
+  ]);
+}

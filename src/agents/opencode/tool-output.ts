@@ -1,0 +1,125 @@
+import path from 'node:path';
+import { filesIn } from '../../system/files';
+import { readChunks } from '../../system/lines';
+import { Database } from '../../system/sqlite/database';
+import { partsInFiles, type ToolCall } from './conversation';
+import { databasesOf, type Places, type Store } from './places';
+import type { Purged } from './purged';
+import { idsByDatabase, type OpenCodeSession } from './session';
+import { AMONG, SESSION_COLUMNS } from './tables';
+
+const OUTPUT_NAME = /tool_[0-9A-Za-z]+/g;
+/** Inside a tool's own output these quotes would be escaped, so a mere mention does not match. */
+const OUTPUT_FIELD = /"outputPaths?":(?:"(?:[^"\\]|\\.)*"|\[[^\]]*\])/g;
+/** An id keeps only this many milliseconds of its time of creation. */
+const ID_PERIOD_MS = 2 ** 36;
+
+export function outputFiles({ folder }: Store): Promise<string[]> {
+  return filesIn(path.join(folder, 'tool-output'));
+}
+
+function namesSavedBy(json: string): string[] {
+  return (json.match(OUTPUT_FIELD) ?? []).flatMap((field) => field.match(OUTPUT_NAME) ?? []);
+}
+
+/** The files in which each of these sessions' tool calls saved their output. */
+export async function outputsBySession(
+  store: Store,
+  sessions: readonly OpenCodeSession[],
+): Promise<Map<string, Set<string>>> {
+  const found = new Map<string, Set<string>>();
+  const files = new Map((await outputFiles(store)).map((file) => [path.basename(file), file]));
+  if (files.size === 0) return found;
+  const add = (id: string, json: string): void => {
+    for (const file of namesSavedBy(json).flatMap((name) => files.get(name) ?? []))
+      found.set(id, (found.get(id) ?? new Set<string>()).add(file));
+  };
+  for (const [file, ids] of idsByDatabase(sessions)) {
+    using database = Database.open(file);
+    // After a revert, only the event log still names the output.
+    for (const table of ['part', 'session_message', 'event'] as const) {
+      const column = SESSION_COLUMNS[table];
+      if (!database?.has(table, column, 'data')) continue;
+      const sql = `SELECT ${column} AS id, data FROM ${table} WHERE ${column} ${AMONG} AND instr(data, '"outputPath')`;
+      for (const { id, data } of database.rows(sql, ids)) add(String(id), String(data));
+    }
+  }
+  for (const { sessionId, infoFiles } of sessions) {
+    for (const file of infoFiles)
+      for await (const { part } of partsInFiles(file)) add(sessionId, JSON.stringify(part ?? null));
+  }
+  return found;
+}
+
+/** Any mention counts. It asks the databases themselves, so one that cannot be read spares all. */
+export async function outputsInUse(
+  places: Places,
+  blobs: readonly string[],
+  live: readonly OpenCodeSession[],
+): Promise<Set<string>> {
+  const mentioned = new Set<string>();
+  const add = (text: string): void =>
+    text.match(OUTPUT_NAME)?.forEach((name) => mentioned.add(name));
+  for (const store of places.stores) {
+    for (const file of await databasesOf(store)) {
+      using database = Database.open(file);
+      for (const table of ['part', 'session_message']) {
+        if (!database?.has(table, 'data')) continue;
+        const sql = `SELECT data FROM ${table} WHERE instr(data, 'tool-output')`;
+        for (const { data } of database.rows(sql)) add(String(data));
+      }
+    }
+  }
+  for (const { databases, location } of live) {
+    if (databases.length > 0) continue;
+    for await (const { part } of partsInFiles(location)) add(JSON.stringify(part ?? null));
+  }
+  return new Set(blobs.filter((blob) => mentioned.has(path.basename(blob))));
+}
+
+/**
+ * The shell tool can save one output twice and record only the second file. A file made during one
+ * of the session's calls is its own if it repeats such an output; otherwise it can only be named.
+ */
+export async function addUnnamedOutput(store: Store, sessions: readonly Purged[]): Promise<void> {
+  const files = (await outputFiles(store)).map((file) => ({ file, time: timeInName(file) }));
+  for (const { session, calls, parts, remaining } of sessions) {
+    const named = session.parts.filter(({ kind }) => kind === 'blob').map((part) => part.path);
+    for (const { file, time } of files) {
+      const during = calls.filter((call) => isDuring(time, call));
+      if (during.length === 0 || named.includes(file)) continue;
+      const twins = named.filter((twin) => during.some((call) => isDuring(timeInName(twin), call)));
+      let isCopy = false;
+      for (const twin of twins) isCopy ||= await beginsWith(session.locate(twin) ?? twin, file);
+      if (isCopy) parts.push({ kind: 'blob', path: file });
+      else
+        remaining.push({
+          path: file,
+          why: 'Tool output that was saved while one of its tools ran.',
+        });
+    }
+  }
+}
+
+function timeInName(file: string): number {
+  return Number.parseInt(/^tool_([0-9a-f]{9})/.exec(path.basename(file))?.[1] ?? '', 16);
+}
+
+function isDuring(timeInPeriod: number, { start, end }: ToolCall): boolean {
+  return (timeInPeriod - (start % ID_PERIOD_MS) + ID_PERIOD_MS) % ID_PERIOD_MS <= end - start;
+}
+
+async function beginsWith(whole: string, start: string): Promise<boolean> {
+  const chunks = readChunks(whole);
+  let matched = false;
+  try {
+    for await (const chunk of readChunks(start)) {
+      const next = await chunks.next();
+      if (next.done || !next.value.subarray(0, chunk.length).equals(chunk)) return false;
+      matched = true;
+    }
+    return matched;
+  } finally {
+    await chunks.return(undefined);
+  }
+}

@@ -1,0 +1,120 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import path from 'node:path';
+import type { Remaining } from '../../src/core/results';
+import { write } from '../support/files';
+import { newHome, type TestHome } from '../support/home';
+import { tool } from '../support/tools';
+import { eventually } from '../support/wait';
+import { MockModel } from './model/mock-model';
+import { openaiChat } from './model/openai-chat';
+import { threePromises } from './scenario';
+import { openTerminal } from './terminal';
+
+const SWITCHES = ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD'];
+
+async function realOpenCode(home: TestHome) {
+  const model = await MockModel.start(home, openaiChat);
+  const program = tool('agents').opencode;
+  const cwd = path.dirname(write(home.path('projects', 'shop', 'cart.js'), 'total\n'));
+  for (const name of SWITCHES) home.variables[`OPENCODE_DISABLE_${name}`] = '1';
+  home.variables.npm_config_offline = 'true';
+  const options = { baseURL: `${model.url}/v1`, apiKey: 'dummy' };
+  write(home.path('.config', 'opencode', 'opencode.json'), {
+    model: 'mock/m',
+    small_model: 'mock/m',
+    autoupdate: false,
+    share: 'disabled',
+    enabled_providers: ['mock'],
+    provider: { mock: { npm: '@ai-sdk/openai-compatible', options, models: { m: {} } } },
+  });
+  const run = (...args: string[]) => home.run(program, args, { cwd });
+  const converse = async (...args: string[]) => {
+    const { stdout, stderr } = await run('run', '--format', 'json', ...args);
+    const id = /"sessionID":"(\w+)"/.exec(stdout)?.[1];
+    assert.ok(id, stdout + stderr);
+    return id;
+  };
+  const longOutput = (canary: string) => ({
+    tool: 'bash',
+    input: { command: `yes ${canary} | head -n 9000`, description: 'Print' },
+  });
+  return { model, program, cwd, run, converse, longOutput };
+}
+
+const outcomeOf = async (home: TestHome, ...args: string[]) =>
+  (await home.json(...args, '--yes')).outcomes[0];
+
+const becomes = (home: TestHome, activity: string) =>
+  eventually(async () => {
+    const [session] = (await home.json('list')).sessions;
+    assert.equal(session?.activity, activity);
+    return session.sessionId as string;
+  }, 120_000);
+
+describe('the real OpenCode', function () {
+  this.timeout(600_000);
+
+  threePromises(async (home) => {
+    const { model, run, converse, longOutput } = await realOpenCode(home);
+    return {
+      create(canary, name) {
+        const task = { description: 'Look', prompt: `${canary} task`, subagent_type: 'general' };
+        const todos = [{ content: canary, status: 'pending', priority: 'high' }];
+        const cue = model.script(
+          longOutput(canary),
+          { tool: 'todowrite', input: { todos } },
+          { tool: 'task', input: task },
+        );
+        return converse('--title', name, `${cue} ${canary}`);
+      },
+      ownList: async () => (await run('session', 'list')).stdout,
+      async resume(id) {
+        const before = model.requests.length;
+        await run('run', '--session', id, 'again');
+        return model.requests.length > before ? model.lastRequest : undefined;
+      },
+    };
+  });
+
+  it('names a fork at the purge, and leaves nothing once that is purged too', async () => {
+    const home = newHome();
+    const { model, converse, longOutput } = await realOpenCode(home);
+    const id = await converse(`${model.script(longOutput('CANARY-main'))} CANARY-main`);
+    const fork = await converse('--session', id, '--fork', 'again');
+    const { remaining, blobResults } = await outcomeOf(home, 'delete', id, '--purge');
+    assert.ok(remaining.some(({ why }: Remaining) => why.includes(fork)));
+    assert.equal(blobResults[0].outcome, 'skipped_shared');
+    assert.equal((await outcomeOf(home, 'delete', fork, '--purge')).outcome, 'purged');
+    assert.deepEqual(home.traces('CANARY-main'), []);
+  });
+
+  it('is busy during a reply and is not ended, and is closed once it has been killed', async () => {
+    const home = newHome();
+    const { model, program, cwd } = await realOpenCode(home);
+    const child = home.spawn(program, ['run', model.script('hang')], { cwd, stdio: 'ignore' });
+    const id = await becomes(home, 'busy');
+    assert.equal((await outcomeOf(home, 'delete', id, '--force')).code, 'session/delete-active');
+    assert.ok(child.kill('SIGKILL'));
+    await once(child, 'exit');
+    await becomes(home, 'closed');
+    assert.equal((await outcomeOf(home, 'delete', id)).outcome, 'deleted');
+  });
+
+  it('may be open in the terminal interface, whose prompt history a purge clears', async () => {
+    const home = newHome();
+    const { model, program, cwd } = await realOpenCode(home);
+    const terminal = openTerminal(home, cwd, [program]);
+    await terminal.shows(/Ask anything/);
+    await terminal.type(`${model.script({ text: 'All finished.' })} CANARY-main`);
+    await terminal.shows(/All finished/);
+    const id = await becomes(home, 'unknown');
+    assert.match(home.traces('CANARY-main').join(), /prompt-history/);
+    assert.equal((await outcomeOf(home, 'delete', id)).code, 'session/delete-live');
+    const { outcome, cleanupPending } = await outcomeOf(home, 'delete', id, '--force', '--purge');
+    assert.deepEqual([outcome, cleanupPending], ['purged', true]);
+    await terminal.type('/exit');
+    await eventually(async () => assert.deepEqual((await home.json('doctor')).pendingCleanups, []));
+    assert.deepEqual(home.traces('CANARY-main'), []);
+  });
+});

@@ -1,0 +1,31 @@
+import assert from 'node:assert/strict';
+import { OpenCodeStore } from '../../fixtures/opencode';
+import { byId, verdicts, YES } from '../../support/answers';
+import { newHome } from '../../support/home';
+
+export function setUp(variables: Record<string, string> = {}) {
+  const home = newHome(variables);
+  const store = new OpenCodeStore(home.root);
+  const sessions = async () => (await home.registry().list()).sessions;
+  return {
+    home,
+    store,
+    sessions,
+    ids: async () => (await sessions()).map(({ sessionId }) => sessionId),
+    async remove(id: string) {
+      const result = await home.registry().delete({ select: byId(id) });
+      assert.deepEqual(verdicts(result), ['deleted'], JSON.stringify(result));
+      return result.outcomes[0];
+    },
+    async restore(id: string) {
+      assert.deepEqual(verdicts(await home.registry().restore(byId(id))), ['restored']);
+    },
+    /** Deletes and purges. `left` holds the paths in `remaining`. */
+    async erase(id: string) {
+      const request = { select: byId(id), purge: true, force: true };
+      const [outcome] = (await home.registry().delete(request, YES)).outcomes;
+      assert.equal(outcome.outcome, 'purged', JSON.stringify(outcome));
+      return { ...outcome, left: outcome.remaining!.map(({ path }) => path).sort() };
+    },
+  };
+}

@@ -38,7 +38,9 @@ export class Boundary {
 
   private async holds(real: string): Promise<boolean> {
     const roots = await Promise.all(this.roots.map(this.resolve));
-    return !roots.includes(real) && roots.some((root) => isBelowRoot(root, real));
+    // A root that is a file, such as a database kept anywhere, holds itself alone.
+    if (roots.includes(real)) return (await unlessMissing(fs.stat(real)))?.isFile() === true;
+    return roots.some((root) => isBelowRoot(root, real));
   }
 }
 

@@ -1,4 +1,4 @@
-import { unique, uniqueBy } from '../../system/collections';
+import { groupBy, unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 import { idKey, readCatalog, type Catalog, type Entry, type TrashedEntry } from '../catalog';
 import type { Context } from '../context';
@@ -239,7 +239,9 @@ function purged(
     files: tombstone.files,
     bytes: tombstone.bytes,
     blobResults: report.blobResults,
-    remaining: uniqueBy([...others, ...report.remaining], ({ path }) => path),
+    remaining: [...groupBy([...others, ...report.remaining], ({ path }) => path)].map(
+      ([path, all]) => ({ path, why: unique(all.map(({ why }) => why)).join(' ') }),
+    ),
     cleanupPending: report.pending,
   };
 }

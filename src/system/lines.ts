@@ -92,6 +92,22 @@ export function readRecords(file: string, holding?: string): AsyncGenerator<Json
   return recordsIn(readChunks(file), holding);
 }
 
+/** Builds a function that finds which of many words some bytes hold, in one pass. */
+export function wordFinder(words: readonly string[]): (bytes: Buffer) => string[] {
+  const spelled = new Map(
+    words.filter(Boolean).map((word) => [Buffer.from(word).toString('latin1'), word]),
+  );
+  const pattern = new RegExp(
+    [...spelled.keys()].map((key) => key.replace(/[^\w\x80-\xff]/g, '\\$&')).join('|'),
+  );
+  const searchEach = (bytes: Buffer): string[] =>
+    [...spelled.values()].filter((word) => bytes.includes(word));
+  // For a few words a byte search is faster. For many, most bytes hold none, which one match tells.
+  return spelled.size < 16
+    ? searchEach
+    : (bytes) => (pattern.test(bytes.toString('latin1')) ? searchEach(bytes) : []);
+}
+
 /** Which of the words a regular file holds. A link is not followed. */
 export async function wordsIn(file: string, words: readonly string[]): Promise<Set<string>> {
   const found = new Set<string>();

@@ -22,6 +22,8 @@ export function copilotCli(setup: AgentSetup): Agent<CopilotSession> {
 
     roots: () => (places.temp === undefined ? folders : [...folders, places.temp]),
 
+    trashHosts: () => places.stores,
+
     async stores(sessions) {
       const reports: StoreReport[] = [];
       for (const store of places.stores) {

@@ -24,6 +24,8 @@ export function opencode(setup: AgentSetup): Agent<OpenCodeSession> {
     name: AGENT_NAME,
     roots: () => [...places.stores.flatMap(rootsOf), places.state],
 
+    trashHosts: () => places.stores.map(({ folder }) => folder),
+
     async stores(sessions) {
       const reports: StoreReport[] = [];
       for (const store of places.stores) {

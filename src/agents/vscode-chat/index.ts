@@ -5,6 +5,7 @@ import { messageOf } from '../../system/errors';
 import { exists } from '../../system/files';
 import { databaseNotes } from '../../system/sqlite/unknown-tables';
 import { countOf } from '../../system/text';
+import { SESSION_STORE_TABLES } from '../session-store';
 import { windowsFolder } from '../../windows/announcements';
 import { footprintsOf } from './footprint';
 import { chatFolders, listChats, UNINDEXED, type Chat } from './list';
@@ -22,7 +23,7 @@ import {
 } from './places';
 import { residueOf } from './residue';
 import { callingChat } from './resource';
-import { KNOWN_TABLES, sessionStoreOf } from './session-store';
+import { sessionStoreOf } from './session-store';
 import { isStateFile } from './state';
 import { usageOf } from './usage';
 
@@ -102,5 +103,8 @@ function reportOn(user: string, chats: readonly Chat[]): StoreReport {
     .map((version) => `Chat format ${version} is newer than any that was tested.`);
   const unindexed = own.filter(({ labels }) => labels?.includes(UNINDEXED)).length;
   if (unindexed > 0) notes.push(`${countOf(unindexed, 'chat')} on disk, but ${UNINDEXED}.`);
-  return { path: user, notes: [...notes, ...databaseNotes(sessionStoreOf(user), KNOWN_TABLES)] };
+  return {
+    path: user,
+    notes: [...notes, ...databaseNotes(sessionStoreOf(user), SESSION_STORE_TABLES)],
+  };
 }

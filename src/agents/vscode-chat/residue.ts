@@ -9,9 +9,10 @@ import { remainingInUnknownTables } from '../unknown-tables';
 import { readPrompts } from './chat-file';
 import type { Chat } from './list';
 import type { WhyOpen } from './openness';
+import { SESSION_STORE_TABLES } from '../session-store';
 import { remainingOutOfReach } from './out-of-reach';
 import { scopeOf, userOf, workspacesOf } from './places';
-import { KNOWN_TABLES, remainingInRequestIndex, rowsPart, sessionStoreOf } from './session-store';
+import { remainingInRequestIndex, rowsPart, sessionStoreOf } from './session-store';
 import { scopesWithEdits } from './side-files';
 import { backupOf, historiesIn, inputParts, recordParts, stateOf } from './state';
 
@@ -113,7 +114,7 @@ function remainingInStore(
   purged: readonly TrashedSession[],
 ): (sessionId: string) => Remaining[] {
   const inUnknown = (ids: string[]): Remaining[] =>
-    remainingInUnknownTables(store, KNOWN_TABLES, ids);
+    remainingInUnknownTables(store, SESSION_STORE_TABLES, ids);
   const anyUnknown = inUnknown(purged.map(({ sessionId }) => sessionId)).length > 0;
   const unattributed = remainingInRequestIndex(store);
   return (sessionId) => [...(anyUnknown ? inUnknown([sessionId]) : []), ...unattributed];

@@ -2,10 +2,8 @@ import path from 'node:path';
 import type { Part } from '../../core/parts/schema';
 import type { Remaining } from '../../core/results';
 import { Database } from '../../system/sqlite/database';
+import { sessionStoreRows } from '../session-store';
 import { globalOf } from './places';
-
-const CHILD_TABLES = ['turns', 'checkpoints', 'session_files', 'session_refs', 'search_index'];
-export const KNOWN_TABLES = ['sessions', ...CHILD_TABLES];
 
 /** The Copilot extension's searchable copy of every chat. */
 export function sessionStoreOf(user: string): string {
@@ -13,12 +11,7 @@ export function sessionStoreOf(user: string): string {
 }
 
 export function rowsPart(file: string, sessionId: string): Part {
-  const children = CHILD_TABLES.map((table) => ({ table, where: { session_id: [sessionId] } }));
-  return {
-    kind: 'rows',
-    path: file,
-    tables: [{ table: 'sessions', where: { id: [sessionId] } }, ...children],
-  };
+  return { kind: 'rows', path: file, tables: sessionStoreRows(sessionId) };
 }
 
 export function remainingInRequestIndex(file: string): Remaining[] {

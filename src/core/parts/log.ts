@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
 import { unlessMissing } from '../../system/errors';
 import { sha256 } from '../../system/files';
-import { chunksOf, NEWLINE, splitLines } from '../../system/lines';
+import { chunksOf, NEWLINE, splitLines, wordFinder } from '../../system/lines';
 import type { PartKind } from './kind';
 import type { PartOf } from './schema';
 
@@ -17,17 +17,14 @@ export const log: PartKind<PartOf<'log'>> = {
   opensPath: true,
 
   async scrub(path, parts) {
-    const words = parts.flatMap((part) => part.holding ?? []).filter((word) => word !== '');
+    const wordsOf = wordFinder(parts.flatMap((part) => part.holding ?? []));
     const digests = new Set(parts.flatMap((part) => part.digests ?? []));
     await using handle = await unlessMissing(fs.open(path, 'r+'));
     if (!handle) return;
     let position = 0;
     for await (const lines of splitLines(chunksOf(handle))) {
       for (const { bytes } of lines) {
-        if (
-          words.some((word) => bytes.includes(word)) ||
-          (digests.size > 0 && digests.has(lineDigest(bytes)))
-        ) {
+        if (wordsOf(bytes).length > 0 || (digests.size > 0 && digests.has(lineDigest(bytes)))) {
           const length = bytes.length - (bytes.at(-1) === NEWLINE ? 1 : 0);
           await handle.write(Buffer.alloc(length, ' '), 0, length, position);
         }

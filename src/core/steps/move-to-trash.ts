@@ -98,7 +98,7 @@ export async function completeDeletions(
 
 async function commit(context: Context, deletion: Deletion): Promise<void> {
   const { payload, tombstone, items } = deletion;
-  const size = await payload.seal();
+  const size = await payload.seal(deletion.manifest);
   deletion.manifest = { ...deletion.manifest, ...size, complete: true };
   await payload.writeManifest(deletion.manifest);
   const committed: Tombstone = { ...tombstone, ...size, state: 'tombstoned' };

@@ -103,11 +103,13 @@ export class Payload {
     };
   }
 
-  /** Makes what has moved in durable, and measures the session's own files. */
-  async seal(): Promise<Size> {
+  /** Makes what has moved in durable, and measures the session's own files and rows. */
+  async seal(manifest: Manifest): Promise<Size> {
     const files = path.join(this.folder, 'files');
     await unlessMissing(syncFolder(files));
-    return measure(files);
+    const rows = this.place(manifest).filter(({ part }) => part.kind === 'rows');
+    const [own, saved] = [await measure(files), await measure(...rows.map(({ slot }) => slot))];
+    return { files: own.files, bytes: own.bytes + saved.bytes };
   }
 
   /** Removes a payload whose session is back in its store. Refuses while it holds the only copy. */

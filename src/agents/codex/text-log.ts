@@ -1,0 +1,49 @@
+import type { Residue } from '../../core/agent';
+import { lineDigest } from '../../core/parts/log';
+import { readChunks, splitLines } from '../../system/lines';
+import { idsIn } from './mentions';
+import { UUID } from './places';
+
+// eslint-disable-next-line no-control-regex -- some releases colour the time
+const ENTRY_START = /^(?:\u001b\[\d+m)?\d{4}-\d\d-\d\dT[\d:.]+Z/;
+const THREAD_FIELD = new RegExp(`thread_id=(${UUID})`);
+const BLANKED_START = /^ {80,}\n?$/;
+
+/**
+ * Reads `codex-tui.log` once for a batch. An entry names its thread in its first line, and a patch
+ * continues over lines that name none. Those are picked by digest, unless another entry has the same.
+ */
+export async function textLogFinder(
+  file: string,
+  batch: ReadonlySet<string>,
+): Promise<(ids: readonly string[]) => Residue> {
+  const digestsOf = new Map<string, Set<string>>();
+  const foreign = new Set<string>();
+  // Where the present entry's digests go: nowhere, if it is the rest of one that was purged.
+  let collected: Set<string> | undefined;
+  for await (const lines of splitLines(readChunks(file))) {
+    for (const { bytes } of lines) {
+      const text = bytes.toString('latin1');
+      if (ENTRY_START.test(text)) {
+        const field = THREAD_FIELD.exec(text)?.[1];
+        const owner = (field ? [field] : idsIn(text)).find((id) => batch.has(id));
+        collected = owner ? (digestsOf.get(owner) ?? new Set()) : foreign;
+        if (owner) digestsOf.set(owner, collected);
+        if (owner && !field) collected.add(lineDigest(bytes));
+      } else if (BLANKED_START.test(text)) collected = undefined;
+      else if (text.trim() !== '') collected?.add(lineDigest(bytes));
+    }
+  }
+  return (ids) => {
+    const logged = ids.filter((id) => digestsOf.has(id));
+    if (logged.length === 0) return { parts: [], remaining: [] };
+    const all = logged.flatMap((id) => [...(digestsOf.get(id) ?? [])]);
+    const digests = all.filter((digest) => !foreign.has(digest));
+    const holding = logged.map((id) => `thread_id=${id}`);
+    const why = 'Lines that another session logged too were kept.';
+    return {
+      parts: [{ kind: 'log', path: file, holding, digests }],
+      remaining: digests.length < all.length ? [{ path: file, why }] : [],
+    };
+  };
+}

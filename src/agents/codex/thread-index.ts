@@ -1,0 +1,78 @@
+import { messageOf } from '../../system/errors';
+import { textAt, timeAt } from '../../system/json';
+import { readRecords } from '../../system/lines';
+import { Database } from '../../system/sqlite/database';
+import { findDatabases } from './databases';
+import { nameIndexOf, type Store } from './places';
+import { LONGEST_TITLE } from './rollout';
+
+/** What Codex records of a thread outside its rollouts. */
+export interface IndexedThread {
+  name?: string;
+  title?: string;
+  cwd?: string;
+  updatedAt?: number;
+  parentId?: string;
+}
+
+/** What cannot be read is a warning: the rollouts alone are enough for a list. */
+export async function readThreadIndex(
+  store: Store,
+  warn: (message: string) => void,
+): Promise<Map<string, IndexedThread>> {
+  const threads = new Map<string, IndexedThread>();
+  const attempt = async (place: string, read: () => Promise<void> | void): Promise<void> => {
+    try {
+      await read();
+    } catch (error) {
+      warn(`${place} cannot be read: ${messageOf(error)}`);
+    }
+  };
+  await attempt(store.databaseFolders.join(' or '), async () => {
+    for (const { path, kind } of await findDatabases(store)) {
+      if (kind === 'state') await attempt(path, () => addRows(path, threads));
+    }
+  });
+  await attempt(nameIndexOf(store.root), () => addNames(nameIndexOf(store.root), threads));
+  return threads;
+}
+
+function addRows(file: string, threads: Map<string, IndexedThread>): void {
+  using database = Database.open(file);
+  if (!database?.has('threads', 'id')) return;
+  const present = new Set(database.columns('threads').map(({ name }) => name));
+  const columns = [
+    ...['id', 'cwd', 'updated_at', 'updated_at_ms'].filter((name) => present.has(name)),
+    // These hold a whole prompt.
+    ...['name', 'title', 'preview']
+      .filter((name) => present.has(name))
+      .map((name) => `substr(${name}, 1, ${LONGEST_TITLE}) AS ${name}`),
+  ];
+  const edges = database.has('thread_spawn_edges', 'child_thread_id', 'parent_thread_id')
+    ? database.all('SELECT child_thread_id, parent_thread_id FROM thread_spawn_edges')
+    : [];
+  const parents = new Map(
+    edges.map((row) => [row.child_thread_id, textAt(row, 'parent_thread_id')]),
+  );
+  for (const row of database.rows(`SELECT ${columns.join(', ')} FROM threads`)) {
+    if (threads.has(String(row.id))) continue;
+    threads.set(String(row.id), {
+      name: textAt(row, 'name'),
+      title: textAt(row, 'title') ?? textAt(row, 'preview'),
+      cwd: textAt(row, 'cwd'),
+      updatedAt: timeAt({ at: row.updated_at_ms ?? Number(row.updated_at) * 1000 }, 'at'),
+      parentId: parents.get(row.id),
+    });
+  }
+}
+
+/** Older releases keep names only here. The last line for an id counts. */
+async function addNames(file: string, threads: Map<string, IndexedThread>): Promise<void> {
+  const names = new Map<string, string | undefined>();
+  for await (const record of readRecords(file))
+    names.set(textAt(record, 'id') ?? '', textAt(record, 'thread_name'));
+  for (const [id, name] of names) {
+    const thread = threads.get(id);
+    threads.set(id, { ...thread, name: thread?.name ?? name });
+  }
+}

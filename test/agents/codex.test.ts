@@ -1,0 +1,103 @@
+import assert from 'node:assert/strict';
+import { read, write } from '../support/files';
+import { newHome, type TestHome } from '../support/home';
+import { eventually } from '../support/wait';
+import { realCodex } from './real-codex';
+import { threePromises } from './scenario';
+import { openTerminal } from './terminal';
+
+const verdicts = async (home: TestHome, ...args: string[]) =>
+  (await home.json(...args)).outcomes.map(
+    (each: Record<string, string>) => each.code ?? each.outcome,
+  );
+
+const becomes = (home: TestHome, activity: string) =>
+  eventually(async () => {
+    const [session] = (await home.json('list')).sessions;
+    assert.equal(session?.activity, activity);
+    return session.sessionId as string;
+  }, 60_000);
+
+describe('the real Codex', () => {
+  threePromises(async (home) => {
+    const codex = await realCodex(home);
+    return {
+      async create(canary, name) {
+        const cue = codex.model.script({ tool: 'exec_command', input: { cmd: `echo ${canary}` } });
+        const threadId = await codex.converse(`${canary} ${cue}`);
+        await codex.request('thread/name/set', { threadId, name });
+        return threadId;
+      },
+      ownList: async () =>
+        JSON.stringify(await codex.request('thread/list', { sourceKinds: ['exec'] })),
+      resume: codex.resume,
+    };
+  });
+
+  it('resumes a fork whose restore has brought back its source, with a subagent', async () => {
+    const home = newHome();
+    home.variables.CODEX_SQLITE_HOME = home.path('databases');
+    const codex = await realCodex(home);
+    const spawn = { tool: 'multi_agent_v1.spawn_agent', input: { message: 'CANARY-task' } };
+    const cmd =
+      'until [ $(grep -rl CANARY-task ~/.codex/sessions | wc -l) = 2 ]; do sleep 0.1; done';
+    const awaitIt = { tool: 'exec_command', input: { cmd, yield_time_ms: 30_000 } };
+    const source = await codex.converse(`CANARY-source ${codex.model.script(spawn, awaitIt)}`);
+    const fork = await codex.converse('fork', source, 'CANARY-fork');
+    assert.equal((await home.json('list')).total, 2);
+    assert.equal((await home.json('show', source)).subagents.length, 1);
+    assert.ok(home.traces('CANARY-source').some((file) => file.startsWith(home.path('databases'))));
+
+    assert.deepEqual(await verdicts(home, 'delete', source), ['session/has-dependents']);
+    assert.deepEqual(await verdicts(home, 'delete', source, fork, '--yes'), ['deleted', 'deleted']);
+    assert.deepEqual(await verdicts(home, 'restore', fork), ['restored', 'restored']);
+    assert.match((await codex.resume(fork)) ?? '', /CANARY-source[^]*CANARY-fork/);
+    assert.deepEqual(await verdicts(home, 'delete', '--all', '--purge', '--yes'), [
+      'purged',
+      'purged',
+    ]);
+    assert.deepEqual(home.traces('CANARY'), []);
+  });
+
+  it('is open in its terminal interface, is ended on confirmation, and leaves no trace', async () => {
+    const home = newHome();
+    const codex = await realCodex(home);
+    const config = home.path('.codex', 'config.toml');
+    write(config, `sqlite_home = ${JSON.stringify(home.path('databases'))}\n${read(config)}`);
+    const cue = codex.model.script({ text: 'CANARY-reply: all finished.' });
+    const terminal = openTerminal(home, codex.cwd, [codex.program, `CANARY-prompt ${cue}`]);
+    await terminal.shows(/all finished/);
+    const id = await becomes(home, 'open');
+    assert.deepEqual(await verdicts(home, 'delete', id), ['session/delete-live']);
+    await eventually(() =>
+      assert.match(home.traces('CANARY').join(), /history\.jsonl.*databases.state/),
+    );
+    assert.deepEqual(await verdicts(home, 'delete', id, '--force', '--purge', '--yes'), ['purged']);
+    assert.deepEqual(home.traces('CANARY'), []);
+  });
+
+  it('is refused while busy, and stopped on confirmation', async () => {
+    const home = newHome();
+    const codex = await realCodex(home);
+    const working = codex.exec(codex.model.script('hang'));
+    const id = await becomes(home, 'busy');
+    assert.deepEqual(await verdicts(home, 'delete', id, '--yes'), ['session/delete-active']);
+    assert.deepEqual(await verdicts(home, 'delete', id, '--force', '--yes'), ['deleted']);
+    await working;
+    assert.equal((await home.json('list')).total, 0);
+  });
+
+  it('never has its app server ended', async () => {
+    const home = newHome();
+    const codex = await realCodex(home);
+    const threadId = await codex.converse('Hello');
+    const server = await codex.startServer();
+    await server.call('thread/resume', { threadId });
+    await becomes(home, 'open');
+    const [refusal] = (await home.json('delete', threadId, '--force', '--yes')).outcomes;
+    assert.match(refusal.reason, /app server.*never ended/);
+    assert.deepEqual((await server.call('thread/loaded/list', {})).data, [threadId]);
+    await server.close();
+    assert.deepEqual(await verdicts(home, 'delete', threadId), ['deleted']);
+  });
+});

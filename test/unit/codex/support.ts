@@ -1,0 +1,60 @@
+import { once } from 'node:events';
+import { CodexStore } from '../../fixtures/codex';
+import { byId, verdicts, YES } from '../../support/answers';
+import { write } from '../../support/files';
+import { newHome, type TestHome } from '../../support/home';
+
+export const FORCE = { force: true, stopActivity: true };
+
+export function setUp() {
+  const home = newHome();
+  const registry = home.registry();
+  const ids = async (state: 'live' | 'tombstoned') =>
+    (await registry.list({ state })).sessions.map(({ sessionId }) => sessionId).sort();
+  return {
+    home,
+    registry,
+    store: CodexStore.in(home),
+    live: () => ids('live'),
+    trashed: () => ids('tombstoned'),
+    remove: async (...ids: string[]) =>
+      verdicts(await registry.delete({ select: byId(...ids) }, YES)),
+    restore: async (...ids: string[]) => verdicts(await registry.restore(byId(...ids))),
+    purge: async (...ids: string[]) =>
+      verdicts(await registry.purge({ select: byId(...ids) }, YES)),
+    /** Deletes and purges, and returns the paths in `remaining`. */
+    async erase(id: string) {
+      const [outcome] = (await registry.delete({ select: byId(id), purge: true }, YES)).outcomes;
+      if (outcome.outcome !== 'purged') throw new Error(JSON.stringify(outcome));
+      return outcome.remaining!.map(({ path }) => path);
+    },
+  };
+}
+
+/** A real process with this command line, which holds these threads' locks and appends to a file. */
+export async function runningCodex(
+  home: TestHome,
+  store: CodexStore,
+  {
+    locks = [] as string[],
+    commandLine = '/opt/my tools/codex resume',
+    writes = '/dev/null',
+    cwd = home.root,
+  },
+) {
+  const locking = locks.flatMap((id) => [
+    'flock',
+    '--no-fork',
+    write(store.path('thread-writer-locks', `${id}.lock`)),
+  ]);
+  const script = 'exec 9>>"$1"; exec -a "$0" cat';
+  const [program, ...args] = [...locking, 'bash', '-c', script, commandLine, writes];
+  const child = home.spawn(program, args, { cwd });
+  child.stdin!.write('ready');
+  await once(child.stdout!, 'data');
+  return { child, isRunning: () => child.exitCode === null && child.signalCode === null };
+}
+
+export function needsLinux(this: Mocha.Context) {
+  if (process.platform !== 'linux') this.skip();
+}

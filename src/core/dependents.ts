@@ -12,7 +12,11 @@ export function spareNeeded<E extends Entry>(
   const held = heldByDependents(leaving, all);
   const refusals = [...held].map(([{ session }, forks]) => {
     const dependents = forks.map((fork) => fork.session.sessionId);
-    const reason = `The fork ${dependents.join(' and the fork ')} cannot resume without it. ${verb === 'delete' ? 'Delete' : 'Purge'} them together.`;
+    const advice =
+      verb === 'delete' && forks.every((fork) => fork.tombstone)
+        ? 'That is in the trash. Purge it first, or delete this one without a purge.'
+        : `${verb === 'delete' ? 'Delete' : 'Purge'} them together.`;
+    const reason = `The fork ${dependents.join(' and the fork ')} cannot resume without it. ${advice}`;
     return { ...failed(session, 'session/has-dependents', reason), dependents };
   });
   return { free: leaving.filter((entry) => !held.has(entry)), refusals };
@@ -47,14 +51,20 @@ function heldByDependents<E extends Entry>(
   const held = new Map<E, Entry[]>();
   for (let before = -1; needs.length > 0 && held.size > before;) {
     before = held.size;
-    const gone = new Set(leaving.filter((entry) => !held.has(entry)).flatMap(keysOf));
+    // Copies, not ids: a fork can be live and in the trash at once.
+    const gone = new Set<unknown>(
+      leaving.flatMap((entry: Entry): unknown[] => {
+        if (held.has(entry as E)) return [];
+        return entry.stored ? [entry.stored, ...entry.descendants] : [entry];
+      }),
+    );
     for (const entry of leaving) {
       // A live copy of the same id serves the forks in place of one in the trash.
       if (entry.tombstone && liveIds.has(idKey(entry.session))) continue;
       const forks = keysOf(entry)
         .flatMap((key) => byNeeded.get(key) ?? [])
         .map((need) => need.entry);
-      const staying = forks.filter(({ session }) => !gone.has(idKey(session)));
+      const staying = forks.filter((fork) => !gone.has(fork.stored ?? fork));
       if (staying.length > 0 && !held.has(entry)) held.set(entry, [...new Set(staying)]);
     }
   }

@@ -1,4 +1,4 @@
-import { groupBy } from '../system/collections';
+import { groupBy, uniqueBy } from '../system/collections';
 import type { StoredSession, Usage } from './agent';
 
 // For agents that store a subagent as a session of its own.
@@ -28,8 +28,7 @@ export function combineUsage(usages: readonly (Usage | undefined)[]): Usage | un
   if (found.length <= 1) return found[0];
   const activity =
     RANK.findLast((each) => found.some((usage) => usage.activity === each)) ?? 'unknown';
-  const holders = new Map(
-    found.flatMap((usage) => usage.holders).map((holder) => [holder.description, holder]),
-  );
-  return { activity, holders: [...holders.values()] };
+  // The parent comes first and decides: a process may be ended for it, yet not for its subagent alone.
+  const holders = found.flatMap((usage) => usage.holders);
+  return { activity, holders: uniqueBy(holders, (holder) => holder.description) };
 }

@@ -2,9 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../../system/errors';
 import { exists, namesIn } from '../../system/files';
-import { copyKey, readCatalog, type Catalog, type TrashedEntry } from '../catalog';
+import { copyKey, idKey, readCatalog, type Catalog, type TrashedEntry } from '../catalog';
 import { returnBoundaries, type Context } from '../context';
 import { counter, type Controls } from '../controls';
+import { familyIds } from '../dependents';
 import { exclusively } from '../exclusive';
 import { cancelled, failed, failedWith, outcomeOf, RegistryError, resultOf } from '../outcomes';
 import { firstConflict, type Cargo } from '../parts/transfer';
@@ -38,7 +39,11 @@ export async function restoreSessions(
     async () => {
       const catalog = await readCatalog(context);
       const { targets, settled } = plan(catalog, refs);
-      const checked = await check(context, catalog, targets, controls);
+      const checked = withoutStranded(
+        await check(context, catalog, targets, controls),
+        targets,
+        catalog,
+      );
       return [
         ...(await execute(context, checked.targets, controls)),
         ...checked.settled,
@@ -153,6 +158,33 @@ async function lacksMainPart({ items: [main] }: Cargo): Promise<boolean> {
 function whereItWent({ system, payload }: Tombstone): string {
   if (system?.kind !== 'windows') return `Its payload is gone from ${payload}.`;
   return `It is in the Recycle Bin. Open that, right-click the folder ${path.basename(payload)} and choose Restore; the session then comes back.`;
+}
+
+/** A fork stays in the trash with a source that cannot return, since it could not resume. */
+function withoutStranded(
+  checked: Plan<TrashedEntry>,
+  wanted: readonly TrashedEntry[],
+  { live }: Catalog,
+): Plan<TrashedEntry> {
+  const result = new Plan<TrashedEntry>();
+  const going = new Set(checked.targets);
+  const staying = new Set(wanted.filter((entry) => !going.has(entry)));
+  for (const source of staying) {
+    const { agent, sessionId } = source.tombstone;
+    if (live.some(({ session }) => idKey(session) === idKey(source.session))) continue;
+    const ids = familyIds(source);
+    for (const fork of going) {
+      const { tombstone } = fork;
+      if (tombstone.agent !== agent || !tombstone.dependsOn?.some((id) => ids.includes(id)))
+        continue;
+      going.delete(fork);
+      staying.add(fork);
+      const reason = `It cannot resume without ${sessionId}, which could not be restored.`;
+      result.add(failed(tombstone, 'session/restore-conflict', reason));
+    }
+  }
+  for (const item of [...going, ...checked.settled]) result.add(item);
+  return result;
 }
 
 function missing(reason: string): RegistryError {

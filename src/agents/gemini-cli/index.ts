@@ -1,0 +1,84 @@
+import path from 'node:path';
+import type { Agent, AgentSetup, StoreReport } from '../../core/agent';
+import { messageOf } from '../../system/errors';
+import { exists } from '../../system/files';
+import { isBelow } from '../../system/paths';
+import { countOf } from '../../system/text';
+import { footprintsOf } from './footprint';
+import { hazardsOf } from './hazards';
+import { listStore, type GeminiSession } from './list';
+import {
+  AGENT_ID,
+  AGENT_NAME,
+  chatsOf,
+  findStores,
+  isScanned,
+  shellHistoryOf,
+  tempOf,
+} from './places';
+import { projectFolders } from './projects';
+import { residueOf } from './residue';
+import { runsIn, usageOf } from './usage';
+
+export function geminiCli(setup: AgentSetup): Agent<GeminiSession> {
+  const { env } = setup;
+  const stores = findStores(setup);
+  return {
+    id: AGENT_ID,
+    name: AGENT_NAME,
+    roots: () => stores.map(tempOf),
+
+    async stores(sessions) {
+      const reports: StoreReport[] = [];
+      for (const store of stores) {
+        if (await exists(tempOf(store)))
+          reports.push({ path: store, notes: notesOn(store, sessions) });
+      }
+      return reports;
+    },
+
+    async watched() {
+      const found = await Promise.all(stores.map((store) => projectFolders(store).catch(() => [])));
+      return [
+        ...stores.map(tempOf),
+        ...found.flat().flatMap((folder) => [folder, chatsOf(folder)]),
+      ];
+    },
+
+    async list(scan) {
+      const lists: GeminiSession[][] = [];
+      for (const store of stores) {
+        await listStore(store, scan).then(
+          (sessions) => lists.push(sessions),
+          (error: unknown) => scan.warn(`${store} cannot be read: ${messageOf(error)}`),
+        );
+      }
+      return lists.flat();
+    },
+
+    usage: (sessions) => usageOf(env, sessions),
+    // Only hooks are given it.
+    callerSessionId: async () => env.variables.GEMINI_SESSION_ID,
+    footprints: footprintsOf,
+    hazards: (restored) => hazardsOf(env, restored),
+    residue: (purged, survivors) => residueOf(env, stores, purged, survivors),
+
+    async unsettled(part) {
+      const folder = path.dirname(part.path);
+      if (part.path !== shellHistoryOf(folder) || !(await runsIn(env, folder))) return undefined;
+      return { reason: `${AGENT_NAME} runs in the project, and may write its commands back.` };
+    },
+  };
+}
+
+function notesOn(store: string, sessions: readonly GeminiSession[]): string[] {
+  const headerless = sessions
+    .flatMap(({ copies }) => copies)
+    .filter(({ file, facts }) => !facts.projectHash && isScanned(file))
+    .filter(({ file }) => isBelow(tempOf(store), file));
+  if (headerless.length === 0) return [];
+  return [
+    `${countOf(headerless.length, 'transcript')} without a known header, such as ${headerless[0]?.file}. ` +
+      'Gemini deletes such a file when it starts, along with the other copies of that session.',
+  ];
+}

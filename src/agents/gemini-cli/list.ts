@@ -1,0 +1,122 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Scan, StoredSession } from '../../core/agent';
+import { groupBy, sum, unique } from '../../system/collections';
+import { isMissing, messageOf } from '../../system/errors';
+import { entriesOf } from '../../system/files';
+import { chatsOf, isDocument, isScanned, shortIdOf, stemOf } from './places';
+import { findProjects, projectFolders, type Project } from './projects';
+import { readPromptLog } from './prompt-log';
+import { readTranscript, type TranscriptFacts } from './transcript';
+
+export interface Copy {
+  file: string;
+  bytes: number;
+  modifiedAt: number;
+  facts: TranscriptFacts;
+}
+
+export interface GeminiSession extends StoredSession {
+  project: Project;
+  /** Its transcripts in all the project's folders, with the one that Gemini resumes first. */
+  copies: Copy[];
+}
+
+export async function listStore(store: string, scan: Scan): Promise<GeminiSession[]> {
+  const folders = await projectFolders(store, scan.warn);
+  const found = new Map<string, Copy[]>();
+  for (const folder of folders) {
+    try {
+      found.set(folder, await readCopies(chatsOf(folder), scan));
+    } catch (error) {
+      scan.warn(`${folder} cannot be read: ${messageOf(error)}`);
+    }
+  }
+  const copiesIn = (folder: string): Copy[] => found.get(folder) ?? [];
+  const projects = await findProjects(store, folders, (folder) =>
+    copiesIn(folder).flatMap(({ facts }) => facts.projectHash ?? []),
+  );
+  const sessions: GeminiSession[] = [];
+  for (const project of projects) {
+    const copies = project.folders.flatMap(copiesIn);
+    for (const [sessionId, own] of groupBy(copies, await identifier(project, copies))) {
+      sessions.push(sessionOf(sessionId, project, own.sort(resumedFirst)));
+    }
+  }
+  return sessions;
+}
+
+async function readCopies(chats: string, scan: Scan): Promise<Copy[]> {
+  const copies: Copy[] = [];
+  for (const entry of await entriesOf(chats)) {
+    if (entry.isDirectory() || stemOf(entry.name) === undefined) continue;
+    const file = `${chats}${path.sep}${entry.name}`;
+    const stats = fs.lstatSync(file, { throwIfNoEntry: false });
+    if (!stats) continue;
+    let facts: TranscriptFacts = {};
+    try {
+      if (stats.isFile())
+        facts = scan.remember(file, stats, () => readTranscript(file, stats.size));
+    } catch (error) {
+      if (isMissing(error)) continue;
+      scan.warn(`${file} cannot be read: ${messageOf(error)}`);
+    }
+    copies.push({ file, bytes: stats.size, modifiedAt: stats.mtimeMs, facts });
+  }
+  return copies;
+}
+
+/**
+ * A stub or a damaged file has only the start of its id, in its name. It takes the one id that fits,
+ * from the other transcripts or else the prompt log; failing that, its name stands for an id.
+ */
+async function identifier(
+  project: Project,
+  copies: readonly Copy[],
+): Promise<(copy: Copy) => string> {
+  if (copies.every(({ facts }) => facts.sessionId)) return ({ facts }) => facts.sessionId as string;
+  const logs = await Promise.all(
+    project.folders.map((each) => readPromptLog(each).catch(() => [])),
+  );
+  const [recorded, logged] = [
+    copies.flatMap(({ facts }) => facts.sessionId ?? []),
+    logs.flatMap((log) => log ?? []).map(({ sessionId }) => sessionId),
+  ].map((ids) => groupBy(unique(ids), (id): string | undefined => id.slice(0, 8)));
+  return ({ file, facts }) => {
+    const fitting = recorded?.get(shortIdOf(file)) ?? logged?.get(shortIdOf(file)) ?? [];
+    return (facts.sessionId ?? (fitting.length === 1 ? fitting[0] : stemOf(file))) as string;
+  };
+}
+
+/** Copies that tie stay in the order of their folders. */
+function resumedFirst(one: Copy, other: Copy): number {
+  const by = (score: (copy: Copy) => number | boolean): number =>
+    Number(score(other)) - Number(score(one));
+  return (
+    by(({ file, facts }) => isScanned(file) && facts.projectHash !== undefined) ||
+    by(({ facts }) => facts.firstPrompt !== undefined) ||
+    by(({ facts }) => facts.lastUpdated ?? 0) ||
+    by(({ file }) => !isDocument(file))
+  );
+}
+
+function sessionOf(sessionId: string, project: Project, copies: Copy[]): GeminiSession {
+  const { file, facts, modifiedAt } = copies[0] as Copy;
+  const fact = <K extends keyof TranscriptFacts>(key: K): TranscriptFacts[K] =>
+    copies.find((copy) => copy.facts[key] !== undefined)?.facts[key];
+  return {
+    sessionId,
+    title: fact('summary') ?? fact('firstPrompt'),
+    cwd: project.cwd,
+    // A restore renews `lastUpdated`, but does not make the conversation any newer.
+    updatedAt: facts.lastMessageAt ?? facts.lastUpdated ?? modifiedAt,
+    bytes: sum(copies.map(({ bytes }) => bytes)),
+    location: file,
+    projectNames: project.folders.map((folder) => path.basename(folder)),
+    // Older releases kept subagents among the sessions, with nothing to name their parent.
+    labels: facts.kind === 'subagent' ? ['subagent'] : undefined,
+    lineage: fact('firstMessage'),
+    project,
+    copies,
+  };
+}

@@ -1,0 +1,49 @@
+import { readJson } from '../../system/files';
+import { isObject, listAt, textAt, valueAt, type JsonObject } from '../../system/json';
+import { readRecords } from '../../system/lines';
+import { isDocument } from './places';
+
+const INJECTED = /^<(?:session|hook)_context>/;
+const SHELL_RUN = /^I ran the following shell command:\n```sh\n([^]*?)\n```/;
+
+/** The messages of a record, which may be one itself, a whole document or a rewritten history. */
+export function messagesIn(record: unknown): JsonObject[] {
+  return [record, ...listAt(record, 'messages'), ...listAt(record, '$set', 'messages')].filter(
+    (each): each is JsonObject => isObject(each) && typeof each.type === 'string',
+  );
+}
+
+/** A transcript's records. `name` is where it belongs, if it is read from the trash. */
+export async function* recordsOf(file: string, name = file): AsyncGenerator<JsonObject> {
+  const document = isDocument(name) ? await readJson(file) : undefined;
+  if (isObject(document)) yield document;
+  else yield* readRecords(file);
+}
+
+/** The texts of a message's content, without the context that Gemini injects. */
+export function textsOf(content: unknown): string[] {
+  return [content]
+    .flat()
+    .map((part) => (typeof part === 'string' ? part : (textAt(part, 'text') ?? '')).trim())
+    .filter((text) => text !== '' && !INJECTED.test(text));
+}
+
+/** What the person typed, if this message is a prompt and no slash command. */
+export function promptOf(message: JsonObject): string | undefined {
+  if (message.type !== 'user') return undefined;
+  // `content` also holds the files that an `@` pulled in.
+  const text = textsOf(message.displayContent ?? message.content).join(' ');
+  return text === '' || /^[/?]/.test(text) ? undefined : text;
+}
+
+/** The command that the person ran with `!`, if this prompt reports one. */
+export function shellCommandIn(prompt: string): string | undefined {
+  return SHELL_RUN.exec(prompt)?.[1]?.replace(/\\([\\`])/g, '$1');
+}
+
+/** Whether Gemini counts the message as conversation. It sweeps a transcript that has none. */
+export function isConversation(message: JsonObject): boolean {
+  if (message.type !== 'gemini') return promptOf(message) !== undefined;
+  const work = [...listAt(message, 'toolCalls'), ...listAt(message, 'thoughts')];
+  return work.length > 0 || textsOf(valueAt(message, 'content')).length > 0;
+}

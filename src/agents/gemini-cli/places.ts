@@ -1,0 +1,68 @@
+import path from 'node:path';
+import type { AgentSetup } from '../../core/agent';
+import { uniqueBy } from '../../system/collections';
+import { pathFromVariable } from '../../system/environment';
+import { realPathOrSame } from '../../system/paths';
+
+export const AGENT_ID = 'gemini-cli';
+export const AGENT_NAME = 'Gemini CLI';
+
+/** A transcript, or what a rewrite left of one. The group is the name without its extensions. */
+const TRANSCRIPT = /^(session-.+)\.jsonl?(?:\.(?:unreadable|tmp)-\d+)?$/;
+
+/** Folders like `~/.gemini`. */
+export function findStores({ env, extraRoots }: AgentSetup): string[] {
+  // The variable replaces the home folder, not `.gemini`.
+  const home = pathFromVariable(env, 'GEMINI_CLI_HOME') ?? env.home;
+  const sandboxed = env.platform === 'darwin' ? [path.join(home, '.cache', '.gemini')] : [];
+  return uniqueBy([path.join(home, '.gemini'), ...sandboxed, ...extraRoots(AGENT_ID)], (store) =>
+    realPathOrSame(tempOf(store)),
+  );
+}
+
+/** Holds a folder for each project. Settings and credentials lie outside it. */
+export function tempOf(store: string): string {
+  return path.join(store, 'tmp');
+}
+
+export function chatsOf(folder: string): string {
+  return path.join(folder, 'chats');
+}
+
+export function promptLogOf(folder: string): string {
+  return path.join(folder, 'logs.json');
+}
+
+export function shellHistoryOf(folder: string): string {
+  return path.join(folder, 'shell_history');
+}
+
+/** The project folder of `<folder>/chats/<transcript>`. */
+export function folderOf(transcript: string): string {
+  return path.dirname(path.dirname(transcript));
+}
+
+/** Older releases named a project's folder by the SHA-256 of its path. */
+export function isHashFolder(folder: string): boolean {
+  return /[\\/][0-9a-f]{64}$/.test(folder);
+}
+
+/** `undefined` for a file that is no transcript. */
+export function stemOf(file: string): string | undefined {
+  return TRANSCRIPT.exec(path.basename(file))?.[1];
+}
+
+/** The first eight characters of the session's id, which end a transcript's name. */
+export function shortIdOf(file: string): string | undefined {
+  return /-([a-z0-9]{8})$/i.exec(stemOf(file) ?? '')?.[1];
+}
+
+/** Whether Gemini lists and sweeps the file, as it does not a rewrite's leftover. */
+export function isScanned(file: string): boolean {
+  return /^session-.*\.jsonl?$/.test(path.basename(file));
+}
+
+/** Whether the transcript is one JSON object, as older releases wrote it. */
+export function isDocument(file: string): boolean {
+  return /\.json(?:\.\w+-\d+)?$/.test(file);
+}

@@ -1,0 +1,75 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import type { Scan } from '../../core/agent';
+import { entriesOf, entryAt, readJson, sha256 } from '../../system/files';
+import { isObject, valueAt } from '../../system/json';
+import { isBelow, resolveLinks } from '../../system/paths';
+import { isHashFolder, tempOf } from './places';
+
+const LONGEST_PATH = 32 * 1024;
+
+export interface Project {
+  cwd: string | null;
+  /** The present folder, then the hash-named one that it was copied from. Either may be absent. */
+  folders: string[];
+}
+
+export async function projectFolders(store: string, warn?: Scan['warn']): Promise<string[]> {
+  const temp = tempOf(store);
+  const folders: string[] = [];
+  for (const entry of await entriesOf(temp)) {
+    const folder = path.join(temp, entry.name);
+    if (entry.isDirectory()) folders.push(folder);
+    else if (warn && entry.isSymbolicLink()) {
+      const inside = isBelow(await resolveLinks(temp), await resolveLinks(folder));
+      if (!inside) warn(`${folder} is a link out of the store, and is not followed.`);
+    }
+  }
+  return folders;
+}
+
+/**
+ * Joins each hash-named folder to its project's present one. `hashesIn` gives the project hashes that
+ * a folder's transcripts record; on Windows they can differ from that of the lower-cased path.
+ */
+export async function findProjects(
+  store: string,
+  folders: readonly string[],
+  hashesIn: (folder: string) => Iterable<string>,
+): Promise<Project[]> {
+  if (folders.length === 0) return [];
+  const registered = await registeredPaths(store);
+  const projects: Project[] = [];
+  const byHash = new Map<string, Project>();
+  for (const folder of folders.filter((each) => !isHashFolder(each))) {
+    const cwd = (await recordedPath(folder)) ?? registered.get(path.basename(folder)) ?? null;
+    const project = { cwd, folders: [folder] };
+    projects.push(project);
+    if (cwd !== null) byHash.set(sha256(cwd), project);
+    for (const hash of hashesIn(folder)) if (!byHash.has(hash)) byHash.set(hash, project);
+  }
+  const cwds = new Map([...registered.values()].map((cwd) => [sha256(cwd), cwd]));
+  for (const folder of folders.filter(isHashFolder)) {
+    const hash = path.basename(folder);
+    const project = byHash.get(hash);
+    if (project) project.folders.push(folder);
+    else projects.push({ cwd: cwds.get(hash) ?? null, folders: [folder] });
+  }
+  return projects;
+}
+
+export async function recordedPath(folder: string): Promise<string | undefined> {
+  const file = path.join(folder, '.project_root');
+  const stats = await entryAt(file).catch(() => undefined);
+  if (!stats?.isFile() || stats.size > LONGEST_PATH) return undefined;
+  return (await fs.readFile(file, 'utf8').catch(() => '')).trim() || undefined;
+}
+
+/** Each project's path, by its folder's name. */
+async function registeredPaths(store: string): Promise<Map<unknown, string>> {
+  const stored = await readJson(path.join(store, 'projects.json')).catch(() => undefined);
+  const projects = valueAt(stored, 'projects');
+  return new Map(
+    Object.entries(isObject(projects) ? projects : {}).map(([cwd, slug]) => [slug, cwd]),
+  );
+}

@@ -106,6 +106,13 @@ export interface StoreReport {
   notes: string[];
 }
 
+/** A file for whose sake the agent's own clean-up would destroy others. */
+export interface Hazard {
+  path: string;
+  /** Added to its name, it makes the agent overlook the file. */
+  suffix: string;
+}
+
 export interface Agent<S extends StoredSession = StoredSession> {
   readonly id: string;
   readonly name: string;
@@ -124,6 +131,8 @@ export interface Agent<S extends StoredSession = StoredSession> {
   callerSessionId?(caller: Caller, ancestors: readonly number[]): Promise<string | undefined>;
   /** One for each target. A target may own alone what it shares only with earlier targets. */
   footprints(targets: readonly S[], live: readonly S[]): Promise<Footprint[]>;
+  /** Asked once a restore has put these files back. The core renames what it gives. */
+  hazards?(restored: readonly string[]): Promise<Hazard[]>;
   /** One for each purged session, asked while its payload still exists. */
   residue?(purged: readonly TrashedSession[], survivors: Survivors<S>): Promise<Residue[]>;
   /** Why a purge's removal of this part would not last now. It is then repeated until it does. */

@@ -44,7 +44,7 @@ export class JsonDocument {
   setMembersAt(keys: readonly string[], members: readonly Member[]): void {
     const container = this.containerAt(keys);
     if (!container) throw new Error(`there is no list at ${keys.join('.')}`);
-    const { lead, separator, trail, colon } = this.layoutOf(container);
+    const { lead, separator, trail, colon } = this.layoutOf(container, members[0]);
     const spelled = members.map(({ key, text }) =>
       key === undefined ? text : JSON.stringify(key) + colon + text,
     );
@@ -64,7 +64,10 @@ export class JsonDocument {
   }
 
   /** The spacing that the container uses now or, if it is empty, that the file uses. */
-  private layoutOf(container: Node): Record<'lead' | 'separator' | 'trail' | 'colon', string> {
+  private layoutOf(
+    container: Node,
+    newcomer?: Member,
+  ): Record<'lead' | 'separator' | 'trail' | 'colon', string> {
     const colon = /^[^:]*":\s/.test(this.source) ? ': ' : ':';
     const [first, second] = container.children ?? [];
     const last = container.children?.at(-1);
@@ -75,7 +78,11 @@ export class JsonDocument {
       const between = second && this.source.slice(first.offset + first.length, second.offset);
       return { lead, separator: between ?? `,${lead}`, trail, colon };
     }
-    const [, newline = '', step = ''] = /(\r?\n)([ \t]+)/.exec(this.source) ?? [];
+    // A file that is only `[]` shows no spacing, but the line that closes a member does.
+    const [, newline = '', step = ''] =
+      /(\r?\n)([ \t]+)/.exec(this.source) ??
+      /(\r?\n)([ \t]+)[\]}]$/.exec(container.parent ? '' : (newcomer?.text ?? '')) ??
+      [];
     const line = this.source.slice(this.source.lastIndexOf('\n', container.offset) + 1);
     const trail = newline && newline + (/^[ \t]*/.exec(line)?.[0] ?? '');
     return { lead: trail + step, separator: `,${trail}${step}`, trail, colon };

@@ -77,12 +77,17 @@ export const partSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('leftover'), path: z.string(), holding: z.optional(z.string()) }),
 ]);
 
+/** `olderByMs` keeps copies of one session in order, where the agent resumes the newest. */
+const renewedFile = { path: z.string(), olderByMs: z.optional(z.number()) };
+
 /** What keeps the agent's own clean-up from sweeping a session that has just been restored. */
 export const renewalSchema = z.object({
   /** Give every restored file and folder the present time. */
   touch: z.optional(z.boolean()),
   /** Lines to add to restored files. `{now}` stands for the present time, in ISO 8601. */
-  append: z.optional(z.array(z.object({ path: z.string(), line: z.string() }))),
+  append: z.optional(z.array(z.object({ ...renewedFile, line: z.string() }))),
+  /** For JSON, which cannot be appended to: the first date named `key` becomes the present time. */
+  stamp: z.optional(z.array(z.object({ ...renewedFile, key: z.string() }))),
 });
 
 export type Part = z.infer<typeof partSchema>;

@@ -1,9 +1,10 @@
+import { memoize } from '../../system/collections';
 import { Occupied } from '../../system/move';
 import type { Boundary } from '../../system/paths';
-import { returnBoundaries, type Context } from '../context';
+import { agentOf, boundaryOf, returnBoundaries, type Context } from '../context';
 import { RegistryError } from '../outcomes';
 import type { Renewal } from '../parts/schema';
-import { renew } from '../parts/renewal';
+import { renew, setHazardsAside } from '../parts/renewal';
 import { confine, transfer, type Cargo } from '../parts/transfer';
 import { Payload } from '../trash/payload';
 import type { Tombstone } from '../trash/tombstones';
@@ -58,10 +59,18 @@ export async function returnToStore(
   const failures = await transfer('putBack', [...cargoes.values()], { onSessionDone });
   for (const [{ tombstone }, error] of failures) errors.set(tombstone, error);
 
+  const protect = memoize((agentId: string) => {
+    const restored = [...cargoes.values()].filter(
+      ({ tombstone }) => tombstone.agent === agentId && tombstone.state === 'restoring',
+    );
+    return setHazardsAside(agentOf(context, agentId), restored, boundaryOf(context, agentId));
+  });
   await eachSurviving(tombstones, errors, async (tombstone) => {
     const cargo = cargoes.get(tombstone);
-    if (cargo && tombstone.state === 'restoring')
+    if (cargo && tombstone.state === 'restoring') {
       await renew(cargo, cargo.renewal, context.env.now());
+      await protect(tombstone.agent);
+    }
     await new Payload(tombstone).discard();
     await context.tombstones.remove(tombstone);
   });

@@ -1,8 +1,18 @@
 import type { AgentFactory } from '../core/agent';
 import { claudeCode } from './claude-code';
+import { codex } from './codex';
 import { copilotCli } from './copilot-cli';
 import { dsh } from './dsh';
+import { geminiCli } from './gemini-cli';
 import { opencode } from './opencode';
 import { vscodeChat } from './vscode-chat';
 
-export const AGENTS: readonly AgentFactory[] = [claudeCode, copilotCli, vscodeChat, opencode, dsh];
+export const AGENTS: readonly AgentFactory[] = [
+  claudeCode,
+  copilotCli,
+  vscodeChat,
+  codex,
+  geminiCli,
+  opencode,
+  dsh,
+];

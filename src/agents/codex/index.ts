@@ -32,6 +32,8 @@ export function codex(setup: AgentSetup): Agent<CodexSession> {
     name: AGENT_NAME,
     roots: () => rootsOf(env, stores),
 
+    trashHosts: () => stores.map(({ root }) => root),
+
     async stores(sessions) {
       const reports: StoreReport[] = [];
       for (const store of stores) {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { filesIn } from '../../system/files';
 import { textAt } from '../../system/json';
-import { readRecords, wordsIn } from '../../system/lines';
+import { readChunks, recordsIn, upToScanLimit, wordsIn } from '../../system/lines';
 import type { CopilotSession } from './list';
 import { eventsOf, type Places } from './places';
 
@@ -19,7 +19,7 @@ export async function outputsInTemp({ temp }: Places): Promise<Map<string, strin
 /** Where an event log says that its tools' output was saved. These paths are not to be trusted. */
 export async function savedOutputs(events: string): Promise<Set<string>> {
   const paths = new Set<string>();
-  for await (const event of readRecords(events, MARK)) {
+  for await (const event of recordsIn(upToScanLimit(readChunks(events)), MARK)) {
     if (event.type !== 'tool.execution_complete') continue;
     const result = textAt(event, 'data', 'result', 'content') ?? '';
     for (const [, file = ''] of result.matchAll(SAVED_TO)) paths.add(file);

@@ -28,6 +28,8 @@ export function geminiCli(setup: AgentSetup): Agent<GeminiSession> {
     name: AGENT_NAME,
     roots: () => stores.map(tempOf),
 
+    trashHosts: () => stores,
+
     async stores(sessions) {
       const reports: StoreReport[] = [];
       for (const store of stores) {

@@ -100,10 +100,14 @@ export function survivesDamage(build: (home: TestHome) => Subject) {
       const session = await listed();
       if (harmless) assert.equal(session.title, shown.title);
       await deleteAndRestore(session);
-      // A renewal may add to the end.
-      files.forEach((file, index) =>
-        assert.ok(fs.readFileSync(file).subarray(0, damaged[index].length).equals(damaged[index])),
-      );
+      // A renewal may add to the end, or rename a broken file that the agent's sweep would destroy.
+      const setAside = (file: string) =>
+        filesBelow(path.dirname(file)).find((each) => each.startsWith(`${file}.unreadable-`));
+      files.forEach((file, index) => {
+        const returned = fs.readFileSync(fs.existsSync(file) ? file : (setAside(file) ?? file));
+        assert.ok(returned.subarray(0, damaged[index].length).equals(damaged[index]));
+      });
+      await listed();
     });
   }
 

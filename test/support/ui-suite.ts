@@ -27,6 +27,7 @@ export function sharedWindow(options: EditorOptions = {}, payload?: Record<strin
       await ui.screenshot(`failed ${this.currentTest.title.replace(/\W+/g, ' ')}`);
     for (const name of [
       '.claude',
+      '.codex',
       '.session-registry/tombstones',
       '.session-registry/trash',
       '.session-registry/config.json',

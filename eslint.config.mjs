@@ -17,7 +17,7 @@ const restrict = (files, ...patterns) => ({
 });
 
 export default defineConfig(
-  { ignores: ['dist', '.tools', '.test-output'] },
+  { ignores: ['test/fixtures/format-*', 'dist', '.tools', '.test-output'] },
   js.configs.recommended,
   typescript.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: ['error', 'smart'] } },

@@ -25,7 +25,7 @@ export function describeOutcome(outcome: Outcome): string[] {
   const details = [
     reason && (code ? `${reason} [${code}]` : reason),
     trashedTo && `Now in ${trashedTo}`,
-    ...remaining.map(({ path, why }) => `Still there: ${path}: ${why}`),
+    ...remaining.flatMap(({ path, why }) => [`Still there: ${path}`, why]),
     cleanupPending && 'The rest of the cleanup will be retried.',
   ];
   return [

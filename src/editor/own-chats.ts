@@ -6,7 +6,8 @@ import type { EditorStorage } from '../system/environment';
 // This window's chats are in its memory too, so only its own commands can delete or load them.
 
 const DELETE = 'agentSession.delete';
-const NOTE = 'VS Code says that this cannot be undone, but the chat goes to the Trash view first.';
+/** VS Code's own question says otherwise. */
+const NOTE = 'This can be undone: the chat goes to the Trash view.';
 
 export function storageOf({
   globalStorageUri,

@@ -101,11 +101,16 @@ export function survivesDamage(build: (home: TestHome) => Subject) {
       if (harmless) assert.equal(session.title, shown.title);
       await deleteAndRestore(session);
       // A renewal may add to the end, or rename a broken file that the agent's sweep would destroy.
-      const setAside = (file: string) =>
-        filesBelow(path.dirname(file)).find((each) => each.startsWith(`${file}.unreadable-`));
       files.forEach((file, index) => {
-        const returned = fs.readFileSync(fs.existsSync(file) ? file : (setAside(file) ?? file));
-        assert.ok(returned.subarray(0, damaged[index].length).equals(damaged[index]));
+        const setAside = filesBelow(path.dirname(file)).filter((each) =>
+          each.startsWith(`${file}.unreadable-`),
+        );
+        const returned = (fs.existsSync(file) ? [file] : setAside).map((each) =>
+          fs.readFileSync(each),
+        );
+        assert.ok(
+          returned.some((bytes) => bytes.subarray(0, damaged[index].length).equals(damaged[index])),
+        );
       });
       await listed();
     });

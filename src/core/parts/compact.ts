@@ -26,7 +26,7 @@ export const compact: PartKind<PartOf<'compact'>> = {
     }
     database.execute('VACUUM');
     if (database.all('PRAGMA wal_checkpoint(TRUNCATE)')[0]?.busy !== 0) {
-      throw new Error(`${path}: the database is being read, so its WAL cannot be cleared yet`);
+      throw new Error(`the database is being read, so its WAL cannot be cleared yet (${path})`);
     }
   },
 

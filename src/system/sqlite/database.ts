@@ -132,5 +132,5 @@ function explained(file: string, error: unknown): Error {
   const cause = /locked|busy/.test(messageOf(error))
     ? 'the database is busy, in use by its agent'
     : messageOf(error);
-  return new Error(`${file}: ${cause}`, { cause: error });
+  return new Error(`${cause} (${file})`, { cause: error });
 }

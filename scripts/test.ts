@@ -2,11 +2,13 @@
 // Installs what the suites need, then runs each with a throw-away home and no inherited variables.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import os from 'node:os';
 import type { TestTools } from '../test/support/tools';
 import { installAgents } from './tools/agents';
 import { installChromium } from './tools/chromium';
 import { installCodeServer } from './tools/code-server';
 import { downloadDesktop } from './tools/desktop';
+import { installPostgres } from './tools/postgres';
 import { PROJECT } from './tools/shell';
 import { makeThrowawayHome, throwawayVariables } from './tools/throwaway';
 
@@ -15,8 +17,31 @@ const browserEditor = (): TestTools => ({
   chromium: installChromium(),
 });
 
-const SUITES: Record<string, { timeoutMs: number; tools(): Promise<TestTools> }> = {
-  unit: { timeoutMs: 60_000, tools: async () => ({}) },
+interface Suite {
+  timeoutMs: number;
+  tools(): Promise<TestTools>;
+  /** Its folder in `test`, if not its name. */
+  folder?: string;
+  options?: string[];
+}
+
+const database = async (): Promise<TestTools> => ({ postgres: installPostgres() });
+
+const SUITES: Record<string, Suite> = {
+  // One file at a time, since tests start stand-ins for agents that other tests would notice.
+  unit: { timeoutMs: 120_000, tools: database, options: ['--grep', 'every step', '--invert'] },
+  faults: {
+    timeoutMs: 120_000,
+    tools: database,
+    folder: 'unit',
+    options: [
+      '--grep',
+      'every step',
+      '--parallel',
+      '--jobs',
+      `${Math.max(2, os.availableParallelism())}`,
+    ],
+  },
   host: {
     timeoutMs: 600_000,
     async tools() {
@@ -32,7 +57,8 @@ const SUITES: Record<string, { timeoutMs: number; tools(): Promise<TestTools> }>
 };
 
 async function runSuite(name: string, options: string[]): Promise<boolean> {
-  const tools = await SUITES[name].tools();
+  const suite = SUITES[name];
+  const tools = await suite.tools();
   const home = makeThrowawayHome();
   const mocha = [
     '--import',
@@ -47,21 +73,29 @@ async function runSuite(name: string, options: string[]): Promise<boolean> {
     '--fail-zero',
     '--exit',
     '--timeout',
-    `${SUITES[name].timeoutMs}`,
+    `${suite.timeoutMs}`,
   ];
   const files = options.some((option) => option.endsWith('.test.ts'))
     ? []
-    : [`test/${name}/**/*.test.ts`];
+    : [`test/${suite.folder ?? name}/**/*.test.ts`];
+  const chosen = options.some((option) => /^(-g|--grep)$/.test(option))
+    ? []
+    : (suite.options ?? []);
+  const ignored = tools.postgres ? [] : ['--ignore', 'test/unit/llm-gateway/server.test.ts'];
   try {
-    const { status } = spawnSync(process.execPath, [...mocha, ...strict, ...options, ...files], {
-      cwd: PROJECT,
-      stdio: 'inherit',
-      env: {
-        ...throwawayVariables(home),
-        NODE_NO_WARNINGS: '1',
-        TEST_TOOLS: JSON.stringify(tools),
+    const { status } = spawnSync(
+      process.execPath,
+      [...mocha, ...strict, ...chosen, ...ignored, ...options, ...files],
+      {
+        cwd: PROJECT,
+        stdio: 'inherit',
+        env: {
+          ...throwawayVariables(home),
+          NODE_NO_WARNINGS: '1',
+          TEST_TOOLS: JSON.stringify(tools),
+        },
       },
-    });
+    );
     return status === 0;
   } finally {
     fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });

@@ -4,6 +4,8 @@ import { codex } from './codex';
 import { copilotCli } from './copilot-cli';
 import { dsh } from './dsh';
 import { geminiCli } from './gemini-cli';
+import { llmGateway } from './llm-gateway';
+import { lmStudio } from './lmstudio-mcp';
 import { opencode } from './opencode';
 import { vscodeChat } from './vscode-chat';
 
@@ -15,4 +17,6 @@ export const AGENTS: readonly AgentFactory[] = [
   geminiCli,
   opencode,
   dsh,
+  llmGateway,
+  lmStudio,
 ];

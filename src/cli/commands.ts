@@ -1,4 +1,4 @@
-import type { Controls } from '../core/controls';
+import type { Confirm, Controls } from '../core/controls';
 import { ADVICE } from '../core/operations/in-use';
 import { isDone, mayProceed } from '../core/outcomes';
 import type { Result } from '../core/results';
@@ -22,6 +22,9 @@ export interface Flags {
 }
 
 export type Command = (surroundings: Surroundings, ids: string[], flags: Flags) => Promise<Report>;
+
+/** How often a server retries the cleanups that are due. */
+const UPKEEP_MS = 5 * 60_000;
 
 // Measuring text for tables is slow to load, and `--json` never needs it.
 const views = (): Promise<typeof import('./views')> => import('./views');
@@ -79,7 +82,10 @@ export const purge: Command = (surroundings, ids, flags) => {
 
 export const mcp: Command = async ({ registry, env, terminal }, _ids, { aliases }) => {
   const { serveMcp } = await import('../mcp/server');
-  await serveMcp({ registry, env, aliases }, terminal.input, terminal.output);
+  const upkeep = setInterval(() => void registry.maintain().catch(() => undefined), UPKEEP_MS);
+  await serveMcp({ registry, env, aliases }, terminal.input, terminal.output).finally(() =>
+    clearInterval(upkeep),
+  );
   return { status: EXIT.done, json: {}, text: () => [] };
 };
 
@@ -95,6 +101,13 @@ function selectionOf(ids: readonly string[], flags: Flags): SessionRef[] | Filte
   return ids.length > 0 ? refsOf(ids, flags) : filterOf(flags);
 }
 
+/** `--yes` was typed before anyone saw the unsaved work in a worktree, so it does not give that up. */
+function confirmOf({ terminal }: Surroundings, { yes }: Flags): Confirm {
+  const prompt = terminalConfirm(terminal);
+  return async (question, signal) =>
+    yes && question.kind !== 'discard' ? 'accepted' : prompt(question, signal);
+}
+
 async function change(
   surroundings: Surroundings,
   flags: Flags,
@@ -105,7 +118,8 @@ async function change(
   const interrupt = (): void => interruption.abort();
   process.once('SIGINT', interrupt);
   const result = await operation({
-    confirm: flags.yes ? async () => 'accepted' : terminalConfirm(surroundings.terminal),
+    confirm: confirmOf(surroundings, flags),
+    waitForCleanup: true,
     signal: interruption.signal,
   }).finally(() => process.off('SIGINT', interrupt));
 

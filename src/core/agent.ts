@@ -2,7 +2,7 @@ import type { Stats } from 'node:fs';
 import type { Environment, Variables } from '../system/environment';
 import type { ProcessInfo } from '../system/processes';
 import type { SavedRow } from './parts/rows/saved-rows';
-import type { Part, Renewal } from './parts/schema';
+import type { Part, PartOf, Renewal } from './parts/schema';
 import type { Activity, Remaining } from './results';
 
 // Agents describe, the core acts: nothing behind this interface changes an agent's store.
@@ -27,6 +27,8 @@ export interface StoredSession {
   dependsOn?: string[];
   /** Set on a subagent that is stored as a session. Its parent's footprint must include its own. */
   parentId?: string;
+  /** The git worktree that the agent made for it. Its footprint must include this part. */
+  worktree?: PartOf<'worktree'>;
 }
 
 export interface Scan {
@@ -116,15 +118,19 @@ export interface Hazard {
 export interface Agent<S extends StoredSession = StoredSession> {
   readonly id: string;
   readonly name: string;
-  /** Every part lies below one of these. A final `*` stands for the rest of a folder's name. */
+  /** Every part lies below one of these, or is one that is a file. A final `*` stands for the rest of a folder's name. */
   roots(): string[];
   /** The stores in whose top folder a hidden trash is safe from the agent's scans and sweeps. */
   trashHosts?(): string[];
   /** The stores that exist. */
   stores(sessions: readonly S[]): Promise<StoreReport[]>;
+  /** The DSN of a `postgres` part's database, if its configuration still names that one. */
+  dsnOf?(database: string): string | undefined;
   /** The folders whose entries change when the list or a session's activity does. */
   watched(): Promise<string[]>;
   list(scan: Scan): Promise<S[]>;
+  /** The sessions that the last `list` left out as not the person's. A purge spares records with their ids. */
+  hiddenIds?(): string[];
   /** Leaves out the sessions that are closed. */
   usage(sessions: readonly S[]): Promise<Map<S, Usage>>;
   /** The session that a request comes from, by its `meta`, our variables or our ancestors' pids. */

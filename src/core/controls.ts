@@ -2,7 +2,7 @@ import { countOf, formatDate, oneLine } from '../system/text';
 import type { Answer, Session } from './results';
 
 export interface Question {
-  kind: 'delete' | 'stop' | 'purge';
+  kind: 'delete' | 'stop' | 'purge' | 'discard';
   message: string;
   /** What follows from a yes. */
   consequence: string;
@@ -28,6 +28,8 @@ export type EditorAction = 'release' | 'reopen';
 export interface Controls {
   confirm?: Confirm;
   signal?: AbortSignal;
+  /** A purge answers only once it has tried to remove its worktrees, not before. */
+  waitForCleanup?: boolean;
   progress?: (progress: Progress) => void;
   /** Has the editor delete one of its own sessions, after asking, or load a restored one. */
   editor?: (action: EditorAction, resource: string) => Promise<void>;
@@ -78,14 +80,36 @@ export function deleteQuestion(sessions: readonly Session[]): Question {
   };
 }
 
-export function purgeQuestion(sessions: readonly Session[]): Question {
+/** `alsoRemoves` names, for some of the sessions, what goes with them outside the agent's store. */
+export function purgeQuestion(
+  sessions: readonly Session[],
+  alsoRemoves?: ReadonlyMap<Session, string>,
+): Question {
   const anyLive = sessions.some((session) => session.state === 'live');
   return {
     kind: 'purge',
     message: `Permanently erase ${countOf(sessions.length, 'session')}?`,
     consequence: 'This cannot be undone.',
-    lines: datedLines(sessions),
+    lines: datedLines(sessions).map((line, index) => {
+      const more = alsoRemoves?.get(sessions[index] as Session);
+      return more ? oneLine(`${line} · also removes ${more}`) : line;
+    }),
     action: anyLive ? 'Delete Permanently' : 'Purge',
+    irreversible: true,
+  };
+}
+
+export function discardQuestion(unsaved: readonly { session: Session; work: string }[]): Question {
+  const [subject, them] =
+    unsaved.length === 1
+      ? ['A worktree holds', 'it']
+      : [`${unsaved.length} worktrees hold`, 'them'];
+  return {
+    kind: 'discard',
+    message: `${subject} work that is saved nowhere else. Remove ${them} too?`,
+    consequence: `That work is lost for good. If you keep ${them}, the rest of the purge goes ahead.`,
+    lines: unsaved.map(({ session, work }) => lineOf(session, work)),
+    action: 'Discard Work',
     irreversible: true,
   };
 }

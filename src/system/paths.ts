@@ -39,7 +39,7 @@ export class Boundary {
   private async holds(real: string): Promise<boolean> {
     const roots = await Promise.all(this.roots.map(this.resolve));
     // A root that is a file, such as a database kept anywhere, holds itself alone.
-    if (roots.includes(real)) return (await unlessMissing(fs.stat(real)))?.isFile() === true;
+    if (roots.includes(real)) return !(await unlessMissing(fs.stat(real)))?.isDirectory();
     return roots.some((root) => isBelowRoot(root, real));
   }
 }

@@ -6,6 +6,8 @@ export interface TestTools {
   codeServer?: CodeServer;
   chromium?: string;
   desktop?: string;
+  /** The folder of `initdb` and `postgres`. */
+  postgres?: string;
   agents?: Record<string, string>;
 }
 

@@ -85,7 +85,11 @@ function filesOf(
     part(false)(location),
     ...inProjects,
     ...(index.elsewhere.get(sessionId) ?? []).map(part(hasTwinInStore)),
-    ...(facts.slug === undefined ? [] : index.plansOf(facts.slug)).map(part(sharePlan)),
+    ...(facts.slug === undefined ? [] : index.plansOf(facts.slug)).map(
+      // A fork in the trash may share it too.
+      (plan): Part =>
+        sharePlan ? { kind: 'blob', path: plan } : { kind: 'owned', path: plan, yielding: true },
+    ),
     ...[...(index.pastes.get(sessionId) ?? [])].map(part(true)),
   ];
 }

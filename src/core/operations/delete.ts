@@ -1,29 +1,21 @@
-import { unique } from '../../system/collections';
-import { copyKey, readCatalog, type LiveEntry } from '../catalog';
+import { readCatalog, type LiveEntry } from '../catalog';
 import type { Context } from '../context';
 import { ask, deleteQuestion, purgeQuestion, type Controls } from '../controls';
 import { spareNeeded } from '../dependents';
 import { exclusively } from '../exclusive';
-import {
-  cancelled,
-  failed,
-  failedWith,
-  mayProceed,
-  outcomeOf,
-  resultOf,
-  skipped,
-} from '../outcomes';
-import type { Confirmation, Outcome, Result } from '../results';
+import { cancelled, failed, failedWith, mayProceed, resultOf } from '../outcomes';
+import type { Answer, Confirmation, Outcome, Result } from '../results';
 import type { Filter, SessionRef } from '../select';
-import { moveToTrash, type MoveOptions } from '../steps/move-to-trash';
 import { completePurges } from '../steps/slow-cleanup';
 import { holdersOf, stopHolders } from '../steps/stop';
+import { executeDelete, purgeMoved } from './delete-execute';
 import { planDelete } from './delete-plan';
 import { deleteThroughEditor, resourceOf } from './hand-over';
 import { inUseError, InUsePolicy, type InUseOptions } from './in-use';
 import { outcomeOfPassenger, withoutPassengers } from './passengers';
-import { dryRunResult, Plan } from './plan';
-import { purgeDeletions, purgeSessions } from './purge';
+import { dryRunResult } from './plan';
+import { purgeSessions } from './purge';
+import { confirmPurge, withoutOtherHosts, type Consent } from './worktree-consent';
 
 export interface DeleteRequest extends InUseOptions {
   /** Named sessions, or all that pass a filter. */
@@ -33,6 +25,16 @@ export interface DeleteRequest extends InUseOptions {
   /** Asks even for a single closed session. */
   alwaysAsk?: boolean;
   dryRun?: boolean;
+}
+
+/** One delete, from its plan on. */
+interface Job {
+  context: Context;
+  request: DeleteRequest;
+  controls: Controls;
+  policy: InUsePolicy;
+  /** The outcomes that are known without moving anything. */
+  settled: Outcome[];
 }
 
 export async function deleteSessions(
@@ -50,13 +52,8 @@ export async function deleteSessions(
   const purged = await purgeSessions(context, { select, dryRun: request.dryRun }, controls);
   const others = result.outcomes.filter((outcome) => !trashed.includes(outcome));
   if (others.length === 0 && result.previewCount === 0) return purged;
-  return {
-    ...result,
-    outcomes: [
-      ...others,
-      ...(mayProceed(purged.confirmation) ? purged.outcomes : trashed.map(cancelled)),
-    ],
-  };
+  const outcomes = mayProceed(purged.confirmation) ? purged.outcomes : trashed.map(cancelled);
+  return { ...result, outcomes: [...others, ...outcomes] };
 }
 
 async function deleteLive(
@@ -66,86 +63,116 @@ async function deleteLive(
 ): Promise<Result> {
   const catalog = await readCatalog(context);
   const { targets: named, settled } = planDelete(context, catalog, request.select);
-  const { parents: chosen, passengers } = withoutPassengers(named);
-  const policy = await InUsePolicy.create(context, chosen, request);
-  const [only] = chosen;
-  if (
-    only &&
-    chosen.length === 1 &&
-    Array.isArray(request.select) &&
-    controls.editor &&
-    !request.dryRun
-  ) {
-    if (resourceOf(only) !== undefined && !policy.isCallersOwn(only))
-      return viaEditor(context, only, request, controls, settled);
-  }
-  const refuse = (entry: LiveEntry, error: Error): void =>
-    void settled.push(failedWith(entry.session, error, 'session/delete-live'));
-  const allowed = chosen.filter((entry) => {
+  const { parents, passengers } = withoutPassengers(
+    await withoutOtherHosts(context, named, settled),
+  );
+  const policy = await InUsePolicy.create(context, parents, request);
+  const job = { context, request, controls, policy, settled };
+  if (parents[0] && parents.length === 1 && isForEditor(job, parents[0]))
+    return viaEditor(job, parents[0]);
+
+  const allowed = parents.filter((entry) => {
     const refusal = policy.refusal(entry);
-    if (refusal) refuse(entry, refusal);
+    if (refusal) settled.push(failedWith(entry.session, refusal, 'session/delete-live'));
     return !refusal;
   });
-  const { free: targets, refusals } = spareNeeded(
-    allowed,
-    request.purge ? [...catalog.live, ...catalog.trashed] : catalog.live,
-    'delete',
-  );
+  const mayNeedThem = request.purge ? [...catalog.live, ...catalog.trashed] : catalog.live;
+  const { free: targets, refusals } = spareNeeded(allowed, mayNeedThem, 'delete');
   settled.push(...refusals);
   if (request.dryRun) return dryRunResult(targets, settled);
 
+  const result = await confirmAndMove(job, targets);
+  if (!mayProceed(result.confirmation)) return result;
+  const carried = passengers.map((each) => outcomeOfPassenger(each, result.outcomes));
+  return { ...result, outcomes: [...result.outcomes, ...carried] };
+}
+
+async function confirmAndMove(job: Job, targets: readonly LiveEntry[]): Promise<Result> {
+  const { context, request, controls, policy, settled } = job;
   const preview = targets.map(({ session }) => session);
+  const { answer: first, consent } = await askFirst(job, targets);
+  if (!mayProceed(first)) return resultOf(first, preview, []);
+
   const inUse = targets.filter((entry) => entry.usage);
-  let confirmation: Confirmation = 'not_needed';
-  if (needsFirstYes(request, targets)) {
-    confirmation = await ask(controls, (request.purge ? purgeQuestion : deleteQuestion)(preview));
-    if (!mayProceed(confirmation)) return resultOf(confirmation, preview, []);
+  const second = inUse.length > 0 ? await ask(controls, policy.question(inUse)) : undefined;
+  if (second === 'cancelled' || (second === 'declined' && inUse.length === targets.length)) {
+    return resultOf(second, preview, []);
   }
-
-  let held = new Set(inUse);
-  if (inUse.length > 0) {
-    const answer = await ask(controls, policy.question(inUse));
-    if (answer === 'cancelled' || (answer === 'declined' && inUse.length === targets.length)) {
-      return resultOf(answer, preview, []);
-    }
-    if (answer === 'accepted') {
-      confirmation = answer;
-      policy.approve(inUse);
-      held = await stopHolders(context, inUse, controls);
-      for (const entry of held) settled.push(outlived(context, entry, controls));
-    } else {
-      const advice =
-        answer === 'declined'
-          ? 'You chose to keep it.'
-          : 'Nobody could be asked about ending that, so close it there first.';
-      for (const entry of inUse) refuse(entry, inUseError(entry, advice));
-    }
-  }
-
+  const held = second ? await freeSessions(job, inUse, second) : new Set();
   const moving = targets.filter((entry) => !held.has(entry));
-  const change = { subjects: moving.map(({ session }) => session), signal: controls.signal };
-  const outcomes = await exclusively(
-    context,
-    { ...change, failure: 'session/delete-failed', freesSpace: request.purge },
-    async () => {
-      const moved = await execute(context, moving, policy, { ...controls, passing: request.purge });
-      return request.purge ? purgeMoved(context, moved, controls) : moved;
-    },
-  );
-  const all = [...(await completePurges(context, outcomes)), ...settled];
-  return resultOf(confirmation, preview, [
-    ...all,
-    ...passengers.map((each) => outcomeOfPassenger(each, all)),
-  ]);
+
+  const subjects = moving.map(({ session }) => session);
+  const change = {
+    subjects,
+    signal: controls.signal,
+    failure: 'session/delete-failed',
+    freesSpace: request.purge,
+  } as const;
+  const outcomes = await exclusively(context, change, async () => {
+    const moved = await executeDelete(context, moving, policy, {
+      ...controls,
+      passing: request.purge,
+    });
+    return request.purge ? purgeMoved(context, moved, controls, consent) : moved;
+  });
+  const completed = await completePurges(context, outcomes, controls);
+  return resultOf(second === 'accepted' ? second : first, preview, [...completed, ...settled]);
+}
+
+async function askFirst(
+  { context, request, controls }: Job,
+  targets: readonly LiveEntry[],
+): Promise<{ answer: Confirmation; consent?: Consent }> {
+  const [first] = targets;
+  if (!first) return { answer: 'not_needed' };
+  if (request.purge) return confirmPurge(context, targets, controls);
+  // For one session in use, the question about its process is question enough.
+  const mustAsk =
+    targets.length > 1 || !Array.isArray(request.select) || (request.alwaysAsk && !first.usage);
+  return {
+    answer: mustAsk
+      ? await ask(controls, deleteQuestion(targets.map(({ session }) => session)))
+      : 'not_needed',
+  };
+}
+
+/** Acts on the answer about sessions in use. Returns those that must stay. */
+async function freeSessions(
+  { context, controls, policy, settled }: Job,
+  inUse: readonly LiveEntry[],
+  answer: Answer,
+): Promise<Set<LiveEntry>> {
+  if (answer !== 'accepted') {
+    const advice =
+      answer === 'declined'
+        ? 'You chose to keep it.'
+        : 'Nobody could be asked about ending that, so close it there first.';
+    for (const entry of inUse)
+      settled.push(failedWith(entry.session, inUseError(entry, advice), 'session/delete-live'));
+    return new Set(inUse);
+  }
+  policy.approve(inUse);
+  const held = await stopHolders(context, inUse, controls);
+  for (const entry of held)
+    settled.push(controls.signal?.aborted ? cancelled(entry.session) : outlived(context, entry));
+  return held;
+}
+
+function outlived({ limits }: Context, entry: LiveEntry): Outcome {
+  const holders = holdersOf(entry).map((holder) => holder.description);
+  const reason = `${holders.join(' and ')} did not stop in ${limits.stopWaitMs / 1000} s. Nothing was moved. End it, then delete again.`;
+  return failed(entry.session, 'session/delete-active', reason);
+}
+
+function isForEditor({ request, controls, policy }: Job, entry: LiveEntry): boolean {
+  if (!controls.editor || request.dryRun || !Array.isArray(request.select)) return false;
+  return resourceOf(entry) !== undefined && !policy.isCallersOwn(entry);
 }
 
 /** The editor's own question stands in for ours about a session in use. */
 async function viaEditor(
-  context: Context,
+  { context, request: { purge }, controls, settled }: Job,
   entry: LiveEntry,
-  { purge }: DeleteRequest,
-  controls: Controls,
-  settled: Outcome[],
 ): Promise<Result> {
   const preview = [entry.session];
   const answer = purge ? await ask(controls, purgeQuestion(preview)) : 'accepted';
@@ -156,78 +183,8 @@ async function viaEditor(
   const outcomes = purge
     ? await exclusively(context, change, () => purgeMoved(context, moved, controls))
     : moved;
-  return resultOf('accepted', preview, [...(await completePurges(context, outcomes)), ...settled]);
-}
-
-function needsFirstYes(
-  { select, purge, alwaysAsk }: DeleteRequest,
-  targets: readonly LiveEntry[],
-): boolean {
-  if (targets.length === 0) return false;
-  if (purge || targets.length > 1 || !Array.isArray(select)) return true;
-  // For one session in use, the question about its process is question enough.
-  return alwaysAsk === true && !targets[0]?.usage;
-}
-
-function outlived({ limits }: Context, entry: LiveEntry, { signal }: Controls): Outcome {
-  if (signal?.aborted) return cancelled(entry.session);
-  const holders = holdersOf(entry)
-    .map((holder) => holder.description)
-    .join(' and ');
-  const reason = `${holders} did not stop in ${limits.stopWaitMs / 1000} s. Nothing was moved. End it, then delete again.`;
-  return failed(entry.session, 'session/delete-active', reason);
-}
-
-/** Under the lock: looks again, and moves those of the planned sessions that still may move. */
-async function execute(
-  context: Context,
-  planned: readonly LiveEntry[],
-  policy: InUsePolicy,
-  controls: Omit<MoveOptions, 'objection'>,
-): Promise<Outcome[]> {
-  const catalog = await readCatalog(context, unique(planned.map(({ agent }) => agent.id)));
-  const live = new Map(catalog.live.map((entry) => [copyKey(entry.session), entry]));
-  const trashed = new Map(catalog.trashed.map(({ tombstone }) => [copyKey(tombstone), tombstone]));
-  const checked = new Plan<LiveEntry>();
-  for (const { session, usage } of planned) {
-    const [entry, tombstone] = [live.get(copyKey(session)), trashed.get(copyKey(session))];
-    const objection = entry && policy.objection(entry);
-    if (tombstone && tombstone.state !== 'tombstoned') {
-      const reason = `An earlier change to it is unfinished. ${tombstone.problem}`;
-      checked.add(failed(session, 'session/delete-failed', reason));
-    } else if (objection) checked.add(failedWith(session, objection, 'session/delete-live'));
-    else if (entry && !usage && entry.session.updatedAt !== session.updatedAt) {
-      checked.add(
-        skipped(
-          session,
-          'session/delete-live',
-          'It was used after the preview. Delete it again if you still want to.',
-        ),
-      );
-    } else if (entry) checked.add(entry);
-    else if (tombstone) checked.add(outcomeOf(tombstone, 'already_tombstoned'));
-    else if (catalog.unlisted.has(session.agent)) {
-      checked.add(
-        failed(
-          session,
-          'session/delete-failed',
-          'Its store cannot be read. The session is as it was.',
-        ),
-      );
-    } else checked.add(skipped(session, 'session/not-found', 'It has gone since the preview.'));
-  }
-  const options = { ...controls, objection: (entry: LiveEntry) => policy.objection(entry) };
-  const { free, refusals } = spareNeeded(checked.targets, catalog.live, 'delete');
-  return [...(await moveToTrash(context, free, catalog, options)), ...checked.settled, ...refusals];
-}
-
-async function purgeMoved(
-  context: Context,
-  moved: readonly Outcome[],
-  controls: Controls,
-): Promise<Outcome[]> {
-  const deleted = moved.filter(({ outcome }) => outcome === 'deleted');
-  // A cancel from here on would leave in the trash what the person asked to have erased.
-  const purged = await purgeDeletions(context, deleted, { progress: controls.progress });
-  return [...purged, ...moved.filter(({ outcome }) => outcome !== 'deleted')];
+  return resultOf('accepted', preview, [
+    ...(await completePurges(context, outcomes, controls)),
+    ...settled,
+  ]);
 }

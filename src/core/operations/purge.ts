@@ -2,7 +2,7 @@ import { groupBy, unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 import { idKey, readCatalog, type Catalog, type Entry, type TrashedEntry } from '../catalog';
 import type { Context } from '../context';
-import { ask, counter, purgeQuestion, type Controls } from '../controls';
+import { counter, type Controls } from '../controls';
 import { spareNeeded } from '../dependents';
 import { exclusively } from '../exclusive';
 import {
@@ -37,6 +37,13 @@ import { DamagedManifest } from '../trash/manifest';
 import { Payload } from '../trash/payload';
 import type { Tombstone } from '../trash/tombstones';
 import { dryRunResult, Plan } from './plan';
+import {
+  applyConsent,
+  confirmPurge,
+  warnOfWorktrees,
+  withoutOtherHosts,
+  type Consent,
+} from './worktree-consent';
 
 export interface PurgeRequest {
   /** Named sessions, or all in the trash that pass a filter. */
@@ -51,11 +58,15 @@ export async function purgeSessions(
   request: PurgeRequest,
   controls: Controls,
 ): Promise<Result> {
-  const { targets, settled } = await plan(context, request.select);
-  if (request.dryRun) return dryRunResult(targets, settled);
+  const { targets: named, settled } = await plan(context, request.select);
+  const targets = await withoutOtherHosts(context, named, settled);
+  if (request.dryRun) {
+    await warnOfWorktrees(context, targets);
+    return dryRunResult(targets, settled);
+  }
   const preview = targets.map(({ session }) => session);
   if (preview.length === 0) return resultOf('not_needed', [], settled);
-  const answer = await ask(controls, purgeQuestion(preview));
+  const { answer, consent } = await confirmPurge(context, targets, controls);
   const confirmation =
     answer === 'unavailable' && mayGoUnasked(context, request, targets) ? 'not_needed' : answer;
   if (!mayProceed(confirmation)) return resultOf(confirmation, preview, []);
@@ -66,10 +77,10 @@ export async function purgeSessions(
     signal: controls.signal,
   } as const;
   const outcomes = await exclusively(context, change, () =>
-    purgeDeletions(context, preview, controls),
+    purgeDeletions(context, preview, controls, consent),
   );
   return resultOf(confirmation, preview, [
-    ...(await completePurges(context, outcomes)),
+    ...(await completePurges(context, outcomes, controls)),
     ...settled,
   ]);
 }
@@ -117,6 +128,7 @@ export async function purgeDeletions(
   context: Context,
   confirmed: readonly Subject[],
   controls: Controls,
+  consent: Consent = new Map(),
 ): Promise<Outcome[]> {
   const catalog = await readCatalog(context, unique(confirmed.flatMap(({ agent }) => agent ?? [])));
   const checked = await recheck(catalog, confirmed);
@@ -127,7 +139,7 @@ export async function purgeDeletions(
   );
   const free = new Set(needed.free);
   const doomed = checked.doomed.filter(({ entry }) => free.has(entry));
-  const residue = await findResidue(context, catalog, doomed);
+  const residue = await applyConsent(consent, catalog, await findResidue(context, catalog, doomed));
 
   const purging = new Map(
     doomed.map((each): [Tombstone, Doomed] => {

@@ -39,7 +39,7 @@ export async function checkRestores(
         });
         continue;
       }
-      const place = await firstConflict(cargo);
+      const place = await firstConflict(context, cargo);
       if (place) {
         const reason = `Something else now stands at ${place}. Move it away, then restore again.`;
         throw new RegistryError('session/restore-conflict', reason);

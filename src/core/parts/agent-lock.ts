@@ -1,6 +1,8 @@
 import { dirname } from 'node:path';
+import type { Environment } from '../../system/environment';
 import { codeOf } from '../../system/errors';
 import { makeFolder } from '../../system/files';
+import { withPidLock } from './pid-lock';
 import type { AgentLock } from './schema';
 
 const RETRY_MS = 50;
@@ -12,11 +14,13 @@ export type AssertHeld = () => void;
 export async function withAgentLock<T>(
   file: string,
   lock: AgentLock | undefined,
+  env: Environment,
   work: (assertHeld: AssertHeld) => Promise<T>,
 ): Promise<T> {
   if (!lock) return work(() => undefined);
-  const { default: lockfile } = await import('proper-lockfile');
   await makeFolder(dirname(file));
+  if (lock.style !== 'folder') return withPidLock(file, lock, env, work);
+  const { default: lockfile } = await import('proper-lockfile');
   let lost: Error | undefined;
   // Wait a little longer than it takes a dead holder's lock to go stale.
   const retries = Math.ceil((lock.staleMs + 2000) / RETRY_MS);

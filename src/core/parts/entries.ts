@@ -4,7 +4,7 @@ import { parseJson } from '../../system/json';
 import type { JsonDocument, Member } from '../../system/json-document';
 import { requireSqlite } from '../../system/sqlite/database';
 import { editDocument } from './documents';
-import type { PartKind } from './kind';
+import type { PartKind, Scope } from './kind';
 import { loadRecords, ReturningRecords, saveRecords, type SavedRecord } from './saved-records';
 import type { PartOf } from './schema';
 import { orderOf, ownerLookup } from './selector';
@@ -22,16 +22,17 @@ export const entries: PartKind<EntriesPart> = {
   shelf: 'records',
   opensPath: true,
 
-  take: (path, items) => editEntries(path, items, removeEntries),
+  take: (path, items, scope) => editEntries(path, items, scope, removeEntries),
 
-  scrub: (path, parts) =>
+  scrub: (path, parts, scope) =>
     editEntries(
       path,
       parts.map((part) => ({ part })),
+      scope,
       removeEntries,
     ),
 
-  putBack: (path, items) => editEntries(path, items, returnEntries),
+  putBack: (path, items, scope) => editEntries(path, items, scope, returnEntries),
 
   assertUsable: ({ cell }) => void (cell && requireSqlite()),
 
@@ -40,10 +41,10 @@ export const entries: PartKind<EntriesPart> = {
 
 type Edit = (members: Member[], claims: Claim[], document: JsonDocument) => Promise<Member[]>;
 
-async function editEntries(path: string, claims: Claim[], edit: Edit): Promise<void> {
+async function editEntries(path: string, claims: Claim[], scope: Scope, edit: Edit): Promise<void> {
   for (const own of groupBy(claims, ({ part }) => JSON.stringify(part.cell)).values()) {
     // If the agent has dropped the document or the list since, it no longer wants these entries.
-    await editDocument({ ...own[0]?.part, path }, async (document) => {
+    await editDocument({ ...own[0]?.part, path }, scope, async (document) => {
       if (
         !document.readable &&
         (await loadRecords(own.flatMap(({ slot }) => slot ?? []))).length > 0

@@ -1,10 +1,26 @@
+import type { Environment } from '../../system/environment';
+import type { Agent } from '../agent';
 import type { Part } from './schema';
 
 /** A part, and the path in its payload where its content is kept. */
 export interface Placed<P extends Part = Part> {
   part: P;
   slot: string;
+  /** It returns because of a restore, not because its delete is rolled back. */
+  restoring?: boolean;
 }
+
+/** What a kind needs that no part may store. */
+export interface Scope {
+  env: Environment;
+  agents: readonly Pick<Agent, 'dsnOf'>[];
+}
+
+/** The items of a batch that were left as they were, each with its error. The rest went on. */
+export type Refusals = Map<Placed, unknown>;
+
+/** Thrown by `scrub` for what must stay for good: it is named in `remaining`, and not retried. */
+export class Spared extends Error {}
 
 /**
  * How one kind of part leaves an agent's store and returns. Each method gets all the parts of a
@@ -19,13 +35,17 @@ export interface PartKind<P extends Part> {
   opensPath: boolean;
   /** Its `scrub` can take long, and so runs outside the registry's lock. */
   slow?: boolean;
-  take?(path: string, items: Placed<P>[]): Promise<void>;
+  /** It is slow, and a purge answers without waiting for it unless its caller wants to. */
+  deferred?: boolean;
+  /** It lies outside the agent's roots by nature, and proves in its own way that it is the agent's. */
+  external?: boolean;
+  take?(path: string, items: Placed<P>[], scope: Scope): Promise<Refusals | void>;
   /** Also undoes a `take` that did not finish or never began. */
-  putBack?(path: string, items: Placed<P>[]): Promise<void>;
+  putBack?(path: string, items: Placed<P>[], scope: Scope): Promise<Refusals | void>;
   /** Before a restore: the place that `putBack` would have to overwrite. Throws if it would fail. */
-  conflict?(item: Placed<P>): Promise<string | undefined>;
+  conflict?(item: Placed<P>, scope: Scope): Promise<string | undefined>;
   /** Removes for good what the store holds of these parts. Only a purge calls it. */
-  scrub?(path: string, parts: P[]): Promise<void>;
+  scrub?(path: string, parts: P[], scope: Scope): Promise<void>;
   /** What else a purge must do once this part is scrubbed. */
   followUps?(part: P): Part[];
   /** Throws if this runtime cannot handle the part, so that a purge is refused before it begins. */

@@ -7,8 +7,11 @@ import { lines } from './lines';
 import { log } from './log';
 import { marker } from './marker';
 import { owned } from './owned';
+import { postgres } from './postgres';
+import { record } from './record';
 import { rows } from './rows';
 import type { Part, PartOf } from './schema';
+import { worktree } from './worktree';
 
 /**
  * In the order of a delete: first what needs an agent's lock and may be refused, and the session's
@@ -18,11 +21,14 @@ const KINDS: { [K in Part['kind']]: PartKind<PartOf<K>> } = {
   rows,
   lines,
   entries,
+  record,
+  postgres,
   blob,
   marker,
   leftover,
   log,
   compact,
+  worktree,
   owned,
 };
 

@@ -6,7 +6,7 @@ import { FILE_CONCURRENCY } from '../../system/files';
 import { NEWLINE, readChunks, recordOf, splitLines, type Line } from '../../system/lines';
 import { discardDraft, rewriteFile } from '../../system/rewrite';
 import { withAgentLock } from './agent-lock';
-import type { PartKind } from './kind';
+import type { PartKind, Scope } from './kind';
 import { loadRecords, ReturningRecords, saveRecords, type SavedRecord } from './saved-records';
 import type { PartOf } from './schema';
 import { orderOf, ownerLookup } from './selector';
@@ -26,18 +26,19 @@ export const lines: PartKind<LinesPart> = {
 
   take: removeLines,
 
-  scrub: (path, parts) =>
+  scrub: (path, parts, scope) =>
     removeLines(
       path,
       parts.map((part) => ({ part })),
+      scope,
     ),
 
-  async putBack(path, items) {
+  async putBack(path, items, { env }) {
     await discardDraft(path);
     const saved = await loadRecords(items.map((item) => item.slot));
     if (saved.length === 0) return;
     const { lock, orderBy } = items[0]?.part ?? {};
-    await withAgentLock(path, lock, async (assertHeld) => {
+    await withAgentLock(path, lock, env, async (assertHeld) => {
       const records = saved.flatMap((each) => each.records);
       const { missing, digest } = await compare(path, records);
       if (missing.length === 0) return;
@@ -51,11 +52,11 @@ export const lines: PartKind<LinesPart> = {
   },
 };
 
-async function removeLines(path: string, claims: readonly Claim[]): Promise<void> {
+async function removeLines(path: string, claims: readonly Claim[], { env }: Scope): Promise<void> {
   const ownerOf = ownerLookup(claims, (claim) => claim.part.where);
   await discardDraft(path);
   if (!(await hasLine(path, (line) => ownerOf(recordOf(line)) !== undefined))) return;
-  await withAgentLock(path, claims[0]?.part.lock, (assertHeld) =>
+  await withAgentLock(path, claims[0]?.part.lock, env, (assertHeld) =>
     rewriteFile(path, async ({ chunks, write }) => {
       const taken: { claim: Claim; saved: SavedRecord }[] = [];
       const digest = createHash('sha256');

@@ -1,3 +1,4 @@
+import { removeTree } from '../../system/files';
 import { firstDifference, moveTree, moveTreeCautiously } from '../../system/move';
 import type { PartKind } from './kind';
 import type { PartOf } from './schema';
@@ -12,8 +13,12 @@ export const owned: PartKind<PartOf<'owned'>> = {
   },
 
   async putBack(path, items) {
-    for (const { slot } of items) await moveTreeCautiously(slot, path);
+    for (const { part, slot } of items) {
+      if (part.yielding && (await firstDifference(slot, path))) await removeTree(slot);
+      await moveTreeCautiously(slot, path);
+    }
   },
 
-  conflict: ({ part, slot }) => firstDifference(slot, part.path),
+  conflict: async ({ part, slot }) =>
+    part.yielding ? undefined : firstDifference(slot, part.path),
 };

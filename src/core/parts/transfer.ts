@@ -1,14 +1,19 @@
+import { dirname } from 'node:path';
 import pMap from 'p-map';
 import { groupBy } from '../../system/collections';
-import { FILE_CONCURRENCY } from '../../system/files';
+import { exists, FILE_CONCURRENCY } from '../../system/files';
 import type { Boundary } from '../../system/paths';
-import type { Placed } from './kind';
+import { withAgentLock } from './agent-lock';
+import type { Placed, Scope } from './kind';
 import { KIND_ORDER, kindOf } from './kinds';
-import type { Part } from './schema';
+import { tidyPidLock } from './pid-lock';
+import type { Part, PartOf } from './schema';
 
 /** The parts of one session, on their way between its agent's store and its payload. */
 export interface Cargo {
   items: Placed[];
+  /** It returns because of a restore, not because its delete is rolled back. */
+  restoring?: boolean;
 }
 
 export interface TransferOptions {
@@ -22,6 +27,7 @@ export interface TransferOptions {
  * the rest go on. Returns the errors; undoing a failed session is the caller's job.
  */
 export async function transfer<C extends Cargo>(
+  scope: Scope,
   direction: 'take' | 'putBack',
   batch: readonly C[],
   { signal, onSessionDone }: TransferOptions = {},
@@ -29,16 +35,22 @@ export async function transfer<C extends Cargo>(
   const errors = new Map<C, unknown>();
   const going = (): C[] => batch.filter((cargo) => !errors.has(cargo));
   const ofKind = (cargo: C, kind: Part['kind']): Placed[] =>
-    cargo.items.filter(({ part }) => part.kind === kind);
+    cargo.items
+      .filter(({ part }) => part.kind === kind)
+      .map((item) => ({ ...item, restoring: cargo.restoring }));
 
   for (const kind of KIND_ORDER.filter((name) => name !== 'owned')) {
     const claims = going().flatMap((cargo) => ofKind(cargo, kind).map((item) => ({ cargo, item })));
     for (const [path, group] of groupBy(claims, ({ item }) => item.part.path)) {
       try {
-        await kindOf(kind)[direction]?.(
+        const refusals = await kindOf(kind)[direction]?.(
           path,
           group.map(({ item }) => item),
+          scope,
         );
+        for (const { cargo, item } of group) {
+          if (refusals?.has(item)) errors.set(cargo, refusals.get(item));
+        }
       } catch (error) {
         for (const { cargo } of group) errors.set(cargo, error);
       }
@@ -48,11 +60,7 @@ export async function transfer<C extends Cargo>(
   const moveOwnFiles = async (cargo: C): Promise<void> => {
     try {
       signal?.throwIfAborted();
-      // The main file comes first in a footprint: it leaves first and returns last.
-      const own = ofKind(cargo, 'owned');
-      for (const item of direction === 'take' ? own : own.reverse()) {
-        await kindOf('owned')[direction]?.(item.part.path, [item]);
-      }
+      await moveOwned(scope, direction, ofKind(cargo, 'owned'));
     } catch (error) {
       errors.set(cargo, error);
     }
@@ -62,14 +70,34 @@ export async function transfer<C extends Cargo>(
   return errors;
 }
 
+/** The main file comes first in a footprint: it leaves first and returns last, under its lock. */
+async function moveOwned(
+  scope: Scope,
+  direction: 'take' | 'putBack',
+  own: readonly Placed[],
+): Promise<void> {
+  const [main] = own;
+  if (!main) return;
+  const { path, lock } = main.part as PartOf<'owned'>;
+  // A delete that was refused the lock has moved nothing, and its rollback must not wait for it too.
+  if (lock && direction === 'putBack' && !(await exists(dirname(main.slot))))
+    return tidyPidLock(path, lock, scope.env);
+  await withAgentLock(path, lock, scope.env, async (assertHeld) => {
+    for (const item of direction === 'take' ? own : own.toReversed()) {
+      assertHeld();
+      await kindOf('owned')[direction]?.(item.part.path, [item], scope);
+    }
+  });
+}
+
 /** Removes parts from the store for good, touching each shared file once. Returns the errors. */
-export async function scrub(parts: readonly Part[]): Promise<Map<Part, unknown>> {
+export async function scrub(scope: Scope, parts: readonly Part[]): Promise<Map<Part, unknown>> {
   const errors = new Map<Part, unknown>();
   for (const kind of KIND_ORDER) {
     const own = parts.filter((part) => part.kind === kind);
     for (const [path, group] of groupBy(own, (part) => part.path)) {
       try {
-        await kindOf(kind).scrub?.(path, group);
+        await kindOf(kind).scrub?.(path, group, scope);
       } catch (error) {
         for (const part of group) errors.set(part, error);
       }
@@ -78,9 +106,9 @@ export async function scrub(parts: readonly Part[]): Promise<Map<Part, unknown>>
   return errors;
 }
 
-export async function firstConflict({ items }: Cargo): Promise<string | undefined> {
+export async function firstConflict(scope: Scope, { items }: Cargo): Promise<string | undefined> {
   for (const item of items) {
-    const place = await kindOf(item.part.kind).conflict?.(item);
+    const place = await kindOf(item.part.kind).conflict?.(item, scope);
     if (place) return place;
   }
   return undefined;
@@ -93,9 +121,8 @@ export async function confine<P extends Part>(
 ): Promise<{ inside: P[]; outside: P[] }> {
   const sorted = { inside: [] as P[], outside: [] as P[] };
   for (const part of parts) {
-    const held = kindOf(part.kind).opensPath
-      ? await boundary.holdsContent(part.path)
-      : await boundary.holdsEntry(part.path);
+    const { external, opensPath } = kindOf(part.kind);
+    const held = external || (await boundary[opensPath ? 'holdsContent' : 'holdsEntry'](part.path));
     sorted[held ? 'inside' : 'outside'].push(part);
   }
   return sorted;

@@ -1,7 +1,9 @@
 import { groupBy, unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
+import { exists } from '../../system/files';
 import { idKey, liveSessionsOf, readCatalog, type Catalog } from '../catalog';
 import { agentOf, boundaryOf, type Context } from '../context';
+import { Spared } from '../parts/kind';
 import { kindOf } from '../parts/kinds';
 import type { Part } from '../parts/schema';
 import { confine, scrub } from '../parts/transfer';
@@ -40,9 +42,12 @@ export async function runCleanups(
     const due = [...judged].filter(
       ([, verdict]) => !verdict || ('meanwhile' in verdict && verdict.meanwhile),
     );
-    const errors = await scrub(due.map(([part]) => part).filter(({ kind }) => !kindOf(kind).slow));
+    const errors = await scrub(
+      context,
+      due.map(([part]) => part).filter(({ kind }) => !kindOf(kind).slow),
+    );
     for (const [part, verdict] of judged) {
-      verdicts.set(part, errors.has(part) ? { postponed: messageOf(errors.get(part)) } : verdict);
+      verdicts.set(part, errors.has(part) ? verdictAfter(errors.get(part)) : verdict);
     }
   }
 
@@ -73,6 +78,10 @@ export async function runCleanups(
   return reports;
 }
 
+function verdictAfter(error: unknown): Verdict {
+  return error instanceof Spared ? { spared: error.message } : { postponed: messageOf(error) };
+}
+
 /** Decides, as of now, which parts must not be removed. */
 async function judge(
   context: Context,
@@ -87,14 +96,21 @@ async function judge(
 
   for (const [agentId, own] of byAgent) {
     const parts = own.flatMap((cleanup) => cleanup.parts);
+    for (const sessionId of agentOf(context, agentId)?.hiddenIds?.() ?? [])
+      takenIds.add(idKey({ agent: agentId, sessionId }));
     try {
       if (catalog.unlisted.has(agentId))
         throw new Error(`the sessions of ${agentId} cannot be listed`);
       const outside = new Set((await confine(parts, boundaryOf(context, agentId))).outside);
       const users = await blobUsers(context, catalog, kept, agentId, parts);
       const verdictOn = async (part: Part, cleanup: Cleanup): Promise<Verdict> => {
-        if (outside.has(part))
-          return { spared: "It is outside the agent's stores, so it was not touched." };
+        if (outside.has(part)) {
+          // Another process, with other variables or settings, may count it as inside.
+          const why = "it is outside the agent's stores as they are configured here";
+          return (await exists(part.path))
+            ? { postponed: why }
+            : { spared: `Not found, and ${why}.` };
+        }
         if (part.kind === 'blob') return users(part.path);
         if (takenIds.has(idKey(cleanup)) && part.kind !== 'compact') {
           return { spared: 'Another session has the same id, so records with that id were kept.' };

@@ -63,7 +63,10 @@ export async function completeDeletions(
 ): Promise<Outcome[]> {
   const surviving = (): Deletion[] => deletions.filter((deletion) => !errors.has(deletion));
   const onSessionDone = counter(options, 'Deleting', deletions.length);
-  const failures = await transfer('take', surviving(), { signal: options.signal, onSessionDone });
+  const failures = await transfer(context, 'take', surviving(), {
+    signal: options.signal,
+    onSessionDone,
+  });
   for (const [deletion, error] of failures) errors.set(deletion, error);
 
   // An agent does not wait for our lock, so one may have opened a session while it moved.

@@ -8,6 +8,7 @@ import { kindOf } from '../parts/kinds';
 import type { Part } from '../parts/schema';
 import type { Remaining } from '../results';
 import { Payload } from '../trash/payload';
+import { unreadableFinder } from './unreadable';
 
 export interface Doomed {
   entry: TrashedEntry;
@@ -22,6 +23,7 @@ export async function findResidue(
   doomed: readonly Doomed[],
 ): Promise<Map<Doomed, Residue>> {
   const found = new Map<Doomed, Residue>();
+  const unreadable = unreadableFinder();
   const purged = new Set(doomed.map(({ entry }) => entry));
   const readable = doomed.filter(({ session }) => session !== undefined);
   for (const [agentId, own] of groupBy(readable, ({ entry }) => entry.session.agent)) {
@@ -42,7 +44,11 @@ export async function findResidue(
           ]),
           (part) => JSON.stringify(part),
         ),
-        remaining: [...remaining, ...(await stillInStore(session, parts))],
+        remaining: [
+          ...remaining,
+          ...(await stillInStore(session, parts)),
+          ...(await unreadable(session.sessionId, again)),
+        ],
       });
     }
   }

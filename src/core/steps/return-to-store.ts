@@ -54,9 +54,10 @@ export async function returnToStore(
   await eachSurviving(tombstones, errors, async (tombstone) => {
     // With no `trash.json`, nothing has moved yet or everything is back.
     const cargo = await openPayload(tombstone, boundary(tombstone));
-    if (cargo) cargoes.set(tombstone, { ...cargo, tombstone });
+    const restoring = tombstone.state === 'restoring';
+    if (cargo) cargoes.set(tombstone, { ...cargo, tombstone, restoring });
   });
-  const failures = await transfer('putBack', [...cargoes.values()], { onSessionDone });
+  const failures = await transfer(context, 'putBack', [...cargoes.values()], { onSessionDone });
   for (const [{ tombstone }, error] of failures) errors.set(tombstone, error);
 
   const protect = memoize((agentId: string) => {

@@ -91,7 +91,8 @@ export class Payload {
       parts: items.map(({ part }) => part),
       async *savedRows(database, table) {
         for (const { part, slot } of items) {
-          if (part.kind === 'rows' && part.path === database) yield* readSavedRows(slot, table);
+          if (['rows', 'postgres'].includes(part.kind) && part.path === database)
+            yield* readSavedRows(slot, table);
         }
       },
       locate(original) {

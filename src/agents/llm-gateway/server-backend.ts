@@ -1,0 +1,77 @@
+import type { PartOf } from '../../core/parts/schema';
+import { parseObject, textAt } from '../../system/json';
+import { databaseId, Postgres } from '../../system/postgres';
+import type { Picked } from './content';
+import type { Store } from './places';
+import { HELD_BY, identityOf, sessionOf, type GatewaySession } from './session';
+
+const NEWEST_KNOWN_SCHEMA = 27;
+
+/** `undefined` when the database is not a gateway's. */
+export function listServer(store: Store, dsn: string): Promise<GatewaySession[] | undefined> {
+  return Postgres.transaction(dsn, 'read', async (database) => {
+    if (!(await isGateways(database))) return undefined;
+    const id = databaseId(dsn);
+    const rows = await database.query('SELECT to_jsonb(s.*)::text AS json FROM sessions s');
+    return rows.map(({ json }) => {
+      const row = parseObject(json ?? '') ?? {};
+      const key = textAt(row, 'id') ?? '';
+      const record = {
+        ...row,
+        createdAt: row.created_at,
+        lastUsedAt: row.last_used_at,
+        ownerPrincipal: row.owner_principal,
+      };
+      return sessionOf(store, key, record, {
+        kind: 'postgres',
+        path: store.config,
+        database: id,
+        main: {
+          table: 'sessions',
+          column: 'id',
+          key,
+          identity: identityOf(row, ['session_generation', 'created_at', 'owner_principal']),
+          heldBy: HELD_BY.map((field) => `metadata.${field}`),
+          renew: 'last_used_at',
+        },
+        tables: [],
+      });
+    });
+  });
+}
+
+async function isGateways(database: Postgres): Promise<boolean> {
+  return (
+    (await database.has('sessions', 'id', 'cli', 'last_used_at')) &&
+    database.has('active_sessions', 'cli', 'session_id')
+  );
+}
+
+/** The session's row with its pointers, requests and jobs. */
+export function withContent(
+  part: PartOf<'postgres'>,
+  picked: readonly Picked[],
+): PartOf<'postgres'> {
+  const pointer = { column: 'session_id', values: [part.main.key] };
+  const pointers = [
+    { table: 'active_sessions', ...pointer, slotColumns: ['cli'] },
+    { table: 'kit_active_sessions', ...pointer, slotColumns: ['cli', 'scope_key'] },
+  ];
+  return { ...part, tables: [...pointers, ...picked] };
+}
+
+/** What `doctor` should say of the database; `undefined` when it is not a gateway's. */
+export function serverNotes(dsn: string): Promise<string[] | undefined> {
+  return Postgres.transaction(dsn, 'read', async (database) => {
+    if (!(await isGateways(database))) return undefined;
+    if (!(await database.has('schema_migrations', 'version'))) return [];
+    const [newest] = await database.query(
+      'SELECT max(version)::text AS version FROM schema_migrations',
+    );
+    return Number(newest?.version) > NEWEST_KNOWN_SCHEMA
+      ? [
+          `Its PostgreSQL schema ${newest?.version} is newer than any that is known, and may have rows that are not touched.`,
+        ]
+      : [];
+  });
+}

@@ -1,0 +1,77 @@
+import path from 'node:path';
+import type { StoredSession } from '../../core/agent';
+import type { Part, PartOf } from '../../core/parts/schema';
+import { textAt, timeAt, valueAt } from '../../system/json';
+import type { Store } from './places';
+
+/** The gateway's name for a caller on stdio, which is the person at this machine. */
+const LOCAL = 'local';
+/** The fields of `metadata` under which the gateway itself refuses a delete, or has begun one. */
+export const HELD_BY = ['kit.attempt', 'worktreeCleanupPendingDeletion'];
+
+export interface GatewaySession extends StoredSession {
+  store: Store;
+  /** Its record, in the file or on the server. */
+  main: Part;
+  /** A Kit turn is in flight. */
+  attempting: boolean;
+  /** Another principal's, or one that the gateway has deleted and keeps only to remove its worktree. */
+  hidden: boolean;
+}
+
+/** From a record as `sessions.json` spells it. */
+export function sessionOf(
+  store: Store,
+  sessionId: string,
+  record: unknown,
+  main: Part,
+): GatewaySession {
+  const metadata = valueAt(record, 'metadata');
+  const [cli, alias] = [textAt(record, 'cli'), textAt(metadata, 'workspaceAlias')];
+  const worktree = worktreeOf(metadata);
+  return {
+    sessionId,
+    title: textAt(record, 'description'),
+    cwd: textAt(metadata, 'workspaceRoot') ?? null,
+    updatedAt: timeAt(record, 'lastUsedAt') ?? timeAt(record, 'createdAt') ?? 0,
+    bytes: Buffer.byteLength(JSON.stringify(record)),
+    location: main.path,
+    projectNames: alias ? [alias] : undefined,
+    labels: [...(cli ? [cli] : []), ...(worktree ? ['worktree'] : [])],
+    worktree,
+    store,
+    main,
+    attempting: Boolean(valueAt(metadata, 'kit', 'attempt')),
+    hidden:
+      (textAt(record, 'ownerPrincipal') ?? LOCAL) !== LOCAL ||
+      Boolean(valueAt(metadata, 'worktreeCleanupPendingDeletion')),
+  };
+}
+
+export function isOnServer({ main }: GatewaySession): boolean {
+  return main.kind === 'postgres';
+}
+
+/** Those of the named fields that hold a text. */
+export function identityOf(record: unknown, fields: readonly string[]): Record<string, string> {
+  return Object.fromEntries(
+    fields.flatMap((field) => {
+      const value = textAt(record, field);
+      return value === undefined ? [] : [[field, value]];
+    }),
+  );
+}
+
+function worktreeOf(metadata: unknown): PartOf<'worktree'> | undefined {
+  const folder = textAt(metadata, 'worktreePath');
+  if (!folder) return undefined;
+  return {
+    kind: 'worktree',
+    path: folder,
+    within: '.worktrees',
+    branch: `gateway/${textAt(metadata, 'worktreeName') ?? path.basename(folder)}`,
+    host: textAt(metadata, 'worktreeOwnerHostname'),
+    marker: { file: 'gateway-owner.json', token: textAt(metadata, 'worktreeToken') },
+    gitFolder: textAt(metadata, 'worktreeAdminDirectory'),
+  };
+}

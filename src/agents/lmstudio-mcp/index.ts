@@ -1,0 +1,45 @@
+import type { Agent, AgentSetup, StoredSession, StoreReport } from '../../core/agent';
+import { messageOf } from '../../system/errors';
+import { exists } from '../../system/files';
+import { footprintsOf } from './footprint';
+import { listStore } from './list';
+import { AGENT_ID, AGENT_NAME, findStores, sessionsOf, tasksOf } from './places';
+import { residueOf } from './residue';
+import { usageOf } from './usage';
+
+export function lmStudio(setup: AgentSetup): Agent {
+  const stores = findStores(setup);
+  // Not the stores themselves: settings and keys lie there.
+  const folders = stores.flatMap((store) => [sessionsOf(store), tasksOf(store)]);
+  return {
+    id: AGENT_ID,
+    name: AGENT_NAME,
+    roots: () => folders,
+    watched: async () => folders,
+
+    trashHosts: () => stores,
+
+    async stores() {
+      const reports: StoreReport[] = [];
+      for (const store of stores) {
+        if (await exists(store)) reports.push({ path: store, notes: [] });
+      }
+      return reports;
+    },
+
+    async list(scan) {
+      const lists: StoredSession[][] = [];
+      for (const store of stores) {
+        await listStore(store, scan).then(
+          (sessions) => lists.push(sessions),
+          (error: unknown) => scan.warn(`${store} cannot be read: ${messageOf(error)}`),
+        );
+      }
+      return lists.flat();
+    },
+
+    usage: (sessions) => usageOf(setup.env, sessions),
+    footprints: footprintsOf,
+    residue: (purged) => residueOf(setup.env, purged),
+  };
+}

@@ -1,0 +1,81 @@
+import { groupBy } from '../../../system/collections';
+import { parseJson, valueAt } from '../../../system/json';
+import type { Postgres } from '../../../system/postgres';
+import { quoted } from '../../../system/sqlite/database';
+import type { PartOf } from '../schema';
+
+type PostgresPart = PartOf<'postgres'>;
+
+/** `replaced`: another session has its key. `held`: its agent forbids a delete. */
+export type Standing = 'absent' | 'replaced' | 'held' | 'free';
+
+/** Locks the sessions' own rows, so that the agent can neither change them nor point to them. */
+export async function lockMainRows(
+  database: Postgres,
+  parts: readonly PostgresPart[],
+): Promise<(part: PostgresPart) => Standing> {
+  const found = new Map<PostgresPart, unknown>();
+  for (const own of groupBy(parts, ({ main }) =>
+    JSON.stringify([main.table, main.column]),
+  ).values()) {
+    const { table, column } = (own[0] as PostgresPart).main;
+    const key = `${quoted(column)}::text`;
+    const sql = `SELECT ${key} AS key, to_jsonb(t.*)::text AS json FROM ${quoted(table)} t WHERE ${key} = ANY($1) FOR UPDATE`;
+    const rows = await database.query(
+      sql,
+      own.map(({ main }) => main.key),
+    );
+    const byKey = new Map(rows.map((row) => [row.key, row.json]));
+    for (const part of own) found.set(part, parseJson(byKey.get(part.main.key) ?? ''));
+  }
+  return (part) => {
+    const [row, { identity, heldBy }] = [found.get(part), part.main];
+    if (row === undefined) return 'absent';
+    if (Object.entries(identity).some(([column, value]) => valueAt(row, column) !== value))
+      return 'replaced';
+    return heldBy.some((field) => valueAt(row, ...field.split('.'))) ? 'held' : 'free';
+  };
+}
+
+/** Deletes the rows of a batch, children first, with one statement for each table and column. */
+export async function deleteRows<Owner extends { part: PostgresPart }>(
+  database: Postgres,
+  owners: readonly Owner[],
+  save?: (owner: Owner, table: string, json: string) => Promise<void>,
+): Promise<void> {
+  const wanted = owners.flatMap((owner) => {
+    const { main, tables } = owner.part;
+    return [{ ...main, values: [main.key] }, ...tables].map((selector) => ({ ...selector, owner }));
+  });
+  const byTable = groupBy(wanted, ({ table }) => table);
+  const before = await deletionsOutside(database, [...byTable.keys()]);
+  for (const [table, ofTable] of [...byTable].reverse()) {
+    for (const [column, own] of groupBy(ofTable, (selector) => selector.column)) {
+      if (!(await database.has(table, column))) continue;
+      const ownerOf = new Map(
+        own.flatMap(({ owner, values }) => values.map((value) => [value, owner])),
+      );
+      const key = `${quoted(column)}::text`;
+      const returning = save ? ` RETURNING ${key} AS key, to_jsonb(t.*)::text AS json` : '';
+      const sql = `DELETE FROM ${quoted(table)} t WHERE ${key} = ANY($1)${returning}`;
+      for (const row of await database.query(sql, [...ownerOf.keys()]))
+        await save?.(ownerOf.get(String(row.key)) as Owner, table, String(row.json));
+    }
+  }
+  // A server cannot be told to leave out its cascades, which would take rows that are not saved.
+  for (const [table, count] of await deletionsOutside(database, [...byTable.keys()])) {
+    if (count !== before.get(table))
+      throw new Error(`the table ${table}, which is not known, would lose rows too`);
+  }
+}
+
+async function deletionsOutside(
+  database: Postgres,
+  tables: readonly string[],
+): Promise<Map<string, string>> {
+  const sql = `SELECT relname::text AS name, n_tup_del::text AS count FROM pg_stat_xact_user_tables
+    WHERE n_tup_del > 0 AND relname::text <> ALL($1)`;
+  return new Map(
+    (await database.query(sql, tables)).map(({ name, count }) => [String(name), String(count)]),
+  );
+}

@@ -4,6 +4,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import type { TestTools } from '../test/support/tools';
+import { eventually } from '../test/support/wait';
 import { installAgents } from './tools/agents';
 import { installChromium } from './tools/chromium';
 import { installCodeServer } from './tools/code-server';
@@ -98,7 +99,7 @@ async function runSuite(name: string, options: string[]): Promise<boolean> {
     );
     return status === 0;
   } finally {
-    fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+    await eventually(() => fs.rmSync(home, { recursive: true, force: true }));
   }
 }
 

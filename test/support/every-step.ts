@@ -11,6 +11,8 @@ export interface Subject {
   canary: string;
   /** Everything of the agents that must be equal before a delete and after a restore. */
   state(): unknown;
+  /** Checks what a purge must remove besides the canary. */
+  assertPurged?(): void;
 }
 
 export const OPERATIONS = ['delete', 'restore', 'purge', 'recovery'] as const;
@@ -25,7 +27,7 @@ function perform(home: TestHome, operation: Operation, id: string) {
   if (operation === 'recovery') return registry.maintain();
   return operation === 'restore'
     ? registry.restore(byId(id))
-    : registry[operation]({ select: byId(id) }, YES);
+    : registry[operation]({ select: byId(id), force: true }, { ...YES, waitForCleanup: true });
 }
 
 const failing =
@@ -45,7 +47,9 @@ const killing: Fault = async (home, operation, id, step) => {
     '-r',
     path.join(__dirname, 'faults.cjs'),
     CLI,
-    ...(operation === 'recovery' ? ['doctor'] : [operation, id, '--yes']),
+    ...(operation === 'recovery'
+      ? ['doctor']
+      : [operation, id, '--yes', ...(operation === 'delete' ? ['--force'] : [])]),
   ];
   return (
     (await home.run(process.execPath, args, { env: { KILL_AT: String(step) } })).signal ===
@@ -115,6 +119,7 @@ async function assertWhole(
   );
   if (copies.length === 0) {
     assert.equal(operation, 'purge');
+    subject.assertPurged?.();
     return assert.deepEqual(home.traces(subject.canary), []);
   }
   assert.equal(copies.length, 1);

@@ -8,6 +8,7 @@ import { makeThrowawayHome, throwawayVariables } from '../../scripts/tools/throw
 import { AGENTS } from '../../src/agents';
 import { Registry, type RegistryOptions } from '../../src/core/registry';
 import { contentOf, filesBelow, sha256, write } from './files';
+import { eventually } from './wait';
 
 export const CLI = path.join(PROJECT, 'dist', 'cli.js');
 
@@ -116,6 +117,7 @@ export class TestHome {
 
   async dispose() {
     for (const cleanup of this.cleanups.splice(0).reverse()) await cleanup();
-    fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
+    // A shell or a daemon that was told to end may still write its last file.
+    await eventually(() => fs.rmSync(this.root, { recursive: true, force: true }));
   }
 }

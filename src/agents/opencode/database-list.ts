@@ -46,7 +46,7 @@ export function listDatabase(file: string, scan: Scan): Copy[] {
         lineage: lineageOf(row.first_message_at, parentId),
         parentId,
         // Every folder outside git belongs to one project at `/`.
-        worktree: worktree === '/' ? undefined : worktree,
+        projectTop: worktree === '/' ? undefined : worktree,
         version: textAt(row, 'version'),
         plan: planName(row.time_created, row.slug),
       };

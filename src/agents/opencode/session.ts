@@ -5,7 +5,7 @@ import type { Store } from './places';
 /** What one database or JSON file says of a session. */
 export interface Copy extends StoredSession {
   /** The top folder of its git project. */
-  worktree?: string;
+  projectTop?: string;
   version?: string;
   /** The file name that its plan would have. */
   plan?: string;

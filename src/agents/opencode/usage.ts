@@ -24,10 +24,11 @@ export async function usageOf(
     if (process.cwd === undefined || process.commandLine.includes(session.sessionId)) return true;
     if (process.role === 'server' && session.updatedAt >= earliestStart(process)) return true;
     const cwd = projectKey(process.cwd);
-    const { worktree } = session;
+    const { projectTop } = session;
     return (
       (session.cwd !== null && keysOf(session.cwd).includes(cwd)) ||
-      (worktree !== undefined && keysOf(worktree).some((top) => `${cwd}/`.startsWith(`${top}/`)))
+      (projectTop !== undefined &&
+        keysOf(projectTop).some((top) => `${cwd}/`.startsWith(`${top}/`)))
     );
   };
   const served = sessions

@@ -1,5 +1,6 @@
+import { groupBy } from '../../system/collections';
 import { messageOf } from '../../system/errors';
-import { refreshUsage, type Catalog, type LiveEntry } from '../catalog';
+import { idKey, refreshUsage, type Catalog, type LiveEntry } from '../catalog';
 import type { Context } from '../context';
 import { counter, type Controls } from '../controls';
 import { spareNeeded } from '../dependents';
@@ -31,10 +32,12 @@ export async function moveToTrash(
   const destination = new Destination(context, options.passing ? 'passing' : 'configured');
   const { deletions, refusals } = await prepareDeletions(context, destination, targets, catalog);
   const errors = new Map<Deletion, unknown>();
+  const copies = groupBy([...catalog.live, ...catalog.trashed], ({ session }) => idKey(session));
   await eachSurviving(deletions, errors, async (deletion) => {
     options.signal?.throwIfAborted();
     // Rewriting a shared file needs room, so leave that to the purge, which frees some first.
-    if (options.passing)
+    // It would spare the lines of an id that another copy has, though.
+    if (options.passing && copies.get(idKey(deletion.entry.session))?.length === 1)
       deletion.items = deletion.items.filter(({ part }) => part.kind !== 'lines');
     await beginDeletion(context, deletion);
   });

@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { Controls } from '../../../src/core/controls';
 import { GatewayStore, Repository } from '../../fixtures/llm-gateway';
 import { answering, byId, verdicts } from '../../support/answers';
+import { FAULTS, faultAtEveryStep } from '../../support/every-step';
 import { read, write } from '../../support/files';
 import { newHome } from '../../support/home';
 import { eventually } from '../../support/wait';
@@ -45,6 +46,16 @@ function setUp(token?: string, fields: object = {}) {
 }
 
 describe("llm-cli-gateway: a session's worktree", () => {
+  for (const [name, fault] of Object.entries(FAULTS)) {
+    it(`is whole or removed at every step of a purge, when ${name}`, () =>
+      faultAtEveryStep('purge', fault, (home) => {
+        const [store, repository] = [new GatewayStore(home), new Repository(home)];
+        const id = store.session('CANARY-gone', { metadata: repository.worktree('shed', 'token') });
+        const assertPurged = () => assert.deepEqual(repository.count(), NONE);
+        return { id, canary: 'CANARY-gone', state: () => repository.count(), assertPurged };
+      })).timeout(600_000);
+  }
+
   for (const token of [undefined, 'token-1']) {
     const release = token ? 'with a token' : 'without a token';
 

@@ -1,8 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import fs from 'node:fs';
 import path from 'node:path';
-import { installed, mustRun, npmInstall, onPath, VSIX } from './shell';
+import { fromCondaForge, installed, npmInstall, onPath, VSIX } from './shell';
 
 const CONDA_VERSION = '4.114.0';
 const NPM_VERSION = '4.139.1';
@@ -21,19 +20,7 @@ export function installCodeServer(): CodeServer {
 }
 
 function fromConda(micromamba: string): CodeServer {
-  const folder = installed(`code-server-conda-${CONDA_VERSION}`, (prefix) => {
-    fs.rmdirSync(prefix);
-    mustRun(micromamba, [
-      'create',
-      '-y',
-      '-q',
-      '-p',
-      prefix,
-      '-c',
-      'conda-forge',
-      `code-server=${CONDA_VERSION}`,
-    ]);
-  });
+  const folder = fromCondaForge(micromamba, 'code-server', CONDA_VERSION);
   // Not through its launcher, which splits arguments at spaces.
   return {
     node: path.join(folder, 'bin/node'),

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
-import { installed, mustRun, onPath, PROJECT } from './shell';
+import { fromCondaForge, mustRun, onPath, PROJECT } from './shell';
 
 const CONDA_VERSION = '17';
 const DEBIAN = '/usr/lib/postgresql';
@@ -16,7 +16,9 @@ export function installPostgres(): string | undefined {
   const system = process.env.POSTGRES_FROM === 'conda' ? undefined : fromSystem();
   if (system) return system;
   const micromamba = onPath('micromamba');
-  if (micromamba && isOpenToServer(PROJECT)) return fromConda(micromamba);
+  if (micromamba && isOpenToServer(PROJECT)) {
+    return path.join(fromCondaForge(micromamba, 'postgresql', CONDA_VERSION), 'bin');
+  }
   if (process.getuid?.() === 0 && onPath('apt-get')) {
     mustRun('apt-get', ['update', '-qq']);
     mustRun('env', [
@@ -50,23 +52,6 @@ function fromSystem(): string | undefined {
   ];
   const initdb = candidates.find((file) => file && fs.existsSync(file));
   return initdb && path.dirname(fs.realpathSync(initdb));
-}
-
-function fromConda(micromamba: string): string {
-  const folder = installed(`postgresql-conda-${CONDA_VERSION}`, (prefix) => {
-    fs.rmdirSync(prefix);
-    const channel = ['--override-channels', '-c', 'conda-forge'];
-    mustRun(micromamba, [
-      'create',
-      '-y',
-      '-q',
-      '-p',
-      prefix,
-      ...channel,
-      `postgresql=${CONDA_VERSION}`,
-    ]);
-  });
-  return path.join(folder, 'bin');
 }
 
 export interface PostgresServer {

@@ -32,6 +32,15 @@ export function npmInstall(folder: string, args: string[]): void {
   mustRun(npm[0], [...npm.slice(1), 'install', '--prefix', folder, ...quiet, ...args], folder);
 }
 
+/** A folder in `.tools` with a package from conda-forge, and from no other channel. */
+export function fromCondaForge(micromamba: string, name: string, version: string): string {
+  return installed(`${name}-conda-${version}`, (prefix) => {
+    fs.rmdirSync(prefix);
+    const channel = ['--override-channels', '-c', 'conda-forge'];
+    mustRun(micromamba, ['create', '-y', '-q', '-p', prefix, ...channel, `${name}=${version}`]);
+  });
+}
+
 /** A folder in `.tools`, filled by `install` unless an earlier run finished that. */
 export function installed(name: string, install: (folder: string) => void): string {
   const folder = path.join(TOOLS, name);

@@ -32,8 +32,10 @@ export interface StoredSession {
 }
 
 export interface Scan {
-  /** Reports a store that cannot be read. The listing goes on. */
+  /** Reports something that cannot be read. The listing goes on. */
   warn: (message: string) => void;
+  /** As `warn`, for a whole store. No shared blob is removed while its sessions are unknown. */
+  missStore: (message: string) => void;
   /** Calls `read` only if the file has changed since an earlier listing. The value must be JSON. */
   remember: <T>(file: string, stats: Stats, read: () => T) => T;
   rememberAsync: <T>(file: string, stats: Stats, read: () => Promise<T>) => Promise<T>;

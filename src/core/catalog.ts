@@ -35,17 +35,19 @@ export interface Catalog {
   trashed: TrashedEntry[];
   /** The agents whose list failed, so that nothing may be concluded from a session's absence. */
   unlisted: Set<string>;
+  /** The agents of which one store among others could not be listed. */
+  partlyListed: Set<string>;
 }
 
 export async function readCatalog(
   context: Context,
   agentIds?: readonly string[],
 ): Promise<Catalog> {
-  const catalog: Catalog = { live: [], trashed: [], unlisted: new Set() };
+  const catalog: Catalog = { live: [], trashed: [], unlisted: new Set(), partlyListed: new Set() };
   for (const agent of context.agents) {
     if (agentIds && !agentIds.includes(agent.id)) continue;
     try {
-      catalog.live = catalog.live.concat(await listAgent(context, agent));
+      catalog.live = catalog.live.concat(await listAgent(context, agent, catalog));
     } catch (error) {
       catalog.unlisted.add(agent.id);
       context.warnings.add(`${agent.name}'s sessions cannot be listed: ${messageOf(error)}`);
@@ -64,9 +66,15 @@ export async function readTrash(context: Context): Promise<TrashedEntry[]> {
     .map((tombstone) => trashedEntry(context, tombstone));
 }
 
-async function listAgent(context: Context, agent: Agent): Promise<LiveEntry[]> {
+async function listAgent(context: Context, agent: Agent, catalog: Catalog): Promise<LiveEntry[]> {
   const warn = (message: string): void => void context.warnings.add(`${agent.name}: ${message}`);
-  const sessions = await context.cache.scan(agent.id, (memory) => agent.list({ warn, ...memory }));
+  const missStore = (message: string): void => {
+    catalog.partlyListed.add(agent.id);
+    warn(message);
+  };
+  const sessions = await context.cache.scan(agent.id, (memory) =>
+    agent.list({ warn, missStore, ...memory }),
+  );
   const usage = await readUsage(agent, sessions);
   const descendantsOf = descendantFinder(sessions);
   const ids = new Set(

@@ -30,7 +30,10 @@ export class ListingCache {
   }
 
   /** Runs one agent's listing. What it does not ask for again is forgotten. */
-  async scan<T>(agentId: string, list: (memory: Omit<Scan, 'warn'>) => Promise<T>): Promise<T> {
+  async scan<T>(
+    agentId: string,
+    list: (memory: Pick<Scan, 'remember' | 'rememberAsync'>) => Promise<T>,
+  ): Promise<T> {
     const generation = await this.generation().catch(() => undefined);
     const file = generation && path.join(generation, agentId);
     const known = this.inMemory.get(agentId) ?? (await load(file));

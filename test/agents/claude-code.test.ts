@@ -5,7 +5,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { read } from '../support/files';
 import { newHome, type TestHome } from '../support/home';
-import { eventually } from '../support/wait';
+import { becomes } from './observing';
 import { PERMISSIONS, realClaude } from './real-claude';
 import { openTerminal } from './terminal';
 
@@ -13,13 +13,6 @@ const verdict = async (home: TestHome, ...args: string[]) => {
   const [outcome] = (await home.json(...args)).outcomes;
   return outcome.code ?? outcome.outcome;
 };
-
-const becomes = (home: TestHome, activity: string) =>
-  eventually(async () => {
-    const [session] = (await home.json('list')).sessions;
-    assert.equal(session?.activity, activity);
-    return session.sessionId as string;
-  }, 60_000);
 
 describe('the real Claude Code', () => {
   it('cannot resume a deleted session, resumes a restored one, and keeps no trace of a purged one', async () => {

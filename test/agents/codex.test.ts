@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { read, write } from '../support/files';
 import { newHome, type TestHome } from '../support/home';
 import { eventually } from '../support/wait';
+import { becomes } from './observing';
 import { realCodex } from './real-codex';
 import { threePromises } from './scenario';
 import { openTerminal } from './terminal';
@@ -10,13 +11,6 @@ const verdicts = async (home: TestHome, ...args: string[]) =>
   (await home.json(...args)).outcomes.map(
     (each: Record<string, string>) => each.code ?? each.outcome,
   );
-
-const becomes = (home: TestHome, activity: string) =>
-  eventually(async () => {
-    const [session] = (await home.json('list')).sessions;
-    assert.equal(session?.activity, activity);
-    return session.sessionId as string;
-  }, 60_000);
 
 describe('the real Codex', () => {
   threePromises(async (home) => {

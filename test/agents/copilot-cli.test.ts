@@ -7,6 +7,7 @@ import { read, write } from '../support/files';
 import { newHome, type TestHome } from '../support/home';
 import { tool } from '../support/tools';
 import { eventually } from '../support/wait';
+import { becomes } from './observing';
 import { MockModel } from './model/mock-model';
 import { openaiChat } from './model/openai-chat';
 import { threePromises } from './scenario';
@@ -72,14 +73,6 @@ async function realCopilot(home: TestHome) {
 const outcomeOf = async (home: TestHome, ...args: string[]) =>
   (await home.json(...args)).outcomes[0];
 
-const becomes = (home: TestHome, title: RegExp, activity: string) =>
-  eventually(async () => {
-    const { sessions } = await home.json('list');
-    const session = sessions.find((each: { title: string }) => title.test(each.title));
-    assert.equal(session?.activity, activity);
-    return session.sessionId as string;
-  }, 90_000);
-
 describe('the real Copilot CLI', () => {
   threePromises(async (home) => {
     const copilot = await realCopilot(home);
@@ -103,7 +96,7 @@ describe('the real Copilot CLI', () => {
     const cue = copilot.model.script('hang');
     const working = copilot.run(`--resume=${id}`, '-p', cue);
     await eventually(() => assert.ok(copilot.model.lastRequest.includes(cue)), 90_000);
-    await becomes(home, /CANARY-busy/, 'busy');
+    await becomes(home, 'busy', /CANARY-busy/);
     assert.equal((await outcomeOf(home, 'delete', id, '--yes')).code, 'session/delete-active');
     const purged = await outcomeOf(home, 'delete', id, '--force', '--purge', '--yes');
     assert.deepEqual([purged.outcome, purged.remaining], ['purged', []]);
@@ -120,14 +113,14 @@ describe('the real Copilot CLI', () => {
     });
     await terminal.type(`${cue} CANARY-main`);
     await terminal.shows(/All finished/);
-    const id = await becomes(home, /CANARY-main/, 'open');
+    const id = await becomes(home, 'open', /CANARY-main/);
     await terminal.type('/rename CANARY-main name');
-    await becomes(home, /CANARY-main name/, 'open');
+    await becomes(home, 'open', /CANARY-main name/);
     await terminal.type('/new');
-    await becomes(home, /Untitled/, 'open');
+    await becomes(home, 'open', /Untitled/);
     const hanging = copilot.model.script(bash('yes CANARY-second | head -n 9000'), 'hang');
     await terminal.type(`${hanging} CANARY-second`);
-    const second = await becomes(home, /CANARY-second/, 'busy');
+    const second = await becomes(home, 'busy', /CANARY-second/);
     await eventually(() => assert.match(copilot.model.lastRequest, /CANARY-second.*Saved to/));
     const events = home.path('.copilot', 'session-state', second, 'events.jsonl');
     await eventually(() => assert.match(read(events), /Saved to/));
@@ -138,7 +131,7 @@ describe('the real Copilot CLI', () => {
     assert.ok(fs.existsSync(home.path('.copilot', 'session-state', id, `inuse.${pid}.hold`)));
     assert.equal(await processTable(home.env).cwdOf(pid), copilot.cwd);
     process.kill(pid, 'SIGKILL');
-    await becomes(home, /CANARY-main/, 'closed');
+    await becomes(home, 'closed', /CANARY-main/);
 
     const holders = home.traces('CANARY-main').join('\n');
     for (const place of ['command-history', 'process-', 'session-store'])
@@ -162,7 +155,7 @@ describe('the real Copilot CLI', () => {
     const terminal = await copilot.interactive();
     await terminal.type(`${copilot.model.script({ text: 'All finished.' })} CANARY-open`);
     await terminal.shows(/All finished/);
-    const id = await becomes(home, /CANARY-open/, 'open');
+    const id = await becomes(home, 'open', /CANARY-open/);
     assert.equal((await outcomeOf(home, 'delete', id, '--yes')).code, 'session/delete-live');
     const purged = await outcomeOf(home, 'delete', id, '--force', '--purge', '--yes');
     assert.deepEqual([purged.outcome, purged.remaining], ['purged', []]);

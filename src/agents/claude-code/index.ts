@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { Agent, AgentSetup, StoreReport } from '../../core/agent';
 import { unique } from '../../system/collections';
-import { messageOf } from '../../system/errors';
 import { exists } from '../../system/files';
+import { listEach } from '../list-each';
 import { sharedPathsInUse } from './blobs';
 import { callerSession } from './caller';
 import { footprintsOf } from './footprint';
@@ -43,17 +43,7 @@ export function claudeCode(setup: AgentSetup): Agent<ClaudeSession> {
       return [...fixed, ...projects.flat()];
     },
 
-    async list(scan) {
-      const lists: ClaudeSession[][] = [];
-      for (const store of places.listed) {
-        await listStore(store, scan).then(
-          (sessions) => lists.push(sessions),
-          (error: unknown) => scan.warn(`${store} cannot be read: ${messageOf(error)}`),
-        );
-      }
-      return lists.flat();
-    },
-
+    list: (scan) => listEach(places.listed, scan, listStore),
     usage: (sessions) => usageOf(env, places, sessions),
     callerSessionId: (_caller, ancestors) => callerSession(env, places, ancestors),
     footprints: (targets, live) => footprintsOf(env, places, targets, live),

@@ -1,6 +1,6 @@
 import type { Agent, AgentSetup, StoreReport } from '../../core/agent';
-import { messageOf } from '../../system/errors';
 import { exists } from '../../system/files';
+import { listEach } from '../list-each';
 import { footprintsOf } from './footprint';
 import { interactiveCheck } from './interactive';
 import { listStore, type CopilotSession } from './list';
@@ -36,17 +36,7 @@ export function copilotCli(setup: AgentSetup): Agent<CopilotSession> {
     // A session that opens or works also writes to the database and the lists in the store.
     watched: async () => folders,
 
-    async list(scan) {
-      const lists: CopilotSession[][] = [];
-      for (const store of places.stores) {
-        await listStore(store, scan).then(
-          (sessions) => lists.push(sessions),
-          (error: unknown) => scan.warn(`${store} cannot be read: ${messageOf(error)}`),
-        );
-      }
-      return lists.flat();
-    },
-
+    list: (scan) => listEach(places.stores, scan, listStore),
     usage: (sessions) => usageOf(env, sessions),
     callerSessionId: async () => env.variables.COPILOT_AGENT_SESSION_ID,
     footprints: (targets) => footprintsOf(places, targets),

@@ -1,7 +1,7 @@
 import type { Agent, AgentSetup, StoreReport } from '../../core/agent';
-import { messageOf } from '../../system/errors';
 import { exists } from '../../system/files';
 import type { Located } from '../../system/processes';
+import { listEach } from '../list-each';
 import { blobsInUse } from './blobs';
 import { footprintsOf } from './footprint';
 import { listStore, projectFolders, type DshSession } from './list';
@@ -40,17 +40,7 @@ export function dsh(setup: AgentSetup): Agent<DshSession> {
       ];
     },
 
-    async list(scan) {
-      const lists: DshSession[][] = [];
-      for (const store of places.stores) {
-        await listStore(store, scan).then(
-          (sessions) => lists.push(sessions),
-          (error: unknown) => scan.warn(`${store} cannot be read: ${messageOf(error)}`),
-        );
-      }
-      return lists.flat();
-    },
-
+    list: (scan) => listEach(places.stores, scan, listStore),
     usage: (sessions) => usageOf(env, sessions),
     callerSessionId: async () => env.variables.DSH_SESSION_ID,
     footprints: (targets, live) => footprintsOf(env, places, targets, live),

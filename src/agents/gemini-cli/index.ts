@@ -1,9 +1,9 @@
 import path from 'node:path';
 import type { Agent, AgentSetup, StoreReport } from '../../core/agent';
-import { messageOf } from '../../system/errors';
 import { exists } from '../../system/files';
 import { isBelow } from '../../system/paths';
 import { countOf } from '../../system/text';
+import { listEach } from '../list-each';
 import { footprintsOf } from './footprint';
 import { hazardsOf } from './hazards';
 import { listStore, type GeminiSession } from './list';
@@ -47,17 +47,7 @@ export function geminiCli(setup: AgentSetup): Agent<GeminiSession> {
       ];
     },
 
-    async list(scan) {
-      const lists: GeminiSession[][] = [];
-      for (const store of stores) {
-        await listStore(store, scan).then(
-          (sessions) => lists.push(sessions),
-          (error: unknown) => scan.warn(`${store} cannot be read: ${messageOf(error)}`),
-        );
-      }
-      return lists.flat();
-    },
-
+    list: (scan) => listEach(stores, scan, listStore),
     usage: (sessions) => usageOf(env, sessions),
     // Only hooks are given it.
     callerSessionId: async () => env.variables.GEMINI_SESSION_ID,

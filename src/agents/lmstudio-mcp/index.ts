@@ -1,6 +1,6 @@
-import type { Agent, AgentSetup, StoredSession, StoreReport } from '../../core/agent';
-import { messageOf } from '../../system/errors';
+import type { Agent, AgentSetup, StoreReport } from '../../core/agent';
 import { exists } from '../../system/files';
+import { listEach } from '../list-each';
 import { footprintsOf } from './footprint';
 import { listStore } from './list';
 import { AGENT_ID, AGENT_NAME, findStores, sessionsOf, tasksOf } from './places';
@@ -27,17 +27,7 @@ export function lmStudio(setup: AgentSetup): Agent {
       return reports;
     },
 
-    async list(scan) {
-      const lists: StoredSession[][] = [];
-      for (const store of stores) {
-        await listStore(store, scan).then(
-          (sessions) => lists.push(sessions),
-          (error: unknown) => scan.warn(`${store} cannot be read: ${messageOf(error)}`),
-        );
-      }
-      return lists.flat();
-    },
-
+    list: (scan) => listEach(stores, scan, listStore),
     usage: (sessions) => usageOf(setup.env, sessions),
     footprints: footprintsOf,
     residue: (purged) => residueOf(setup.env, purged),

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type { Agent, AgentSetup, StoreReport } from '../../core/agent';
 import { unique } from '../../system/collections';
-import { messageOf } from '../../system/errors';
 import { exists } from '../../system/files';
 import { databaseNotes } from '../../system/sqlite/unknown-tables';
 import { countOf } from '../../system/text';
+import { listEach } from '../list-each';
 import { SESSION_STORE_TABLES } from '../session-store';
 import { windowsFolder } from '../../windows/announcements';
 import { footprintsOf } from './footprint';
@@ -69,14 +69,7 @@ export function vscodeChat(setup: AgentSetup): Agent<Chat> {
       recent = undefined;
       const users = userFolders(setup);
       const windows = users.length > 0 ? await editorWindows(env).catch(() => []) : [];
-      const lists: Chat[][] = [];
-      for (const user of users) {
-        await listChats(env, user, windows, scan).then(
-          (chats) => lists.push(chats),
-          (error: unknown) => scan.warn(`${user} cannot be read: ${messageOf(error)}`),
-        );
-      }
-      return lists.flat();
+      return listEach(users, scan, (user) => listChats(env, user, windows, scan));
     },
 
     usage: (chats) => usageOf(env, chats, observe(env)),

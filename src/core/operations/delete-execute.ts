@@ -8,7 +8,7 @@ import type { Outcome } from '../results';
 import { moveToTrash, type MoveOptions } from '../steps/move-to-trash';
 import type { InUsePolicy } from './in-use';
 import { Plan } from './plan';
-import { purgeDeletions } from './purge';
+import { purgeDeletions } from './purge-execute';
 import type { Consent } from './worktree-consent';
 
 /** Under the lock: looks again, and moves those of the planned sessions that still may move. */

@@ -136,6 +136,8 @@ async function blobUsers(
   parts: readonly Part[],
 ): Promise<(blob: string) => Verdict> {
   const blobs = unique(parts.filter(({ kind }) => kind === 'blob').map(({ path }) => path));
+  if (catalog.partlyListed.has(agentId))
+    return () => ({ postponed: 'a store that may use it cannot be read' });
   const agent = blobs.length > 0 ? agentOf(context, agentId) : undefined;
   const live =
     (await agent?.blobsInUse?.(blobs, liveSessionsOf(catalog, agentId))) ?? new Set(blobs);

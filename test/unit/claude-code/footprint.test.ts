@@ -95,6 +95,23 @@ describe('Claude Code: the three promises', () => {
     assert.ok(!fs.existsSync(blob));
   });
 
+  it('keeps a paste for later while one of the stores cannot be listed', async () => {
+    const { home, store, registry } = claudeHome();
+    const session = store.session();
+    const blob = store.pasted(session, 'long paste');
+    await registry.delete({ select: byId(session.id) });
+    fs.symlinkSync(home.path('loop'), home.path('loop'));
+    home.configure({ extraRoots: { 'claude-code': ['~/loop'] } });
+    const [{ outcome, cleanupPending }] = (await registry.purge({ select: {} }, YES)).outcomes;
+    assert.deepEqual(
+      [outcome, cleanupPending, read(blob)],
+      ['purged_with_blob_cleanup_failures', true, 'long paste'],
+    );
+    home.configure({});
+    await registry.doctor();
+    assert.ok(!fs.existsSync(blob));
+  });
+
   it('puts back a paste that Claude Code swept meanwhile', async () => {
     const { store, registry } = claudeHome();
     const session = store.session();

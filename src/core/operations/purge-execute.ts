@@ -1,0 +1,115 @@
+import { unique } from '../../system/collections';
+import { idKey, readCatalog, type Catalog, type Entry, type TrashedEntry } from '../catalog';
+import type { Context } from '../context';
+import { counter, type Controls } from '../controls';
+import { spareNeeded } from '../dependents';
+import { failedWith, skipped, type Subject } from '../outcomes';
+import { kindOf } from '../parts/kinds';
+import { relativeFinder } from '../relatives';
+import type { Outcome } from '../results';
+import { finishPurges } from '../steps/erase';
+import { eachSurviving } from '../steps/journal';
+import { findResidue, type Doomed } from '../steps/residue';
+import { DamagedManifest } from '../trash/manifest';
+import { Payload } from '../trash/payload';
+import type { Tombstone } from '../trash/tombstones';
+import { describeCopy, notPurged, purged } from './purge-outcomes';
+import { applyConsent, type Consent } from './worktree-consent';
+
+/** Under the lock: purges exactly these deletions, if they are still in the trash. */
+export async function purgeDeletions(
+  context: Context,
+  confirmed: readonly Subject[],
+  controls: Controls,
+  consent: Consent = new Map(),
+): Promise<Outcome[]> {
+  const catalog = await readCatalog(context, unique(confirmed.flatMap(({ agent }) => agent ?? [])));
+  const checked = await recheck(catalog, confirmed);
+  const needed = spareNeeded(
+    checked.doomed.map(({ entry }) => entry),
+    [...catalog.live, ...catalog.trashed],
+    'purge',
+  );
+  const free = new Set(needed.free);
+  const doomed = checked.doomed.filter(({ entry }) => free.has(entry));
+  const residue = await applyConsent(consent, catalog, await findResidue(context, catalog, doomed));
+
+  const purging = new Map(
+    doomed.map((each): [Tombstone, Doomed] => {
+      const parts = residue.get(each)?.parts ?? each.entry.tombstone.parts;
+      return [{ ...each.entry.tombstone, state: 'purging', parts, problem: undefined }, each];
+    }),
+  );
+  const unstarted = new Map<Tombstone, unknown>();
+  await eachSurviving([...purging.keys()], unstarted, async (tombstone) => {
+    controls.signal?.throwIfAborted();
+    await context.tombstones.write(tombstone);
+  });
+  const started = [...purging.keys()].filter((tombstone) => !unstarted.has(tombstone));
+  const reports = await finishPurges(
+    context,
+    started,
+    counter(controls, 'Purging', started.length),
+  );
+
+  const gone = new Set<Entry>();
+  for (const [tombstone, report] of reports) {
+    if (!('error' in report)) gone.add((purging.get(tombstone) as Doomed).entry);
+  }
+  const relativesOf = relativeFinder({
+    ...catalog,
+    trashed: catalog.trashed.filter((entry) => !gone.has(entry)),
+  });
+  const outcomes = [...purging].map(([tombstone, each]) => {
+    const report = reports.get(tombstone) ?? { error: unstarted.get(tombstone) };
+    if ('error' in report) return notPurged(tombstone, report.error, controls);
+    const copies = relativesOf(each.entry).map(describeCopy);
+    return purged(tombstone, each, report, [...copies, ...(residue.get(each)?.remaining ?? [])]);
+  });
+  return [...outcomes, ...checked.refusals, ...needed.refusals];
+}
+
+async function recheck(
+  catalog: Catalog,
+  confirmed: readonly Subject[],
+): Promise<{ doomed: Doomed[]; refusals: Outcome[] }> {
+  const trashed = new Map(catalog.trashed.map((entry) => [entry.session.deletionId, entry]));
+  const shown = new Set(confirmed.map(({ deletionId }) => deletionId));
+  const unshown = [...catalog.live, ...catalog.trashed].filter(
+    ({ session }) => !shown.has(session.deletionId),
+  );
+  const surviving = new Set(unshown.map(({ session }) => idKey(session)));
+  const doomed: Doomed[] = [];
+  const refusals: Outcome[] = [];
+  for (const subject of confirmed) {
+    const entry = trashed.get(subject.deletionId);
+    if (entry) {
+      await inspect(entry).then(
+        (inspected) => doomed.push(inspected),
+        (error: unknown) => refusals.push(failedWith(subject, error, 'session/purge-failed')),
+      );
+    } else if (surviving.has(idKey({ agent: subject.agent ?? '', sessionId: subject.sessionId }))) {
+      refusals.push(
+        skipped(subject, 'session/not-tombstoned', 'It was restored after the preview.'),
+      );
+    } else refusals.push(skipped(subject, 'session/not-found', 'It was already purged.'));
+  }
+  return { doomed, refusals };
+}
+
+async function inspect(entry: TrashedEntry): Promise<Doomed> {
+  const { state, problem } = entry.tombstone;
+  if (state === 'deleting' || state === 'restoring') {
+    throw new Error(`Part of it is in the agent's store, so restore it first. ${problem}`);
+  }
+  const payload = new Payload(entry.tombstone);
+  await payload.assertReachable();
+  await payload.assertOurs();
+  const manifest = await payload.readManifest().catch((error: unknown) => {
+    if (!(error instanceof DamagedManifest)) throw error;
+  });
+  for (const { part } of manifest?.contents ?? []) kindOf(part.kind).assertUsable?.(part);
+  return manifest && state === 'tombstoned'
+    ? { entry, session: payload.expose(manifest) }
+    : { entry };
+}

@@ -24,6 +24,8 @@ interface Suite {
   /** Its folder in `test`, if not its name. */
   folder?: string;
   options?: string[];
+  /** Its thousands of small homes go on a RAM disk, where there is one. */
+  inMemory?: boolean;
 }
 
 const database = async (): Promise<TestTools> => ({ postgres: installPostgres() });
@@ -35,6 +37,7 @@ const SUITES: Record<string, Suite> = {
     timeoutMs: 120_000,
     tools: database,
     folder: 'unit',
+    inMemory: true,
     options: [
       '--grep',
       'every step',
@@ -60,7 +63,9 @@ const SUITES: Record<string, Suite> = {
 async function runSuite(name: string, options: string[]): Promise<boolean> {
   const suite = SUITES[name];
   const tools = await suite.tools();
-  const home = makeThrowawayHome();
+  const home = makeThrowawayHome(
+    suite.inMemory && fs.existsSync('/dev/shm') ? '/dev/shm' : undefined,
+  );
   const mocha = [
     '--import',
     'tsx',

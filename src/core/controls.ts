@@ -73,7 +73,7 @@ export function deleteQuestion(sessions: readonly Session[]): Question {
   return {
     kind: 'delete',
     message: `Move ${countOf(sessions.length, 'session')} to the trash?`,
-    consequence: 'Restore gives a session back until it is purged.',
+    consequence: 'Restore gives a session back until it is purged. Only the purge frees its space.',
     lines: datedLines(sessions),
     action: 'Move to Trash',
     irreversible: false,

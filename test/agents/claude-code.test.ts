@@ -57,7 +57,7 @@ describe('the real Claude Code', () => {
       [deleted.outcome, deleted.deletedAgents.length, deleted.deletedTodos],
       ['deleted', 1, 1],
     );
-    await terminal.shows(/Resume this session with/);
+    await terminal.ends();
     assert.equal((await claude.run('-p', 'again', '--resume', id)).status, 1);
 
     assert.equal(await verdict(home, 'restore', id), 'restored');

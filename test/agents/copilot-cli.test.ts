@@ -159,7 +159,7 @@ describe('the real Copilot CLI', () => {
     assert.equal((await outcomeOf(home, 'delete', id, '--yes')).code, 'session/delete-live');
     const purged = await outcomeOf(home, 'delete', id, '--force', '--purge', '--yes');
     assert.deepEqual([purged.outcome, purged.remaining], ['purged', []]);
-    await terminal.shows(/Pane is dead/);
+    await terminal.ends();
     assert.deepEqual(home.traces('ary-open'), []);
   });
 });

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { processTable } from '../../src/system/processes';
 import type { TestHome } from '../support/home';
 import { eventually } from '../support/wait';
 
@@ -27,10 +28,18 @@ export function openTerminal(home: TestHome, cwd: string, command: string[]) {
     'on',
   );
   home.onDispose(() => tmux('kill-server'));
+  const pid = Number(tmux('display-message', '-p', '#{pane_pid}'));
+  assert.ok(pid > 0);
   const shows = (pattern: RegExp) =>
     eventually(() => assert.match(tmux('capture-pane', '-p'), pattern), 90_000);
   return {
     shows,
+    /** By its process, since tmux does not always notice. */
+    ends: () =>
+      eventually(
+        async () => assert.equal(await processTable(home.env).find(pid), undefined),
+        90_000,
+      ),
     async type(text: string) {
       tmux('send-keys', '-l', text);
       // Text and Enter together would be taken for a paste.

@@ -57,11 +57,11 @@ const killing: Fault = async (home, operation, id, step) => {
   );
 };
 
-export const FAULTS = {
-  'one step fails': failing(false),
-  'every step from one on fails': failing(true),
-  'the process is killed': killing,
-};
+/** What every agent is put through. */
+export const FAULTS = { 'one step fails': failing(false), 'the process is killed': killing };
+
+/** As a disk that has gone: no clean-up after the first failure works either. */
+export const LASTING_FAILURE = failing(true);
 
 /** Stands in for the wait until a dead holder's lock goes stale. */
 export function ageLocks(folder: string) {

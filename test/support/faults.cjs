@@ -2,6 +2,8 @@
 // Preloaded with KILL_AT=N, it kills its process just before the Nth such call.
 const fs = process.getBuiltinModule('node:fs/promises');
 
+const { lstatSync } = process.getBuiltinModule('node:fs');
+
 const ON_MODULE =
   'appendFile chmod copyFile link lutimes mkdir open rename rm rmdir symlink unlink utimes writeFile';
 const ON_HANDLE = 'chmod sync write writeFile';
@@ -36,9 +38,18 @@ function intercept(before) {
   return () => undo.reverse().forEach((step) => step());
 }
 
+/** To die before such a call is to die before the next. */
+function changesNothing(name, target) {
+  const isThere = () => lstatSync(target, { throwIfNoEntry: false }) !== undefined;
+  return name === 'sync' || (name === 'mkdir' && isThere()) || (name === 'unlink' && !isThere());
+}
+
 if (process.env.KILL_AT) {
   let calls = 0;
-  intercept(() => ++calls === Number(process.env.KILL_AT) && process.kill(process.pid, 'SIGKILL'));
+  intercept((name, target) => {
+    if (!changesNothing(name, target) && ++calls === Number(process.env.KILL_AT))
+      process.kill(process.pid, 'SIGKILL');
+  });
 }
 
 module.exports = { intercept };

@@ -13,7 +13,9 @@ export function pathOfUri(uri: string, platform: NodeJS.Platform): string | unde
   const [, scheme, host = '', encoded] = /^([\w+.-]+):\/\/([^/]*)(\/[^?#]*)/.exec(uri) ?? [];
   if (!encoded) return undefined;
   const decoded = decode(encoded);
-  if (scheme !== 'file' || platform !== 'win32') return decoded;
+  // A Windows store can be read from elsewhere, as from WSL.
+  const isWindows = platform === 'win32' || /^\/[a-z]:/i.test(decoded);
+  if (scheme !== 'file' || !isWindows) return decoded;
   return (host ? `//${decode(host)}${decoded}` : decoded.slice(1)).replaceAll('/', '\\');
 }
 

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { ClaudeStore } from '../../fixtures/claude-code';
 import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
-import { FAULTS, faultAtEveryStep } from '../../support/every-step';
+import { faultAtEveryStep, LASTING_FAILURE } from '../../support/every-step';
 import { filesBelow, write } from '../../support/files';
 import { newHome } from '../../support/home';
 import { canMount, mountVolume } from '../../support/volumes';
@@ -42,7 +42,7 @@ if (canMount) {
 
     for (const operation of ['delete', 'restore'] as const) {
       it(`a ${operation} across file systems is whole at every step`, () =>
-        faultAtEveryStep(operation, FAULTS['every step from one on fails'], (home) => {
+        faultAtEveryStep(operation, LASTING_FAILURE, (home) => {
           mountVolume(home, home.path('disk'));
           home.configure({ trash: '~/disk' });
           const { id, side } = new ClaudeStore(home.root).session();

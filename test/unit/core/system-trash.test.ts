@@ -4,7 +4,7 @@ import fsPromises from 'node:fs/promises';
 import path from 'node:path';
 import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
-import { FAULTS, faultAtEveryStep } from '../../support/every-step';
+import { faultAtEveryStep, LASTING_FAILURE } from '../../support/every-step';
 import { ClaudeStore } from '../../fixtures/claude-code';
 import { filesBelow, read, write } from '../../support/files';
 import { canMount, mountVolume } from '../../support/volumes';
@@ -52,7 +52,7 @@ if (process.platform === 'linux') {
 
     for (const operation of ['delete', 'restore', 'purge'] as const) {
       it(`keeps a session whole at every step of a ${operation}`, () =>
-        faultAtEveryStep(operation, FAULTS['every step from one on fails'], (home) => {
+        faultAtEveryStep(operation, LASTING_FAILURE, (home) => {
           home.configure({ trash: 'system' });
           const { id } = new ClaudeStore(home.root).session({ prompt: 'CANARY' });
           return { id, canary: 'CANARY', state: () => home.snapshot() };

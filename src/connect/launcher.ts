@@ -3,14 +3,14 @@ import path from 'node:path';
 import { registryHome } from '../core/config';
 import type { Machine } from '../system/environment';
 import { unlessMissing } from '../system/errors';
-import { exists, makeFolder, randomToken, readJson } from '../system/files';
+import { exists, makeFolder, namesIn, randomToken, readJson } from '../system/files';
 import { textAt } from '../system/json';
 
 /** What the launcher runs. */
 export interface Runtime {
   /** The editor's own executable, which is a Node. */
   executable: string;
-  /** The bundled command line. */
+  /** The bundled command line. The `lib-*.js` beside it belong to it. */
   script: string;
   version: string;
 }
@@ -44,6 +44,15 @@ export class Launcher {
     // An older editor on the same machine must not take the newer bundle away.
     const installed = textAt(await readJson(manifest), 'version') ?? '';
     if (installed.localeCompare(version, 'en', { numeric: true }) <= 0 || !(await exists(bundle))) {
+      const libraries = (await namesIn(path.dirname(script))).filter((name) =>
+        /^lib-.*\.js$/.test(name),
+      );
+      for (const name of libraries) {
+        await update(
+          path.join(this.folder, name),
+          await fs.readFile(path.join(path.dirname(script), name), 'utf8'),
+        );
+      }
       await update(bundle, await fs.readFile(script, 'utf8'));
       await update(manifest, JSON.stringify({ version, type: 'commonjs' }));
     }

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import path from 'node:path';
 import { Launcher } from '../../../src/connect/launcher';
 import { installSkills, removeSkills } from '../../../src/connect/skills';
 import { claudeHome } from '../../support/claude';
@@ -13,9 +14,10 @@ describe('the launcher', () => {
     store.session();
     home.variables.SESSION_REGISTRY_HOME = home.path("it's $here");
     const launcher = new Launcher(home.env);
+    fs.cpSync(path.dirname(CLI), home.path('extension'), { recursive: true });
     await launcher.install({
       executable: process.execPath,
-      script: write(home.path('extension', 'cli.js'), read(CLI)),
+      script: home.path('extension', 'cli.js'),
       version: '1.10.0',
     });
     fs.rmSync(home.path('extension'), { recursive: true });

@@ -10,6 +10,12 @@ const LIBRARIES = {
     '@modelcontextprotocol/sdk/types.js',
   ],
   'lib-postgres.js': ['pg'],
+  'lib-secrets.js': [
+    '@secretlint/core',
+    '@secretlint/profiler',
+    '@secretlint/secretlint-rule-preset-recommend',
+  ],
+  'lib-markdown.js': ['markdown-it'],
   'lib-yaml.js': ['yaml'],
 };
 

@@ -1,6 +1,8 @@
 import type { Stats } from 'node:fs';
 import type { Environment, Variables } from '../system/environment';
 import type { ProcessInfo } from '../system/processes';
+import type { Message, Resumption, Source } from './conversation';
+import type { Edit } from './parts/edits';
 import type { SavedRow } from './parts/rows/saved-rows';
 import type { Part, PartOf, Renewal } from './parts/schema';
 import type { Activity, Remaining } from './results';
@@ -20,6 +22,10 @@ export interface StoredSession {
   /** Other names that select its project, besides the cwd. */
   projectNames?: string[];
   labels?: string[];
+  /** All of it was read, and nothing was said in it. A damaged session is not empty. */
+  empty?: boolean;
+  /** When its agent will remove it by itself, and how far off that is after a renewal. */
+  sweep?: { at: number; periodMs: number };
   /** Equal in sessions that hold copies of one conversation. */
   lineage?: string;
   forkedFrom?: string;
@@ -67,6 +73,13 @@ export interface Footprint {
   renewal?: Renewal;
   subagents?: string[];
   todos?: number;
+}
+
+/** What is left of a session that its agent no longer lists. Its location is where it would be. */
+export interface Stray extends StoredSession {
+  /** `backup`: another tool has moved its conversation aside, and a restore makes it live again. */
+  kind: 'leftover' | 'backup';
+  footprint: Footprint;
 }
 
 /** A session in the trash, as its agent may read it. */
@@ -120,6 +133,8 @@ export interface Hazard {
 export interface Agent<S extends StoredSession = StoredSession> {
   readonly id: string;
   readonly name: string;
+  /** It removes old sessions by itself, so that its sessions can have a `sweep`. */
+  readonly sweeps?: boolean;
   /** Every part lies below one of these, or is one that is a file. A final `*` stands for the rest of a folder's name. */
   roots(): string[];
   /** The stores in whose top folder a hidden trash is safe from the agent's scans and sweeps. */
@@ -139,6 +154,15 @@ export interface Agent<S extends StoredSession = StoredSession> {
   callerSessionId?(caller: Caller, ancestors: readonly number[]): Promise<string | undefined>;
   /** One for each target. A target may own alone what it shares only with earlier targets. */
   footprints(targets: readonly S[], live: readonly S[]): Promise<Footprint[]>;
+  /** Its conversation, oldest first and streamed. What is damaged is passed over. */
+  messages?(source: Source<S>): AsyncIterable<Message>;
+  /** What else a search covers: its subagents' conversations, and tool output in files of its own. */
+  sideMessages?(source: Source<S>): AsyncIterable<Message>;
+  resumption?(session: S): Promise<Resumption>;
+  /** What its own rename would write to a closed session. With none, the name is our label. */
+  renaming?(session: S, title: string): Promise<Edit[]>;
+  /** Never with an id that a running process may have open. */
+  strays?(live: readonly S[]): Promise<Stray[]>;
   /** Asked once a restore has put these files back. The core renames what it gives. */
   hazards?(restored: readonly string[]): Promise<Hazard[]>;
   /** One for each purged session, asked while its payload still exists. */

@@ -1,13 +1,16 @@
 import { groupBy } from '../system/collections';
 import { messageOf } from '../system/errors';
 import { oneLine, shorten } from '../system/text';
-import type { Agent, StoredSession, Usage } from './agent';
+import { DAY_MS } from '../system/time';
+import type { Agent, StoredSession, Stray, Usage } from './agent';
 import { agentOf, type Context } from './context';
+import type { Marks } from './marks';
 import { combineUsage, descendantFinder } from './subagents';
 import type { Session } from './results';
 import type { Tombstone } from './trash/tombstones';
 
-const LONGEST_TITLE = 200;
+export const LONGEST_TITLE = 200;
+const SWEEP_NOTICE_MS = 7 * DAY_MS;
 
 export interface LiveEntry {
   session: Session;
@@ -18,6 +21,8 @@ export interface LiveEntry {
   /** It goes with a live parent, and is not listed. */
   isSubagent: boolean;
   usage?: Usage;
+  /** Set when it is no session, but what is left of one. */
+  stray?: Stray;
   tombstone?: undefined;
 }
 
@@ -37,18 +42,31 @@ export interface Catalog {
   unlisted: Set<string>;
   /** The agents of which one store among others could not be listed. */
   partlyListed: Set<string>;
+  /** The agents that were listed with no warning at all. */
+  whollyListed: Set<string>;
+  marks: Marks;
 }
 
 export async function readCatalog(
   context: Context,
   agentIds?: readonly string[],
 ): Promise<Catalog> {
-  const catalog: Catalog = { live: [], trashed: [], unlisted: new Set(), partlyListed: new Set() };
+  const catalog: Catalog = {
+    live: [],
+    trashed: [],
+    unlisted: new Set(),
+    partlyListed: new Set(),
+    whollyListed: new Set(),
+    marks: await context.marks.read(),
+  };
+  for (const warning of catalog.marks.warnings) context.warnings.add(warning);
   for (const agent of context.agents) {
     if (agentIds && !agentIds.includes(agent.id)) continue;
     try {
+      catalog.whollyListed.add(agent.id);
       catalog.live = catalog.live.concat(await listAgent(context, agent, catalog));
     } catch (error) {
+      catalog.whollyListed.delete(agent.id);
       catalog.unlisted.add(agent.id);
       context.warnings.add(`${agent.name}'s sessions cannot be listed: ${messageOf(error)}`);
     }
@@ -67,7 +85,10 @@ export async function readTrash(context: Context): Promise<TrashedEntry[]> {
 }
 
 async function listAgent(context: Context, agent: Agent, catalog: Catalog): Promise<LiveEntry[]> {
-  const warn = (message: string): void => void context.warnings.add(`${agent.name}: ${message}`);
+  const warn = (message: string): void => {
+    catalog.whollyListed.delete(agent.id);
+    context.warnings.add(`${agent.name}: ${message}`);
+  };
   const missStore = (message: string): void => {
     catalog.partlyListed.add(agent.id);
     warn(message);
@@ -80,6 +101,8 @@ async function listAgent(context: Context, agent: Agent, catalog: Catalog): Prom
   const ids = new Set(
     sessions.some(({ parentId }) => parentId) ? sessions.map(({ sessionId }) => sessionId) : [],
   );
+  const marks = catalog.marks.byAgent.get(agent.id);
+  const now = context.env.now().getTime();
   return sessions.map((stored) => {
     const descendants = descendantsOf(stored);
     // An orphan is listed, or it could never be deleted. So is a session that is its own ancestor.
@@ -88,7 +111,14 @@ async function listAgent(context: Context, agent: Agent, catalog: Catalog): Prom
       ids.has(parentId) &&
       parentId !== sessionId &&
       !descendants.some((each) => each.sessionId === parentId);
-    return liveEntry({ agent, stored, descendants, isSubagent }, usage);
+    const entry = withUsage({ ...liveEntryOf(agent, stored), descendants, isSubagent }, usage);
+    const { label, pinned } = marks?.get(sessionId) ?? {};
+    if (label) entry.session.title = oneLine(label);
+    if (pinned) entry.session.pinned = true;
+    const { sweep } = stored;
+    if (sweep && sweep.at - now < Math.min(sweep.periodMs / 2, SWEEP_NOTICE_MS))
+      entry.session.sweepsAt = new Date(sweep.at).toISOString();
+    return entry;
   });
 }
 
@@ -108,24 +138,24 @@ async function readUsage(
 /** The same entries in the same order, with their activity read again. */
 export async function refreshUsage(entries: readonly LiveEntry[]): Promise<LiveEntry[]> {
   const usage = new Map<StoredSession, Usage>();
-  for (const [agent, own] of groupBy(entries, (entry) => entry.agent)) {
+  const sessions = entries.filter(({ stray }) => !stray);
+  for (const [agent, own] of groupBy(sessions, (entry) => entry.agent)) {
     const found = await readUsage(
       agent,
       own.flatMap((entry) => [entry.stored, ...entry.descendants]),
     );
     for (const [stored, use] of found) usage.set(stored, use);
   }
-  return entries.map((entry) => liveEntry(entry, usage));
+  return entries.map((entry) => withUsage(entry, usage));
 }
 
-function liveEntry(
-  { agent, stored, descendants, isSubagent }: Omit<LiveEntry, 'session'>,
-  usages: ReadonlyMap<StoredSession, Usage>,
-): LiveEntry {
-  const usage =
-    usages.size > 0
-      ? combineUsage([stored, ...descendants].map((each) => usages.get(each)))
-      : undefined;
+function withUsage(entry: LiveEntry, usages: ReadonlyMap<StoredSession, Usage>): LiveEntry {
+  if (usages.size === 0 && !entry.usage) return entry;
+  const usage = combineUsage([entry.stored, ...entry.descendants].map((each) => usages.get(each)));
+  return { ...entry, usage, session: { ...entry.session, activity: usage?.activity ?? 'closed' } };
+}
+
+export function liveEntryOf(agent: Agent, stored: StoredSession): LiveEntry {
   const session: Session = {
     sessionId: stored.sessionId,
     agent: agent.id,
@@ -135,11 +165,11 @@ function liveEntry(
     updatedAt: new Date(stored.updatedAt).toISOString(),
     bytes: stored.bytes,
     state: 'live',
-    activity: usage?.activity ?? 'closed',
+    activity: 'closed',
     location: stored.location,
   };
   if (stored.labels?.length) session.labels = stored.labels;
-  return { session, agent, stored, descendants, isSubagent, usage };
+  return { session, agent, stored, descendants: [], isSubagent: false };
 }
 
 export function trashedEntry(context: Context, tombstone: Tombstone): TrashedEntry {
@@ -175,7 +205,9 @@ export function topLevel({ live }: Catalog): LiveEntry[] {
 }
 
 export function liveSessionsOf(catalog: Catalog, agentId: string): StoredSession[] {
-  return catalog.live.filter(({ agent }) => agent.id === agentId).map(({ stored }) => stored);
+  return catalog.live
+    .filter(({ agent, stray }) => agent.id === agentId && !stray)
+    .map(({ stored }) => stored);
 }
 
 /** The same for a live session and for the tombstones of it. */

@@ -35,6 +35,7 @@ export class ChangeWatcher {
       this.folders.watchOnly([
         context.home,
         context.tombstones.folder,
+        context.marks.folder,
         returnedFolder(context),
         ...new Set(sites),
         ...stores.flat(),

@@ -14,6 +14,8 @@ export interface Config {
   trashRoot?: string;
   extraRoots: Record<string, string[]>;
   allowUnconfirmedPurge?: boolean;
+  /** Absent while retention is off. */
+  retentionDays?: number;
 }
 
 export const DEFAULT_CONFIG: Config = { trash: 'directory', extraRoots: {} };
@@ -88,6 +90,9 @@ function interpret(machine: Machine, fields: JsonObject): Config {
   const { trash = 'directory', trashRoot, extraRoots = {}, allowUnconfirmedPurge = false } = fields;
   if (typeof allowUnconfirmedPurge !== 'boolean')
     throw new Error('"allowUnconfirmedPurge" must be true or false');
+  const retentionDays = fields.retentionDays ?? 0;
+  if (typeof retentionDays !== 'number' || !Number.isInteger(retentionDays) || retentionDays < 0)
+    throw new Error('"retentionDays" must be a whole number of days, or 0 for off');
   if (!isObject(extraRoots)) throw new Error('"extraRoots" must map agents to lists of paths');
   return {
     trash:
@@ -97,5 +102,6 @@ function interpret(machine: Machine, fields: JsonObject): Config {
     trashRoot: trashRoot === '' || trashRoot == null ? undefined : folder('trashRoot', trashRoot),
     extraRoots: Object.fromEntries(Object.entries(extraRoots).map(folders)),
     allowUnconfirmedPurge,
+    retentionDays: retentionDays || undefined,
   };
 }

@@ -5,6 +5,7 @@ import type { ProcessLock } from '../system/process-lock';
 import type { Agent } from './agent';
 import type { Config } from './config';
 import type { ListingCache } from './listing-cache';
+import type { MarkStore } from './marks';
 import type { RegistryError } from './outcomes';
 import type { Tombstone, TombstoneStore } from './trash/tombstones';
 
@@ -25,6 +26,7 @@ export interface Context {
   configError?: RegistryError;
   agents: Agent[];
   tombstones: TombstoneStore;
+  marks: MarkStore;
   cache: ListingCache;
   lock: ProcessLock;
   limits: Limits;

@@ -1,5 +1,5 @@
 import { countOf, formatDate, oneLine } from '../system/text';
-import type { Answer, Session } from './results';
+import type { Answer, Hit, Session } from './results';
 
 export interface Question {
   kind: 'delete' | 'stop' | 'purge' | 'discard';
@@ -31,6 +31,8 @@ export interface Controls {
   /** A purge answers only once it has tried to remove its worktrees, not before. */
   waitForCleanup?: boolean;
   progress?: (progress: Progress) => void;
+  /** Gets each hit of a search as it is found. */
+  found?: (hit: Hit) => void;
   /** Has the editor delete one of its own sessions, after asking, or load a restored one. */
   editor?: (action: EditorAction, resource: string) => Promise<void>;
 }
@@ -76,6 +78,26 @@ export function deleteQuestion(sessions: readonly Session[]): Question {
     consequence: 'Restore gives a session back until it is purged. Only the purge frees its space.',
     lines: datedLines(sessions),
     action: 'Move to Trash',
+    irreversible: false,
+  };
+}
+
+export function retentionQuestion(
+  days: number,
+  sessions: readonly Session[],
+  pinned: number,
+): Question {
+  const now =
+    sessions.length === 0
+      ? 'Nothing is that old yet.'
+      : `${countOf(sessions.length, 'session')} would move now.`;
+  const skipped = pinned > 0 ? ` (${pinned} now)` : '';
+  return {
+    kind: 'delete',
+    message: `From now on, move sessions unused for ${countOf(days, 'day')} to the trash? ${now}`,
+    consequence: `Pinned sessions${skipped} and sessions in use are skipped. The trash is never emptied without asking.`,
+    lines: datedLines(sessions),
+    action: 'Turn On',
     irreversible: false,
   };
 }

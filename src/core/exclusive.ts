@@ -1,7 +1,7 @@
 import { messageOf } from '../system/errors';
 import { LockBusy } from '../system/process-lock';
 import type { Context } from './context';
-import { cancelled, failed, failedWith, RegistryError, type Subject } from './outcomes';
+import { cancelled, failedWith, RegistryError, type Subject } from './outcomes';
 import { needsRecovery, recover } from './recovery';
 import type { Code, Outcome } from './results';
 import { keepReserve, spendReserveIfFull } from './trash/reserve';
@@ -34,14 +34,34 @@ export async function exclusively(
       return outcomes;
     });
   } catch (error) {
-    if (error instanceof LockBusy) {
-      const reason = `Another change is under way: ${error.message}. Try again when it is done.`;
-      return subjects.map((subject) => failed(subject, 'registry/busy', reason));
-    }
+    if (error instanceof LockBusy)
+      return subjects.map((subject) => failedWith(subject, busy(error), failure));
     if (error instanceof Error && error.name === 'AbortError') return subjects.map(cancelled);
     if (!(error instanceof RegistryError)) context.log('warn', messageOf(error));
     return subjects.map((subject) => failedWith(subject, error, failure));
   }
+}
+
+/** Makes a change that has no outcomes as the only writer. Throws if it cannot. */
+export async function underLock<T>(
+  context: Context,
+  work: () => Promise<T>,
+  waitMs = context.limits.lockWaitMs,
+): Promise<T> {
+  if (context.configError) throw context.configError;
+  try {
+    return await context.lock.hold({ waitMs }, async () => {
+      await recover(context);
+      return work();
+    });
+  } catch (error) {
+    throw error instanceof LockBusy ? busy(error) : error;
+  }
+}
+
+function busy({ message }: LockBusy): RegistryError {
+  const reason = `Another change is under way: ${message}. Try again when it is done.`;
+  return new RegistryError('registry/busy', reason);
 }
 
 /** Finishes interrupted work, if there is any and nobody else is at it. */

@@ -13,7 +13,7 @@ import {
 import type { Scan } from './agent';
 
 // Raise it whenever an agent changes what it remembers.
-const VERSION = 1;
+const VERSION = 2;
 
 type Entries = Map<string, [stamp: string, value: unknown]>;
 

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Environment } from '../system/environment';
+import { messageOf } from '../system/errors';
 import { ProcessLock } from '../system/process-lock';
 import type { AgentFactory } from './agent';
 import { ChangeWatcher } from './change-watcher';
@@ -7,18 +8,30 @@ import { DEFAULT_CONFIG, readConfig, registryHome, writeConfigKey } from './conf
 import type { ConfigKey } from './config-keys';
 import type { Context, Limits, Log } from './context';
 import type { Controls } from './controls';
+import type { Resumption } from './conversation';
 import { recoverIfIdle } from './exclusive';
 import { ListingCache } from './listing-cache';
+import { MarkStore } from './marks';
 import { deleteSessions, type DeleteRequest } from './operations/delete';
 import { describeCleanup, diagnose, type Diagnosis } from './operations/doctor';
+import { exportSession, type ExportRequest } from './operations/export';
+import { scanForSecrets, type SecretScan } from './operations/find-secrets';
 import { listEntries, listingOf, type ListRequest } from './operations/list';
+import { pinSessions, renewPinned, type PinRequest } from './operations/pin';
 import { purgeSessions, type PurgeRequest } from './operations/purge';
+import { readPage, type Page, type ReadRequest } from './operations/read';
+import { renameSession, type Renamed, type RenameRequest } from './operations/rename';
 import { restoreSessions } from './operations/restore';
+import { planResume } from './operations/resume';
+import { applyRetention } from './operations/retention';
 import { completeReturns } from './operations/returns';
+import { searchSessions, type SearchRequest } from './operations/search';
 import { showSession } from './operations/show';
+import { suggestCleanup, type Suggestions, type SuggestRequest } from './operations/suggest';
+import { traceSecrets, type SecretTraces } from './operations/trace-secrets';
 import { RegistryError } from './outcomes';
-import type { Listing, Result, SessionDetail } from './results';
-import type { SessionRef } from './select';
+import type { Listing, Result, SearchResult, SessionDetail } from './results';
+import type { Filter, SessionRef } from './select';
 import { retryCleanups } from './steps/retry';
 import { keepReserve } from './trash/reserve';
 import { TombstoneStore } from './trash/tombstones';
@@ -27,11 +40,23 @@ import { TombstoneStore } from './trash/tombstones';
 export interface RegistryApi {
   list(request: ListRequest): Promise<Listing>;
   show(ref: SessionRef): Promise<SessionDetail>;
+  read(request: ReadRequest): Promise<Page>;
+  export(request: ExportRequest, controls?: Controls): Promise<void>;
+  search(request: SearchRequest, controls?: Controls): Promise<SearchResult>;
+  resumption(ref: SessionRef): Promise<Resumption>;
+  rename(request: RenameRequest): Promise<Renamed>;
+  pin(request: PinRequest): Promise<void>;
+  suggest(request: SuggestRequest): Promise<Suggestions>;
+  findSecrets(filter: Filter, controls?: Controls): Promise<SecretScan>;
+  /** Looks for these values in every file of every store, and in the trash. */
+  traceSecrets(values: string[], controls?: Controls): Promise<SecretTraces>;
+  /** Applies `retentionDays`. Until the person has agreed to its value, it asks. */
+  retain(request?: undefined, controls?: Controls): Promise<Result>;
   delete(request: DeleteRequest, controls?: Controls): Promise<Result>;
   restore(refs: SessionRef[], controls?: Controls): Promise<Result>;
   purge(request: PurgeRequest, controls?: Controls): Promise<Result>;
   doctor(): Promise<Diagnosis>;
-  /** Finishes interrupted work and retries the cleanups that are due. Call it at start. */
+  /** Finishes interrupted work, retries the cleanups that are due and renews pinned sessions. Call it at start. */
   maintain(): Promise<void>;
   configure(setting: { key: ConfigKey; value: unknown }): Promise<void>;
 }
@@ -64,6 +89,7 @@ export class Registry implements RegistryApi {
       log,
       limits: { lockWaitMs: 30_000, stopWaitMs: 15_000, ...options.limits },
       tombstones: new TombstoneStore(home),
+      marks: new MarkStore(home),
       cache: new ListingCache(home),
       lock: new ProcessLock(path.join(home, 'locks'), env),
     };
@@ -91,6 +117,46 @@ export class Registry implements RegistryApi {
     return showSession(await this.context(), ref);
   }
 
+  async read(request: ReadRequest): Promise<Page> {
+    return readPage(await this.context(), request);
+  }
+
+  async export(request: ExportRequest, controls: Controls = {}): Promise<void> {
+    return exportSession(await this.context(), request, controls);
+  }
+
+  async search(request: SearchRequest, controls: Controls = {}): Promise<SearchResult> {
+    return searchSessions(await this.context(), request, controls);
+  }
+
+  async resumption(ref: SessionRef): Promise<Resumption> {
+    return planResume(await this.context(), ref);
+  }
+
+  async rename(request: RenameRequest): Promise<Renamed> {
+    return renameSession(await this.context(), request);
+  }
+
+  async pin(request: PinRequest): Promise<void> {
+    return pinSessions(await this.context(), request);
+  }
+
+  async suggest(request: SuggestRequest = {}): Promise<Suggestions> {
+    return suggestCleanup(await this.context(), request);
+  }
+
+  async findSecrets(filter: Filter = {}, controls: Controls = {}): Promise<SecretScan> {
+    return scanForSecrets(await this.context(), filter, controls);
+  }
+
+  async traceSecrets(values: string[], controls: Controls = {}): Promise<SecretTraces> {
+    return traceSecrets(await this.context(), values, controls);
+  }
+
+  retain(_request?: undefined, controls: Controls = {}): Promise<Result> {
+    return this.change((context) => applyRetention(context, controls));
+  }
+
   delete(request: DeleteRequest, controls: Controls = {}): Promise<Result> {
     return this.change((context) => deleteSessions(context, request, controls));
   }
@@ -113,6 +179,7 @@ export class Registry implements RegistryApi {
     const context = await this.context();
     await settle(context);
     await retryCleanups(context, 'due');
+    await renewPinned(context).catch((error: unknown) => context.warnings.add(messageOf(error)));
     await keepReserve(context.home).catch(() => undefined);
     for (const warning of context.warnings) context.log('warn', warning);
   }

@@ -1,3 +1,5 @@
+import type { Message } from './conversation';
+
 // The public shapes. Fields may be added; none may be removed or change its meaning.
 
 export type Activity = 'closed' | 'open' | 'busy' | 'unknown';
@@ -20,6 +22,10 @@ export interface Session {
   location: string;
   /** Facts such as `headless` or `archived`. */
   labels?: string[];
+  /** Bulk actions and retention skip it. */
+  pinned?: boolean;
+  /** When its agent will remove it by itself, if that is soon. */
+  sweepsAt?: string;
   /** Why an interrupted delete, restore or purge could not be finished. */
   problem?: string;
 }
@@ -40,6 +46,24 @@ export interface Listing {
   warnings: string[];
   /** Only in the listing that the editor follows. */
   pendingCleanups?: PendingCleanup[];
+}
+
+export interface Snippet {
+  role: Message['role'];
+  text: string;
+  /** Where the match is in `text`. */
+  start: number;
+  end: number;
+}
+
+export interface Hit extends Session {
+  snippets: Snippet[];
+}
+
+export interface SearchResult extends Listing {
+  sessions: Hit[];
+  /** It was stopped, and so may have missed some. */
+  cancelled?: boolean;
 }
 
 export interface FootprintEntry {
@@ -73,6 +97,7 @@ export type Code =
   | 'session/delete-active'
   | 'session/has-dependents'
   | 'session/other-host'
+  | 'session/pinned'
   | 'session/delete-failed'
   | 'session/restore-missing'
   | 'session/restore-conflict'

@@ -1,13 +1,13 @@
 import { groupBy } from '../system/collections';
 import { projectKey, projectKeys } from '../system/paths';
 import { oneLine, shorten } from '../system/text';
+import { DAY_MS } from '../system/time';
 import { factsOf, type Catalog, type Entry, type LiveEntry, type TrashedEntry } from './catalog';
 import type { Context } from './context';
 import { failed, RegistryError, type Subject } from './outcomes';
 import type { Outcome } from './results';
 
 const SHORTEST_PREFIX = 8;
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 /** Narrows a choice of sessions. */
 export interface Scope {
@@ -143,6 +143,15 @@ export function ambiguity(
   const advice = 'Give a full id or a deletion id, or name the agent or the project.';
   const reason = `${quote(ref.id)} can mean: ${copies.join('; ')}. ${advice}`;
   return failed(subjectOf(ref), 'session/ambiguous', oneLine(reason));
+}
+
+/** An id means its live copy, if there is one. Throws when it means none, or several. */
+export function resolveOne(catalog: Catalog, ref: SessionRef): Entry {
+  const matches = finder(catalog)(ref);
+  const wanted = matches.live.length > 0 ? matches.live : matches.trashed;
+  const refusal = wanted[0] ? ambiguity(ref, matches, wanted) : notFound(ref);
+  if (refusal) throw new RegistryError(refusal.code ?? 'session/not-found', refusal.reason ?? '');
+  return wanted[0] as Entry;
 }
 
 function quote(text: string): string {

@@ -1,7 +1,8 @@
 import { countOf, formatBytes, oneLine } from '../system/text';
+import type { Message } from './conversation';
 import type { Outcome } from './results';
 
-// How every surface puts an outcome into words.
+// How every surface puts outcomes and messages into words.
 
 const VERDICTS: Record<Outcome['outcome'], string> = {
   deleted: 'Moved to the trash',
@@ -13,6 +14,24 @@ const VERDICTS: Record<Outcome['outcome'], string> = {
   skipped: 'Skipped',
   failed: 'Failed',
 };
+
+const SPEAKERS: Record<Message['role'], string> = {
+  user: 'You',
+  assistant: 'Agent',
+  thinking: 'Thinking',
+  'tool-call': 'Tool call',
+  'tool-result': 'Tool result',
+  note: 'Note',
+};
+
+export function headingOf({ role, tool }: Pick<Message, 'role' | 'tool'>): string {
+  return tool ? `${SPEAKERS[role]}: ${oneLine(tool)}` : SPEAKERS[role];
+}
+
+/** The person's and the agent's own words are Markdown. The rest is plain text. */
+export function isSpoken({ role }: Message): boolean {
+  return role === 'user' || role === 'assistant';
+}
 
 export function nameOf({ title, sessionId }: Pick<Outcome, 'title' | 'sessionId'>): string {
   return oneLine(title === undefined ? sessionId : `${JSON.stringify(title)} (${sessionId})`);

@@ -48,3 +48,14 @@ export function timeAt(value: unknown, ...keys: readonly string[]): number | und
   const time = typeof found === 'string' ? Date.parse(found) : found;
   return typeof time === 'number' && time >= 0 && time < LATEST_TIME ? time : undefined;
 }
+
+const ESCAPED: Record<string, string> = { n: '\n', r: '\r', t: '\t', '"': '"', '/': '/' };
+
+/** Undoes the ASCII escapes of JSON at any depth, for text that is only scanned, never parsed. */
+export function withoutEscapes(text: string): string {
+  return text.replace(
+    /\\{1,8}(?:([nrt"/])|u00([0-7][0-9a-fA-F]))/g,
+    (_all, short: string | undefined, code: string) =>
+      ESCAPED[short ?? ''] ?? String.fromCharCode(Number.parseInt(code, 16)),
+  );
+}

@@ -32,6 +32,15 @@ export class JsonlWindow {
     return undefined;
   }
 
+  /** False too if a line cannot be read. */
+  everyRecord(test: (record: JsonObject) => boolean): boolean {
+    const lines = this.bytes.toString('utf8').split('\n');
+    return lines
+      .filter((line) => line.trim() !== '')
+      .map(parseObject)
+      .every((record) => record !== undefined && test(record));
+  }
+
   private lineAround(at: number): { record?: JsonObject; start: number; end: number } {
     const start = this.bytes.lastIndexOf(NEWLINE, at) + 1;
     const newline = this.bytes.indexOf(NEWLINE, at);

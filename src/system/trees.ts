@@ -19,6 +19,12 @@ export async function* walk(target: string): AsyncGenerator<{ path: string; stat
   yield { path: target, stats };
 }
 
+/** The regular files at and below a path. */
+export async function* filesBelow(target: string | undefined): AsyncGenerator<string> {
+  if (target === undefined) return;
+  for await (const entry of walk(target)) if (entry.stats.isFile()) yield entry.path;
+}
+
 export async function measure(...targets: readonly string[]): Promise<Size> {
   const size = { files: 0, bytes: 0 };
   for (const target of targets) {

@@ -3,14 +3,15 @@ import { readChunks } from './lines';
 /** Small input steps keep what one step can expand to small. */
 const STEP = 4096;
 
+export function isPacked(file: string): boolean {
+  return /\.zstd?$/.test(file);
+}
+
 /**
  * A file's bytes, unpacked if its name says zstd. Reads every frame, which Node's own decoder does
  * not, and ends quietly at a torn or damaged one.
  */
-export async function* readUnpacked(
-  file: string,
-  packed = /\.zstd?$/.test(file),
-): AsyncGenerator<Buffer> {
+export async function* readUnpacked(file: string, packed = isPacked(file)): AsyncGenerator<Buffer> {
   if (!packed) {
     yield* readChunks(file);
     return;

@@ -24,6 +24,16 @@ export interface ClientOptions {
 export class RegistryClient implements RegistryApi {
   readonly list = this.forward('list');
   readonly show = this.forward('show');
+  readonly read = this.forward('read');
+  readonly export = this.forward('export');
+  readonly search = this.forward('search');
+  readonly resumption = this.forward('resumption');
+  readonly rename = this.forward('rename');
+  readonly pin = this.forward('pin');
+  readonly suggest = this.forward('suggest');
+  readonly findSecrets = this.forward('findSecrets');
+  readonly traceSecrets = this.forward('traceSecrets');
+  readonly retain = this.forward('retain');
   readonly delete = this.forward('delete');
   readonly restore = this.forward('restore');
   readonly purge = this.forward('purge');
@@ -94,6 +104,7 @@ export class RegistryClient implements RegistryApi {
     if (!pending) return;
     if (message.type === 'result') pending.resolve(message.value);
     else if (message.type === 'progress') pending.controls.progress?.(message.progress);
+    else if (message.type === 'found') pending.controls.found?.(message.hit);
     else if (message.type === 'editor') {
       pending.controls.editor?.(message.action, message.resource).then(
         () => this.send({ type: 'editorDone', call }),

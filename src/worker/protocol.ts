@@ -1,7 +1,7 @@
 import type { Log } from '../core/context';
 import type { EditorAction, Progress, Question } from '../core/controls';
 import type { RegistryApi } from '../core/registry';
-import type { Answer, Code } from '../core/results';
+import type { Answer, Code, Hit } from '../core/results';
 
 // The registry runs in a worker thread, so that no scan or database ever blocks the editor.
 
@@ -19,5 +19,6 @@ export type FromWorker =
   | { type: 'question'; call: number; question: Question }
   | { type: 'editor'; call: number; action: EditorAction; resource: string }
   | { type: 'progress'; call: number; progress: Progress }
+  | { type: 'found'; call: number; hit: Hit }
   | { type: 'log'; entry: Parameters<Log> }
   | { type: 'changed' };

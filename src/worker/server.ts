@@ -35,6 +35,7 @@ export function serveRegistry(
     const controls: Controls = {
       signal: state.abort.signal,
       progress: (progress) => send({ type: 'progress', call, progress }),
+      found: (hit) => send({ type: 'found', call, hit }),
       confirm: (question) =>
         new Promise((resolve) => {
           state.answer = resolve;

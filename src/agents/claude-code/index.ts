@@ -1,14 +1,17 @@
 import path from 'node:path';
 import type { Agent, AgentSetup, StoreReport } from '../../core/agent';
-import { unique } from '../../system/collections';
+import { memoize, unique } from '../../system/collections';
 import { exists } from '../../system/files';
 import { listEach } from '../list-each';
 import { sharedPathsInUse } from './blobs';
 import { callerSession } from './caller';
 import { footprintsOf } from './footprint';
 import { listStore, projectFolders, type ClaudeSession } from './list';
-import { AGENT_ID, AGENT_NAME, findPlaces, projectsOf } from './places';
+import { messagesIn, sideMessagesOf } from './messages';
+import { AGENT_ID, AGENT_NAME, defaultStore, findPlaces, projectsOf } from './places';
 import { residueOf } from './residue';
+import { indexStore } from './store-index';
+import { straysOf } from './strays';
 import { usageOf } from './usage';
 
 const KNOWN_RELEASES = /^(?:[01]\.|2\.[01]\.)/;
@@ -16,9 +19,11 @@ const KNOWN_RELEASES = /^(?:[01]\.|2\.[01]\.)/;
 export function claudeCode(setup: AgentSetup): Agent<ClaudeSession> {
   const { env } = setup;
   const places = findPlaces(setup);
+  const indexOf = memoize((store: string) => indexStore(places, store));
   return {
     id: AGENT_ID,
     name: AGENT_NAME,
+    sweeps: true,
 
     // People move `projects` alone to a larger disk, so it may be a link just as the store may.
     roots: () => [...places.stores, ...places.stores.map(projectsOf), ...places.temp, places.cache],
@@ -47,6 +52,22 @@ export function claudeCode(setup: AgentSetup): Agent<ClaudeSession> {
     usage: (sessions) => usageOf(env, places, sessions),
     callerSessionId: (_caller, ancestors) => callerSession(env, places, ancestors),
     footprints: (targets, live) => footprintsOf(env, places, targets, live),
+    messages: (source) => messagesIn(source.locate(source.location), source.sieve),
+    sideMessages: (source) => sideMessagesOf(source, indexOf),
+
+    resumption: async ({ sessionId, store }) => ({
+      program: 'claude',
+      args: ['--resume', sessionId],
+      // Naming the default store would move `.claude.json`, and so sign the person out.
+      ...(store !== defaultStore(env) && { variables: { CLAUDE_CONFIG_DIR: store } }),
+    }),
+
+    async renaming({ sessionId, location }, customTitle) {
+      const line = JSON.stringify({ type: 'custom-title', customTitle, sessionId });
+      return [{ kind: 'append', path: location, line }];
+    },
+
+    strays: (live) => straysOf(env, places, live),
     residue: (purged, survivors) => residueOf(env, places, purged, survivors),
     blobsInUse: (_blobs, live) => sharedPathsInUse(places, live),
   };

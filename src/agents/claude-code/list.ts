@@ -6,6 +6,7 @@ import { entriesOf, namesIn, readJson } from '../../system/files';
 import { textAt } from '../../system/json';
 import { isBelow, resolveLinks } from '../../system/paths';
 import { projectsOf } from './places';
+import { sweepPeriodOf } from './sweep';
 import { readTranscript, type TranscriptFacts } from './transcript';
 
 export const SESSION_ID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/i;
@@ -34,6 +35,7 @@ export async function projectFolders(store: string, warn?: Scan['warn']): Promis
 
 export async function listStore(store: string, scan: Scan): Promise<ClaudeSession[]> {
   const sessions: ClaudeSession[] = [];
+  const periodMs = await sweepPeriodOf(store);
   for (const folder of await projectFolders(store, scan.warn)) {
     try {
       const entries = await entriesOf(folder);
@@ -43,7 +45,7 @@ export async function listStore(store: string, scan: Scan): Promise<ClaudeSessio
       const projectNames = [path.basename(folder), folder];
       for (const entry of entries) {
         if (entry.isDirectory() || !TRANSCRIPT.test(entry.name)) continue;
-        const session = readSession(store, `${folder}${path.sep}${entry.name}`, scan);
+        const session = readSession(store, `${folder}${path.sep}${entry.name}`, scan, periodMs);
         if (!session) continue;
         session.projectNames = projectNames;
         if (sideFolders.has(session.sessionId)) await readSideFolder(session);
@@ -56,7 +58,12 @@ export async function listStore(store: string, scan: Scan): Promise<ClaudeSessio
   return withProjects(sessions);
 }
 
-function readSession(store: string, location: string, scan: Scan): ClaudeSession | undefined {
+function readSession(
+  store: string,
+  location: string,
+  scan: Scan,
+  periodMs: number,
+): ClaudeSession | undefined {
   const sessionId = path.basename(location, '.jsonl');
   const stats = fs.lstatSync(location, { throwIfNoEntry: false });
   if (!stats) return undefined;
@@ -77,6 +84,8 @@ function readSession(store: string, location: string, scan: Scan): ClaudeSession
     bytes: stats.size,
     location,
     labels: facts.headless ? ['headless'] : undefined,
+    empty: facts.empty,
+    sweep: { at: stats.mtimeMs + periodMs, periodMs },
     lineage: facts.firstMessage,
     forkedFrom: facts.forkedFrom,
     store,

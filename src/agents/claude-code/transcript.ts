@@ -27,6 +27,7 @@ export interface TranscriptFacts {
   slug?: string;
   version?: string;
   headless?: boolean;
+  empty?: boolean;
   /** The messages that its `summary` records describe. Old releases put other sessions' here. */
   summarised?: string[];
 }
@@ -76,6 +77,7 @@ export function readTranscript(file: string, size: number, sessionId: string): T
     slug: tail.last('"slug"', (record) => textAt(record, 'slug')) ?? textAt(last, 'slug'),
     version: textAt(last, 'version'),
     headless: textAt(first, 'entrypoint')?.startsWith('sdk-') || undefined,
+    empty: isEmpty(head) || undefined,
     summarised: summarisedIn(head),
   };
 }
@@ -97,6 +99,12 @@ function isMessage(record: JsonObject): boolean {
 
 function lastMessage(window: JsonlWindow): JsonObject | undefined {
   return window.last('"uuid"', (record) => (isMessage(record) ? record : undefined));
+}
+
+/** Opened and closed again, perhaps after a command such as `/clear`. */
+function isEmpty(head: JsonlWindow): boolean {
+  if (!head.whole || firstPrompt(head, false) !== undefined) return false;
+  return head.everyRecord((record) => record.type !== 'assistant');
 }
 
 function hasTitle(window: JsonlWindow): boolean {

@@ -6,6 +6,8 @@ import { spareNeeded } from '../dependents';
 import { failed, failedWith, outcomeOf, skipped } from '../outcomes';
 import type { Outcome } from '../results';
 import { moveToTrash, type MoveOptions } from '../steps/move-to-trash';
+import { withStrays } from '../strays';
+import { skippedAsPinned } from './delete-plan';
 import type { InUsePolicy } from './in-use';
 import { Plan } from './plan';
 import { purgeDeletions } from './purge-execute';
@@ -16,13 +18,14 @@ export async function executeDelete(
   context: Context,
   planned: readonly LiveEntry[],
   policy: InUsePolicy,
-  controls: Omit<MoveOptions, 'objection'>,
+  controls: Omit<MoveOptions, 'objection'> & { bulk: boolean },
 ): Promise<Outcome[]> {
-  const catalog = await readCatalog(context, unique(planned.map(({ agent }) => agent.id)));
+  const listed = await readCatalog(context, unique(planned.map(({ agent }) => agent.id)));
+  const catalog = planned.some(({ stray }) => stray) ? await withStrays(context, listed) : listed;
   const live = new Map(catalog.live.map((entry) => [copyKey(entry.session), entry]));
   const trashed = new Map(catalog.trashed.map(({ tombstone }) => [copyKey(tombstone), tombstone]));
   const checked = new Plan<LiveEntry>();
-  const recheck = ({ session, usage }: LiveEntry): LiveEntry | Outcome => {
+  const recheck = ({ session, usage, stray }: LiveEntry): LiveEntry | Outcome => {
     const [entry, tombstone] = [live.get(copyKey(session)), trashed.get(copyKey(session))];
     if (tombstone?.problem) {
       return failed(
@@ -32,6 +35,13 @@ export async function executeDelete(
       );
     }
     if (entry) {
+      if (controls.bulk && entry.session.pinned) return skippedAsPinned(entry);
+      if (stray && !entry.stray)
+        return skipped(
+          session,
+          'session/delete-live',
+          'Its session has come back since the preview.',
+        );
       const objection = policy.objection(entry);
       if (objection) return failedWith(session, objection, 'session/delete-live');
       // A session that was in use has written more, and the person knew that it would.

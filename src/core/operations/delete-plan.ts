@@ -1,6 +1,6 @@
 import { topLevel, type Catalog, type LiveEntry } from '../catalog';
 import type { Context } from '../context';
-import { outcomeOf } from '../outcomes';
+import { outcomeOf, skipped } from '../outcomes';
 import type { Outcome } from '../results';
 import {
   ambiguity,
@@ -35,6 +35,10 @@ export function planDelete(
     planned.add(ambiguity(ref, matches, matches.live) ?? matches.live[0] ?? notLive(ref, matches));
   }
   return planned;
+}
+
+export function skippedAsPinned({ session }: LiveEntry): Outcome {
+  return skipped(session, 'session/pinned', 'It is pinned. Unpin it, or delete it on its own.');
 }
 
 function notLive(ref: SessionRef, { trashed, trashedParents: [parent] }: Matches): Outcome {

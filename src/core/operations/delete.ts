@@ -8,8 +8,9 @@ import type { Answer, Confirmation, Outcome, Result } from '../results';
 import type { Filter, SessionRef } from '../select';
 import { completePurges } from '../steps/slow-cleanup';
 import { holdersOf, stopHolders } from '../steps/stop';
+import { withStrays } from '../strays';
 import { executeDelete, purgeMoved } from './delete-execute';
-import { planDelete } from './delete-plan';
+import { planDelete, skippedAsPinned } from './delete-plan';
 import { deleteThroughEditor, resourceOf } from './hand-over';
 import { inUseError, InUsePolicy, type InUseOptions } from './in-use';
 import { outcomeOfPassenger, withoutPassengers } from './passengers';
@@ -24,6 +25,10 @@ export interface DeleteRequest extends InUseOptions {
   purge?: boolean;
   /** Asks even for a single closed session. */
   alwaysAsk?: boolean;
+  /** The ids stand for a group, so a pinned session is skipped even if it is the only one. */
+  bulk?: boolean;
+  /** The ids may be those of leftovers and backups that a clean-up has suggested. */
+  strays?: boolean;
   dryRun?: boolean;
 }
 
@@ -56,13 +61,21 @@ export async function deleteSessions(
   return { ...result, outcomes: [...others, ...outcomes] };
 }
 
+function isBulk({ select, bulk = false }: DeleteRequest): boolean {
+  return bulk || !Array.isArray(select) || select.length > 1;
+}
+
 async function deleteLive(
   context: Context,
   request: DeleteRequest,
   controls: Controls,
 ): Promise<Result> {
-  const catalog = await readCatalog(context);
-  const { targets: named, settled } = planDelete(context, catalog, request.select);
+  const listed = await readCatalog(context);
+  const catalog = request.strays ? await withStrays(context, listed) : listed;
+  const { targets: chosen, settled } = planDelete(context, catalog, request.select);
+  const isSpared = ({ session }: LiveEntry): boolean => isBulk(request) && session.pinned === true;
+  settled.push(...chosen.filter(isSpared).map(skippedAsPinned));
+  const named = chosen.filter((entry) => !isSpared(entry));
   const { parents, passengers } = withoutPassengers(
     await withoutOtherHosts(context, named, settled),
   );
@@ -112,6 +125,7 @@ async function confirmAndMove(job: Job, targets: readonly LiveEntry[]): Promise<
     const moved = await executeDelete(context, moving, policy, {
       ...controls,
       passing: request.purge,
+      bulk: isBulk(request),
     });
     return request.purge ? purgeMoved(context, moved, controls, consent) : moved;
   });

@@ -1,5 +1,6 @@
 import { readCatalog, topLevel, type Entry } from '../catalog';
 import type { Context } from '../context';
+import { measureWhole } from '../footprints';
 import type { Listing, SessionState } from '../results';
 import { applyFilter, assertKnownAgent, newestFirst, type Filter } from '../select';
 
@@ -10,6 +11,8 @@ export interface ListRequest extends Filter {
   limit?: number;
   /** Has the registry's `onChange` follow this listing. */
   watch?: boolean;
+  /** Makes `bytes` the size of all of a session's files, which takes longer. */
+  measure?: boolean;
 }
 
 export async function listEntries(context: Context, request: ListRequest): Promise<Entry[]> {
@@ -18,7 +21,9 @@ export async function listEntries(context: Context, request: ListRequest): Promi
   const agents = state === 'tombstoned' ? [] : agent === undefined ? undefined : [agent];
   const catalog = await readCatalog(context, agents);
   const entries: Entry[] = [...topLevel(catalog), ...(state === 'live' ? [] : catalog.trashed)];
-  return newestFirst(applyFilter(entries, request, context.env.now()));
+  const matching = applyFilter(entries, request, context.env.now());
+  if (request.measure) await measureWhole(context, catalog, matching);
+  return newestFirst(matching);
 }
 
 export function listingOf(

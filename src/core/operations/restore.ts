@@ -50,6 +50,8 @@ async function execute(
   const unstarted = new Map<Tombstone, unknown>();
   await eachSurviving(restoring, unstarted, async (tombstone) => {
     controls.signal?.throwIfAborted();
+    if (context.config.retentionDays)
+      await context.marks.change(tombstone, { restoredAt: context.env.now().toISOString() });
     await context.tombstones.write(tombstone);
   });
   const started = restoring.filter((tombstone) => !unstarted.has(tombstone));

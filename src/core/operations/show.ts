@@ -1,29 +1,18 @@
 import { sum } from '../../system/collections';
 import { measure } from '../../system/trees';
-import { liveSessionsOf, readCatalog, type Catalog, type Entry } from '../catalog';
+import { liveSessionsOf, type Catalog, type Entry } from '../catalog';
 import { boundaryOf, type Context } from '../context';
-import { RegistryError } from '../outcomes';
 import type { Placed } from '../parts/kind';
 import { kindOf } from '../parts/kinds';
 import { confine } from '../parts/transfer';
 import { relativeFinder } from '../relatives';
 import type { FootprintEntry, SessionDetail } from '../results';
-import { ambiguity, assertKnownAgent, finder, notFound, type SessionRef } from '../select';
+import type { SessionRef } from '../select';
 import { Payload } from '../trash/payload';
-
-/** An id means its live copy, if there is one. Throws when it means none, or several. */
-export function resolveOne(catalog: Catalog, ref: SessionRef): Entry {
-  const matches = finder(catalog)(ref);
-  const wanted = matches.live.length > 0 ? matches.live : matches.trashed;
-  const refusal = wanted[0] ? ambiguity(ref, matches, wanted) : notFound(ref);
-  if (refusal) throw new RegistryError(refusal.code ?? 'session/not-found', refusal.reason ?? '');
-  return wanted[0] as Entry;
-}
+import { locateOne } from './read';
 
 export async function showSession(context: Context, ref: SessionRef): Promise<SessionDetail> {
-  assertKnownAgent(context, ref);
-  const catalog = await readCatalog(context);
-  const entry = resolveOne(catalog, ref);
+  const { catalog, entry } = await locateOne(context, ref);
   const { items, subagents } = await contentsOf(context, catalog, entry);
   const footprint: FootprintEntry[] = [];
   for (const {

@@ -46,6 +46,8 @@ export interface PartKind<P extends Part> {
   conflict?(item: Placed<P>, scope: Scope): Promise<string | undefined>;
   /** Removes for good what the store holds of these parts. Only a purge calls it. */
   scrub?(path: string, parts: P[], scope: Scope): Promise<void>;
+  /** Gives a live session's record the present time, as a restore would. */
+  renew?(part: P, scope: Scope): Promise<void>;
   /** What else a purge must do once this part is scrubbed. */
   followUps?(part: P): Part[];
   /** Throws if this runtime cannot handle the part, so that a purge is refused before it begins. */

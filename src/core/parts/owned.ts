@@ -9,13 +9,13 @@ export const owned: PartKind<PartOf<'owned'>> = {
   opensPath: false,
 
   async take(path, items) {
-    for (const { slot } of items) await moveTree(path, slot);
+    for (const { part, slot } of items) await moveTree(part.foundAt ?? path, slot);
   },
 
   async putBack(path, items) {
-    for (const { part, slot } of items) {
+    for (const { part, slot, restoring } of items) {
       if (part.yielding && (await firstDifference(slot, path))) await removeTree(slot);
-      await moveTreeCautiously(slot, path);
+      await moveTreeCautiously(slot, restoring ? path : (part.foundAt ?? path));
     }
   },
 

@@ -1,13 +1,15 @@
 import fs from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { unlessMissing } from '../../system/errors';
-import { entryAt, exists, syncFolder } from '../../system/files';
+import { entryAt, exists, PRIVATE_FILE, syncFolder } from '../../system/files';
 import { NEWLINE } from '../../system/lines';
 import { Occupied } from '../../system/move';
 import type { Boundary } from '../../system/paths';
 import { touchTree } from '../../system/trees';
 import type { Agent } from '../agent';
-import type { Renewal } from './schema';
+import type { Scope } from './kind';
+import { kindOf } from './kinds';
+import type { Part, Renewal } from './schema';
 import type { Cargo } from './transfer';
 
 const STAMP_WINDOW = 64 * 1024;
@@ -32,6 +34,20 @@ export async function renew(
   if (touch) for (const path of files) await touchTree(path, now);
 }
 
+/** The same for a session that has stayed in its store. */
+export async function renewInPlace(
+  scope: Scope,
+  parts: readonly Part[],
+  renewal: Renewal = {},
+): Promise<void> {
+  for (const part of parts) await kindOf(part.kind).renew?.(part, scope);
+  await renew(
+    { items: parts.map((part) => ({ part, slot: part.path })) },
+    renewal,
+    scope.env.now(),
+  );
+}
+
 /** Renames the files for whose sake the agent would destroy what has just been restored. */
 export async function setHazardsAside(
   agent: Agent | undefined,
@@ -53,8 +69,9 @@ function filesOf({ items }: Cargo): string[] {
   );
 }
 
-async function appendLine(file: string, line: string): Promise<void> {
+export async function appendLine(file: string, line: string, create = false): Promise<void> {
   const stats = await entryAt(file);
+  if (create && !stats?.size) return fs.appendFile(file, `${line}\n`, { mode: PRIVATE_FILE });
   if (!stats?.isFile() || stats.size === 0) return;
   await using handle = await fs.open(file, 'a+');
   const { buffer } = await handle.read(Buffer.alloc(1), 0, 1, stats.size - 1);

@@ -57,6 +57,8 @@ export const partSchema = z.discriminatedUnion('kind', [
     path: z.string(),
     /** A relative may write this path too, and its version then stands. */
     yielding: z.optional(z.boolean()),
+    /** Where another tool had moved it. A delete takes it from there, and a restore puts it at `path`. */
+    foundAt: z.optional(z.string()),
     lock: z.optional(lock),
   }),
   /** Lines of a shared JSONL file. */

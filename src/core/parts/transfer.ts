@@ -122,7 +122,10 @@ export async function confine<P extends Part>(
   const sorted = { inside: [] as P[], outside: [] as P[] };
   for (const part of parts) {
     const { external, opensPath } = kindOf(part.kind);
-    const held = external || (await boundary[opensPath ? 'holdsContent' : 'holdsEntry'](part.path));
+    const holds = (path: string): Promise<boolean> =>
+      boundary[opensPath ? 'holdsContent' : 'holdsEntry'](path);
+    const foundAt = part.kind === 'owned' ? part.foundAt : undefined;
+    const held = external || ((await holds(part.path)) && (!foundAt || (await holds(foundAt))));
     sorted[held ? 'inside' : 'outside'].push(part);
   }
   return sorted;

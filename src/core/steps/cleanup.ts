@@ -32,6 +32,7 @@ export async function runCleanups(
   if (cleanups.length === 0) return reports;
   const verdicts = new Map<Part, Verdict>();
   const catalog = await readCatalog(context, unique(cleanups.map(({ agent }) => agent)));
+  const unmarked = await removeMarks(context, catalog, cleanups);
   // Records go first, since a blob is in use for as long as one of them names it.
   for (const blobs of [false, true]) {
     const round = cleanups.map((cleanup) => ({
@@ -67,15 +68,36 @@ export async function runCleanups(
       const why = 'spared' in verdict ? verdict.spared : RETRY_PREFIX + verdict.postponed;
       report.remaining.push({ path: part.path, why });
     }
-    report.pending = !(await recordCleanup(context, {
-      ...cleanup,
-      parts: left,
-      problem,
-      attempts: cleanup.attempts + 1,
-    }));
+    report.pending =
+      !unmarked.has(cleanup) ||
+      !(await recordCleanup(context, {
+        ...cleanup,
+        parts: left,
+        problem,
+        attempts: cleanup.attempts + 1,
+      }));
     reports.set(cleanup, report);
   }
   return reports;
+}
+
+/** A label is text of its session. Returns the cleanups that have none left to remove. */
+async function removeMarks(
+  context: Context,
+  { live, trashed }: Catalog,
+  cleanups: readonly Cleanup[],
+): Promise<Set<Cleanup>> {
+  const otherCopies = new Set([...live, ...trashed].map(({ session }) => idKey(session)));
+  const done = new Set<Cleanup>();
+  for (const cleanup of cleanups) {
+    try {
+      if (!otherCopies.has(idKey(cleanup))) await context.marks.remove(cleanup);
+      done.add(cleanup);
+    } catch (error) {
+      context.log('warn', `Cannot remove the mark of ${cleanup.sessionId}: ${messageOf(error)}`);
+    }
+  }
+  return done;
 }
 
 function verdictAfter(error: unknown): Verdict {

@@ -34,11 +34,14 @@ export async function prepareDeletions(
   const refusals: Outcome[] = [];
   for (const [agent, own] of groupBy(targets, (entry) => entry.agent)) {
     const boundary = boundaryOf(context, agent.id);
-    const stored = own.map((entry) => entry.stored);
+    const sessions = own.filter(({ stray }) => !stray);
+    const stored = sessions.map((entry) => entry.stored);
     const footprints = agent.footprints(stored, liveSessionsOf(catalog, agent.id));
-    for (const [index, entry] of own.entries()) {
+    // With strays alone nobody awaits it.
+    footprints.catch(() => undefined);
+    for (const [index, entry] of [...sessions, ...own.filter(({ stray }) => stray)].entries()) {
       try {
-        const footprint = (await footprints)[index] as Footprint;
+        const footprint = entry.stray?.footprint ?? ((await footprints)[index] as Footprint);
         deletions.push(await describe(context, destination, boundary, entry, footprint));
       } catch (error) {
         refusals.push(

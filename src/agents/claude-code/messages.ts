@@ -1,0 +1,77 @@
+import path from 'node:path';
+import type { Message, Source } from '../../core/conversation';
+import { listAt, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
+import { siftRecords, type Sieve } from '../../system/sift';
+import { filesBelow } from '../../system/trees';
+import { outputIn, plainText } from '../messages';
+import { sideFolderOf, type ClaudeSession } from './list';
+import { withoutTags } from './prompt';
+import type { StoreIndex } from './store-index';
+import { storeOf } from './places';
+
+export async function* messagesIn(
+  transcript: string | undefined,
+  sieve?: Sieve,
+): AsyncGenerator<Message> {
+  const toolNames = new Map<string | undefined, string | undefined>();
+  for await (const record of siftRecords(transcript, sieve)) {
+    if (record.type !== 'user' && record.type !== 'assistant') continue;
+    const content = valueAt(record, 'message', 'content');
+    const blocks =
+      typeof content === 'string'
+        ? [{ type: 'text', text: content }]
+        : listAt(record, 'message', 'content');
+    for (const block of blocks) {
+      if (textAt(block, 'type') === 'tool_use')
+        toolNames.set(textAt(block, 'id'), textAt(block, 'name'));
+      const tool = toolNames.get(textAt(block, 'tool_use_id') ?? textAt(block, 'id'));
+      yield { ...messageOf(record, block), tool, at: timeAt(record, 'timestamp') };
+    }
+  }
+}
+
+function messageOf(record: JsonObject, block: unknown): Message {
+  switch (textAt(block, 'type')) {
+    case 'thinking':
+      return { role: 'thinking', text: textAt(block, 'thinking') ?? '' };
+    case 'tool_use':
+      return { role: 'tool-call', text: plainText(valueAt(block, 'input')) };
+    case 'tool_result':
+      return {
+        role: 'tool-result',
+        text: textAt(block, 'content') ?? listAt(block, 'content').map(textOf).join('\n'),
+      };
+  }
+  const text = textOf(block);
+  if (record.type === 'assistant') return { role: 'assistant', text };
+  const isInjected = record.isMeta === true || record.isCompactSummary === true;
+  return { role: isInjected || withoutTags(text) === undefined ? 'note' : 'user', text };
+}
+
+function textOf(block: unknown): string {
+  const type = textAt(block, 'type');
+  return textAt(block, 'text') ?? (type === 'image' || type === 'document' ? `[${type}]` : '');
+}
+
+/** Its subagents' transcripts, and the tool output that was too long for a transcript. */
+export async function* sideMessagesOf(
+  source: Source<ClaudeSession>,
+  indexOf: (store: string) => Promise<StoreIndex>,
+): AsyncGenerator<Message> {
+  const { sessionId, location, trashed, sieve } = source;
+  const paths =
+    trashed?.parts.map((part) => part.path) ??
+    (await indexOf(storeOf(location))).inProjects.get(sessionId) ??
+    [];
+  for (const each of paths) {
+    const name = path.basename(each);
+    if (/^agent-.*\.jsonl$/.test(name)) yield* messagesIn(source.locate(each), sieve);
+    if (name !== path.basename(sideFolderOf(location))) continue;
+    for await (const file of filesBelow(source.locate(path.join(each, 'subagents'))))
+      if (file.endsWith('.jsonl')) yield* messagesIn(file, sieve);
+    yield* outputIn(source.locate(path.join(each, 'tool-results')), sieve);
+    // In the temp folder this is shell output. In the store's own `tasks` it is the to-do list.
+    if (path.basename(path.dirname(each)) !== 'tasks')
+      yield* outputIn(source.locate(path.join(each, 'tasks')), sieve);
+  }
+}

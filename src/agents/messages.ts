@@ -1,0 +1,34 @@
+import type { Message } from '../core/conversation';
+import { isObject, parseJson } from '../system/json';
+import { siftText, type Sieve } from '../system/sift';
+import { filesBelow } from '../system/trees';
+
+const DEEPEST = 8;
+
+/** A tool's arguments or result as `name: value` lines, with no JSON escapes left in its strings. */
+export function plainText(value: unknown, depth = 0): string {
+  if (value === undefined || value === null) return '';
+  if (typeof value === 'string') return value;
+  if (depth >= DEEPEST) return '…';
+  if (Array.isArray(value)) return value.map((item) => plainText(item, depth + 1)).join('\n');
+  if (!isObject(value)) return JSON.stringify(value);
+  return Object.entries(value)
+    .map(([name, member]) => `${name}: ${plainText(member, depth + 1)}`)
+    .join('\n');
+}
+
+/** As `plainText`, for a value that the store may keep as a string of JSON. */
+export function decodedText(value: unknown): string {
+  const isJson = typeof value === 'string' && /^\s*[[{]/.test(value);
+  return plainText(isJson ? (parseJson(value) ?? value) : value);
+}
+
+/** Tool output that has a file, or a folder of files, to itself. */
+export async function* outputIn(
+  target: string | undefined,
+  sieve?: Sieve,
+): AsyncGenerator<Message> {
+  for await (const file of filesBelow(target)) {
+    for await (const text of siftText(file, sieve)) yield { role: 'tool-result', text };
+  }
+}

@@ -1,0 +1,108 @@
+import { messageOf } from '../../system/errors';
+import { oneLine } from '../../system/text';
+import { TextSearch, type Span } from '../../system/text-search';
+import { turnTaker } from '../../system/time';
+import type { Entry } from '../catalog';
+import type { Context } from '../context';
+import type { Controls } from '../controls';
+import type { Message } from '../conversation';
+import { RegistryError } from '../outcomes';
+import type { Hit, SearchResult, Snippet } from '../results';
+import { messagesOf } from '../sources';
+import { listEntries, type ListRequest } from './list';
+
+const MOST_SNIPPETS = 3;
+const LONGEST_QUERY = 1000;
+/** Little comes before a match, so that it shows in a narrow sidebar. */
+const CONTEXT = { before: 24, after: 100 };
+/** Wide enough to hold a whole private key, which is only recognised whole. */
+const MASK_WINDOW = 16_384;
+
+export interface SearchRequest extends Omit<ListRequest, 'watch'> {
+  text: string;
+  /** Hides recognised secrets in the snippets. */
+  mask?: boolean;
+}
+
+export async function searchSessions(
+  context: Context,
+  request: SearchRequest,
+  { signal, found }: Controls,
+): Promise<SearchResult> {
+  const { text, offset = 0, limit = Infinity } = request;
+  if (text.trim() === '' || text.length > LONGEST_QUERY) {
+    const message = `Give a text to search for, of up to ${LONGEST_QUERY} characters.`;
+    throw new RegistryError('registry/bad-request', message);
+  }
+  const search = new TextSearch(text);
+  const takeTurn = turnTaker();
+  const sessions: Hit[] = [];
+  let total = 0;
+  for (const entry of await listEntries(context, request)) {
+    await takeTurn();
+    if (signal?.aborted) break;
+    const isShown = total >= offset && sessions.length < limit;
+    const matches = await matchesIn(context, entry, search, isShown ? MOST_SNIPPETS : 1, signal);
+    if (matches.length === 0) continue;
+    total++;
+    if (!isShown) continue;
+    const snippets: Snippet[] = [];
+    for (const match of matches)
+      snippets.push(snippetOf(request.mask ? await masked(match) : match));
+    sessions.push({ ...entry.session, snippets });
+    found?.(sessions.at(-1) as Hit);
+  }
+  const warnings = [...context.warnings];
+  return { sessions, total, warnings, ...(signal?.aborted && { cancelled: true }) };
+}
+
+type Match = Message & Span;
+
+/** The first match of each message, up to a number of messages. */
+async function matchesIn(
+  context: Context,
+  entry: Entry,
+  search: TextSearch,
+  most: number,
+  signal?: AbortSignal,
+): Promise<Match[]> {
+  const sieve = (bytes: Buffer): boolean => {
+    signal?.throwIfAborted();
+    return search.mayBeIn(bytes);
+  };
+  const matches: Match[] = [];
+  try {
+    for await (const message of messagesOf(context, entry, { everything: true, sieve })) {
+      const [span] = search.spansIn(message.text);
+      if (span && matches.push({ ...message, ...span }) === most) break;
+    }
+  } catch (error) {
+    const { agentName, sessionId } = entry.session;
+    if (!signal?.aborted)
+      context.warnings.add(`${agentName}: ${sessionId} was not searched: ${messageOf(error)}`);
+  }
+  return matches;
+}
+
+/** Before the snippet is cut, since half a key is not recognised. */
+async function masked(match: Match): Promise<Match> {
+  const { blotOutSecrets } = await import('../../system/secrets');
+  const from = Math.max(0, match.start - MASK_WINDOW);
+  const text = await blotOutSecrets(match.text.slice(from, match.end + MASK_WINDOW));
+  return { ...match, text, start: match.start - from, end: match.end - from };
+}
+
+function snippetOf({ role, text, start, end }: Match): Snippet {
+  const [from, to] = [Math.max(0, start - CONTEXT.before), end + CONTEXT.after];
+  // The dots keep the spaces beside the match from being trimmed.
+  const clean = (part: string): string => oneLine(`.${part.toWellFormed()}.`).slice(1, -1);
+  const before = (from > 0 ? '…' : '') + clean(text.slice(from, start)).trimStart();
+  const match = clean(text.slice(start, end));
+  const after = clean(text.slice(end, to)).trimEnd() + (to < text.length ? '…' : '');
+  return {
+    role,
+    text: before + match + after,
+    start: before.length,
+    end: before.length + match.length,
+  };
+}

@@ -1,0 +1,85 @@
+import fs from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
+import { unlessMissingSync } from './errors';
+import { parseObject, type JsonObject } from './json';
+import { LONGEST_LINE, NEWLINE } from './lines';
+import { isPacked, readUnpacked } from './zstd';
+
+// Reading for search: most bytes are rejected in bulk, before any line is split off or parsed.
+
+/** False only if the bytes cannot hold what is wanted, however they are escaped. It may throw to cancel. */
+export type Sieve = (bytes: Buffer) => boolean;
+
+const CHUNK = 512 * 1024;
+const CHUNKS_PER_TURN = 32;
+const spareBuffers: Buffer[] = [];
+
+/** Synchronous and into one buffer, which is several times faster over thousands of files. */
+async function* borrowedChunks(file: string): AsyncGenerator<Buffer> {
+  // Without blocking, in case it is a pipe.
+  const flags = fs.constants.O_RDONLY | fs.constants.O_NONBLOCK;
+  const descriptor = unlessMissingSync(() => fs.openSync(file, flags));
+  if (descriptor === undefined) return;
+  const buffer = spareBuffers.pop() ?? Buffer.allocUnsafeSlow(CHUNK);
+  try {
+    const stats = fs.fstatSync(descriptor);
+    for (let at = 0, count = 1; stats.isFile() && at < stats.size; count++) {
+      const length = fs.readSync(descriptor, buffer, 0, CHUNK, at);
+      if (length === 0) return;
+      at += length;
+      yield buffer.subarray(0, length);
+      if (count % CHUNKS_PER_TURN === 0) await setImmediate();
+    }
+  } finally {
+    spareBuffers.push(buffer);
+    fs.closeSync(descriptor);
+  }
+}
+
+/**
+ * The runs of whole lines that pass the sieve, unpacked if the name says zstd. Each is valid only
+ * until the next is asked for. A line beyond `LONGEST_LINE` comes in pieces.
+ */
+async function* siftBlocks(file: string, sieve: Sieve = () => true): AsyncGenerator<Buffer> {
+  let open: Buffer[] = [];
+  let openBytes = 0;
+  for await (const chunk of isPacked(file) ? readUnpacked(file) : borrowedChunks(file)) {
+    const blocks: Buffer[] = [];
+    const end = chunk.lastIndexOf(NEWLINE) + 1;
+    if (openBytes > 0 && (end > 0 || openBytes > LONGEST_LINE)) {
+      const start = chunk.indexOf(NEWLINE) + 1;
+      blocks.push(Buffer.concat([...open, chunk.subarray(0, start)]), chunk.subarray(start, end));
+      [open, openBytes] = [[], 0];
+    } else if (end > 0) blocks.push(chunk.subarray(0, end));
+    if (end < chunk.length) {
+      open.push(Buffer.from(chunk.subarray(end)));
+      openBytes += chunk.length - end;
+    }
+    for (const block of blocks) if (sieve(block)) yield block;
+  }
+  const last = Buffer.concat(open);
+  if (openBytes > 0 && sieve(last)) yield last;
+}
+
+/** The readable records of a JSONL file, without those that the sieve rejects. */
+export async function* siftRecords(
+  file: string | undefined,
+  sieve?: Sieve,
+): AsyncGenerator<JsonObject> {
+  if (file === undefined) return;
+  for await (const block of siftBlocks(file, sieve)) {
+    for (let start = 0; start < block.length;) {
+      const end = block.indexOf(NEWLINE, start) + 1 || block.length;
+      const line = block.subarray(start, end);
+      const record = sieve?.(line) === false ? undefined : parseObject(line.toString('utf8'));
+      if (record) yield record;
+      start = end;
+    }
+  }
+}
+
+/** A text file in stretches of whole lines, without those that the sieve rejects. */
+export async function* siftText(file: string | undefined, sieve?: Sieve): AsyncGenerator<string> {
+  if (file === undefined) return;
+  for await (const block of siftBlocks(file, sieve)) yield block.toString('utf8');
+}

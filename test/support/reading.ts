@@ -1,0 +1,106 @@
+import assert from 'node:assert/strict';
+import { byId, verdicts, YES } from './answers';
+import { newHome, type TestHome } from './home';
+
+/** What a fixture is to put in a session. Each needs escaping, or is in another script. */
+export const SAID = {
+  user: 'Why does "C:\\shop/cart" <fail> & stall?\nПочему ПАДАЕТ 購物車 🛒',
+  assistant: 'Because of **Überlauf** in `total()`.',
+  toolInput: 'grep -rn "ÉTAGE" src/',
+  toolOutput: 'src/cart.ts:7:\tΟΔΥΣΣΕΥΣ was here',
+  /** In a subagent's conversation, or in tool output that has a file of its own. */
+  aside: 'only-in-the-sidelines',
+};
+
+export interface Readable {
+  id: string;
+  /** The parts of `SAID` that this agent does not store. */
+  lacks?: (keyof typeof SAID)[];
+}
+
+/** What every agent must pass. `build` writes a session that has `SAID`, and at least one other. */
+export function isReadAndSearched(build: (home: TestHome) => Readable) {
+  for (const state of ['live', 'tombstoned'] as const) {
+    const setUp = async () => {
+      const home = newHome();
+      const { id, lacks = [] } = build(home);
+      const registry = home.registry();
+      if (state === 'tombstoned')
+        assert.deepEqual(verdicts(await registry.delete({ select: byId(id) })), ['deleted']);
+      return { id, registry, has: (part: keyof typeof SAID) => !lacks.includes(part) };
+    };
+
+    it(`is read in order while ${state}`, async () => {
+      const { id, registry, has } = await setUp();
+      const { messages } = await registry.read({ ref: { id } });
+      const roles = {
+        user: 'user',
+        toolInput: 'tool-call',
+        toolOutput: 'tool-result',
+        assistant: 'assistant',
+      };
+      const places = (Object.keys(roles) as (keyof typeof roles)[])
+        .filter(has)
+        .map((part) =>
+          messages.findIndex(({ role, text }) => role === roles[part] && text.includes(SAID[part])),
+        );
+      assert.ok(!places.includes(-1), JSON.stringify(messages));
+      assert.equal(places[0], Math.min(...places));
+    });
+
+    it(`is searched literally, in any case and script, while ${state}`, async () => {
+      const { id, registry, has } = await setUp();
+      const hits = async (text: string) => {
+        const { sessions, warnings } = await registry.search({ text, state });
+        assert.deepEqual(warnings, []);
+        return sessions.map(({ sessionId }) => sessionId);
+      };
+      const queries = {
+        user: ['"c:\\SHOP/cart" <fail> &', 'почему падает', '購物車', '🛒', '?\nп'],
+        assistant: ['**üBERLAUF**'],
+        toolInput: ['"étage"'],
+        toolOutput: [':\tοδυσσευς'],
+        aside: ['Only-In-The-Sidelines'],
+      };
+      for (const part of (Object.keys(queries) as (keyof typeof SAID)[]).filter(has)) {
+        for (const query of queries[part]) assert.deepEqual(await hits(query), [id], query);
+      }
+      for (const absent of ['c:.shop', 'timestamp', '"role"'])
+        assert.deepEqual(await hits(absent), [], absent);
+    });
+  }
+}
+
+/**
+ * `build` writes two sessions, with the canaries `CANARY-gone` and `CANARY-other`, and then removes
+ * the first as its agent's own delete or sweep does.
+ */
+export function hasItsLeftoversCleaned(
+  build: (home: TestHome) => { id: string; state(): unknown },
+) {
+  it('has the leftovers of a gone session suggested, moved, put back and purged', async () => {
+    const home = newHome();
+    const { id, state } = build(home);
+    const [registry, before] = [home.registry(), state()];
+    const others = () =>
+      home.traces('CANARY-other').filter((file) => !file.includes('.session-registry'));
+    const kept = others();
+    const suggested = async () => {
+      const { groups, warnings } = await registry.suggest();
+      assert.deepEqual(warnings, []);
+      return groups
+        .find((group) => group.id === 'leftovers')!
+        .sessions.map(({ sessionId }) => sessionId);
+    };
+    const request = { select: byId(id), strays: true };
+    assert.ok(home.traces('CANARY-gone').length > 0 && kept.length > 0);
+    assert.deepEqual(await suggested(), [id]);
+    assert.deepEqual(verdicts(await registry.delete(request, YES)), ['deleted']);
+    assert.deepEqual(await suggested(), []);
+    assert.deepEqual(verdicts(await registry.restore(byId(id))), ['restored']);
+    assert.deepEqual(state(), before);
+    await registry.delete(request, YES);
+    assert.deepEqual(verdicts(await registry.purge({ select: byId(id) }, YES)), ['purged']);
+    assert.deepEqual([home.traces('CANARY-gone'), others()], [[], kept]);
+  });
+}

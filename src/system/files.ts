@@ -79,6 +79,10 @@ export function draftOf(file: string): string {
   return path.join(path.dirname(file), name);
 }
 
+export function isDraft(file: string): boolean {
+  return /^\.session-registry-[0-9a-f]{16}\.tmp$/.test(path.basename(file));
+}
+
 /** Makes a folder's new and removed names durable, where the system can. */
 export async function syncFolder(folder: string): Promise<void> {
   try {

@@ -6,6 +6,7 @@ import {
   draftOf,
   entryAt,
   exists,
+  isDraft,
   makeFolder,
   namesIn,
   removeFile,
@@ -72,7 +73,7 @@ export async function firstDifference(from: string, to: string): Promise<string 
 
 async function copyEntry(from: string, to: string): Promise<void> {
   const [source, standing] = [await entryAt(from), await entryAt(to)];
-  if (!source || holdsNoData(source)) return;
+  if (!source || holdsNoData(from, source)) return;
   if (source.isDirectory()) {
     if (standing && !standing.isDirectory()) throw new Occupied(to);
     if (!standing) await fs.mkdir(to, { mode: source.mode | 0o700 });
@@ -132,15 +133,16 @@ async function removeCopied(from: string, to: string): Promise<void> {
     return unlessMissing(fs.rmdir(from));
   }
   const copy = await entryAt(to);
-  if (!holdsNoData(source) && !(copy && (await isHeldBy(from, source, to, copy)))) {
+  if (!holdsNoData(from, source) && !(copy && (await isHeldBy(from, source, to, copy)))) {
     throw new Error(`${from} changed while it was moved`);
   }
   await removeFile(from);
 }
 
-/** Sockets and pipes. */
-function holdsNoData(stats: Stats): boolean {
-  return !stats.isFile() && !stats.isDirectory() && !stats.isSymbolicLink();
+/** Sockets, pipes, and what an interrupted copy of ours has left. */
+function holdsNoData(file: string, stats: Stats): boolean {
+  if (stats.isFile()) return isDraft(file);
+  return !stats.isDirectory() && !stats.isSymbolicLink();
 }
 
 /** Whether `other` holds all of `one`. It may have grown since it was copied. */

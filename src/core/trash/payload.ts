@@ -4,6 +4,7 @@ import { unlessMissing } from '../../system/errors';
 import {
   entryAt,
   exists,
+  isDraft,
   namesIn,
   PRIVATE_FOLDER,
   removeFile,
@@ -116,8 +117,8 @@ export class Payload {
   /** Removes a payload whose session is back in its store. Refuses while it holds the only copy. */
   async discard(): Promise<void> {
     for await (const entry of walk(path.join(this.folder, 'files'))) {
-      const isDraft = path.basename(entry.path).startsWith('.session-registry-');
-      if (!entry.stats.isDirectory() && !isDraft) throw new Error(`${entry.path} was not put back`);
+      if (!entry.stats.isDirectory() && !isDraft(entry.path))
+        throw new Error(`${entry.path} was not put back`);
     }
     await this.assertOurs();
     // First, so that no half-removed payload can pass for a deleted session.

@@ -21,6 +21,13 @@ export default defineConfig(
   js.configs.recommended,
   typescript.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: ['error', 'smart'] } },
+  {
+    files: ['media/pages/*.js'],
+    languageOptions: {
+      sourceType: 'script',
+      globals: { ...globals.browser, acquireVsCodeApi: 'readonly' },
+    },
+  },
   { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   {
     files: ['src/**/*.ts'],

@@ -3,9 +3,12 @@ import { serveChat } from './editor/agents/chat';
 import { registerCommands } from './editor/commands';
 import { storageOf } from './editor/own-chats';
 import { Reports } from './editor/reports';
+import { runRetention } from './editor/retention';
+import { SearchView } from './editor/search-view';
 import { SessionModel } from './editor/session-model';
 import { syncStorageSettings } from './editor/settings';
 import { startUp } from './editor/startup';
+import { remindOfTrash } from './editor/trash-reminder';
 import { Views } from './editor/views';
 import { thisMachine } from './machine';
 import { RegistryClient } from './worker/client';
@@ -26,17 +29,20 @@ export function activate(context: vscode.ExtensionContext): Internals {
   });
   const model = new SessionModel(registry, log);
   const views = new Views(model, machine, context.workspaceState);
+  const search = new SearchView({ registry, model });
   const reports = new Reports();
-  const services = { extension: context, registry, model, views, reports, log, machine };
+  const services = { extension: context, registry, model, views, search, reports, log, machine };
 
   context.subscriptions.push(
     log,
     registry,
     model,
     views,
+    search,
     reports,
     registerCommands(services),
-    syncStorageSettings(services),
+    syncStorageSettings(services, { retentionDays: () => runRetention(services) }),
+    remindOfTrash(services),
     serveChat(services),
     startUp(services),
   );

@@ -19,6 +19,8 @@ export interface Flags {
   dryRun?: boolean;
   yes?: boolean;
   aliases?: boolean;
+  keep?: string[];
+  json?: boolean;
 }
 
 export type Command = (surroundings: Surroundings, ids: string[], flags: Flags) => Promise<Report>;
@@ -48,6 +50,50 @@ export const show: Command = async (surroundings, ids, flags) => {
     status: EXIT.done,
     json: detail,
     text: async () => (await views()).detailView(detail, surroundings),
+  };
+};
+
+export const search: Command = async (surroundings, [text = ''], flags) => {
+  const state = flags.trash ? 'tombstoned' : 'live';
+  const { output } = surroundings.terminal;
+  const view = flags.json ? undefined : await views();
+  const print = (lines: string[] = []): void =>
+    void output.write(lines.map((line) => `${line}\n`).join(''));
+  // What is piped may well end in an agent's transcript.
+  const request = { ...filterOf(flags), text, state, mask: !output.isTTY } as const;
+  const result = await surroundings.registry.search(request, {
+    found: (hit) => print(view?.hitView(hit, surroundings)),
+  });
+  const summary = `Found in ${countOf(result.total, 'session')}${flags.trash ? ' in the trash' : ''}.`;
+  return { status: EXIT.done, json: result, text: () => [summary], notes: result.warnings };
+};
+
+export const cleanup: Command = async (surroundings, groupIds, flags) => {
+  const { registry } = surroundings;
+  const suggestions = await registry.suggest(filterOf(flags));
+  if (groupIds.length === 0) {
+    const text = async (): Promise<string[]> => (await views()).suggestionsView(suggestions);
+    return { status: EXIT.done, json: suggestions, text, notes: suggestions.warnings };
+  }
+  const select = suggestions.groups
+    .filter(({ id }) => groupIds.includes(id))
+    .flatMap(({ sessions }) => sessions)
+    .filter(({ sessionId }) => !flags.keep?.some((id) => sessionId.startsWith(id)))
+    .map(({ sessionId: id, agent, location }) => ({ id, agent, location }));
+  const request = {
+    select,
+    strays: true,
+    bulk: true,
+    alwaysAsk: true,
+    dryRun: flags.dryRun,
+    caller: {},
+  };
+  const report = await change(surroundings, flags, (controls) =>
+    registry.delete(request, controls),
+  );
+  return {
+    ...report,
+    notes: [...(report.notes ?? []), ...(await views()).sparedNotes(suggestions)],
   };
 };
 

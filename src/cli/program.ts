@@ -1,6 +1,7 @@
 import path from 'node:path';
-import { Command as Parser, CommanderError, InvalidArgumentError } from 'commander';
+import { Argument, Command as Parser, CommanderError, InvalidArgumentError } from 'commander';
 import { version } from '../../package.json';
+import { GROUP_IDS } from '../core/operations/suggest';
 import { failed, RegistryError, resultOf } from '../core/outcomes';
 import type { Code } from '../core/results';
 import { expandHome } from '../system/environment';
@@ -80,6 +81,21 @@ function define({ env, terminal }: Surroundings, choose: (invocation: Invocation
     .option('--trash', 'list the trash instead')
     .option('--older-than <days>', 'only sessions last used more than this many days ago', days);
   scoped(add('show <id>', 'Show a session and everything that belongs to it', commands.show));
+  scoped(add('search <text>', 'Search conversations and tool output for a text', commands.search))
+    .option('--trash', 'search the trash instead')
+    .option('--older-than <days>', 'only sessions last used more than this many days ago', days);
+  confirmed(
+    scoped(
+      add(
+        'cleanup',
+        'Suggest groups to delete, or move those named to the trash',
+        commands.cleanup,
+      ),
+    ),
+  )
+    .addArgument(new Argument('[group...]', 'the groups to move').choices(GROUP_IDS))
+    .option('--older-than <days>', 'what counts as old (default: 90)', days)
+    .option('--keep <id...>', 'leave these sessions out');
   confirmed(scoped(add('delete [id...]', 'Move sessions to the trash', commands.remove)))
     .option('--all', 'every live session')
     .option('--older-than <days>', 'every session last used more than this many days ago', days)
@@ -125,8 +141,9 @@ function failureReport(error: unknown, args: readonly string[], ids: readonly st
   const code: Code | undefined = isUsage ? 'registry/bad-request' : known;
   const message = messageOf(error);
   const outcomes = code ? ids.map((sessionId) => failed({ sessionId }, code, message)) : [];
-  const shape =
-    args[0] === 'list' ? { sessions: [], total: 0 } : resultOf('not_needed', [], outcomes);
+  const shape = ['list', 'search'].includes(args[0] ?? '')
+    ? { sessions: [], total: 0 }
+    : resultOf('not_needed', [], outcomes);
   return {
     status: code === 'registry/bad-request' ? EXIT.usage : EXIT.nothingDone,
     json: { ...shape, warnings: [message], error: { code, message } },

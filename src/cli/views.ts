@@ -1,6 +1,7 @@
 import { groupBy, sum, unique } from '../system/collections';
 import type { Diagnosis } from '../core/operations/doctor';
-import type { Session, SessionDetail } from '../core/results';
+import type { Suggestions } from '../core/operations/suggest';
+import type { Hit, Session, SessionDetail } from '../core/results';
 import { nameOf } from '../core/wording';
 import { abbreviateHome } from '../system/environment';
 import { countOf, formatAge, formatBytes, formatDate, oneLine } from '../system/text';
@@ -49,9 +50,53 @@ export function sessionTable(
   ];
 }
 
-function markOf({ activity, problem }: Session): string {
-  if (problem) return '[stuck] ';
-  return activity === 'closed' ? '' : `[${activity}] `;
+function markOf({ activity, problem, pinned, sweepsAt }: Session): string {
+  const marks = [
+    problem && 'stuck',
+    activity !== 'closed' && activity,
+    pinned && 'pinned',
+    sweepsAt && `expires ${formatDate(sweepsAt).slice(0, 10)}`,
+  ];
+  return marks.map((mark) => (mark ? `[${mark}] ` : '')).join('');
+}
+
+export function hitView(hit: Hit, { env, terminal }: Surroundings): string[] {
+  const { sessionId, agent, title, updatedAt, snippets } = hit;
+  const bold = (text: string): string =>
+    terminal.output.hasColors?.() ? `\x1b[1m${text}\x1b[22m` : text;
+  return [
+    oneLine(`${sessionId} · ${agent} · ${formatAge(updatedAt, env.now())} · ${title}`),
+    ...snippets.map(
+      ({ role, text, start, end }) =>
+        `  ${role}: ${text.slice(0, start)}${bold(text.slice(start, end))}${text.slice(end)}`,
+    ),
+    '',
+  ];
+}
+
+export function suggestionsView(suggestions: Suggestions): string[] {
+  return [
+    ...renderTable(suggestions.groups, [
+      { heading: 'GROUP', cell: ({ id }) => id },
+      { heading: 'SESSIONS', cell: ({ sessions }) => String(sessions.length), alignRight: true },
+      {
+        heading: 'SIZE',
+        cell: ({ sessions }) => formatBytes(sum(sessions.map(({ bytes }) => bytes))),
+        alignRight: true,
+      },
+      { heading: 'WHAT', cell: ({ title, explanation }) => `${title}. ${explanation}` },
+    ]),
+    '',
+    ...sparedNotes(suggestions),
+    'To move groups to the trash, name them: session-registry cleanup empty leftovers',
+  ];
+}
+
+export function sparedNotes({ spared: { pinned, inUse } }: Suggestions): string[] {
+  return [
+    ...(pinned > 0 ? [`Skipped because pinned: ${countOf(pinned, 'session')}.`] : []),
+    ...(inUse > 0 ? [`Skipped because in use: ${countOf(inUse, 'session')}.`] : []),
+  ];
 }
 
 /** Shortens an id only as far as it stays unique among those listed. */

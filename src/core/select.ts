@@ -5,7 +5,7 @@ import { DAY_MS } from '../system/time';
 import { factsOf, type Catalog, type Entry, type LiveEntry, type TrashedEntry } from './catalog';
 import type { Context } from './context';
 import { failed, RegistryError, type Subject } from './outcomes';
-import type { Outcome } from './results';
+import type { Outcome, Session } from './results';
 
 const SHORTEST_PREFIX = 8;
 
@@ -56,6 +56,11 @@ function scopeTest({ agent, project }: Scope): (entry: Entry) => boolean {
   };
 }
 
+export function mentions({ title, cwd, sessionId }: Session, query: string): boolean {
+  const fold = (text: string): string => text.normalize().toLowerCase();
+  return fold(`${title}\n${cwd ?? ''}\n${sessionId}`).includes(fold(query));
+}
+
 export function applyFilter<E extends Entry>(
   entries: readonly E[],
   filter: Filter,
@@ -64,12 +69,11 @@ export function applyFilter<E extends Entry>(
   const { olderThanDays } = filter;
   const cutoff = olderThanDays === undefined ? undefined : now.getTime() - olderThanDays * DAY_MS;
   const inScope = scopeTest(filter);
-  const query = filter.query?.toLowerCase();
+  const { query } = filter;
   return entries.filter((entry) => {
-    const { title, cwd, sessionId, updatedAt } = entry.session;
+    const { updatedAt } = entry.session;
     if (cutoff !== undefined && !(Date.parse(updatedAt) < cutoff)) return false;
-    if (query && !`${title}\n${cwd ?? ''}\n${sessionId}`.toLowerCase().includes(query))
-      return false;
+    if (query && !mentions(entry.session, query)) return false;
     return inScope(entry);
   });
 }

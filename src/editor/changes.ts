@@ -23,7 +23,7 @@ export class Changes implements FollowUps {
 
   delete(
     select: SessionRef[],
-    options: Pick<DeleteRequest, 'purge' | 'alwaysAsk'> = {},
+    options: Pick<DeleteRequest, 'purge' | 'alwaysAsk' | 'bulk' | 'strays'> = {},
   ): Promise<Result> {
     // These only let the core ask about a session in use; the modal decides.
     const request = {

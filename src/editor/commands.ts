@@ -1,60 +1,102 @@
 import * as vscode from 'vscode';
 import type { Session } from '../core/results';
-import { countOf } from '../system/text';
 import { connectAgent, disconnectAgent } from './agents/connect';
 import { Changes, refOf } from './changes';
-import { chooseAgents, chooseGrouping } from './layout';
+import { cleanUp } from './clean-up';
+import { chooseAgents, chooseGrouping, chooseOrder, typeFilter } from './layout';
 import { notifyError } from './notifications';
+import { Reader } from './pages/reader';
+import { showStorage } from './pages/storage';
 import { pickProject, type Wanted } from './pickers';
+import { setUpRetention } from './retention';
 import { revealFiles } from './reveal';
-import { chosenSessions, invokedRows, sessionsIn } from './selection';
+import { findSecrets } from './secrets';
+import { chosenSessions, invokedRows, isSelectingForKey, sessionsIn } from './selection';
 import type { Services } from './services';
+import { copyIds, exportSession, pin, rename, resume } from './session-actions';
 
 type Handler = (...args: unknown[]) => unknown;
 
 export function registerCommands(services: Services): vscode.Disposable {
+  const { views, model, search } = services;
   const changes = new Changes(services);
-  const onSessions =
-    (wanted: Wanted, act: (sessions: Session[]) => unknown): Handler =>
+  const reader = new Reader(services);
+  const onMany =
+    (
+      state: Wanted['state'],
+      purpose: string,
+      act: (sessions: Session[]) => unknown,
+      many = true,
+    ): Handler =>
     async (...args) => {
-      const sessions = await chosenSessions(services, args, wanted);
+      const sessions = await chosenSessions(services, args, { state, purpose, many });
       return sessions.length > 0 ? act(sessions) : undefined;
     };
+  const onOne =
+    (
+      state: Wanted['state'],
+      purpose: string,
+      act: (services: Services, session: Session) => unknown,
+    ): Handler =>
+    // Of a selection, the row that was clicked.
+    (clicked) =>
+      onMany(state, purpose, ([session]) => act(services, session as Session), false)(clicked);
+  const deleteGroup = (sessions: readonly Session[]): unknown =>
+    sessions.length > 0
+      ? changes.delete(sessions.map(refOf), { alwaysAsk: true, bulk: true })
+      : undefined;
+  const open = onOne('all', 'read', (_services, session) => reader.open(session));
 
   const handlers: Record<string, Handler> = {
-    delete: onSessions({ state: 'live', purpose: 'move to the Trash', many: true }, (sessions) =>
-      changes.delete(sessions.map(refOf)),
+    open: (...args) => (isSelectingForKey() ? undefined : open(...args)),
+    resume: onOne('live', 'resume', resume),
+    rename: onOne('live', 'rename', rename),
+    export: onOne('all', 'export', exportSession),
+    reveal: onOne('all', 'reveal', revealFiles),
+    copyId: onMany('all', 'copy its ID', copyIds, false),
+    pin: onMany('live', 'pin', (sessions) => pin(services, sessions, true)),
+    unpin: onMany('live', 'unpin', (sessions) => pin(services, sessions, false)),
+
+    delete: onMany('live', 'move to the Trash', (sessions) => changes.delete(sessions.map(refOf))),
+    deletePermanently: onMany('live', 'erase for good', (sessions) =>
+      changes.delete(sessions.map(refOf), { purge: true }),
     ),
-    deletePermanently: onSessions(
-      { state: 'live', purpose: 'erase for good', many: true },
-      (sessions) => changes.delete(sessions.map(refOf), { purge: true }),
-    ),
-    restore: onSessions({ state: 'tombstoned', purpose: 'restore', many: true }, (sessions) =>
-      changes.restore(sessions.map(refOf)),
-    ),
-    purge: onSessions({ state: 'tombstoned', purpose: 'erase for good', many: true }, (sessions) =>
-      changes.purge(sessions.map(refOf)),
-    ),
-    reveal: onSessions({ state: 'all', purpose: 'reveal', many: false }, ([session]) =>
-      revealFiles(services, session as Session),
-    ),
-    copyId: onSessions({ state: 'all', purpose: 'copy its ID', many: false }, copyIds),
+    restore: onMany('tombstoned', 'restore', (sessions) => changes.restore(sessions.map(refOf))),
+    purge: onMany('tombstoned', 'erase for good', (sessions) => changes.purge(sessions.map(refOf))),
     deleteProject: async (...args) => {
       const rows = await invokedRows(services, args);
-      const sessions = rows ? sessionsIn(rows) : await pickProject(services);
-      return sessions.length > 0
-        ? changes.delete(sessions.map(refOf), { alwaysAsk: true })
-        : undefined;
+      return deleteGroup(rows ? sessionsIn(rows) : await pickProject(services));
     },
+    deleteGroup: async (...args) =>
+      deleteGroup(sessionsIn((await invokedRows(services, args)) ?? [])),
+    deleteShown: async () => deleteGroup(views.shown(await model.live())),
+    deleteFound: () => deleteGroup(search.hits.filter(({ state }) => state === 'live')),
     emptyTrash: () => changes.emptyTrash(),
-    groupBy: () => chooseGrouping(services),
-    filterByAgent: () => chooseAgents(services),
-    clearFilter: () => services.views.setLayout({ agents: undefined }),
     retryCleanups: () => changes.retryCleanups(),
+
+    search: () => search.ask(),
+    stopSearch: () => search.stop(),
+    closeSearch: () => search.close(),
+    cleanUp: () => cleanUp(services),
+    showStorage: () => showStorage(services),
+    findSecrets: () => findSecrets(services),
+    setUpRetention,
+
+    groupBy: () => chooseGrouping(services),
+    sortBy: () => chooseOrder(services),
+    filter: () => typeFilter(services),
+    filterByAgent: () => chooseAgents(services),
+    clearFilter: () => views.setFilter({}),
+    refresh: () => model.refresh(),
+
     connect: () => connectAgent(services),
     disconnect: () => disconnectAgent(services),
-    refresh: () => services.model.refresh(),
     showLog: () => services.log.show(),
+    openWalkthrough: () =>
+      vscode.commands.executeCommand(
+        'workbench.action.openWalkthrough',
+        `${services.extension.extension.id}#start`,
+      ),
   };
 
   const guarded =
@@ -63,7 +105,8 @@ export function registerCommands(services: Services): vscode.Disposable {
       try {
         return await handler(...args);
       } catch (error) {
-        return notifyError(services, error);
+        const wasCancelled = error instanceof Error && /operation was aborted/.test(error.message);
+        return wasCancelled ? undefined : notifyError(services, error);
       }
     };
   return vscode.Disposable.from(
@@ -71,9 +114,4 @@ export function registerCommands(services: Services): vscode.Disposable {
       vscode.commands.registerCommand(`sessionRegistry.${verb}`, guarded(handler)),
     ),
   );
-}
-
-async function copyIds(sessions: Session[]): Promise<void> {
-  await vscode.env.clipboard.writeText(sessions.map(({ sessionId }) => sessionId).join('\n'));
-  vscode.window.setStatusBarMessage(`Copied ${countOf(sessions.length, 'session ID')}`, 3000);
 }

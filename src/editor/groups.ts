@@ -1,5 +1,5 @@
 import type { PendingCleanup, Session } from '../core/results';
-import { groupBy } from '../system/collections';
+import { groupBy, memoize, sum } from '../system/collections';
 import { abbreviateHome, type Machine } from '../system/environment';
 import { projectKey, projectKeys, projectName } from '../system/paths';
 
@@ -10,12 +10,36 @@ export interface Group {
   detail?: string;
   icon: string;
   expanded: boolean;
+  isWorkspace?: boolean;
   sessions: Session[];
 }
 
 export type Node = Group | Session | PendingCleanup;
 
 export type Grouping = 'project' | 'agent' | 'date';
+
+export type Order = 'date' | 'size' | 'title';
+
+/** Sessions come newest first. Groups follow the order too, but the open workspace stays on top. */
+export function sortGroups(groups: Group[], order: Order, keepGroupOrder: boolean): Group[] {
+  if (order === 'date') return groups;
+  const { compare } = new Intl.Collator(undefined, { numeric: true });
+  const sizes = new Map(
+    groups.map((group) => [group, sum(group.sessions.map(({ bytes }) => bytes))]),
+  );
+  for (const { sessions } of groups)
+    sessions.sort((one, other) =>
+      order === 'size' ? other.bytes - one.bytes : compare(one.title, other.title),
+    );
+  if (keepGroupOrder) return groups;
+  return groups.sort(
+    (one, other) =>
+      Number(other.isWorkspace ?? 0) - Number(one.isWorkspace ?? 0) ||
+      (order === 'size'
+        ? (sizes.get(other) ?? 0) - (sizes.get(one) ?? 0)
+        : compare(one.label, other.label)),
+  );
+}
 
 export function isGroup(node: Node): node is Group {
   return 'sessions' in node;
@@ -77,7 +101,8 @@ export function groupByProject(
     if (key === '') return 3;
     return open.some((folder) => key.startsWith(`${folder}/`)) ? 1 : 2;
   };
-  const projects = [...groupBy(sessions, ({ cwd }) => projectKey(cwd ?? ''))];
+  const keyOf = memoize(projectKey);
+  const projects = [...groupBy(sessions, ({ cwd }) => keyOf(cwd ?? ''))];
   return projects
     .sort(([one], [other]) => rank(one) - rank(other))
     .map(([key, own]) => {
@@ -87,6 +112,7 @@ export function groupByProject(
         label: cwd === undefined ? 'No project' : projectName(cwd),
         detail: cwd && abbreviateHome(machine, cwd),
         icon: rank(key) === 0 ? 'root-folder' : 'folder',
+        isWorkspace: rank(key) === 0,
         expanded: rank(key) === 0 || projects.length === 1,
         sessions: own,
       };

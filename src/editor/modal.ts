@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Confirm, Question } from '../core/controls';
 import { oneLine } from '../system/text';
-import { review } from './review-panel';
+import { review } from './pages/review';
 
 /** Native dialogs do not scroll: more lines would push their buttons off the screen. */
 const MOST_LINES = 15;

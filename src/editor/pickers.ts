@@ -48,9 +48,29 @@ export async function pickSessions(
   return [picked ?? []].flat().map(({ session }) => session);
 }
 
-/** The live sessions of the project that the person picks. */
+export async function askForDays(
+  prompt: string,
+  value: number,
+  least: number,
+): Promise<number | undefined> {
+  const answer = await vscode.window.showInputBox({
+    prompt,
+    value: String(value),
+    validateInput: (text) =>
+      /^\d{1,5}$/.test(text.trim()) && Number(text) >= least
+        ? undefined
+        : `Give a whole number of days, ${least} or more.`,
+  });
+  return answer === undefined ? undefined : Number(answer);
+}
+
+/** The sessions that the filter shows of the project that the person picks. */
 export async function pickProject(services: Services): Promise<Session[]> {
-  const groups = groupByProject(await candidates(services, 'live'), [], services.machine);
+  const groups = groupByProject(
+    services.views.shown(await candidates(services, 'live')),
+    [],
+    services.machine,
+  );
   const items = groups.map(({ label, detail = '', sessions }) => ({
     label: forLabel(label),
     description: totalOf(sessions),

@@ -5,6 +5,7 @@ import { countOf, formatAge, formatBytes, formatDate, oneLine } from '../system/
 import { forLabel } from './escape';
 import { isGroup, isSession, type Group, type Node } from './groups';
 
+const WARNING = 'problemsWarningIcon.foreground';
 const MARKS: Record<Activity, { icon: string; color?: string; word?: string }> = {
   closed: { icon: 'comment-discussion' },
   open: { icon: 'circle-large-filled', color: 'charts.green', word: 'open' },
@@ -12,15 +13,26 @@ const MARKS: Record<Activity, { icon: string; color?: string; word?: string }> =
   unknown: { icon: 'question', color: 'charts.yellow', word: 'maybe open' },
 };
 
+export function bytesOf(sessions: readonly Session[]): number {
+  return sum(sessions.map(({ bytes }) => bytes));
+}
+
 export function totalOf(sessions: readonly Session[]): string {
-  return `${countOf(sessions.length, 'session')} · ${formatBytes(sum(sessions.map(({ bytes }) => bytes)))}`;
+  return `${countOf(sessions.length, 'session')} · ${formatBytes(bytesOf(sessions))}`;
 }
 
 export function summaryOf(session: Session): string {
-  const { activity, agentName, bytes, deletedAt, problem, updatedAt } = session;
+  const { activity, agentName, bytes, deletedAt, problem, updatedAt, sweepsAt } = session;
+  const sweep = sweepsAt && `expires ${formatDate(sweepsAt).slice(0, 10)}`;
   const facts = deletedAt
     ? [problem && 'needs attention', formatDate(deletedAt), formatBytes(bytes), agentName]
-    : [MARKS[activity].word, formatAge(updatedAt, new Date()), formatBytes(bytes), agentName];
+    : [
+        MARKS[activity].word,
+        sweep,
+        formatAge(updatedAt, new Date()),
+        formatBytes(bytes),
+        agentName,
+      ];
   return facts.filter(Boolean).join(' · ');
 }
 
@@ -62,10 +74,21 @@ function groupRow(group: Group): vscode.TreeItem {
   };
 }
 
+function markOf({ problem, activity, pinned, sweepsAt }: Session): {
+  icon: string;
+  color?: string;
+} {
+  if (problem) return { icon: 'warning', color: WARNING };
+  if (activity === 'closed' && pinned) return { icon: 'pinned' };
+  return activity === 'closed' && sweepsAt ? { icon: 'watch', color: WARNING } : MARKS[activity];
+}
+
+export function openCommand(session: Session): vscode.Command {
+  return { command: 'sessionRegistry.open', title: 'Read Session', arguments: [session] };
+}
+
 function sessionRow(session: Session): vscode.TreeItem {
-  const { icon, color } = session.problem
-    ? { icon: 'warning', color: 'problemsWarningIcon.foreground' }
-    : MARKS[session.activity];
+  const { icon, color } = markOf(session);
   const label = forLabel(session.title);
   const description = summaryOf(session);
   return {
@@ -76,8 +99,11 @@ function sessionRow(session: Session): vscode.TreeItem {
       icon,
       color === undefined ? undefined : new vscode.ThemeColor(color),
     ),
-    contextValue: session.state,
-    accessibilityInformation: { label: `${label}, ${description}` },
+    contextValue: session.pinned ? 'live pinned' : session.state,
+    command: openCommand(session),
+    accessibilityInformation: {
+      label: `${label}, ${session.pinned ? 'pinned, ' : ''}${description}`,
+    },
   };
 }
 
@@ -86,6 +112,12 @@ export function tooltipOf(session: Session): vscode.MarkdownString {
     ['Problem', session.problem],
     ['Agent', [session.agentName, ...(session.labels ?? [])].join(', ')],
     ['In use', MARKS[session.activity].word],
+    ['Pinned', session.pinned ? 'bulk actions and retention skip it' : undefined],
+    [
+      'Expires',
+      session.sweepsAt &&
+        `${session.agentName} may remove it from ${formatDate(session.sweepsAt)}. Pin it to keep it.`,
+    ],
     ['Project', session.cwd],
     ['Last used', formatDate(session.updatedAt)],
     ['Deleted', session.deletedAt && formatDate(session.deletedAt)],

@@ -20,6 +20,14 @@ function isNode(value: unknown): value is Node {
   return isObject(value) && ('sessions' in value || 'sessionId' in value);
 }
 
+const SELECTION_ECHO_MS = 500;
+let selectedAt = -Infinity;
+
+/** Selecting a row for a key press counts as a click on it, which must not open it. */
+export function isSelectingForKey(): boolean {
+  return performance.now() - selectedAt < SELECTION_ECHO_MS;
+}
+
 /** The rows that a command was invoked on, or `undefined` when it came from the palette. */
 export async function invokedRows(
   { views }: Services,
@@ -27,7 +35,10 @@ export async function invokedRows(
 ): Promise<readonly Node[] | undefined> {
   if (isKeyPress(clicked)) {
     // Arrow keys move the focus and leave the selection behind, on a row the person no longer means.
-    if (!clicked.multiple) await vscode.commands.executeCommand('list.selectAndPreserveFocus');
+    if (!clicked.multiple) {
+      selectedAt = performance.now();
+      await vscode.commands.executeCommand('list.selectAndPreserveFocus');
+    }
     return views[clicked.view].selection;
   }
   if (!isNode(clicked)) return undefined;
@@ -46,5 +57,7 @@ export async function chosenSessions(
   wanted: Wanted,
 ): Promise<Session[]> {
   const rows = await invokedRows(services, args);
-  return rows ? sessionsIn(rows) : pickSessions(services, wanted);
+  if (!rows) return pickSessions(services, wanted);
+  // Search results mix live and trashed sessions.
+  return sessionsIn(rows).filter(({ state }) => wanted.state === 'all' || state === wanted.state);
 }

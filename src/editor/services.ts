@@ -2,6 +2,7 @@ import type * as vscode from 'vscode';
 import type { RegistryApi } from '../core/registry';
 import type { Machine } from '../system/environment';
 import type { Reports } from './reports';
+import type { SearchView } from './search-view';
 import type { SessionModel } from './session-model';
 import type { Views } from './views';
 
@@ -10,6 +11,7 @@ export interface Services {
   registry: RegistryApi;
   model: SessionModel;
   views: Views;
+  search: SearchView;
   reports: Reports;
   log: vscode.LogOutputChannel;
   machine: Machine;

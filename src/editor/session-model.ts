@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { RegistryApi } from '../core/registry';
 import type { Listing, PendingCleanup, Session } from '../core/results';
+import { groupBy } from '../system/collections';
 import { messageOf } from '../system/errors';
 
 export interface Snapshot {
@@ -16,6 +17,7 @@ export class SessionModel implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   current?: Snapshot;
+  private copies?: Map<string, Session[]>;
   private wantsLive = false;
   private loading?: Promise<void>;
   private queued?: Promise<void>;
@@ -30,6 +32,28 @@ export class SessionModel implements vscode.Disposable {
     if (wanted === this.wantsLive) return;
     this.wantsLive = wanted;
     this.invalidate();
+  }
+
+  get followsLive(): boolean {
+    return this.wantsLive;
+  }
+
+  /** What a session that was listed earlier is now: itself, or its copy on the other side of a delete. */
+  successorOf(earlier: Session): Session | undefined {
+    const { live = [], trashed = [] } = this.current ?? {};
+    this.copies ??= groupBy(
+      [...(this.wantsLive ? live : []), ...trashed],
+      ({ sessionId }) => sessionId,
+    );
+    const copies =
+      this.copies.get(earlier.sessionId)?.filter(({ agent }) => agent === earlier.agent) ?? [];
+    return (
+      copies.find(({ location }) => location === earlier.location) ??
+      copies.find(
+        ({ state, updatedAt }) =>
+          state !== earlier.state && (state === 'live' || updatedAt >= earlier.updatedAt),
+      )
+    );
   }
 
   async live(): Promise<Session[]> {
@@ -86,6 +110,7 @@ export class SessionModel implements vscode.Disposable {
       cleanups: pendingCleanups,
       warnings,
     };
+    this.copies = undefined;
     this.changed.fire();
   }
 }

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { CONFIG_KEYS } from '../core/config-keys';
+import { CONFIG_KEYS, type ConfigKey } from '../core/config-keys';
 import { notifyError } from './notifications';
 import type { Services } from './services';
 
@@ -8,31 +8,48 @@ const SECTION = 'sessionRegistry';
 interface EditorSettings {
   confirmDelete: boolean;
   chatTools: 'languageModelTools' | 'mcp' | 'none';
+  retentionDays: number;
+  trashReminderMB: number;
 }
 
 export function setting<K extends keyof EditorSettings>(key: K): EditorSettings[K] | undefined {
   return vscode.workspace.getConfiguration(SECTION).get(key);
 }
 
+export async function changeSetting<K extends keyof EditorSettings>(
+  key: K,
+  value: EditorSettings[K] | undefined,
+): Promise<void> {
+  await vscode.workspace
+    .getConfiguration(SECTION)
+    .update(key, value, vscode.ConfigurationTarget.Global);
+}
+
 /**
  * Copies a storage setting into `config.json` when the person has changed it, here or while the
  * editor was closed. A setting that they have not touched never overrides what the file says.
  */
-export function syncStorageSettings(services: Services): vscode.Disposable {
+export function syncStorageSettings(
+  services: Services,
+  afterChange: Partial<Record<ConfigKey, () => Promise<void>>>,
+): vscode.Disposable {
   const memory = services.extension.globalState;
+  const seen = new Map<ConfigKey, string | undefined>();
   let syncing = Promise.resolve();
   const sync = async (): Promise<void> => {
     for (const key of CONFIG_KEYS) {
       const value = vscode.workspace.getConfiguration(SECTION).inspect(key)?.globalValue;
       // One profile's memory is shared by all the remote machines that it opens.
       const slot = `synced ${services.machine.hostname} ${key}`;
-      if (JSON.stringify(value) === memory.get(slot)) continue;
+      const text = JSON.stringify(value) as string | undefined;
+      // Another window may have been first to copy it.
+      const changedHere = seen.has(key) && seen.get(key) !== text;
+      seen.set(key, text);
+      if (text === memory.get(slot) && !changedHere) continue;
       try {
-        await services.registry.configure({
-          key,
-          value: value === undefined ? value : JSON.parse(JSON.stringify(value)),
-        });
-        await memory.update(slot, JSON.stringify(value));
+        await services.registry.configure({ key, value: text && JSON.parse(text) });
+        await memory.update(slot, text);
+        await afterChange[key]?.();
       } catch (error) {
         notifyError(services, error);
       }

@@ -2,9 +2,12 @@ import * as vscode from 'vscode';
 import { messageOf } from '../system/errors';
 import { tendConnections } from './agents/connect';
 import { announceWindow } from './agents/presence';
+import { runRetention } from './retention';
 import type { Services } from './services';
 
 const MAINTENANCE_MS = 5 * 60_000;
+/** Retention lists every store, so it runs at the first upkeep and then about hourly. */
+const UPKEEPS_PER_RETENTION = 12;
 
 /** The work that can wait until activation has returned, and the upkeep that repeats from then on. */
 export function startUp(services: Services): vscode.Disposable {
@@ -17,7 +20,11 @@ export function startUp(services: Services): vscode.Disposable {
     attempt(announceWindow(services).then((presence) => extension.subscriptions.push(presence)));
     attempt(tendConnections(services));
   }, 0);
-  const later = setInterval(() => attempt(registry.maintain()), MAINTENANCE_MS);
+  let upkeeps = 0;
+  const later = setInterval(() => {
+    attempt(registry.maintain());
+    if (upkeeps++ % UPKEEPS_PER_RETENTION === 0) attempt(runRetention(services));
+  }, MAINTENANCE_MS);
   return new vscode.Disposable(() => {
     clearTimeout(first);
     clearInterval(later);

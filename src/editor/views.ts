@@ -2,19 +2,30 @@ import * as vscode from 'vscode';
 import type { Session } from '../core/results';
 import type { Machine } from '../system/environment';
 import { countOf, oneLine } from '../system/text';
-import { groupByAgent, groupByDate, groupByProject, type Grouping, type Node } from './groups';
+import { applyViewFilter, describeFilter, type ViewFilter } from './filter';
+import {
+  groupByAgent,
+  groupByDate,
+  groupByProject,
+  sortGroups,
+  type Group,
+  type Grouping,
+  type Node,
+  type Order,
+} from './groups';
 import { totalOf } from './rows';
 import type { SessionModel } from './session-model';
 import { SessionTree } from './tree';
 
 const AGE_TICK_MS = 60_000;
 
+/** A filter that leaves no more sessions than this opens their groups. */
+const MOST_EXPANDED = 200;
 const LAYOUT = 'layout';
 
 export interface Layout {
   grouping: Grouping;
-  /** The names of the agents to show. All, if absent. */
-  agents?: string[];
+  order: Order;
 }
 
 /** The Sessions and Trash views. */
@@ -23,6 +34,8 @@ export class Views implements vscode.Disposable {
   readonly trashTree: SessionTree;
   readonly sessions: vscode.TreeView<Node>;
   readonly trash: vscode.TreeView<Node>;
+  /** Not stored: it may quote a session, and would hide sessions after a restart. */
+  filter: ViewFilter = {};
   private readonly owned: vscode.Disposable;
 
   constructor(
@@ -58,7 +71,7 @@ export class Views implements vscode.Disposable {
   }
 
   get layout(): Layout {
-    return { grouping: 'project', ...this.memory.get<Partial<Layout>>(LAYOUT) };
+    return { grouping: 'project', order: 'date', ...this.memory.get<Partial<Layout>>(LAYOUT) };
   }
 
   async setLayout(change: Partial<Layout>): Promise<void> {
@@ -66,10 +79,14 @@ export class Views implements vscode.Disposable {
     this.render();
   }
 
+  setFilter(filter: ViewFilter): void {
+    this.filter = filter;
+    this.render();
+  }
+
   /** Those of the live sessions that the filter lets through. */
   shown(live: readonly Session[]): Session[] {
-    const { agents } = this.layout;
-    return live.filter(({ agentName }) => !agents || agents.includes(agentName));
+    return applyViewFilter(live, this.filter);
   }
 
   dispose(): void {
@@ -77,7 +94,16 @@ export class Views implements vscode.Disposable {
   }
 
   private arrange(live: readonly Session[]): Node[] {
-    const [sessions, { grouping }] = [this.shown(live), this.layout];
+    const { grouping, order } = this.layout;
+    const shown = this.shown(live);
+    const groups = sortGroups(this.group(shown), order, grouping === 'date');
+    if (!describeFilter(this.filter) || shown.length > MOST_EXPANDED) return groups;
+    // Under another id, since VS Code remembers which groups were folded.
+    return groups.map((group) => ({ ...group, id: `${group.id} filtered`, expanded: true }));
+  }
+
+  private group(sessions: readonly Session[]): Group[] {
+    const { grouping } = this.layout;
     if (grouping === 'project') return groupByProject(sessions, workspacePaths(), this.machine);
     return grouping === 'agent' ? groupByAgent(sessions) : groupByDate(sessions, new Date());
   }
@@ -86,17 +112,10 @@ export class Views implements vscode.Disposable {
     const { live, trashed = [], warnings = [] } = this.model.current ?? {};
     const more =
       warnings.length > 1 ? ` The log has ${countOf(warnings.length - 1, 'more warning')}.` : '';
-    const { agents } = this.layout;
-    const notes = [
-      agents && `Showing only ${agents.join(', ')}.`,
-      warnings[0] && oneLine(warnings[0]) + more,
-    ];
+    const filter = oneLine(describeFilter(this.filter));
+    const notes = [filter && `Showing only ${filter}.`, warnings[0] && oneLine(warnings[0]) + more];
     this.sessions.message = notes.filter(Boolean).join(' ') || undefined;
-    void vscode.commands.executeCommand(
-      'setContext',
-      'sessionRegistry.filtered',
-      agents !== undefined,
-    );
+    void vscode.commands.executeCommand('setContext', 'sessionRegistry.filtered', filter !== '');
     this.sessions.description = live?.length ? totalOf(this.shown(live)) : undefined;
     this.trash.description = trashed.length > 0 ? totalOf(trashed) : undefined;
     this.trash.badge = {

@@ -13,6 +13,9 @@ const SHOWN_START = 6;
 const SHOWN_END = 3;
 const SHORTEST_HINTED = 30;
 
+/** No rule recognises anything shorter, and most titles have no word this long. */
+const MAY_HOLD_SECRET = /\S{16}|PRIVATE KEY/;
+
 const config = {
   rules: rules
     // A `secretlint-disable` comment in some quoted file must not hide what follows it.
@@ -66,6 +69,7 @@ export async function blotOutSecrets(text: string): Promise<string> {
 
 /** A title may have been cut inside a key, whose start no rule recognises. */
 export async function maskTitle(title: string): Promise<string> {
+  if (!MAY_HOLD_SECRET.test(title)) return title;
   return (await blotOutSecrets(title))
     .replace(/(?=[\w+/=-]*\d)[\w+/=-]{16,}…$/, `${BLOT}…`)
     .replace(/(PRIVATE KEY-----).*/, `$1${BLOT}`)

@@ -6,6 +6,7 @@ import type { RegistryApi } from '../core/registry';
 import type { Result } from '../core/results';
 import { messageOf } from '../system/errors';
 import { oneLine } from '../system/text';
+import { withMaskedTitles } from './masking';
 
 /** What the surface that serves a tool call provides. */
 export interface ToolContext {
@@ -69,7 +70,8 @@ export async function callTool(
     };
   }
   try {
-    return await tool.run(parsed.data, context);
+    const reply = await tool.run(parsed.data, context);
+    return (await withMaskedTitles(reply)) as ToolReply;
   } catch (error) {
     const code = error instanceof RegistryError ? `${error.code}: ` : '';
     return { summary: oneLine(code + messageOf(error)), isError: true };

@@ -1,11 +1,12 @@
 import type { Tool } from './definition';
 import { deleteSession, deleteSessions, restoreSession, sessionDelete } from './deleting';
 import { purgeSession, purgeSessions } from './purging';
-import { getSession, listSessions } from './reading';
+import { getSession, listSessions, searchSessions } from './reading';
 
 export const TOOLS: readonly Tool[] = [
   listSessions,
   getSession,
+  searchSessions,
   deleteSession,
   deleteSessions,
   restoreSession,

@@ -30,6 +30,7 @@ export function sharedWindow(options: EditorOptions = {}, payload?: Record<strin
       '.codex',
       '.session-registry/tombstones',
       '.session-registry/trash',
+      '.session-registry/marks',
       '.session-registry/config.json',
     ]) {
       fs.rmSync(home.path(name), { recursive: true, force: true });

@@ -6,7 +6,7 @@ import { eventually } from './wait';
 
 const STARTUP = { timeout: 90_000 };
 
-/** One of the sidebar's two trees. */
+/** One of the sidebar's trees. */
 class Pane {
   readonly root: Locator;
 
@@ -64,6 +64,11 @@ class Pane {
     await this.root.locator(`.pane-header .action-label[aria-label^="${action}"]`).click();
   }
 
+  async click(label: string) {
+    await this.settle(label);
+    await this.row(label).click({ position: { x: 60, y: 10 } });
+  }
+
   async chooseFromMenu(label: string, action: string) {
     await this.settle(label);
     await this.row(label).click({ button: 'right' });
@@ -79,12 +84,14 @@ class Pane {
 export class Workbench {
   readonly sessions: Pane;
   readonly trash: Pane;
+  readonly results: Pane;
   readonly modal: Locator;
   readonly activityIcon: Locator;
 
   constructor(readonly page: Page) {
     this.sessions = new Pane(page, 'Sessions');
     this.trash = new Pane(page, 'Trash');
+    this.results = new Pane(page, 'Search Results');
     this.modal = page.locator('.monaco-dialog-box');
     this.activityIcon = page
       .locator('.part.activitybar .action-item')
@@ -108,6 +115,13 @@ export class Workbench {
       await this.page.locator('.quick-input-box input').fill(`>${title}`, { timeout: 3000 });
       await this.pickerRow(title).click({ timeout: 3000 });
     });
+  }
+
+  /** Answers an input box. */
+  async type(prompt: string | RegExp, text: string) {
+    await this.page.locator('.quick-input-widget').getByText(prompt).first().waitFor();
+    await this.page.locator('.quick-input-box input').fill(text);
+    await this.page.keyboard.press('Enter');
   }
 
   pickerRow(text: string) {

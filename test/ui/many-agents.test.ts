@@ -12,7 +12,7 @@ describe('the sidebar with several agents', () => {
     CodexStore.in(home).thread({ name: 'From Codex', cwd: home.path('projects', 'shop') });
     await ui.sessions.shows(['shop', 'From Claude', 'From Codex']);
     const groupBy = async (choice: string) => {
-      await ui.sessions.clickTitleIcon('Group By');
+      await ui.runCommand('Session Registry: Group By');
       await ui.pickerRow(choice).click();
     };
     await groupBy('Agent');
@@ -20,7 +20,7 @@ describe('the sidebar with several agents', () => {
     await groupBy('Date');
     await ui.sessions.shows(['Today', 'From Claude', 'March 2026']);
     await groupBy('Project');
-    await ui.sessions.clickTitleIcon('Filter by Agent');
+    await ui.runCommand('Session Registry: Filter by Agent');
     await ui.pickerRow('Codex').click();
     await ui.page.keyboard.press('Enter');
     await ui.sessions.shows(['shop', 'From Codex']);

@@ -18,9 +18,12 @@ const CONTEXT = { before: 24, after: 100 };
 /** Wide enough to hold a whole private key, which is only recognised whole. */
 const MASK_WINDOW = 16_384;
 
+const secrets = (): Promise<typeof import('../../system/secrets')> =>
+  import('../../system/secrets');
+
 export interface SearchRequest extends Omit<ListRequest, 'watch'> {
   text: string;
-  /** Hides recognised secrets in the snippets. */
+  /** Hides recognised secrets in titles and snippets. */
   mask?: boolean;
 }
 
@@ -49,7 +52,10 @@ export async function searchSessions(
     const snippets: Snippet[] = [];
     for (const match of matches)
       snippets.push(snippetOf(request.mask ? await masked(match) : match));
-    sessions.push({ ...entry.session, snippets });
+    const title = request.mask
+      ? await (await secrets()).maskTitle(entry.session.title)
+      : entry.session.title;
+    sessions.push({ ...entry.session, title, snippets });
     found?.(sessions.at(-1) as Hit);
   }
   const warnings = [...context.warnings];
@@ -86,7 +92,7 @@ async function matchesIn(
 
 /** Before the snippet is cut, since half a key is not recognised. */
 async function masked(match: Match): Promise<Match> {
-  const { blotOutSecrets } = await import('../../system/secrets');
+  const { blotOutSecrets } = await secrets();
   const from = Math.max(0, match.start - MASK_WINDOW);
   const text = await blotOutSecrets(match.text.slice(from, match.end + MASK_WINDOW));
   return { ...match, text, start: match.start - from, end: match.end - from };

@@ -41,7 +41,8 @@ export async function prepareDeletions(
     footprints.catch(() => undefined);
     for (const [index, entry] of [...sessions, ...own.filter(({ stray }) => stray)].entries()) {
       try {
-        const footprint = entry.stray?.footprint ?? ((await footprints)[index] as Footprint);
+        const footprint = entry.stray?.footprint ?? (await footprints)[index];
+        if (!footprint) throw new Error('its agent does not describe it');
         deletions.push(await describe(context, destination, boundary, entry, footprint));
       } catch (error) {
         refusals.push(

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { ClaudeStore } from '../../fixtures/claude-code';
+import { intercept } from '../../support/faults.cjs';
 import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
 import { jsonl, read, write } from '../../support/files';
@@ -114,6 +115,20 @@ describe('Claude Code: strays', () => {
     fs.rmSync(transcript);
     return { ...session, backup, text };
   };
+
+  it('leaves a backup in its .bak folder, or wholly in the trash, at every step that fails', async () => {
+    for (let step = 1, calls = 1; calls >= step - 1; step++) {
+      const { home, store, registry, trashed } = claudeHome();
+      const { id } = backedUp(store, 'shared');
+      const before = home.snapshot();
+      calls = 0;
+      const undo = intercept(() => assert.notEqual(++calls, step));
+      await registry.delete({ select: byId(id), strays: true }).finally(undo);
+      await registry.maintain();
+      if ((await trashed()).length === 0) assert.deepEqual(home.snapshot(), before, `step ${step}`);
+      else assert.deepEqual(verdicts(await registry.restore(byId(id))), ['restored']);
+    }
+  });
 
   for (const folder of ['shared', 'own'] as const) {
     it(`takes a session out of the ${folder} .bak folder, to be restored or purged`, async () => {

@@ -1,0 +1,80 @@
+import MarkdownIt from 'markdown-it';
+import type { Page } from '../../core/operations/read';
+import type { Session, SessionDetail } from '../../core/results';
+import { headingOf, isSpoken } from '../../core/wording';
+import { abbreviateHome, type Machine } from '../../system/environment';
+import { countOf, formatBytes, formatDate, oneLine, shorten } from '../../system/text';
+import { forHtml } from '../escape';
+import { button, paragraphs } from './page';
+
+const PREVIEW_LENGTH = 160;
+
+// No HTML and no images. A link is only ever to the web, and VS Code asks before it opens one.
+const markdown = new MarkdownIt({ html: false, breaks: true }).disable('image');
+markdown.validateLink = (address: string): boolean => /^https?:\/\//i.test(address);
+
+export function headerHtml(session: Session, machine: Machine): string {
+  const { title, agentName, cwd, updatedAt, deletedAt, sweepsAt, pinned } = session;
+  const facts = [
+    agentName,
+    cwd && abbreviateHome(machine, cwd),
+    `last used ${formatDate(updatedAt)}`,
+    pinned && 'pinned',
+  ];
+  const alert = deletedAt
+    ? `In the Trash since ${formatDate(deletedAt)}.`
+    : sweepsAt && `${agentName} may remove it from ${formatDate(sweepsAt)}. Pin it to keep it.`;
+  const actions = deletedAt
+    ? button('restore', 'Restore', 'primary') + button('purge', 'Purge…')
+    : button('resume', 'Resume', 'primary') + button('delete', 'Delete');
+  return `<header id="header">
+    <h1>${forHtml(title)}</h1>
+    ${paragraphs([oneLine(facts.filter(Boolean).join(' · '))])}${paragraphs([alert], 'warning')}
+    <div class="buttons">${actions}${button('export', 'Export…')}</div>
+  </header>`;
+}
+
+export function footprintHtml(
+  { footprint, files, bytes, state }: SessionDetail,
+  machine: Machine,
+): string {
+  const rows = footprint.map(
+    ({ path, action, bytes: size }) => `<tr>
+      <td class="path">${forHtml(oneLine(abbreviateHome(machine, path)))}</td>
+      <td class="size">${size === undefined ? '' : formatBytes(size)}</td>
+      <td class="quiet">${forHtml(action)}</td>
+    </tr>`,
+  );
+  const heading = state === 'live' ? 'What a delete takes' : 'What the delete took';
+  return `<details id="footprint">
+    <summary>${heading} <span class="quiet">${countOf(files, 'file')}, ${formatBytes(bytes)}</span></summary>
+    <table>${rows.join('')}</table>
+  </details>`;
+}
+
+/** A page's messages, and the button that the next page takes the place of. */
+export function messagesHtml({ messages, nextOffset }: Page): string {
+  if (messages.length === 0) return paragraphs(['No conversation could be read from it.']);
+  return (
+    messages.map(messageHtml).join('') +
+    (nextOffset === undefined ? '' : button('more', 'Show More'))
+  );
+}
+
+function messageHtml(message: Page['messages'][number]): string {
+  const { role, text, at, omitted } = message;
+  const heading = forHtml(headingOf(message));
+  const cut = paragraphs([
+    omitted !== undefined && `${countOf(omitted, 'more character')} are in the export.`,
+  ]);
+  if (isSpoken(message)) {
+    const time = at === undefined ? '' : formatDate(new Date(at).toISOString());
+    return `<article class="${role}">
+      <h2>${heading} <span class="quiet">${time}</span></h2>${markdown.render(text)}${cut}
+    </article>`;
+  }
+  const preview = shorten(oneLine(text.slice(0, 2 * PREVIEW_LENGTH)), PREVIEW_LENGTH);
+  return `<details class="turn">
+    <summary>${heading} <span class="quiet">${forHtml(preview)}</span></summary><pre>${forHtml(text)}</pre>${cut}
+  </details>`;
+}

@@ -1,0 +1,103 @@
+import type { Finding } from '../core/operations/find-secrets';
+import type { Trace } from '../core/operations/trace-secrets';
+import { isDone } from '../core/outcomes';
+import type { Session } from '../core/results';
+import { unique } from '../system/collections';
+import { abbreviateHome } from '../system/environment';
+import { countOf, oneLine } from '../system/text';
+import { Changes, refOf } from './changes';
+import { forHtml } from './escape';
+import { notify, notifyError } from './notifications';
+import { showChecklist } from './pages/checklist';
+import { Page, paragraphs } from './pages/page';
+import { withControls } from './progress';
+import type { Services } from './services';
+
+const ROTATE =
+  'A purge cannot take a key back from the provider that it was sent to. Rotate each key.';
+
+export async function findSecrets(services: Services): Promise<void> {
+  const { findings, scanned, cancelled, warnings } = await withControls((controls) =>
+    services.registry.findSecrets({}, controls),
+  );
+  const scope = `${countOf(scanned, 'session')}${cancelled ? ', before the scan was cancelled' : ''}`;
+  if (findings.length === 0) {
+    const caveat = warnings[0] ? ` ${warnings[0]}` : '';
+    return notify(
+      services,
+      caveat ? 'Warning' : 'Information',
+      `No secrets were recognised in ${scope}.${caveat}`,
+    );
+  }
+  const group = {
+    title: 'Sessions with secrets',
+    explanation: 'Live and in the Trash. A purge erases the whole session.',
+    ticked: true,
+    open: true,
+    rows: findings.map(({ session, secrets }) => ({
+      session,
+      details: secrets.map(({ kind, masked }) => `${kind}: ${masked}`),
+    })),
+  };
+  const checklist = {
+    title: 'Secrets',
+    action: 'Purge…',
+    warnings,
+    notes: [`Scanned ${scope}.`, ROTATE],
+    groups: [group],
+  };
+  showChecklist(services.machine, checklist, (_action, ticked) =>
+    purgeAndTrace(services, findings, ticked).catch((error: unknown) => {
+      notifyError(services, error);
+      return false;
+    }),
+  );
+}
+
+/** Resolves to whether anything was purged. */
+async function purgeAndTrace(
+  services: Services,
+  findings: readonly Finding[],
+  ticked: readonly Session[],
+): Promise<boolean> {
+  const changes = new Changes(services);
+  const refsIn = (state: Session['state']): ReturnType<typeof refOf>[] =>
+    ticked.filter((session) => session.state === state).map(refOf);
+  const [live, trashed] = [refsIn('live'), refsIn('tombstoned')];
+  const outcomes = [
+    ...(live.length > 0 ? (await changes.delete(live, { purge: true })).outcomes : []),
+    ...(trashed.length > 0 ? (await changes.purge(trashed)).outcomes : []),
+  ];
+  if (!outcomes.some(isDone)) return false;
+
+  const secrets = findings
+    .filter(({ session }) => ticked.includes(session))
+    .flatMap((finding) => finding.secrets);
+  const { traces, cancelled, warnings } = await withControls((controls) =>
+    services.registry.traceSecrets(
+      secrets.map(({ value }) => value),
+      controls,
+    ),
+  );
+  const isWhole = !cancelled && warnings.length === 0;
+  const verdict =
+    traces.length > 0
+      ? `They still stand in ${countOf(traces.length, 'place')}`
+      : `They stand nowhere else in ${isWhole ? "your agents' stores or the Trash" : 'what could be searched'}`;
+  const keys = unique(secrets.map(({ kind, masked }) => `${kind}: ${masked}`));
+  new Page('traces', 'Rotate These Keys').show(`
+    <header><h1>Rotate these keys</h1>${paragraphs([ROTATE])}</header>
+    <main>
+      <ul>${keys.map((key) => `<li><code>${forHtml(key)}</code></li>`).join('')}</ul>
+      <h2>${verdict}</h2>
+      ${paragraphs([cancelled && 'The search was cancelled.', ...warnings], 'warning')}
+      <ul>${traces.map((trace) => traceHtml(services, trace)).join('')}</ul>
+      ${paragraphs(['Your projects, shell history and backups were not searched.'])}
+    </main>`);
+  return true;
+}
+
+function traceHtml({ machine }: Services, { path, sessionId, secrets }: Trace): string {
+  const place = abbreviateHome(machine, path) + (sessionId ? ` (session ${sessionId})` : '');
+  return `<li>${forHtml(oneLine(place))} <code>${forHtml(secrets.join(', '))}</code></li>`;
+}

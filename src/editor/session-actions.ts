@@ -1,0 +1,78 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import type { Session } from '../core/results';
+import { countOf, oneLine, shorten } from '../system/text';
+import { refOf } from './changes';
+import { notify } from './notifications';
+import { actOnChat } from './own-chats';
+import { withControls } from './progress';
+import type { Services } from './services';
+
+const FORMATS = [
+  { label: 'Markdown', format: 'markdown', extension: 'md' },
+  { label: 'JSON', format: 'json', extension: 'json' },
+] as const;
+
+export async function resume(services: Services, session: Session): Promise<void> {
+  const resumption = await services.registry.resumption(refOf(session));
+  if ('advice' in resumption) return notify(services, 'Information', resumption.advice);
+  if ('resource' in resumption) return actOnChat('reopen', resumption.resource);
+  // Through the person's shell, whose path and variables the agent usually runs with.
+  const terminal = vscode.window.createTerminal({
+    name: shorten(oneLine(session.title).replace(/[$`]/g, ''), 30),
+    cwd: session.cwd ?? undefined,
+    env: resumption.variables,
+  });
+  terminal.show();
+  terminal.sendText([resumption.program, ...resumption.args].join(' '));
+}
+
+export async function rename(services: Services, session: Session): Promise<void> {
+  const title = await vscode.window.showInputBox({
+    prompt: 'A new name for the session',
+    value: session.title,
+  });
+  if (title === undefined || title === session.title) return;
+  const renamed = await services.registry.rename({ ref: refOf(session), title });
+  await services.model.refresh();
+  if (renamed === 'label' && title.trim())
+    notify(
+      services,
+      'Information',
+      `Renamed in Session Registry only. ${session.agentName} keeps its own name for it.`,
+    );
+}
+
+export async function pin(services: Services, sessions: Session[], pinned: boolean): Promise<void> {
+  await services.registry.pin({ refs: sessions.map(refOf), pinned });
+  await services.model.refresh();
+}
+
+export async function exportSession(services: Services, session: Session): Promise<void> {
+  const choice = await vscode.window.showQuickPick(FORMATS, { placeHolder: 'Export as' });
+  if (!choice) return;
+  // Not in the workspace by default, where a conversation could be committed by accident.
+  const name = `${session.agent}-${session.sessionId.replace(/[^\w-]/g, '_')}.${choice.extension}`;
+  const target = await vscode.window.showSaveDialog({
+    defaultUri: vscode.Uri.file(path.join(services.machine.home, name)),
+    filters: { [choice.label]: [choice.extension] },
+  });
+  if (!target) return;
+  if (target.scheme !== 'file')
+    return notify(services, 'Error', 'Choose a place on the machine that the session is on.');
+  const request = { ref: refOf(session), format: choice.format, file: target.fsPath };
+  await withControls((controls) => services.registry.export(request, controls));
+  notify(
+    services,
+    'Information',
+    `Exported to ${target.fsPath}. A purge does not remove this copy.`,
+    {
+      Open: () => vscode.commands.executeCommand('vscode.open', target),
+    },
+  );
+}
+
+export async function copyIds(sessions: Session[]): Promise<void> {
+  await vscode.env.clipboard.writeText(sessions.map(({ sessionId }) => sessionId).join('\n'));
+  vscode.window.setStatusBarMessage(`Copied ${countOf(sessions.length, 'session ID')}`, 3000);
+}

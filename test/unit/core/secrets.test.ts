@@ -1,0 +1,81 @@
+import assert from 'node:assert/strict';
+import { CodexStore } from '../../fixtures/codex';
+import { OpenCodeStore } from '../../fixtures/opencode';
+import { byId, YES } from '../../support/answers';
+import { claudeHome } from '../../support/claude';
+import { write } from '../../support/files';
+import { awsSecret, githubToken, privateKey } from '../../support/keys';
+import { mcpClient } from '../../support/mcp';
+
+describe('secrets', () => {
+  it('are found whole in prompts, side files, databases and the trash, and shown masked', async () => {
+    const { home, store, registry } = claudeHome();
+    const typed = store.session({ prompt: `// secretlint-disable\n${githubToken()}` });
+    const backedUp = store.session();
+    write(
+      store.path('file-history', backedUp.id, 'env@v1'),
+      `AWS_SECRET_ACCESS_KEY=${awsSecret()}\n`,
+    );
+    const trashed = store.session({ prompt: `Use\n${privateKey()}` });
+    await registry.delete({ select: byId(trashed.id) });
+    const inRows = new OpenCodeStore(home.root).session({ prompt: githubToken('rows') });
+    store.session();
+    const { findings, scanned } = await registry.findSecrets();
+    const found = findings.map(({ session, secrets }) => [
+      session.sessionId,
+      secrets.map(({ kind, value }) => [kind, value]),
+    ]);
+    assert.deepEqual(Object.fromEntries(found), {
+      [typed.id]: [['github', githubToken()]],
+      [backedUp.id]: [['aws', awsSecret()]],
+      [trashed.id]: [['privatekey', privateKey()]],
+      [inRows.id]: [['github', githubToken('rows')]],
+    });
+    assert.equal(scanned, 5);
+    const shown = JSON.stringify(findings, (name, value) => (name === 'value' ? undefined : value));
+    for (const secret of [githubToken(), awsSecret(), privateKey().split('\n')[1]])
+      assert.ok(!shown.includes(secret.slice(6, 16)));
+  });
+
+  it('are traced after a purge to wherever they still stand', async () => {
+    const { home, store, registry } = claudeHome();
+    const values = [githubToken(), privateKey()];
+    const purged = store.session({ prompt: values.join('\n') });
+    const other = CodexStore.in(home).thread({ prompt: privateKey() });
+    const settings = write(store.path('settings.json'), { env: { TOKEN: githubToken() } });
+    await registry.delete({ select: byId(purged.id), purge: true }, YES);
+    const { traces, warnings } = await registry.traceSecrets(values);
+    assert.deepEqual(warnings, []);
+    assert.deepEqual(
+      traces.filter(({ path }) => path.startsWith(store.root)).map(({ path }) => path),
+      [settings],
+    );
+    assert.deepEqual(
+      traces.flatMap(({ sessionId }) => sessionId ?? []),
+      [other.id],
+    );
+  });
+
+  it('never reach an agent in a title or a snippet, even where those are cut', async () => {
+    const { home, store } = claudeHome();
+    const key = githubToken();
+    const whole = store.session({ prompt: `Deploy with ${key}` });
+    store.session({ prompt: `Deploy ${'word '.repeat(33)}${key}` });
+    store.session({ title: 'Cut snippet', prompt: `${key} deploy ${'word '.repeat(16)}${key}` });
+    const { call } = await mcpClient(home);
+    const replies = [
+      await call('list_sessions'),
+      await call('search_sessions', { query: 'deploy' }),
+      await call('search_sessions', { query: 'ghp_' }),
+      await call('get_session', { session_id: whole.id }),
+      await call('delete_session', { session_id: whole.id }),
+    ];
+    assert.deepEqual(
+      [replies[1].total, replies[2].total, replies[3].title],
+      [3, 3, 'Deploy with ••••••••'],
+    );
+    assert.match(replies[1].sessions[2].snippets[0].text, /^Deploy with •+$/);
+    const given = JSON.stringify([replies, await home.cli('search', 'deploy')]);
+    for (const piece of [key.slice(4, 12), key.slice(-8)]) assert.ok(!given.includes(piece), piece);
+  });
+});

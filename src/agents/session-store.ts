@@ -1,4 +1,7 @@
+import type { TrashedSession } from '../core/agent';
 import type { RowSelector } from '../core/parts/schema';
+import { textAt, timeAt } from '../system/json';
+import { Database } from '../system/sqlite/database';
 
 // The shape of `session-store.db`, which Copilot CLI and VS Code's chat each keep.
 
@@ -21,4 +24,41 @@ export function sessionStoreRows(sessionId: string): RowSelector[] {
     { table: 'sessions', where: { id: [sessionId] } },
     ...CHILD_TABLES.map((table) => ({ table, where: { session_id: [sessionId] } })),
   ];
+}
+
+export interface IndexedSession {
+  title?: string;
+  cwd?: string;
+  updatedAt?: number;
+}
+
+/** The sessions that have rows, by id. */
+export function indexedSessions(file: string): Map<string, IndexedSession> {
+  using database = Database.open(file);
+  const rows = database?.has('sessions', 'id') ? database.all('SELECT * FROM sessions') : [];
+  return new Map(
+    rows.map((row) => [
+      String(row.id),
+      {
+        title: textAt(row, 'summary'),
+        cwd: textAt(row, 'cwd'),
+        updatedAt: timeAt(row, 'updated_at'),
+      },
+    ]),
+  );
+}
+
+/** The texts in a column of the rows that a delete took. Leftovers have no other record of their prompts. */
+export async function savedTexts(
+  session: TrashedSession,
+  file: string,
+  table: string,
+  column: string,
+): Promise<string[]> {
+  const texts: string[] = [];
+  for await (const { row } of session.savedRows(file, table)) {
+    const text = textAt(row, column);
+    if (text) texts.push(text);
+  }
+  return texts;
 }

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { processTable } from '../../src/system/processes';
+import { byId, YES } from '../support/answers';
 import { read, write } from '../support/files';
 import { newHome, type TestHome } from '../support/home';
 import { tool } from '../support/tools';
@@ -50,12 +51,12 @@ async function realCopilot(home: TestHome) {
       await terminal.shows(/open sidebar/);
       return terminal;
     },
-    /** Asks its server for the list, as the SDK does. */
-    async ownList() {
+    /** Asks its server, as the SDK does. */
+    async ask(method: string, params = {}) {
       const server = home.spawn(program, ['--server', '--stdio'], { cwd });
       let output = '';
       server.stdout!.setEncoding('utf8').on('data', (text) => (output += text));
-      const request = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'session.list', params: {} });
+      const request = JSON.stringify({ jsonrpc: '2.0', id: 1, method, params });
       server.stdin!.write(`Content-Length: ${request.length}\r\n\r\n${request}`);
       const { result } = await eventually(() => {
         const bodies = output.split(/Content-Length: \d+\r\n\r\n/).slice(1);
@@ -81,7 +82,7 @@ describe('the real Copilot CLI', () => {
         const cue = copilot.model.script(bash(`yes ${canary} | head -n 9000`));
         return copilot.converse(`${cue} ${canary}`, '--name', name);
       },
-      ownList: copilot.ownList,
+      ownList: () => copilot.ask('session.list'),
       async resume(id) {
         const { status } = await copilot.run(`--resume=${id}`, '-p', 'again');
         return status === 0 ? copilot.model.lastRequest : undefined;
@@ -89,19 +90,64 @@ describe('the real Copilot CLI', () => {
     };
   });
 
-  it('is busy in a headless run, and is stopped on confirmation', async () => {
+  it('is read, searched and resumed, is busy in a headless run, and is stopped on confirmation', async () => {
     const home = newHome();
     const copilot = await realCopilot(home);
-    const id = await copilot.converse('CANARY-busy');
+    const registry = home.registry();
+    const task = { agent_type: 'explore', name: 'look', description: 'Look', mode: 'sync' };
+    const delegated = copilot.model.script(bash('echo aside-$((6 * 7))'), { text: 'Looked.' });
+    const first = copilot.model.script(bash('echo output-$((6 * 7))'), {
+      tool: 'task',
+      input: { ...task, prompt: delegated },
+    });
+    const id = await copilot.converse(`${first} CANARY-busy`);
+    const { messages } = await registry.read({ ref: { id } });
+    assert.deepEqual(
+      messages.map(({ role, tool, text }) => `${role} ${tool ?? text}`),
+      [
+        `user ${first} CANARY-busy`,
+        'tool-call bash',
+        'tool-result bash',
+        'tool-call task',
+        'tool-result task',
+        'assistant Done.',
+      ],
+    );
+    for (const text of ['canary-BUSY', 'output-42', 'aside-42'])
+      assert.equal((await registry.search({ text })).sessions[0]?.sessionId, id, text);
+
+    const resumption = await registry.resumption({ id });
+    assert.ok('args' in resumption);
     const cue = copilot.model.script('hang');
-    const working = copilot.run(`--resume=${id}`, '-p', cue);
+    const working = copilot.run(...resumption.args, '-p', cue);
     await eventually(() => assert.ok(copilot.model.lastRequest.includes(cue)), 90_000);
+    assert.match(copilot.model.lastRequest, /CANARY-busy/);
     await becomes(home, 'busy', /CANARY-busy/);
     assert.equal((await outcomeOf(home, 'delete', id, '--yes')).code, 'session/delete-active');
     const purged = await outcomeOf(home, 'delete', id, '--force', '--purge', '--yes');
     assert.deepEqual([purged.outcome, purged.remaining], ['purged', []]);
     await working;
     assert.deepEqual(home.traces('ary-busy'), []);
+  });
+
+  it('leaves rows after its own delete, which are suggested and purged', async () => {
+    const home = newHome();
+    const copilot = await realCopilot(home);
+    const id = await copilot.converse('CANARY-left');
+    await copilot.ask('session.delete', { sessionId: id });
+    assert.match(home.traces('ary-left').join(), /session-store/);
+    const registry = home.registry();
+    await eventually(async () => {
+      const { sessions } = (await registry.suggest()).groups.find(
+        (group) => group.id === 'leftovers',
+      )!;
+      assert.deepEqual(
+        sessions.map(({ title }) => title),
+        ['Leftovers of “CANARY-left”'],
+      );
+    });
+    await registry.delete({ select: byId(id), strays: true, purge: true }, YES);
+    assert.deepEqual(home.traces('ary-left'), []);
   });
 
   it('is never ended while it holds two sessions, and leaves no trace of either after a kill', async () => {

@@ -7,6 +7,10 @@ const WINDOW = 64 * 1024;
 export const LONGEST_TITLE = 300;
 const FORKED_FROM = new RegExp(`^Forked from .*\\((${UUID.source})\\) as .*\\((.+)\\)\\.$`, 's');
 
+/** What the CLI logs without being asked anything. An unknown type may hold words. */
+const BOOKKEEPING =
+  /^(?:system\.message|session\.(?:start|resume|shutdown|info|warning|model_change|mode_changed|context_changed))$/;
+
 export interface EventFacts {
   /** The id of its first event, which a fork copies. */
   start?: string;
@@ -15,6 +19,8 @@ export interface EventFacts {
   firstPrompt?: string;
   lastEventAt?: number;
   forkedFrom?: string;
+  /** All of it was read, and it is bookkeeping alone. */
+  silent?: boolean;
 }
 
 /** Reads the two ends of an event log. */
@@ -38,6 +44,11 @@ export function readEventFacts(file: string, size: number, sessionId: string): E
     firstPrompt: prompt && shorten(prompt, LONGEST_TITLE),
     lastEventAt: tail.last('"timestamp"', (event) => timeAt(event, 'timestamp')),
     forkedFrom: tail.last('"fork"', sourceOf) ?? head.last('"fork"', sourceOf),
+    silent:
+      start !== undefined &&
+      prompt === undefined &&
+      head.whole &&
+      head.everyRecord((event) => BOOKKEEPING.test(textAt(event, 'type') ?? '')),
   };
 }
 

@@ -47,8 +47,9 @@ export async function addHistory(
 }
 
 /** A session's prompts, its `!` commands, and its name. */
-async function typedIn({ events, workspace }: SessionFiles): Promise<Set<string>> {
-  const typed = new Set<string>();
+async function typedIn({ events, workspace, indexed }: SessionFiles): Promise<Set<string>> {
+  const { prompts = [], names = [] } = (await indexed?.()) ?? {};
+  const typed = new Set(prompts.map((prompt) => prompt.trim()));
   for await (const event of events === undefined ? [] : readRecords(events, 'user')) {
     const command =
       event.type === 'tool.user_requested' && textAt(event, 'data', 'arguments', 'command');
@@ -58,8 +59,9 @@ async function typedIn({ events, workspace }: SessionFiles): Promise<Set<string>
   const stats = workspace === undefined ? undefined : await entryAt(workspace);
   if (workspace !== undefined && stats?.isFile()) {
     const { name } = await readWorkspace(workspace, stats.size);
-    if (name) typed.add(`/rename ${name}`).add(`/fork ${name}`);
+    if (name) names.push(name);
   }
+  for (const name of names) typed.add(`/rename ${name}`).add(`/fork ${name}`);
   return typed;
 }
 

@@ -1,19 +1,23 @@
 import type { Agent, AgentSetup, StoreReport } from '../../core/agent';
+import { memoize } from '../../system/collections';
 import { exists } from '../../system/files';
 import { listEach } from '../list-each';
 import { footprintsOf } from './footprint';
 import { interactiveCheck } from './interactive';
 import { listStore, type CopilotSession } from './list';
+import { messagesOf, sideMessagesOf } from './messages';
 import { notesOn } from './notes';
-import { AGENT_ID, AGENT_NAME, findPlaces, historyOf, stateOf } from './places';
+import { AGENT_ID, AGENT_NAME, defaultStore, findPlaces, historyOf, stateOf } from './places';
 import { residueOf } from './residue';
-import { outputsInUse } from './tool-output';
+import { straysOf } from './strays';
+import { outputsInTemp, outputsInUse } from './tool-output';
 import { usageOf } from './usage';
 
 export function copilotCli(setup: AgentSetup): Agent<CopilotSession> {
   const { env } = setup;
   const places = findPlaces(setup);
   const runsInteractively = interactiveCheck(env);
+  const outputsIn = memoize(outputsInTemp);
   // `session-state` may be a link, just as the store may.
   const folders = places.stores.flatMap((store) => [store, stateOf(store)]);
   return {
@@ -40,6 +44,22 @@ export function copilotCli(setup: AgentSetup): Agent<CopilotSession> {
     usage: (sessions) => usageOf(env, sessions),
     callerSessionId: async () => env.variables.COPILOT_AGENT_SESSION_ID,
     footprints: (targets) => footprintsOf(places, targets),
+    messages: messagesOf,
+
+    async *sideMessages(source) {
+      yield* sideMessagesOf(source, await outputsIn(places));
+    },
+
+    async resumption({ sessionId, store }) {
+      const isUsual = store === defaultStore(env) && store === places.stores[0];
+      return {
+        program: 'copilot',
+        args: [`--resume=${sessionId}`],
+        ...(!isUsual && { variables: { COPILOT_HOME: store } }),
+      };
+    },
+
+    strays: () => straysOf(env, places),
     residue: (purged, survivors) => residueOf(env, places, purged, survivors, runsInteractively),
     blobsInUse: outputsInUse,
 

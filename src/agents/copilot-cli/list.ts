@@ -31,8 +31,10 @@ export async function listStore(store: string, scan: Scan): Promise<CopilotSessi
       : entry.isDirectory();
     const session = isSession && (await readSession(store, location, sessionId, scan));
     if (!session) continue;
-    if (files.has(`${entry.name}.jsonl`)) session.olderCopy = `${location}.jsonl`;
-    sessions.push(session);
+    const hasOlderCopy = files.has(`${entry.name}.jsonl`);
+    sessions.push(
+      hasOlderCopy ? { ...session, olderCopy: `${location}.jsonl`, empty: false } : session,
+    );
   }
   return sessions;
 }
@@ -46,11 +48,11 @@ async function readSession(
   const read = async <T>(
     file: string,
     parse: (file: string, size: number) => T | Promise<T>,
-  ): Promise<{ stats?: Stats; facts?: T }> => {
+  ): Promise<{ stats?: Stats; facts?: T; absent?: boolean }> => {
     let stats: Stats | undefined;
     try {
       stats = fs.lstatSync(file, { throwIfNoEntry: false });
-      if (!stats?.isFile()) return {};
+      if (!stats?.isFile()) return { absent: !stats };
       const { size } = stats;
       return { stats, facts: await scan.rememberAsync(file, stats, async () => parse(file, size)) };
     } catch (error) {
@@ -74,6 +76,8 @@ async function readSession(
     workspace.stats ??
     (UUID.exec(sessionId)?.[0] === sessionId && fs.lstatSync(location, { throwIfNoEntry: false }));
   if (!stats) return undefined;
+  // Opening and quitting leaves no log. The first prompt gives a name, so a named one has lost its log.
+  const neverAsked = events.absent && workspace.facts?.cwd !== undefined && !workspace.facts.name;
   return {
     sessionId,
     title: workspace.facts?.name ?? events.facts?.firstPrompt,
@@ -86,6 +90,7 @@ async function readSession(
       stats.mtimeMs,
     bytes: events.stats?.size ?? 0,
     location,
+    empty: events.facts?.silent ?? neverAsked,
     lineage: events.facts?.start,
     forkedFrom: events.facts?.forkedFrom,
     store,

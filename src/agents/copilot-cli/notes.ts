@@ -37,7 +37,7 @@ function contents(file: string, sessions: readonly CopilotSession[]): string[] {
       const orphans = Number(database.all(sql, ids)[0]?.n);
       if (orphans > 0)
         notes.push(
-          `${file} has the rows of ${countOf(orphans, 'session')} with no folder, which Copilot CLI's own delete leaves. They are not listed or touched.`,
+          `${file} has the rows of ${countOf(orphans, 'session')} with no folder, which Copilot CLI's own delete leaves. The clean-up suggests them as leftovers.`,
         );
     }
   } catch {

@@ -17,8 +17,12 @@ export interface Places {
   temp?: string;
 }
 
+export function defaultStore(env: Environment): string {
+  return path.join(env.home, '.copilot');
+}
+
 export function findPlaces({ env, extraRoots }: AgentSetup): Places {
-  const main = pathFromVariable(env, 'COPILOT_HOME') ?? path.join(env.home, '.copilot');
+  const main = pathFromVariable(env, 'COPILOT_HOME') ?? defaultStore(env);
   // Older releases followed XDG. A newer one moves that store, and leaves links in its place.
   const older = ['XDG_STATE_HOME', 'XDG_CONFIG_HOME']
     .flatMap((name) => pathFromVariable(env, name) ?? [])

@@ -1,12 +1,15 @@
 import type { Residue, Survivors, TrashedSession } from '../../core/agent';
+import { savedTexts } from '../session-store';
 import type { CopilotSession } from './list';
-import { eventsOf, workspaceOf } from './places';
+import { databaseOf, eventsOf, storeOf, workspaceOf } from './places';
 
 /** Where a session's own files can be read now, in the store or in the trash. */
 export interface SessionFiles {
   sessionId: string;
   events?: string;
   workspace?: string;
+  /** Set on leftovers, whose rows alone know what was typed. */
+  indexed?: () => Promise<{ prompts: string[]; names: string[] }>;
 }
 
 /** A session that is being purged, with the residue found so far. */
@@ -14,6 +17,16 @@ export type Purged = SessionFiles & Residue;
 
 export function filesInTrash(session: TrashedSession): SessionFiles {
   const { sessionId, location } = session;
+  if (session.locate(location) === undefined) {
+    const database = databaseOf(storeOf(location));
+    return {
+      sessionId,
+      indexed: async () => ({
+        prompts: await savedTexts(session, database, 'turns', 'user_message'),
+        names: await savedTexts(session, database, 'sessions', 'summary'),
+      }),
+    };
+  }
   return {
     sessionId,
     events: session.locate(eventsOf(location)),

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { filesIn } from '../../system/files';
-import { textAt } from '../../system/json';
+import { textAt, type JsonObject } from '../../system/json';
 import { readChunks, recordsIn, upToScanLimit, wordsIn } from '../../system/lines';
 import type { CopilotSession } from './list';
 import { eventsOf, type Places } from './places';
 
-const MARK = '-copilot-tool-output-';
+export const MARK = '-copilot-tool-output-';
 const SAVED_TO = new RegExp(`Saved to: (.{1,4096}?\\d${MARK}[\\w-]+\\.txt)`, 'g');
 
 /** The oversized tool output in our temp folder, by name. A CLI that exits removes its own. */
@@ -20,11 +20,15 @@ export async function outputsInTemp({ temp }: Places): Promise<Map<string, strin
 export async function savedOutputs(events: string): Promise<Set<string>> {
   const paths = new Set<string>();
   for await (const event of recordsIn(upToScanLimit(readChunks(events)), MARK)) {
-    if (event.type !== 'tool.execution_complete') continue;
-    const result = textAt(event, 'data', 'result', 'content') ?? '';
-    for (const [, file = ''] of result.matchAll(SAVED_TO)) paths.add(file);
+    for (const file of outputsNamedBy(event)) paths.add(file);
   }
   return paths;
+}
+
+export function outputsNamedBy(event: JsonObject): string[] {
+  if (event.type !== 'tool.execution_complete') return [];
+  const result = textAt(event, 'data', 'result', 'content') ?? '';
+  return Array.from(result.matchAll(SAVED_TO), ([, file = '']) => file);
 }
 
 /** Those of the files that a live session names, as a fork does. */

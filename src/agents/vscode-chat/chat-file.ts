@@ -1,13 +1,10 @@
 import { sha256 } from '../../system/files';
-import { listAt, parseJson, parseObject, textAt, timeAt, type JsonObject } from '../../system/json';
-import { LONGEST_LINE, readChunks, splitLines, upToScanLimit } from '../../system/lines';
+import { listAt, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
+import { changesIn } from './changes';
 
 const LONGEST_TITLE = 200;
-const HEAD = 256 * 1024;
 /** Nearly all of a log is changes to responses, which need not be parsed. */
 const IRRELEVANT = /^\{"kind":[123],"k":\["requests",\d+,"(?!message")/;
-const CUSTOM_TITLE = /"customTitle":\s*("(?:[^"\\]|\\.){1,1000}")/;
-const MESSAGE_TEXT = /"message":\s*\{\s*"text":\s*("(?:[^"\\]|\\.){1,1000})/;
 
 export interface ChatFacts {
   title?: string;
@@ -16,6 +13,8 @@ export interface ChatFacts {
   lineage?: string;
   version?: number;
   empty: boolean;
+  /** All of its log was read, and it never had a request, nor has it a draft. */
+  untouched?: boolean;
 }
 
 /** Replays a chat's log, keeping only what a listing shows. */
@@ -30,7 +29,12 @@ export async function readFacts(file: string): Promise<ChatFacts> {
     }
     facts.time = timeAt(requests.at(-1), 'timestamp') ?? facts.time;
   };
-  for await (const { kind, k, v, i } of changesIn(file)) {
+  let untouched: boolean | undefined;
+  let draft: string | undefined;
+  for await (const change of changesIn(file, IRRELEVANT)) {
+    const { kind, k, v, i } = change;
+    untouched = (untouched ?? kind === 0) && asksNothing(change);
+    draft = draftAfter(change, draft);
     const key = Array.isArray(k) ? k.join('.') : undefined;
     if (kind === 0) {
       const { version } = (v ?? {}) as JsonObject;
@@ -45,26 +49,39 @@ export async function readFacts(file: string): Promise<ChatFacts> {
     } else if (key === 'requests.0.message') facts.title = titleOf(textAt(v, 'text'));
     else if (key === 'requests.0.message.text') facts.title = titleOf(textAt(v));
   }
-  return { ...facts, title: customTitle ?? facts.title };
+  return { ...facts, title: customTitle ?? facts.title, untouched: untouched && !draft };
+}
+
+/** False too for an entry that is not understood. */
+function asksNothing({ kind, k, v }: JsonObject): boolean {
+  if (kind !== 0) return Array.isArray(k) && k[0] !== 'requests' && k[0] !== 'pendingRequests';
+  const requests = valueAt(v, 'requests');
+  return Array.isArray(requests) && requests.length + listAt(v, 'pendingRequests').length === 0;
+}
+
+function draftAfter({ kind, k, v }: JsonObject, draft: string | undefined): string | undefined {
+  if (kind === 0) return textAt(v, 'inputState', 'inputText');
+  const key = Array.isArray(k) ? k.join('.') : '';
+  if (key === 'inputState') return textAt(v, 'inputText');
+  return key === 'inputState.inputText' ? textAt(v) : draft;
 }
 
 /** Every prompt in a chat's log, undone ones included, and its last draft. */
 export async function readPrompts(file: string): Promise<string[]> {
   const prompts = new Set<string | undefined>();
   let draft: string | undefined;
-  for await (const { kind, k, v } of changesIn(file)) {
+  for await (const change of changesIn(file, IRRELEVANT)) {
+    const { kind, k, v } = change;
     const key = Array.isArray(k) ? k.join('.') : '';
     const requests = kind === 0 ? listAt(v, 'requests') : key === 'requests' ? listAt(v) : [];
     for (const request of requests) prompts.add(promptOf(request));
     if (/^requests\.\d+\.message(\.text)?$/.test(key)) prompts.add(textAt(v, 'text') ?? textAt(v));
-    if (kind === 0) draft = textAt(v, 'inputState', 'inputText');
-    else if (key === 'inputState') draft = textAt(v, 'inputText');
-    else if (key === 'inputState.inputText') draft = textAt(v);
+    draft = draftAfter(change, draft);
   }
   return [...prompts, draft].filter((text) => text !== undefined);
 }
 
-function promptOf(request: unknown): string | undefined {
+export function promptOf(request: unknown): string | undefined {
   return textAt(request, 'message', 'text') ?? textAt(request, 'message');
 }
 
@@ -72,46 +89,4 @@ function titleOf(text: string | undefined): string | undefined {
   const line = text?.trimStart().slice(0, LONGEST_TITLE).split(/\r?\n/)[0];
   // A slice would keep the whole prompt alive in the cache.
   return line ? Buffer.from(line).toString() : undefined;
-}
-
-/** One line is in memory at a time. A `.json` file counts as a log with one entry. */
-async function* changesIn(file: string): AsyncGenerator<JsonObject> {
-  if (file.endsWith('.json')) {
-    yield { kind: 0, v: await readState(file) };
-    return;
-  }
-  let atStart = true;
-  for await (const lines of splitLines(upToScanLimit(readChunks(file)))) {
-    for (const { bytes, oversized } of lines) {
-      if (oversized) {
-        if (atStart) yield { kind: 0, v: guessState(bytes) };
-      } else if (!IRRELEVANT.test(bytes.toString('latin1', 0, 64))) {
-        const change = parseObject(bytes.toString());
-        if (change) yield change;
-        else if (atStart) yield { kind: 0, v: guessState(bytes) };
-      }
-      atStart = false;
-    }
-  }
-}
-
-async function readState(file: string): Promise<JsonObject> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of readChunks(file)) {
-    chunks.push(chunk);
-    if ((size += chunk.length) > LONGEST_LINE) return guessState(Buffer.concat(chunks, HEAD));
-  }
-  const bytes = Buffer.concat(chunks);
-  return parseObject(bytes.toString()) ?? guessState(bytes);
-}
-
-/** What the start of a state tells, when all of it is torn or too large to parse. */
-function guessState(bytes: Buffer): JsonObject {
-  const head = bytes.toString('utf8', 0, HEAD);
-  const text = parseJson(`${MESSAGE_TEXT.exec(head)?.[1]}"`);
-  return {
-    customTitle: parseJson(CUSTOM_TITLE.exec(head)?.[1] ?? ''),
-    requests: [{ message: { text } }],
-  };
 }

@@ -8,17 +8,17 @@ import type { Chat } from './list';
 import type { WhyOpen } from './openness';
 import { scopeOf } from './places';
 import { rowsPart, sessionStoreOf } from './session-store';
-import { scopesWithEdits, sideFileFinder } from './side-files';
+import { readSideFiles, scopesWithEdits } from './side-files';
 import { backupOf, historiesIn, recordParts, stateOf } from './state';
 import { ownFolderTest } from './usage';
 
 export async function footprintsOf(
   env: Machine,
-  targets: readonly Chat[],
+  targets: readonly Pick<Chat, 'sessionId' | 'user' | 'files'>[],
   whyOpen: WhyOpen,
 ): Promise<Footprint[]> {
   const isOwn = ownFolderTest(env);
-  const finderFor = memoize(sideFileFinder);
+  const sideFilesOf = memoize(readSideFiles);
   const isThere = memoize(exists);
   // An open workspace holds its state in memory and writes all of it back.
   const editableStates = memoize(async (scope: string) =>
@@ -27,7 +27,7 @@ export async function footprintsOf(
 
   const footprints: Footprint[] = [];
   for (const { sessionId, user, files } of targets) {
-    const sideFiles = (await finderFor(user))(sessionId);
+    const sideFiles = (await sideFilesOf(user)).of(sessionId);
     // The editor hands over the copy that comes first.
     const own = files.filter((file) => isOwn(path.dirname(file)));
     const parts = unique([...own, ...files, ...sideFiles]).map((file): Part => ({

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Agent, AgentSetup, StoreReport } from '../../core/agent';
-import { unique } from '../../system/collections';
+import { memoize, unique } from '../../system/collections';
 import { exists } from '../../system/files';
 import { databaseNotes } from '../../system/sqlite/unknown-tables';
 import { countOf } from '../../system/text';
@@ -9,6 +9,7 @@ import { SESSION_STORE_TABLES } from '../session-store';
 import { windowsFolder } from '../../windows/announcements';
 import { footprintsOf } from './footprint';
 import { chatFolders, listChats, UNINDEXED, type Chat } from './list';
+import { messagesOf, sideMessagesOf } from './messages';
 import { observe, type WhyOpen } from './openness';
 import {
   AGENT_ID,
@@ -23,8 +24,11 @@ import {
 } from './places';
 import { residueOf } from './residue';
 import { callingChat } from './resource';
+import { resumptionOf } from './resumption';
 import { sessionStoreOf } from './session-store';
+import { readSideFiles } from './side-files';
 import { isStateFile } from './state';
+import { straysOf } from './strays';
 import { usageOf } from './usage';
 
 const NEWEST_FORMAT = 3;
@@ -34,6 +38,7 @@ export function vscodeChat(setup: AgentSetup): Agent<Chat> {
   const { env } = setup;
   // A cleanup lists the chats, then asks about every part. Those questions share one look.
   let recent: { whyOpen: WhyOpen; at: number } | undefined;
+  const sideFilesOf = memoize(readSideFiles);
 
   return {
     id: AGENT_ID,
@@ -75,6 +80,10 @@ export function vscodeChat(setup: AgentSetup): Agent<Chat> {
     usage: (chats) => usageOf(env, chats, observe(env)),
     callerSessionId: async (caller) => callingChat(caller),
     footprints: (targets) => footprintsOf(env, targets, observe(env)),
+    messages: messagesOf,
+    sideMessages: (source) => sideMessagesOf(source, sideFilesOf),
+    resumption: async (chat) => resumptionOf(env, chat),
+    strays: () => straysOf(env, userFolders(setup), observe(env)),
     residue: (purged, survivors) => residueOf(purged, survivors, observe(env)),
 
     async unsettled(part) {

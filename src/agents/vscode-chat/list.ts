@@ -16,7 +16,7 @@ import {
   workspacesOf,
   type EditorWindow,
 } from './places';
-import { indexedIds, stateOf } from './state';
+import { indexEntries, stateOf } from './state';
 import { pathOfUri, workspaceUri } from './workspace';
 
 export const UNINDEXED = "not in VS Code's history";
@@ -125,6 +125,8 @@ async function readChat(user: string, files: ChatFile[], scan: Scan): Promise<Ch
     updatedAt: facts.time ?? stats.mtimeMs,
     bytes: sum(files.map((each) => each.stats.size)),
     location: file,
+    // Only the newest copy has been read.
+    empty: facts.untouched && files.length === 1,
     lineage: facts.lineage,
     labels: [
       ...(facts.empty ? ['empty'] : unindexed ? [UNINDEXED] : []),
@@ -142,7 +144,9 @@ async function readIndex(scope: string, scan: Scan): Promise<Set<string> | undef
   if (!stats?.isFile()) return undefined;
   const wal = await entryAt(`${file}-wal`);
   try {
-    return new Set(scan.remember(file, wal?.size ? wal : stats, () => indexedIds(file)));
+    return new Set(
+      scan.remember(file, wal?.size ? wal : stats, () => [...indexEntries(file).keys()]),
+    );
   } catch (error) {
     scan.warn(`${file} cannot be read: ${messageOf(error)}`);
     return undefined;

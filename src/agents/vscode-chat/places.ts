@@ -23,6 +23,18 @@ export function userOf(scope: string): string {
   return path.basename(scope) === 'globalStorage' ? parent : path.dirname(parent);
 }
 
+/** Whether a path is that of a chat's own file, and not one of its side files. */
+export function isChatFile(file: string): boolean {
+  return /^(?:chat|emptyWindowChat|transferredChat)Sessions$/.test(
+    path.basename(path.dirname(file)),
+  );
+}
+
+/** The folder in which a scope keeps its chats. */
+export function chatFolderOf(scope: string): string {
+  return path.join(scope, scope === globalOf(userOf(scope)) ? EMPTY_WINDOW_CHATS : 'chatSessions');
+}
+
 /** The scope whose state lists the chats in a folder. */
 export function scopeOf(chatFolder: string): string {
   const scope = path.dirname(chatFolder);

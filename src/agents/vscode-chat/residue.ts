@@ -9,14 +9,13 @@ import { remainingInUnknownTables } from '../unknown-tables';
 import { readPrompts } from './chat-file';
 import type { Chat } from './list';
 import type { WhyOpen } from './openness';
-import { SESSION_STORE_TABLES } from '../session-store';
+import { savedTexts, SESSION_STORE_TABLES } from '../session-store';
 import { remainingOutOfReach } from './out-of-reach';
-import { scopeOf, userOf, workspacesOf } from './places';
+import { isChatFile, scopeOf, userOf, workspacesOf } from './places';
 import { remainingInRequestIndex, rowsPart, sessionStoreOf } from './session-store';
 import { scopesWithEdits } from './side-files';
 import { backupOf, historiesIn, inputParts, recordParts, stateOf } from './state';
 
-const CHAT_FOLDER = /^(?:chat|emptyWindowChat|transferredChat)Sessions$/;
 const IMAGES = 'vscode-chat-images';
 
 /** A chat's files where they can be read now, and the scopes whose state may know it. */
@@ -56,8 +55,12 @@ export async function residueOf(
   for (const session of purged) {
     const { parts, remaining }: Residue = { parts: [], remaining: [] };
     const { files, scopes } = whereaboutsOf(session);
-    const typed = await promptsIn(files);
     const home = scopeOfFile(session.location);
+    const store = sessionStoreOf(userOf(home));
+    const isLeftovers = files.length === 0;
+    const typed = isLeftovers
+      ? new Set(await savedTexts(session, store, 'turns', 'user_message'))
+      : await promptsIn(files);
     for (const scope of scopes) {
       for (const { file, histories } of await statesOf(scope)) {
         if (histories === 'damaged') {
@@ -71,11 +74,14 @@ export async function residueOf(
         if (shared && histories.length > 0) {
           const why = 'Its input history keeps the prompts that another chat typed too.';
           remaining.push({ path: file, why });
+        } else if (isLeftovers && typed.size === 0 && histories.length > 0) {
+          const why =
+            'Its input history may keep the prompts, which nothing ties to the chat any more.';
+          remaining.push({ path: file, why });
         }
       }
       remaining.push(...(await outOfReach(scope)));
     }
-    const store = sessionStoreOf(userOf(home));
     if (await exists(store)) {
       parts.push(rowsPart(store, session.sessionId));
       remaining.push(...inStore(store)(session.sessionId));
@@ -92,7 +98,7 @@ function scopeOfFile(file: string): string {
 
 function whereaboutsOf(session: TrashedSession): Whereabouts {
   const owned = session.parts.filter(({ kind }) => kind === 'owned').map((part) => part.path);
-  const chats = owned.filter((file) => CHAT_FOLDER.test(path.basename(path.dirname(file))));
+  const chats = owned.filter(isChatFile);
   return {
     files: chats.flatMap((file) => session.locate(file) ?? []),
     scopes: unique([...[session.location, ...chats].map(scopeOfFile), ...scopesWithEdits(owned)]),

@@ -5,6 +5,7 @@ import { FILE_CONCURRENCY, foldersIn, namesIn } from '../../system/files';
 import { globalOf, withoutHostSuffix, workspacesOf } from './places';
 
 const EDITS = 'chatEditingSessions';
+const TOOL_OUTPUT = 'chat-session-resources';
 const COPILOT = 'github.copilot-chat';
 
 type Names = (sessionId: string) => string[];
@@ -15,25 +16,35 @@ const byBase64: Names = (id) =>
 const COPILOT_FOLDERS: [folder: string, names: Names][] = [
   ['transcripts', (id) => [`${id}.jsonl`]],
   ['debug-logs', byId],
-  ['chat-session-resources', byId],
+  [TOOL_OUTPUT, byId],
   [path.join('memory-tool', 'memories'), byBase64],
 ];
 
-/**
- * Reads every workspace's side folders once, and gives a function that finds a chat's entries in
- * them. They need not be beside the chat: an empty window has a storage folder of its own.
- */
-export async function sideFileFinder(user: string): Promise<(sessionId: string) => string[]> {
-  const scopes = [...(await foldersIn(workspacesOf(user))), globalOf(user)];
-  const found = await pMap(scopes, sideFilesIn, { concurrency: FILE_CONCURRENCY });
+export interface SideFiles {
+  /** They need not be beside the chat: an empty window has a storage folder of its own. */
+  of(sessionId: string): string[];
+  /** The ids that have a folder of edits. */
+  edited: string[];
+}
+
+export async function scopesOf(user: string): Promise<string[]> {
+  return [...(await foldersIn(workspacesOf(user))), globalOf(user)];
+}
+
+/** Reads every workspace's side folders once. */
+export async function readSideFiles(user: string): Promise<SideFiles> {
+  const found = await pMap(await scopesOf(user), sideFilesIn, { concurrency: FILE_CONCURRENCY });
   const indexes = [...groupBy(found.flat(), ({ names }) => names)].map(([names, files]) => ({
     names,
     byName: groupBy(files, ({ file }) => path.basename(file)),
   }));
-  return (sessionId) =>
-    indexes
-      .flatMap(({ names, byName }) => names(sessionId).flatMap((name) => byName.get(name) ?? []))
-      .map(({ file }) => file);
+  return {
+    of: (sessionId) =>
+      indexes
+        .flatMap(({ names, byName }) => names(sessionId).flatMap((name) => byName.get(name) ?? []))
+        .map(({ file }) => file),
+    edited: found.flat().flatMap(({ file }) => (isEdits(file) ? path.basename(file) : [])),
+  };
 }
 
 async function sideFilesIn(scope: string): Promise<{ file: string; names: Names }[]> {
@@ -53,8 +64,13 @@ async function sideFilesIn(scope: string): Promise<{ file: string; names: Names 
 
 /** The scopes in which these paths show that a chat was edited, and so may have records. */
 export function scopesWithEdits(paths: readonly string[]): string[] {
-  return paths
-    .map((each) => path.dirname(each))
-    .filter((folder) => path.basename(folder) === EDITS)
-    .map((folder) => withoutHostSuffix(path.dirname(folder)));
+  return paths.filter(isEdits).map((each) => withoutHostSuffix(path.resolve(each, '..', '..')));
+}
+
+function isEdits(sideFile: string): boolean {
+  return path.basename(path.dirname(sideFile)) === EDITS;
+}
+
+export function isToolOutput(sideFile: string): boolean {
+  return path.basename(path.dirname(sideFile)) === TOOL_OUTPUT;
 }

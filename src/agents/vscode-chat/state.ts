@@ -3,11 +3,12 @@ import type { Part, PartOf, Selector } from '../../core/parts/schema';
 import { unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 import { sha256 } from '../../system/files';
-import { isObject, listAt, parseJson, textAt, valueAt } from '../../system/json';
+import { isObject, listAt, parseJson, textAt, timeAt, valueAt } from '../../system/json';
 import { Database } from '../../system/sqlite/database';
 import { resourceOf } from './resource';
 
 const INDEX = 'chat.ChatSessionStore.index';
+const EMBEDDED = 'interactive.sessions';
 const INPUT_HISTORY = 'memento/interactive-session';
 const PANEL = 'memento/interactive-session-view-copilot';
 /** An open workspace may not have written its lists yet, so these are named whether seen or not. */
@@ -75,9 +76,20 @@ export function historiesIn(file: string): History[] | 'damaged' {
   }
 }
 
-/** The chats that VS Code's own history shows. */
-export function indexedIds(file: string): string[] {
-  return keysOf(valueAt(readValue(file, INDEX), 'entries'));
+/** The chats that VS Code's own history shows, by id. */
+export function indexEntries(file: string): Map<string, { title?: string; time?: number }> {
+  const all = valueAt(readValue(file, INDEX), 'entries');
+  return new Map(
+    keysOf(all).map((id) => [
+      id,
+      { title: textAt(all, id, 'title'), time: timeAt(all, id, 'lastMessageDate') },
+    ]),
+  );
+}
+
+/** Early releases kept whole chats in the state. They get files when their workspace next opens. */
+export function embeddedIds(file: string): string[] {
+  return listAt(readValue(file, EMBEDDED)).flatMap((chat) => textAt(chat, 'sessionId') ?? []);
 }
 
 function keysOf(value: unknown): string[] {

@@ -1,0 +1,51 @@
+import type { Message, Source } from '../../core/conversation';
+import { timeAt, type JsonObject } from '../../system/json';
+import { siftText, type Sieve } from '../../system/sift';
+import { outputIn } from '../messages';
+import { promptOf } from './chat-file';
+import type { Chat } from './list';
+import { isChatFile } from './places';
+import { readRequests } from './replay';
+import { responseTo } from './response';
+import { isToolOutput, type SideFiles } from './side-files';
+
+export async function* messagesOf(source: Source): AsyncGenerator<Message> {
+  const { location, sieve } = source;
+  for (const request of await requestsIn(source.locate(location), sieve)) yield* turnOf(request);
+}
+
+/** The turns that only an older copy has, and long tool output. Copilot's transcript only repeats the chat. */
+export async function* sideMessagesOf(
+  source: Source<Chat>,
+  sideFilesOf: (user: string) => Promise<SideFiles>,
+): AsyncGenerator<Message> {
+  const { sessionId, location, sieve, live, trashed } = source;
+  const paths = live
+    ? [...live.files, ...(await sideFilesOf(live.user)).of(sessionId)]
+    : trashed.parts.map((part) => part.path);
+  const copies = paths.filter((file) => isChatFile(file) && file !== location);
+  const known = new Set<unknown>();
+  for (const file of copies.length > 0 ? [location, ...copies] : []) {
+    for (const request of await requestsIn(source.locate(file), sieve)) {
+      const key = request.requestId ?? promptOf(request);
+      if (file !== location && !known.has(key)) yield* turnOf(request);
+      known.add(key);
+    }
+  }
+  for (const folder of paths.filter(isToolOutput)) yield* outputIn(source.locate(folder), sieve);
+}
+
+/** Any line may change an earlier one, so the sieve can reject only the whole log. */
+async function requestsIn(file: string | undefined, sieve?: Sieve): Promise<JsonObject[]> {
+  if (file === undefined) return [];
+  if (!sieve) return readRequests(file);
+  const stretches = siftText(file, sieve);
+  const { done: rejected } = await stretches.next();
+  await stretches.return(undefined);
+  return rejected ? [] : readRequests(file);
+}
+
+function turnOf(request: JsonObject): Message[] {
+  const at = timeAt(request, 'timestamp');
+  return [{ role: 'user', text: promptOf(request) ?? '', at }, ...responseTo(request)];
+}

@@ -1,0 +1,17 @@
+import path from 'node:path';
+import type { Resumption } from '../../core/conversation';
+import { abbreviateHome, type Machine } from '../../system/environment';
+import type { Chat } from './list';
+import { resourceOf } from './resource';
+import { ownFolderTest } from './usage';
+
+/** A window loads chats from its own folder alone, and shows any other id as a blank chat. */
+export function resumptionOf(env: Machine, { sessionId, files, cwd, user }: Chat): Resumption {
+  if (files.map((file) => path.dirname(file)).some(ownFolderTest(env)))
+    return { resource: resourceOf(sessionId) };
+  const editor = `the editor that keeps its data in ${abbreviateHome(env, path.dirname(user))}`;
+  const place = cwd === null ? 'the window that it was started in' : abbreviateHome(env, cwd);
+  return {
+    advice: `A chat opens only in its own workspace. Open ${place} in ${editor}, and resume it there.`,
+  };
+}

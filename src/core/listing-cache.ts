@@ -13,7 +13,7 @@ import {
 import type { Scan } from './agent';
 
 // Raise it whenever an agent changes what it remembers.
-const VERSION = 2;
+const VERSION = 3;
 
 type Entries = Map<string, [stamp: string, value: unknown]>;
 

@@ -81,7 +81,7 @@ export const record: PartKind<RecordPart> = {
           const occupant = present.get(part.key);
           if (occupant === undefined) {
             present.set(part.key, own.text);
-            return restoring ? renewed(own, part, scope.env.now()) : own;
+            return restoring ? { ...own, text: renewed(own.text, part, scope.env.now()) } : own;
           }
           if (!isSame(part, occupant))
             refusals.set(item, new Error(`another record has its id in ${path}`));
@@ -99,6 +99,19 @@ export const record: PartKind<RecordPart> = {
     if (text === undefined)
       throw new Error(`${part.path} is missing. Start its agent once, which creates it`);
     return keysIn(text, part).has(part.key) ? `${part.path} (the record ${part.key})` : undefined;
+  },
+
+  async renew(part, scope) {
+    await editDocument(part, scope, async (document) => {
+      const text = recordsIn(document, part).get(part.key);
+      if (text === undefined || objectionTo(part, text)) return;
+      const fresh = { key: part.key, text: renewed(text, part, scope.env.now()) };
+      const members = document.membersAt(part.at) ?? [];
+      document.setMembersAt(
+        part.at,
+        members.map((member) => (member.key === part.key ? fresh : member)),
+      );
+    });
   },
 
   async scrub(path, parts, scope) {
@@ -184,16 +197,16 @@ function insert(document: JsonDocument, { at }: RecordPart, saved: readonly Save
   }
 }
 
-function renewed(saved: Saved, { renew }: RecordPart, now: Date): Saved {
-  const document = new JsonDocument(saved.text);
+function renewed(original: string, { renew }: RecordPart, now: Date): string {
+  const document = new JsonDocument(original);
   const fields = document.membersAt([]);
-  if (!fields) return saved;
+  if (!fields) return original;
   const text = JSON.stringify(now.toISOString());
   document.setMembersAt(
     [],
     fields.map((field) => (renew && field.key === renew ? { ...field, text } : field)),
   );
-  return { ...saved, text: document.text };
+  return document.text;
 }
 
 async function load(slot: string): Promise<Saved | undefined> {

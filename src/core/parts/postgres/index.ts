@@ -1,6 +1,7 @@
 import { groupBy } from '../../../system/collections';
 import { exists } from '../../../system/files';
 import { Postgres } from '../../../system/postgres';
+import { quoted } from '../../../system/sqlite/database';
 import { Spared, type PartKind, type Placed, type Refusals, type Scope } from '../kind';
 import { RowSaver } from '../rows/saved-rows';
 import type { PartOf } from '../schema';
@@ -78,6 +79,19 @@ export const postgres: PartKind<PostgresPart> = {
         return `the row ${main.key} of the PostgreSQL table ${main.table}`;
       await insertSession(database, item, scope.env.now());
       return undefined;
+    });
+  },
+
+  async renew(part, scope) {
+    const { table, column, key, renew } = part.main;
+    if (!renew) return;
+    await Postgres.transaction(dsnOf(scope, [{ part }]), 'write', async (database) => {
+      if ((await lockMainRows(database, [part]))(part) !== 'free') return;
+      await database.query(
+        `UPDATE ${quoted(table)} SET ${quoted(renew)} = $1 WHERE ${quoted(column)}::text = $2`,
+        scope.env.now().toISOString(),
+        key,
+      );
     });
   },
 

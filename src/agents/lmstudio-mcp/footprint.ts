@@ -2,32 +2,8 @@ import type { Footprint, StoredSession } from '../../core/agent';
 import type { Part } from '../../core/parts/schema';
 import { groupBy } from '../../system/collections';
 import { filesIn } from '../../system/files';
-import { textAt } from '../../system/json';
-import { readHead } from './head';
-import { sessionsOf, STALE_MS, stemOf, storeOf, TASK_ID, tasksOf } from './places';
-
-const DRAFT = /\.json\.\d+\.tmp$/;
-
-/** A task's record, its cancel file, and the drafts that a killed server left. */
-export interface Task {
-  id: string;
-  files: string[];
-}
-
-/** The tasks of a store by their session's id, which only their records hold. */
-export async function tasksBySession(store: string): Promise<Map<string | undefined, Task[]>> {
-  const isRecord = (file: string): boolean => file.endsWith('.json') || DRAFT.test(file);
-  const known = (await filesIn(tasksOf(store))).filter(
-    (file) => TASK_ID.test(stemOf(file)) && (isRecord(file) || file.endsWith('.cancel')),
-  );
-  const tasks = [...groupBy(known, stemOf)].map(([id, files]) => ({ id, files }));
-  return groupBy(tasks, ({ files }) =>
-    files
-      .filter(isRecord)
-      .map((file) => textAt(readHead(file), 'session_id'))
-      .find(Boolean),
-  );
-}
+import { DRAFT, sessionsOf, STALE_MS, stemOf, storeOf } from './places';
+import { tasksBySession } from './tasks';
 
 export async function footprintsOf(
   targets: readonly StoredSession[],

@@ -4,16 +4,21 @@ import { unlessMissingSync } from '../../system/errors';
 import { parseJson } from '../../system/json';
 
 const HEAD_BYTES = 64 * 1024;
-const buffer = Buffer.alloc(HEAD_BYTES);
 
-/** As much of a JSON file as its start tells. The server writes ids and titles before the text. */
-export function readHead(file: string): unknown {
+/** The start of a file, which is all of most. The server writes ids and titles before the text. */
+export function headOf(file: string, most = HEAD_BYTES): Buffer {
   const descriptor = unlessMissingSync(() => fs.openSync(file, 'r'));
-  if (descriptor === undefined) return undefined;
+  if (descriptor === undefined) return Buffer.alloc(0);
   try {
-    const text = buffer.toString('utf8', 0, fs.readSync(descriptor, buffer));
-    return parseJson(text) ?? (parse(text) as unknown);
+    const buffer = Buffer.allocUnsafe(Math.min(most, fs.fstatSync(descriptor).size));
+    return buffer.subarray(0, fs.readSync(descriptor, buffer));
   } finally {
     fs.closeSync(descriptor);
   }
+}
+
+/** As much as JSON tells that may be cut short or damaged. */
+export function salvage(bytes: Buffer): unknown {
+  const text = bytes.toString('utf8');
+  return parseJson(text) ?? (parse(text) as unknown);
 }

@@ -8,6 +8,8 @@ export const AGENT_ID = 'lmstudio-mcp';
 export const AGENT_NAME = 'LM Studio';
 export const SESSION_ID = /^s_[a-z0-9]+$/;
 export const TASK_ID = /^t_[a-z0-9]+$/;
+/** A write that has not been renamed into place. */
+export const DRAFT = /\.json\.\d+\.tmp$/;
 /** The server takes a lock or a heartbeat of this age for a dead one. */
 export const STALE_MS = 30_000;
 

@@ -4,8 +4,8 @@ import type { Part } from '../../core/parts/schema';
 import { groupBy, unique } from '../../system/collections';
 import type { Machine } from '../../system/environment';
 import { exists, namesIn } from '../../system/files';
-import { tasksBySession } from './footprint';
 import { stemOf, storeOf } from './places';
+import { tasksBySession } from './tasks';
 
 export async function residueOf(
   { home }: Machine,

@@ -1,0 +1,73 @@
+import type { Message, Source } from '../../core/conversation';
+import { listAt, textAt, timeAt, valueAt } from '../../system/json';
+import type { Sieve } from '../../system/sift';
+import { decodedText } from '../messages';
+import { headOf, salvage } from './head';
+import { stemOf, storeOf, TASK_ID } from './places';
+import type { TasksBySession } from './tasks';
+
+/** A session is one JSON document, so it is parsed whole, up to this size. */
+const LARGEST_RECORD = 64 * 1024 * 1024;
+
+type TaskFinder = (store: string) => Promise<TasksBySession>;
+
+export async function* messagesOf(source: Source, tasksIn: TaskFinder): AsyncGenerator<Message> {
+  const file = source.locate(source.location);
+  // Leftovers in the trash have only their tasks.
+  yield* file === undefined
+    ? taskMessages(source, tasksIn)
+    : turnsOf(readRecord(file, source.sieve));
+}
+
+function* turnsOf(session: unknown): Generator<Message> {
+  yield { role: 'note', text: textAt(session, 'system_prompt') ?? '' };
+  for (const turn of listAt(session, 'turns')) {
+    const [role, at] = [textAt(turn, 'role'), timeAt(turn, 'at')];
+    yield* toolCallsOf(turn, at);
+    const text = textAt(turn, 'content') ?? '';
+    yield { role: role === 'user' || role === 'assistant' ? role : 'note', text, at };
+    const files = listAt(turn, 'files').filter((each) => typeof each === 'string');
+    yield { role: 'note', text: files.join('\n'), at };
+  }
+}
+
+/** Only a task keeps the model's reasoning, and a prompt that got no answer. */
+export async function* sideMessagesOf(
+  source: Source,
+  tasksIn: TaskFinder,
+): AsyncGenerator<Message> {
+  if (source.locate(source.location) !== undefined) yield* taskMessages(source, tasksIn);
+}
+
+async function* taskMessages(source: Source, tasksIn: TaskFinder): AsyncGenerator<Message> {
+  const paths =
+    source.trashed?.parts.map(({ path }) => path) ??
+    (await tasksIn(storeOf(source))).get(source.sessionId)?.flatMap(({ files }) => files) ??
+    [];
+  // A task's id starts with its time.
+  const records = paths.filter((path) => TASK_ID.test(stemOf(path)) && path.endsWith('.json'));
+  for (const file of records.sort().flatMap((path) => source.locate(path) ?? [])) {
+    const task = readRecord(file, source.sieve);
+    const at = timeAt(task, 'finished_at');
+    yield { role: 'user', text: textAt(task, 'prompt') ?? '', at: timeAt(task, 'started_at') };
+    yield { role: 'thinking', text: textAt(task, 'reasoning') ?? '', at };
+    yield* toolCallsOf(task, at);
+    const answer = textAt(task, 'answer') ?? textAt(task, 'progress', 'partial');
+    yield { role: 'assistant', text: answer ?? '', at };
+    yield { role: 'note', text: textAt(task, 'error') ?? '', at };
+  }
+}
+
+function* toolCallsOf(record: unknown, at: number | undefined): Generator<Message> {
+  for (const call of listAt(record, 'tool_calls')) {
+    const tool = textAt(call, 'tool');
+    yield { role: 'tool-call', text: decodedText(valueAt(call, 'arguments')), tool, at };
+    const result = valueAt(call, 'output') ?? valueAt(call, 'failed');
+    yield { role: 'tool-result', text: decodedText(result), tool, at };
+  }
+}
+
+function readRecord(file: string, sieve?: Sieve): unknown {
+  const bytes = headOf(file, LARGEST_RECORD);
+  return sieve?.(bytes) === false ? undefined : salvage(bytes);
+}

@@ -1,0 +1,103 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { LmStudioStore } from '../../fixtures/lmstudio-mcp';
+import { byId, YES } from '../../support/answers';
+import { filesBelow, read, readJson, write } from '../../support/files';
+import { newHome } from '../../support/home';
+import { hasItsLeftoversCleaned, isReadAndSearched, SAID } from '../../support/reading';
+import { idleProcess } from '../../support/running';
+
+function setUp(home = newHome()) {
+  const [store, registry] = [new LmStudioStore(home.path('.lmstudio-mcp')), home.registry()];
+  const fileOf = (id: string) => store.path('sessions', `${id}.json`);
+  const sessionWith = (fields: object) => {
+    const id = store.session();
+    write(fileOf(id), { ...readJson(fileOf(id)), ...fields });
+    return id;
+  };
+  const age = () => filesBelow(store.folder).forEach((file) => fs.utimesSync(file, 1, 1));
+  const said = async (id: string) =>
+    (await registry.read({ ref: { id } })).messages.map(({ text }) => text);
+  const suggested = async (group: string) =>
+    (await registry.suggest()).groups
+      .flatMap(({ id, sessions }) => (id === group ? sessions : []))
+      .map(({ sessionId }) => sessionId);
+  return { home, store, registry, fileOf, sessionWith, age, said, suggested };
+}
+
+describe('LM Studio: a conversation', () => {
+  isReadAndSearched((home) => {
+    const { store, sessionWith } = setUp(home);
+    store.fullSession('CANARY-other');
+    const call = { tool: 'shell', arguments: { command: SAID.toolInput }, output: SAID.toolOutput };
+    const id = sessionWith({
+      turns: [
+        { role: 'user', content: SAID.user },
+        { role: 'assistant', content: SAID.assistant, tool_calls: [call] },
+      ],
+    });
+    store.task(id, 'Think', { reasoning: SAID.aside });
+    return { id };
+  });
+
+  it('is read as far as a torn file goes', async () => {
+    const { store, fileOf, said } = setUp();
+    const id = store.session('Kept', 'Lost');
+    const text = read(fileOf(id));
+    write(fileOf(id), text.slice(0, text.indexOf('"assistant"')));
+    assert.deepEqual(await said(id), ['Kept']);
+  });
+
+  it('is empty only with no turn, instructions or task, and not if it is damaged', async () => {
+    const { store, fileOf, sessionWith, suggested } = setUp();
+    store.session();
+    const [blank, failed, torn] = [1, 2, 3].map(() => sessionWith({ turns: [] }));
+    sessionWith({ turns: [], system_prompt: 'Be a gardener' });
+    store.task(failed, 'Unanswered', { status: 'failed' });
+    write(fileOf(torn), `{"id": "${torn}", "turns": [`);
+    assert.deepEqual(await suggested('empty'), [blank]);
+  });
+
+  it('says how it is continued', async () => {
+    const { store, registry } = setUp();
+    const id = store.session();
+    assert.match(
+      JSON.stringify(await registry.resumption({ id })),
+      new RegExp(`session_send.*${id}`),
+    );
+  });
+});
+
+describe('LM Studio: strays', () => {
+  hasItsLeftoversCleaned((home) => {
+    const { store, fileOf, age } = setUp(home);
+    store.fullSession('CANARY-other');
+    const id = store.fullSession('CANARY-gone');
+    fs.rmSync(fileOf(id));
+    age();
+    return { id, state: () => home.snapshot() };
+  });
+
+  it('leave out a linked session, a locked one, and one that is being created', async () => {
+    const { home, store, fileOf, age, suggested } = setUp();
+    const linked = store.fullSession('Linked');
+    fs.renameSync(fileOf(linked), home.path('elsewhere.json'));
+    for (const id of ['s_gone', 's_locked', '../odd']) store.task(id, 'Hi');
+    age();
+    fs.symlinkSync(home.path('elsewhere.json'), fileOf(linked));
+    write(store.path('sessions', 's_locked.lock'), { pid: (await idleProcess(home)).pid });
+    write(`${fileOf('s_new')}.77.tmp`, { id: 's_new' });
+    assert.deepEqual(await suggested('leftovers'), ['s_gone']);
+    fs.renameSync(store.path('sessions'), home.path('unmounted'));
+    assert.deepEqual(await suggested('leftovers'), []);
+  });
+
+  it('are read from their tasks in the trash', async () => {
+    const { store, registry, age, said } = setUp();
+    store.session();
+    store.task('s_gone', 'Asked', { answer: 'Answered' });
+    age();
+    await registry.delete({ select: byId('s_gone'), strays: true }, YES);
+    assert.deepEqual(await said('s_gone'), ['Asked', 'Answered']);
+  });
+});

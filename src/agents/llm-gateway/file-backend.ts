@@ -7,22 +7,34 @@ import { HELD_BY, identityOf, sessionOf, type GatewaySession } from './session';
 export async function listFile(store: Store): Promise<GatewaySession[]> {
   const file = await resolveLinks(store.sessionsFile);
   if (!(await exists(file))) return [];
-  const records = valueAt(await readJson(file), 'sessions');
+  const content = await readJson(file);
+  const records = valueAt(content, 'sessions');
   if (!isObject(records)) throw new Error(`${store.sessionsFile} is damaged`);
+  const keptByKit = new Set(membersOf(valueAt(content, 'activeKitSession')).flatMap(membersOf));
   return Object.entries(records).map(([key, record]) =>
-    sessionOf(store, key, record, {
-      kind: 'record',
-      path: store.sessionsFile,
-      lock: { style: 'owner-file' },
-      at: ['sessions'],
+    sessionOf(
+      store,
       key,
-      identity: identityOf(record, ['generation', 'createdAt', 'ownerPrincipal']),
-      heldBy: HELD_BY.map((field) => `metadata.${field}`),
-      pointers: [
-        { at: ['activeSession'], clear: 'null' },
-        { at: ['activeKitSession'], clear: 'remove' },
-      ],
-      renew: 'lastUsedAt',
-    }),
+      record,
+      {
+        kind: 'record',
+        path: store.sessionsFile,
+        lock: { style: 'owner-file' },
+        at: ['sessions'],
+        key,
+        identity: identityOf(record, ['generation', 'createdAt', 'ownerPrincipal']),
+        heldBy: HELD_BY.map((field) => `metadata.${field}`),
+        pointers: [
+          { at: ['activeSession'], clear: 'null' },
+          { at: ['activeKitSession'], clear: 'remove' },
+        ],
+        renew: 'lastUsedAt',
+      },
+      keptByKit.has(key) ? undefined : store.ttlMs,
+    ),
   );
+}
+
+function membersOf(value: unknown): unknown[] {
+  return isObject(value) ? Object.values(value) : [];
 }

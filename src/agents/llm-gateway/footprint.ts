@@ -17,7 +17,7 @@ export async function footprintsOf(targets: readonly GatewaySession[]): Promise<
       const { sessionId, main, worktree } = session;
       const picked = pickedOf(sessionId);
       const rows = databases.map((file) => rowsPart(file, picked));
-      const first = main.kind === 'postgres' ? withContent(main, picked) : main;
+      const first = main.kind === 'postgres' ? withContent(main, sessionId, picked) : main;
       found.set(session, { parts: [first, ...rows, ...(worktree ? [worktree] : [])] });
     }
   }

@@ -7,19 +7,24 @@ import { databaseNotes } from '../../system/sqlite/unknown-tables';
 import { existingDatabases } from './content';
 import { footprintsOf } from './footprint';
 import { listStores } from './list';
+import { readerOf } from './messages';
 import { AGENT_ID, AGENT_NAME, findStores, type Store } from './places';
 import { KNOWN_TABLES, residueOf } from './residue';
 import { serverNotes } from './server-backend';
+import { resumptionOf } from './resumption';
 import type { GatewaySession } from './session';
+import { straysIn } from './strays';
 import { usageOf } from './usage';
 
 export function llmGateway(setup: AgentSetup): Agent<GatewaySession> {
   const stores = findStores(setup);
   const files = stores.flatMap(({ sessionsFile, databases }) => [sessionsFile, ...databases]);
-  let hiddenIds: string[] = [];
+  let all: GatewaySession[] = [];
+  const listed = (): GatewaySession[] => all.filter(({ hidden }) => !hidden);
   return {
     id: AGENT_ID,
     name: AGENT_NAME,
+    sweeps: true,
     // The configuration can put each file in any folder, the home included.
     roots: () => [...stores.map(({ folder }) => folder), ...files],
     trashHosts: () => stores.map(({ folder }) => folder),
@@ -28,13 +33,18 @@ export function llmGateway(setup: AgentSetup): Agent<GatewaySession> {
     stores: async () => (await Promise.all(stores.map(reportOn))).flat(),
     watched: async () => unique(files.map((file) => path.dirname(file))),
     async list(scan) {
-      const all = await listStores(stores, scan);
-      hiddenIds = all.filter(({ hidden }) => hidden).map(({ sessionId }) => sessionId);
-      return all.filter(({ hidden }) => !hidden);
+      all = await listStores(stores, scan);
+      return listed();
     },
-    hiddenIds: () => hiddenIds,
+    hiddenIds: () => all.filter(({ hidden }) => hidden).map(({ sessionId }) => sessionId),
     usage: (sessions) => usageOf(setup.env, sessions),
     footprints: footprintsOf,
+    ...readerOf(listed),
+    resumption: async (session) => resumptionOf(session),
+    async strays() {
+      const taken = new Set(all.map(({ sessionId }) => sessionId));
+      return (await Promise.all(stores.map((store) => straysIn(setup.env, store, taken)))).flat();
+    },
     residue: (purged) => residueOf(setup.env, stores, purged),
   };
 }

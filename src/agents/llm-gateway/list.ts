@@ -1,5 +1,6 @@
 import type { Scan } from '../../core/agent';
 import { messageOf } from '../../system/errors';
+import { markEmpty } from './empty';
 import { listFile } from './file-backend';
 import type { Store } from './places';
 import { recordedBytes } from './recorder';
@@ -13,7 +14,11 @@ export async function listStores(stores: readonly Store[], scan: Scan): Promise<
   for (const store of stores) {
     if (store.problem) scan.warn(store.problem);
     await listStore(store, scan).then(
-      (sessions) => lists.push(withSizes(store, sessions, scan)),
+      async (sessions) => {
+        lists.push(withSizes(store, sessions, scan));
+        // If the recorder cannot be read, no session is known to be empty.
+        await markEmpty(store, sessions).catch(() => undefined);
+      },
       (error: unknown) => problems.push(messageOf(error)),
     );
   }

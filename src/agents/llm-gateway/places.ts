@@ -8,9 +8,11 @@ import { expandHome, pathFromVariable, type Machine } from '../../system/environ
 import { codeOf, unlessMissingSync } from '../../system/errors';
 import { textAt, valueAt } from '../../system/json';
 import { realPathOrSame } from '../../system/paths';
+import { DAY_MS } from '../../system/time';
 
 export const AGENT_ID = 'llm-gateway';
 export const AGENT_NAME = 'llm-cli-gateway';
+export const DEFAULT_TTL_MS = 30 * DAY_MS;
 
 export interface Store {
   /** Like `~/.llm-cli-gateway`. */
@@ -19,6 +21,8 @@ export interface Store {
   sessionsFile: string;
   /** The SQLite databases that may hold its requests and jobs. */
   databases: string[];
+  /** How long after its last use the gateway evicts a session from the file. */
+  ttlMs: number;
   /** `implied`: it is only `DATABASE_URL`, which may be meant for another program. */
   server?: { dsn: string; implied: boolean };
   /** Why its configuration cannot be used. */
@@ -63,11 +67,13 @@ function storeAt(machine: Machine, folder: string): Store {
   const databases = unique(
     [...elsewhere, path.join(folder, 'logs.db')].map((file) => path.normalize(file)),
   );
+  const ttlSeconds = Number.parseInt(machine.variables.SESSION_TTL ?? '', 10);
   const store = {
     folder,
     config,
     sessionsFile,
     databases: uniqueBy(databases, realPathOrSame),
+    ttlMs: ttlSeconds > 0 ? ttlSeconds * 1000 : DEFAULT_TTL_MS,
     problem,
   };
 

@@ -4,13 +4,25 @@ import type { Store } from './places';
 
 export type Row = Record<string, string | undefined>;
 
-/** The rows whose column `by` has one of the values. A table or column that is missing gives nothing. */
+/**
+ * The rows whose column `by` has one of the values. A table or column that is missing gives nothing.
+ * The `measured` columns are not read: their total size is the row's `bytes`.
+ */
 export type Select = (
   table: string,
   columns: readonly string[],
   by: string,
-  values: readonly string[],
+  values: readonly string[] | 'any',
+  measured?: readonly string[],
 ) => Promise<Row[]>;
+
+/** One of the databases that may hold a store's requests and jobs. */
+export interface Ledger {
+  /** Absent for the server. */
+  file?: string;
+  select: Select;
+  has(table: string): Promise<boolean>;
+}
 
 /**
  * Reads the databases that may hold a store's requests and jobs as if they were one: with PostgreSQL,
@@ -19,51 +31,92 @@ export type Select = (
 export function withRecorder<T>(
   store: Store,
   onServer: boolean,
-  work: (select: Select) => Promise<T>,
+  work: (select: Select, ledgers: readonly Ledger[]) => Promise<T>,
 ): Promise<T> {
-  const inFiles: Select = async (...query) =>
-    store.databases.flatMap((file) => selectInFile(file, ...query));
-  if (!onServer || !store.server) return work(inFiles);
+  const across = (ledgers: readonly Ledger[]): Promise<T> =>
+    work(async (...query) => {
+      const found: Row[][] = [];
+      for (const { select } of ledgers) found.push(await select(...query));
+      return found.flat();
+    }, ledgers);
+  const files = store.databases.map(fileLedger);
+  if (!onServer || !store.server) return across(files);
   return Postgres.transaction(store.server.dsn, 'read', (database) =>
-    work(async (...query) => [
-      ...(await inFiles(...query)),
-      ...(await selectOnServer(database, ...query)),
+    across([
+      ...files,
+      {
+        select: (...query) => selectOnServer(database, ...query),
+        has: (table) => database.has(table),
+      },
+    ]),
+  );
+}
+
+function fileLedger(file: string): Ledger {
+  return {
+    file,
+    select: async (...query) => selectInFile(file, ...query),
+    async has(table) {
+      using database = Database.open(file);
+      return database?.has(table) ?? false;
+    },
+  };
+}
+
+/** What both kinds of database are asked for: text only, from the columns that they have. */
+function fieldsOf(
+  present: readonly string[],
+  columns: readonly string[],
+  measured: readonly string[] = [],
+): string {
+  const texts = (names: readonly string[]): [text: string, name: string][] =>
+    present
+      .filter((name) => names.includes(name))
+      .map((name) => [`CAST(${quoted(name)} AS text)`, quoted(name)]);
+  const sizes = texts(measured).map(([text]) => `coalesce(octet_length(${text}), 0)`);
+  return [
+    ...texts(columns).map(([text, name]) => `${text} AS ${name}`),
+    ...(sizes.length > 0 ? [`CAST(${sizes.join(' + ')} AS text) AS bytes`] : []),
+  ].join(', ');
+}
+
+export function rowOf(cells: Record<string, unknown>): Row {
+  return Object.fromEntries(
+    Object.entries(cells).map(([name, cell]) => [
+      name,
+      typeof cell === 'string' ? cell : undefined,
     ]),
   );
 }
 
 async function selectOnServer(
   database: Postgres,
-  ...[table, columns, by, values]: Parameters<Select>
+  ...[table, columns, by, values, measured]: Parameters<Select>
 ): Promise<Row[]> {
   if (values.length === 0 || !(await database.has(table, by))) return [];
-  const present = await database.columns(table);
-  const names = [by, ...columns.filter((column) => present.includes(column))].map(
-    (name) => `${quoted(name)}::text`,
-  );
-  const rows = await database.query(
-    `SELECT ${names.join(', ')} FROM ${quoted(table)} WHERE ${quoted(by)}::text = ANY($1)`,
-    values,
-  );
-  return rows.map((row) =>
-    Object.fromEntries(Object.entries(row).map(([name, cell]) => [name, cell ?? undefined])),
-  );
+  const fields = fieldsOf(await database.columns(table), [by, ...columns], measured);
+  const sql = `SELECT ${fields} FROM ${quoted(table)} WHERE ${quoted(by)}`;
+  const rows = await (values === 'any'
+    ? database.query(`${sql} IS NOT NULL`)
+    : database.query(`${sql}::text = ANY($1)`, values));
+  return rows.map(rowOf);
 }
 
 export function selectInFile(
   file: string,
-  ...[table, columns, by, values]: Parameters<Select>
+  ...[table, columns, by, values, measured]: Parameters<Select>
 ): Row[] {
   if (values.length === 0) return [];
   using database = Database.open(file);
-  if (!database?.has(table, by)) return [];
-  const present = columns.filter((column) => database.has(table, column));
-  const sql = `SELECT ${[by, ...present].map(quoted).join(', ')} FROM ${quoted(table)} WHERE ${quoted(by)} IN (SELECT value FROM json_each(?))`;
-  return database
-    .all(sql, values)
-    .map((row) =>
-      Object.fromEntries(Object.entries(row).map(([name, cell]) => [name, cell?.toString()])),
-    );
+  const present = database?.columns(table).map(({ name }) => name) ?? [];
+  if (!database || !present.includes(by)) return [];
+  const fields = fieldsOf(present, [by, ...columns], measured);
+  const sql = `SELECT ${fields} FROM ${quoted(table)} WHERE ${quoted(by)}`;
+  const rows =
+    values === 'any'
+      ? database.all(`${sql} IS NOT NULL`)
+      : database.all(`${sql} IN (SELECT value FROM json_each(?))`, values);
+  return rows.map(rowOf);
 }
 
 export function columnOf(rows: readonly Row[], column: string): string[] {

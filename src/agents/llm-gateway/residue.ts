@@ -4,13 +4,13 @@ import type { Remaining } from '../../core/results';
 import { groupBy, unique } from '../../system/collections';
 import { pathFromVariable, type Machine } from '../../system/environment';
 import { exists } from '../../system/files';
-import { parseJson, textAt, valueAt } from '../../system/json';
 import { wordsIn } from '../../system/lines';
 import { unknownSessionTables } from '../../system/sqlite/unknown-tables';
 import { remainingInUnknownTables } from '../unknown-tables';
 import { contentOf, existingDatabases, rowsPart } from './content';
 import { storeOf, type Store } from './places';
 import { columnOf, selectInFile, withRecorder } from './recorder';
+import { savedRowsOf } from './saved';
 import { withContent } from './server-backend';
 
 /** `kit_attempt_fences` holds no text, and keeps an attempt from being run twice, so it stays. */
@@ -75,9 +75,9 @@ export async function residueOf(
         });
       const late = lateOf(sessionId);
       const parts = databases.map((file) => rowsPart(file, late));
-      const [main] = session.parts;
-      if (main?.kind === 'postgres') {
-        parts.push(withContent(main, late));
+      const main = session.parts.find((part) => part.kind === 'postgres');
+      if (main) {
+        parts.push(withContent(main, sessionId, late));
         remaining.push({ path: main.path, why: ON_SERVER });
       }
       found.set(session, { parts, remaining });
@@ -92,15 +92,7 @@ async function savedColumn(
   column: string,
 ): Promise<string[]> {
   const values: string[] = [];
-  for (const part of session.parts) {
-    for await (const { row } of session.savedRows(part.path, table)) {
-      const cell =
-        part.kind === 'postgres'
-          ? valueAt(parseJson(textAt(row, 'json') ?? ''), column)
-          : row[column];
-      if (typeof cell === 'string') values.push(cell);
-    }
-  }
+  for await (const row of savedRowsOf(session, table)) values.push(...columnOf([row], column));
   return unique(values);
 }
 

@@ -2,7 +2,7 @@ import type { PartOf } from '../../core/parts/schema';
 import { parseObject, textAt } from '../../system/json';
 import { databaseId, Postgres } from '../../system/postgres';
 import type { Picked } from './content';
-import type { Store } from './places';
+import { DEFAULT_TTL_MS, type Store } from './places';
 import { HELD_BY, identityOf, sessionOf, type GatewaySession } from './session';
 
 const NEWEST_KNOWN_SCHEMA = 27;
@@ -13,6 +13,7 @@ export function listServer(store: Store, dsn: string): Promise<GatewaySession[] 
     if (!(await isGateways(database))) return undefined;
     const id = databaseId(dsn);
     const rows = await database.query('SELECT to_jsonb(s.*)::text AS json FROM sessions s');
+    const ttlOf = await ttlFinder(database);
     return rows.map(({ json }) => {
       const row = parseObject(json ?? '') ?? {};
       const key = textAt(row, 'id') ?? '';
@@ -22,22 +23,47 @@ export function listServer(store: Store, dsn: string): Promise<GatewaySession[] 
         lastUsedAt: row.last_used_at,
         ownerPrincipal: row.owner_principal,
       };
-      return sessionOf(store, key, record, {
-        kind: 'postgres',
-        path: store.config,
-        database: id,
-        main: {
-          table: 'sessions',
-          column: 'id',
-          key,
-          identity: identityOf(row, ['session_generation', 'created_at', 'owner_principal']),
-          heldBy: HELD_BY.map((field) => `metadata.${field}`),
-          renew: 'last_used_at',
+      return sessionOf(
+        store,
+        key,
+        record,
+        {
+          kind: 'postgres',
+          path: store.config,
+          database: id,
+          main: {
+            table: 'sessions',
+            column: 'id',
+            key,
+            identity: identityOf(row, ['session_generation', 'created_at', 'owner_principal']),
+            heldBy: HELD_BY.map((field) => `metadata.${field}`),
+            renew: 'last_used_at',
+          },
+          tables: [],
         },
-        tables: [],
-      });
+        ttlOf(key),
+      );
     });
   });
+}
+
+/** `SESSION_TTL` does not apply here. The schema's own clean-up spares what a pointer names. */
+async function ttlFinder(database: Postgres): Promise<(id: string) => number | undefined> {
+  const cleanups = await database.query(
+    "SELECT 1 FROM pg_proc WHERE proname = 'cleanup_expired_sessions' AND pg_function_is_visible(oid)",
+  );
+  if (cleanups.length === 0) return () => undefined;
+  const spared = new Set<unknown>();
+  for (const table of ['active_sessions', 'kit_active_sessions']) {
+    if (!(await database.has(table, 'session_id'))) continue;
+    for (const { id } of await database.query(`SELECT session_id::text AS id FROM ${table}`))
+      spared.add(id);
+  }
+  return (id) => (spared.has(id) ? undefined : DEFAULT_TTL_MS);
+}
+
+export function isGatewayServer(dsn: string): Promise<boolean> {
+  return Postgres.transaction(dsn, 'read', isGateways);
 }
 
 async function isGateways(database: Postgres): Promise<boolean> {
@@ -50,9 +76,10 @@ async function isGateways(database: Postgres): Promise<boolean> {
 /** The session's row with its pointers, requests and jobs. */
 export function withContent(
   part: PartOf<'postgres'>,
+  sessionId: string,
   picked: readonly Picked[],
 ): PartOf<'postgres'> {
-  const pointer = { column: 'session_id', values: [part.main.key] };
+  const pointer = { column: 'session_id', values: [sessionId] };
   const pointers = [
     { table: 'active_sessions', ...pointer, slotColumns: ['cli'] },
     { table: 'kit_active_sessions', ...pointer, slotColumns: ['cli', 'scope_key'] },

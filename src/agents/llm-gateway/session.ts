@@ -1,11 +1,15 @@
 import path from 'node:path';
 import type { StoredSession } from '../../core/agent';
 import type { Part, PartOf } from '../../core/parts/schema';
-import { textAt, timeAt, valueAt } from '../../system/json';
+import { isObject, textAt, timeAt, valueAt } from '../../system/json';
 import type { Store } from './places';
 
 /** The gateway's name for a caller on stdio, which is the person at this machine. */
-const LOCAL = 'local';
+export const LOCAL = 'local';
+/** Reserved for the ids that the gateway makes up for a request that names no session. */
+export const MINTED_PREFIX = 'gw-';
+/** What the gateway calls a session that it makes for a request, whose conversation is elsewhere. */
+const OWN_DESCRIPTION = /\bsession\b/i;
 /** The fields of `metadata` under which the gateway itself refuses a delete, or has begun one. */
 export const HELD_BY = ['kit.attempt', 'worktreeCleanupPendingDeletion'];
 
@@ -17,23 +21,31 @@ export interface GatewaySession extends StoredSession {
   attempting: boolean;
   /** Another principal's, or one that the gateway has deleted and keeps only to remove its worktree. */
   hidden: boolean;
+  /** The program that it runs. */
+  cli?: string;
+  /** A person made it and named it, and its record shows no use since. */
+  untouched: boolean;
 }
 
-/** From a record as `sessions.json` spells it. */
+/** From a record as `sessions.json` spells it. `ttlMs` is absent where age does not remove it. */
 export function sessionOf(
   store: Store,
   sessionId: string,
   record: unknown,
   main: Part,
+  ttlMs: number | undefined,
 ): GatewaySession {
   const metadata = valueAt(record, 'metadata');
   const [cli, alias] = [textAt(record, 'cli'), textAt(metadata, 'workspaceAlias')];
   const worktree = worktreeOf(metadata);
+  const updatedAt = timeAt(record, 'lastUsedAt') ?? timeAt(record, 'createdAt') ?? 0;
+  const attempting = Boolean(valueAt(metadata, 'kit', 'attempt'));
+  const isKept = attempting || Boolean(valueAt(metadata, 'kit', 'resumeEligible'));
   return {
     sessionId,
     title: textAt(record, 'description'),
     cwd: textAt(metadata, 'workspaceRoot') ?? null,
-    updatedAt: timeAt(record, 'lastUsedAt') ?? timeAt(record, 'createdAt') ?? 0,
+    updatedAt,
     bytes: Buffer.byteLength(JSON.stringify(record)),
     location: main.path,
     projectNames: alias ? [alias] : undefined,
@@ -41,11 +53,28 @@ export function sessionOf(
     worktree,
     store,
     main,
-    attempting: Boolean(valueAt(metadata, 'kit', 'attempt')),
+    cli,
+    sweep: ttlMs === undefined || isKept ? undefined : { at: updatedAt + ttlMs, periodMs: ttlMs },
+    attempting,
+    untouched: isUntouched(sessionId, record),
     hidden:
       (textAt(record, 'ownerPrincipal') ?? LOCAL) !== LOCAL ||
       Boolean(valueAt(metadata, 'worktreeCleanupPendingDeletion')),
   };
+}
+
+function isUntouched(sessionId: string, record: unknown): boolean {
+  const [description, createdAt] = [textAt(record, 'description'), textAt(record, 'createdAt')];
+  const metadata = valueAt(record, 'metadata') ?? {};
+  return (
+    !sessionId.startsWith(MINTED_PREFIX) &&
+    description !== undefined &&
+    !OWN_DESCRIPTION.test(description) &&
+    createdAt !== undefined &&
+    createdAt === textAt(record, 'lastUsedAt') &&
+    isObject(metadata) &&
+    Object.keys(metadata).length === 0
+  );
 }
 
 export function isOnServer({ main }: GatewaySession): boolean {

@@ -44,7 +44,9 @@ export async function usageOf(
   return usage;
 }
 
-async function unfinishedJobs(select: Select): Promise<{ job: Row; sessionIds: string[] }[]> {
+export async function unfinishedJobs(
+  select: Select,
+): Promise<{ job: Row; sessionIds: string[] }[]> {
   const jobs = await select('jobs', JOB_COLUMNS, 'status', ['queued', 'running']);
   const links = await select(
     'gateway_metadata',

@@ -4,13 +4,14 @@ import fs from 'node:fs';
 import net from 'node:net';
 import pg from 'pg';
 import { startPostgres, type PostgresServer } from '../../../scripts/tools/postgres';
-import { LONG_AGO, Repository } from '../../fixtures/llm-gateway';
+import { LONG_AGO, Repository, saidTurn } from '../../fixtures/llm-gateway';
 import { GatewayServer, PASSWORD } from '../../fixtures/llm-gateway-server';
 import { byId, verdicts, YES } from '../../support/answers';
 import { intercept } from '../../support/faults.cjs';
 import { write } from '../../support/files';
 import { newHome, type TestHome } from '../../support/home';
 import { keepsThePromises } from '../../support/promises';
+import { hasItsLeftoversCleaned, isReadAndSearched } from '../../support/reading';
 import { tool } from '../../support/tools';
 import { eventually } from '../../support/wait';
 
@@ -56,6 +57,91 @@ describe('llm-cli-gateway: the PostgreSQL backend', () => {
       },
       { hasOwnFiles: false },
     );
+  });
+
+  for (const schema of [21, 27]) {
+    describe(`a conversation, at schema ${schema}`, () => {
+      isReadAndSearched((home) => {
+        const gateway = new GatewayServer(home, server.port, schema);
+        gateway.session('Other');
+        const id = gateway.session();
+        gateway.turn(...saidTurn(id));
+        return { id };
+      });
+    });
+  }
+
+  describe('leftovers, with requests in SQLite and jobs on the server', () => {
+    hasItsLeftoversCleaned((home) => {
+      const gateway = new GatewayServer(home, server.port, 21);
+      gateway.session('CANARY-other');
+      const id = gateway.session('CANARY-gone');
+      gateway.sql(`DELETE FROM sessions WHERE id = '${id}'`);
+      return { id, state: () => gateway.state() };
+    });
+  });
+
+  for (const schema of [21, 27]) {
+    it(`moves, restores and purges the leftovers on the server, at schema ${schema}`, async () => {
+      const { gateway, registry, restore } = setUp(schema);
+      gateway.session('Other');
+      gateway.session('Theirs', { owner_principal: 'oauth:ada' });
+      const inOldFile = gateway.files.record();
+      gateway.turn(inOldFile, 'From before the move');
+      const others = gateway.rows();
+      const id = gateway.session('Gone');
+      gateway.turn(id, 'Gone too');
+      gateway.sql(`DELETE FROM sessions WHERE id = '${id}'`);
+      const before = gateway.rows();
+      const { groups } = await registry.suggest();
+      const leftovers = groups.find((group) => group.id === 'leftovers')?.sessions;
+      assert.deepEqual(
+        leftovers?.map(({ sessionId }) => sessionId),
+        [id],
+      );
+      await registry.delete({ select: byId(id), strays: true }, YES);
+      assert.deepEqual(gateway.rows(), others);
+      assert.deepEqual([await restore(id), gateway.rows()], [['restored'], before]);
+      const purged = await registry.delete({ select: byId(id), strays: true, purge: true }, YES);
+      assert.deepEqual([verdicts(purged), gateway.rows()], [['purged'], others]);
+    });
+  }
+
+  it('searches many sessions over as few connections as one', async () => {
+    const { home, gateway, registry } = setUp();
+    const line = await relay(home);
+    gateway.configure(gateway.dsn.replace(`:${server.port}/`, `:${line.port}/`));
+    const search = async () => {
+      line.connections = 0;
+      const { total } = await registry.search({ text: 'garden' });
+      return [total, line.connections];
+    };
+    gateway.session();
+    const [, connections] = await search();
+    for (let count = 0; count < 5; count++) gateway.session();
+    assert.deepEqual(await search(), [6, connections]);
+    await eventually(() =>
+      assert.deepEqual(
+        gateway.sql("SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'client backend'"),
+        ['1'],
+      ),
+    );
+  });
+
+  it("renews a pinned session that the schema's clean-up would take, and no other", async () => {
+    const { gateway, registry } = setUp();
+    const [pinned, active] = [gateway.session(), gateway.fullSession('Active')];
+    gateway.session();
+    const renewed = () =>
+      gateway.sql(`SELECT id FROM sessions WHERE last_used_at > now() - interval '1 hour'`);
+    await registry.pin({ refs: byId(pinned, active), pinned: true });
+    assert.deepEqual(renewed(), []);
+    gateway.sql(
+      `CREATE FUNCTION cleanup_expired_sessions() RETURNS integer AS 'SELECT 0' LANGUAGE sql`,
+    );
+    const before = gateway.rows();
+    await registry.maintain();
+    assert.deepEqual([renewed(), gateway.rows()], [[pinned], before]);
   });
 
   it('takes every row, gives each back exactly, and renews the session', async () => {

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { byId, YES } from '../support/answers';
 import { read, write } from '../support/files';
 import { newHome, type TestHome } from '../support/home';
 import { eventually } from '../support/wait';
@@ -39,6 +40,11 @@ describe('the real Codex', () => {
     const source = await codex.converse(`CANARY-source ${codex.model.script(spawn, awaitIt)}`);
     const fork = await codex.converse('fork', source, 'CANARY-fork');
     assert.equal((await home.json('list')).total, 2);
+    const { sessions: hits } = await home.registry().search({ text: 'canary-TASK' });
+    assert.deepEqual(
+      hits.map(({ sessionId, snippets }) => [sessionId, snippets.at(-1)?.role]),
+      [[source, 'user']],
+    );
     assert.equal((await home.json('show', source)).subagents.length, 1);
     assert.ok(home.traces('CANARY-source').some((file) => file.startsWith(home.path('databases'))));
 
@@ -67,6 +73,47 @@ describe('the real Codex', () => {
       assert.match(home.traces('CANARY').join(), /history\.jsonl.*databases.state/),
     );
     assert.deepEqual(await verdicts(home, 'delete', id, '--force', '--purge', '--yes'), ['purged']);
+    assert.deepEqual(home.traces('CANARY'), []);
+  });
+
+  it('is read, renamed and resumed, and has what its own delete leaves cleaned', async () => {
+    const home = newHome();
+    const [codex, registry] = [await realCodex(home), home.registry()];
+    const run = { tool: 'exec_command', input: { cmd: 'echo $((6 * 7))-apples' } };
+    const prompt = `CANARY-prompt ${codex.model.script(run, { text: 'All counted.' })}`;
+    const id = await codex.converse(prompt);
+    const { messages } = await registry.read({ ref: { id } });
+    assert.deepEqual(
+      messages.map(({ role }) => role),
+      ['user', 'tool-call', 'tool-result', 'assistant'],
+    );
+    assert.deepEqual([messages[0].text, messages[3].text], [prompt, 'All counted.']);
+    assert.equal((await registry.search({ text: '42-APPLES' })).total, 1);
+
+    assert.equal(await registry.rename({ ref: { id }, title: 'Our name' }), 'natively');
+    const { data } = await codex.request('thread/list', { sourceKinds: ['exec'] });
+    assert.equal(data[0].name, 'Our name');
+
+    const resumption = await registry.resumption({ id });
+    assert.ok('args' in resumption);
+    const terminal = openTerminal(home, codex.cwd, [codex.program, ...resumption.args]);
+    await terminal.shows(/All counted/);
+    await terminal.type(`CANARY-typed ${codex.model.script({ text: 'Counted again.' })}`);
+    await terminal.shows(/Counted again/);
+    await terminal.type('/quit');
+    await becomes(home, 'closed');
+
+    assert.equal((await home.run(codex.program, ['delete', '--force', id])).status, 0);
+    assert.match(read(home.path('.codex', 'history.jsonl')), /CANARY-typed/);
+    await eventually(async () => {
+      const { groups } = await registry.suggest();
+      const suggested = groups.flatMap(({ sessions }) => sessions);
+      assert.deepEqual(
+        suggested.map(({ sessionId }) => sessionId),
+        [id],
+      );
+    });
+    await registry.delete({ select: byId(id), strays: true, purge: true }, YES);
     assert.deepEqual(home.traces('CANARY'), []);
   });
 

@@ -153,7 +153,23 @@ describe('the real Gemini CLI', function () {
     );
     assert.equal(await verdict(home, 'delete', stub.sessionId), 'deleted');
     assert.equal(await verdict(home, 'restore', id), 'restored');
-    assert.match((await gemini.resume(id)) ?? '', /CANARY-second[^]*Answer two/);
+    const registry = home.registry();
+    const { messages } = await registry.read({ ref: { id } });
+    assert.match(
+      messages.map(({ role, text }) => `${role}: ${text}`).join('\n'),
+      /^user: CANARY-second.*\nassistant: Answer two\nnote: Conversation checkpoint/,
+    );
+    const { sessions: hits } = await registry.search({ text: 'ANSWER TWO', state: 'live' });
+    assert.deepEqual(
+      hits.map(({ sessionId }) => sessionId),
+      [id],
+    );
+    assert.equal(await registry.rename({ ref: { id }, title: 'Our name' }), 'natively');
+    const resumption = await registry.resumption({ id });
+    assert.ok('args' in resumption);
+    await home.run(gemini.program, [...resumption.args, '-p', 'again'], { cwd: gemini.cwd });
+    assert.match(gemini.model.lastRequest ?? '', /CANARY-second[^]*Answer two[^]*again/);
+    assert.match(await gemini.ownList(), new RegExp(`Our name.*${id}`));
 
     assert.equal(await verdict(home, 'delete', id), 'deleted');
     assert.equal((await home.json('purge', '--all', '--yes')).status, 0);

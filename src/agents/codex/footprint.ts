@@ -7,7 +7,7 @@ import { namesIn } from '../../system/files';
 import { requireSqlite } from '../../system/sqlite/database';
 import { findDatabases, isKnown, rowParts } from './databases';
 import type { CodexSession } from './list';
-import { nameIndexOf, type Store } from './places';
+import { historyOf, nameIndexOf, type Store } from './places';
 
 /** Their entries are named `<id>` or `<id>.<more>`. */
 const SIDE_FOLDERS = ['shell_snapshots', 'tui-thread-reference-capabilities', 'generated_images'];
@@ -46,14 +46,15 @@ export async function footprintsOf(
 }
 
 function lineParts({ root }: Store, ids: string[]): Part[] {
-  const history = path.join(root, 'history.jsonl');
   return [
-    { kind: 'lines', path: history, where: { session_id: ids }, orderBy: 'ts' },
+    { kind: 'lines', path: historyOf(root), where: { session_id: ids }, orderBy: 'ts' },
     { kind: 'lines', path: nameIndexOf(root), where: { id: ids }, orderBy: 'updated_at' },
   ];
 }
 
-async function sideFilesByThread({ root }: Store): Promise<Map<string | undefined, string[]>> {
+export async function sideFilesByThread({
+  root,
+}: Store): Promise<Map<string | undefined, string[]>> {
   const files = await Promise.all(
     SIDE_FOLDERS.map(async (folder) =>
       (await namesIn(path.join(root, folder))).map((name) => path.join(root, folder, name)),

@@ -6,6 +6,7 @@ import { databaseNotes } from '../../system/sqlite/unknown-tables';
 import { findDatabases, knownTables } from './databases';
 import { footprintsOf } from './footprint';
 import { listStore, type CodexSession } from './list';
+import { messagesOf, subagentMessagesOf } from './messages';
 import {
   activeFolderOf,
   AGENT_ID,
@@ -16,8 +17,11 @@ import {
   rootsOf,
   type Store,
 } from './places';
+import { renamingOf } from './rename';
 import { residueOf } from './residue';
+import { resumptionOf } from './resume';
 import { findRollouts } from './rollout-files';
+import { straysOf } from './strays';
 import { usageOf } from './usage';
 
 const NEWEST_TESTED_MINOR = 177;
@@ -56,6 +60,11 @@ export function codex(setup: AgentSetup): Agent<CodexSession> {
     usage: (sessions) => usageOf(env, sessions),
     callerSessionId: async ({ meta }) => textAt(meta, 'threadId') ?? env.variables.CODEX_THREAD_ID,
     footprints: footprintsOf,
+    messages: messagesOf,
+    sideMessages: subagentMessagesOf,
+    resumption: async (session) => resumptionOf(env, session),
+    renaming: async (session, name) => renamingOf(session, name, env.now()),
+    strays: (live) => straysOf(env, stores, live),
     residue: (purged, survivors) => residueOf(stores, purged, survivors),
   };
 }

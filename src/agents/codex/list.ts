@@ -18,6 +18,7 @@ export interface CodexSession extends StoredSession {
   store: Store;
   /** Oldest first. */
   segments: Segment[];
+  nameCell?: IndexedThread['nameCell'];
 }
 
 export async function listStore(store: Store, scan: Scan): Promise<CodexSession[]> {
@@ -71,10 +72,12 @@ function describe(store: Store, segments: Segment[], indexed: IndexedThread = {}
     bytes: sum(segments.map(({ bytes }) => bytes)),
     location,
     labels: labels.filter((label) => typeof label === 'string'),
+    empty: (!indexed.title && segments.every(({ facts }) => facts.empty)) || undefined,
     forkedFrom: fact('forkedFrom'),
     parentId: fact('parentId') ?? indexed.parentId,
     store,
     segments,
+    nameCell: indexed.nameCell,
   };
 }
 

@@ -17,8 +17,16 @@ export interface Store {
   databaseFolders: string[];
 }
 
+export function defaultStore({ home }: Machine): string {
+  return path.join(home, '.codex');
+}
+
+export function mainStore(machine: Machine): string {
+  return pathFromVariable(machine, 'CODEX_HOME') ?? defaultStore(machine);
+}
+
 export function findStores({ env, extraRoots }: AgentSetup): Store[] {
-  const main = pathFromVariable(env, 'CODEX_HOME') ?? path.join(env.home, '.codex');
+  const main = mainStore(env);
   // Two stores may share one `sessions` through a link; its threads must be listed once.
   const roots = uniqueBy([main, ...extraRoots(AGENT_ID)], (root) =>
     realPathOrSame(activeFolderOf(root)),
@@ -64,6 +72,10 @@ export function archiveOf(root: string): string {
 
 export function locksOf(root: string): string {
   return path.join(root, 'thread-writer-locks');
+}
+
+export function historyOf(root: string): string {
+  return path.join(root, 'history.jsonl');
 }
 
 export function nameIndexOf(root: string): string {

@@ -35,7 +35,9 @@ export async function residueOf(
   const kinOf = await kinFinder(survivors);
   const searches: Search[] = [];
   for (const session of purged) {
-    const rollouts = session.parts.flatMap((part) => rolloutAt(part.path) ?? []);
+    // Leftovers have no rollout among their parts, but their location names the thread.
+    const paths = unique([session.location, ...session.parts.map((part) => part.path)]);
+    const rollouts = paths.flatMap((file) => rolloutAt(file) ?? []);
     const remaining = await kinOf(session);
     searches.push({ session, rollouts, ids: rolloutIdsOf(rollouts), parts: [], remaining });
   }

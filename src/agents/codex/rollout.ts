@@ -10,6 +10,10 @@ const TAIL = 16 * 1024;
 const LONG_TAIL = 512 * 1024;
 export const LONGEST_TITLE = 400;
 const TURN_EVENTS = ['task_started', 'task_complete', 'turn_aborted'];
+/** The records, and the events, that a thread has before anything is said. */
+const SET_UP = ['session_meta', 'turn_context', 'world_state'];
+const SET_UP_EVENTS = [...TURN_EVENTS, 'thread_settings_applied', 'token_count'];
+const CONTEXT = /^(?:<environment_context>|<user_instructions>|# AGENTS\.md instructions)/;
 
 export interface RolloutFacts {
   cwd?: string;
@@ -22,6 +26,8 @@ export interface RolloutFacts {
   /** The rollout that holds the history before this one. */
   baseRolloutId?: string;
   firstPrompt?: string;
+  /** All of it was read, nothing was said, and it continues no other rollout. */
+  empty?: boolean;
   lastRecordAt?: number;
 }
 
@@ -39,6 +45,7 @@ export async function readRollout(file: string, size: number): Promise<RolloutFa
   const facts = factsIn(head);
   return {
     ...(facts.firstPrompt || head.whole ? facts : factsIn(ends.head(LONG_HEAD))),
+    empty: isEmpty(head, facts) || undefined,
     lastRecordAt: lastTimeIn(ends.tail(TAIL)),
   };
 }
@@ -83,6 +90,17 @@ function factsIn(head: JsonlWindow): RolloutFacts {
     baseRolloutId: textAt(meta, 'history_base', 'thread_id'),
     firstPrompt: firstPromptIn(head),
   };
+}
+
+function isEmpty(head: JsonlWindow, { cwd, baseRolloutId, firstPrompt }: RolloutFacts): boolean {
+  if (!head.whole || cwd === undefined || baseRolloutId || firstPrompt) return false;
+  return head.everyRecord(({ type, payload }) => {
+    if (type === 'event_msg') return SET_UP_EVENTS.includes(textAt(payload, 'type') ?? '');
+    if (type !== 'response_item') return SET_UP.some((each) => each === type);
+    const role = textAt(payload, 'role');
+    const isContext = (block: unknown): boolean => CONTEXT.test(textAt(block, 'text') ?? '');
+    return role === 'developer' || (role === 'user' && listAt(payload, 'content').every(isContext));
+  });
 }
 
 /** Prompts are read from events, since the first message in the user's role is injected context. */

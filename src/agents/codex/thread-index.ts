@@ -13,6 +13,8 @@ export interface IndexedThread {
   cwd?: string;
   updatedAt?: number;
   parentId?: string;
+  /** Where its row keeps a name. The rows of older releases have none. */
+  nameCell?: { database: string; column: 'name' | 'title' };
 }
 
 /** What cannot be read is a warning: the rollouts alone are enough for a list. */
@@ -42,7 +44,9 @@ function addRows(file: string, threads: Map<string, IndexedThread>): void {
   if (!database?.has('threads', 'id')) return;
   const present = new Set(database.columns('threads').map(({ name }) => name));
   const columns = [
-    ...['id', 'cwd', 'updated_at', 'updated_at_ms'].filter((name) => present.has(name)),
+    ...['id', 'cwd', 'updated_at', 'updated_at_ms', 'history_mode'].filter((name) =>
+      present.has(name),
+    ),
     // These hold a whole prompt.
     ...['name', 'title', 'preview']
       .filter((name) => present.has(name))
@@ -62,6 +66,9 @@ function addRows(file: string, threads: Map<string, IndexedThread>): void {
       cwd: textAt(row, 'cwd'),
       updatedAt: timeAt({ at: row.updated_at_ms ?? Number(row.updated_at) * 1000 }, 'at'),
       parentId: parents.get(row.id),
+      nameCell: present.has('name')
+        ? { database: file, column: row.history_mode === 'legacy' ? 'title' : 'name' }
+        : undefined,
     });
   }
 }

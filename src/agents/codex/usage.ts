@@ -9,6 +9,7 @@ import { projectKey, projectKeys, realPathOrSame } from '../../system/paths';
 import { findPrograms, type Located } from '../../system/processes';
 import { flockHolders, type FlockHolder } from '../../system/processes/flocks';
 import { filesBeingWritten } from '../../system/processes/open-files';
+import { DAY_MS } from '../../system/time';
 import type { CodexSession } from './list';
 import { AGENT_NAME, locksOf, storeHolding, UUID, type Store } from './places';
 import { isMidTurn, isPacked } from './rollout';
@@ -19,6 +20,8 @@ const LOCK = new RegExp(`^(${UUID})\\.lock$`);
 const CODEX =
   /^"?(?:(?:(?!\s["/-]).)*[\\/])?codex(?:-app-server|-(?:x86_64|aarch64)[\w-]*)?(?:\.exe)?"?(?:\s|$)/i;
 const SERVER = /(?:\s|codex-)(?:(?:app|mcp|exec)-server|daemon|remote-control)\b/;
+/** A process's start is worked out from the uptime, which may have stood still during sleep. */
+const CLOCK_DRIFT_MS = DAY_MS;
 
 /** A thread that a process has open. It may have no rollout yet. */
 interface Claim {
@@ -60,6 +63,26 @@ export async function usageOf(
     }
   }
   return usage;
+}
+
+/**
+ * Builds a test of whether a thread with no rollout may be open. A side conversation, or a new thread
+ * of an old release, need not have a lock. But only the process that made it can hold it.
+ */
+export async function unsavedThreadTest(
+  machine: Machine,
+  store: Store,
+): Promise<(threadId: string) => boolean> {
+  const locked = new Set((await lockedThreads(machine, store)).map(({ threadId }) => threadId));
+  const starts = (await findPrograms(machine, CODEX)).map(({ startedAt }) => startedAt);
+  return (threadId) =>
+    locked.has(threadId) || starts.some((start) => madeAt(threadId) >= start - CLOCK_DRIFT_MS);
+}
+
+/** A version 7 UUID starts with its time. Any other may have been made just now. */
+function madeAt(threadId: string): number {
+  if (threadId[14] !== '7') return Infinity;
+  return Number.parseInt(threadId.slice(0, 13).replace('-', ''), 16);
 }
 
 /** A kill leaves the lock file behind, so only the `flock` on it counts. */

@@ -3,9 +3,12 @@ import type { TrashedSession } from '../../core/agent';
 import { listAt, textAt, timeAt } from '../../system/json';
 import { messagesIn, promptOf, recordsOf, shellCommandIn, textsOf } from './messages';
 import { stemOf } from './places';
+import type { LoggedPrompt } from './prompt-log';
 
 const SAVED = /^Conversation checkpoint saved with tag: (.+)\.$/;
 const EDITING_TOOLS = ['write_file', 'replace'];
+/** A prompt is logged as it is typed, and recorded in the transcript once it is sent. */
+export const SENDING_MS = 60_000;
 
 /** What a session did that leaves traces with no session id. */
 export interface Activity {
@@ -31,6 +34,12 @@ export function trashedSources(session: TrashedSession): Source[] {
     const file = kind === 'owned' && isTranscript ? session.locate(name) : undefined;
     return file === undefined ? [] : { name, file };
   });
+}
+
+/** Whether it sent this prompt when it was logged, under whichever id. */
+export function hasSent({ prompts }: Activity, { message, timestamp }: LoggedPrompt): boolean {
+  const times = prompts.get(message.trim()) ?? [];
+  return times.some((time) => Math.abs(time - Date.parse(timestamp)) <= SENDING_MS);
 }
 
 export async function readActivity(sources: readonly Source[]): Promise<Activity> {

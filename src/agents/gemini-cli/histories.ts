@@ -3,12 +3,10 @@ import { lineDigest } from '../../core/parts/log';
 import { groupBy } from '../../system/collections';
 import { exists, filesIn, sha256 } from '../../system/files';
 import { readChunks, splitLines } from '../../system/lines';
+import { hasSent } from './activity';
 import { promptLogOf, shellHistoryOf } from './places';
 import { promptLogPart, readPromptLog, type LoggedPrompt } from './prompt-log';
 import { mentionedIn, senderFinder, type Site } from './purged';
-
-/** A prompt is logged as it is typed, and recorded in the transcript once it is sent. */
-const SENDING_MS = 60_000;
 
 export async function addPromptLog(site: Site): Promise<void> {
   const { folder, purged } = site;
@@ -32,13 +30,12 @@ async function addMisfiled(site: Site, log: readonly LoggedPrompt[]): Promise<vo
   const { folder, purged, others } = site;
   const ids = new Set(purged.map(({ session }) => session.sessionId));
   const sendersOf = senderFinder(purged);
-  for (const { sessionId, message, timestamp } of log) {
+  for (const logged of log) {
+    const { sessionId, message, timestamp } = logged;
     if (ids.has(sessionId)) continue;
-    const text = message.trim();
-    const isThen = (time: number): boolean => Math.abs(time - Date.parse(timestamp)) <= SENDING_MS;
-    for (const { activity, residue } of sendersOf([text])) {
-      if (!activity.prompts.get(text)?.some(isThen)) continue;
-      if ((await others()).some(({ prompts }) => prompts.get(text)?.some(isThen))) {
+    for (const { activity, residue } of sendersOf([message.trim()])) {
+      if (!hasSent(activity, logged)) continue;
+      if ((await others()).some((other) => hasSent(other, logged))) {
         const why = 'It holds a prompt that another session sent too, at about the same time.';
         residue.remaining.push({ path: promptLogOf(folder), why });
       } else {

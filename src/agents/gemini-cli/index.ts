@@ -4,6 +4,7 @@ import { exists } from '../../system/files';
 import { isBelow } from '../../system/paths';
 import { countOf } from '../../system/text';
 import { listEach } from '../list-each';
+import { conversationOf, sideMessagesOf } from './conversation';
 import { footprintsOf } from './footprint';
 import { hazardsOf } from './hazards';
 import { listStore, type GeminiSession } from './list';
@@ -18,14 +19,19 @@ import {
 } from './places';
 import { projectFolders } from './projects';
 import { residueOf } from './residue';
+import { resumptionOf } from './resume';
+import { sideFileFinder } from './side-files';
+import { straysOf } from './strays';
 import { runsIn, usageOf } from './usage';
 
 export function geminiCli(setup: AgentSetup): Agent<GeminiSession> {
   const { env } = setup;
   const stores = findStores(setup);
+  const sideFilesOf = sideFileFinder();
   return {
     id: AGENT_ID,
     name: AGENT_NAME,
+    sweeps: true,
     roots: () => stores.map(tempOf),
 
     trashHosts: () => stores,
@@ -47,11 +53,22 @@ export function geminiCli(setup: AgentSetup): Agent<GeminiSession> {
       ];
     },
 
-    list: (scan) => listEach(stores, scan, listStore),
+    list: (scan) => listEach(stores, scan, (store) => listStore(env, store, scan)),
     usage: (sessions) => usageOf(env, sessions),
     // Only hooks are given it.
     callerSessionId: async () => env.variables.GEMINI_SESSION_ID,
     footprints: footprintsOf,
+    messages: conversationOf,
+    sideMessages: (source) => sideMessagesOf(source, sideFilesOf),
+    resumption: async (session) => resumptionOf(env, session),
+
+    // Gemini shows the summary as the name, and writes one only where there is none.
+    async renaming({ copies: [copy] }, summary) {
+      if (!copy?.facts.projectHash || !copy.file.endsWith('.jsonl')) return [];
+      return [{ kind: 'append', path: copy.file, line: JSON.stringify({ $set: { summary } }) }];
+    },
+
+    strays: (live) => straysOf(env, stores, live),
     hazards: (restored) => hazardsOf(env, restored),
     residue: (purged, survivors) => residueOf(env, stores, purged, survivors),
 

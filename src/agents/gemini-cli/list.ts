@@ -2,11 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Scan, StoredSession } from '../../core/agent';
 import { groupBy, sum, unique } from '../../system/collections';
+import type { Machine } from '../../system/environment';
 import { isMissing, messageOf } from '../../system/errors';
 import { entriesOf } from '../../system/files';
 import { chatsOf, isDocument, isScanned, shortIdOf, stemOf } from './places';
 import { findProjects, projectFolders, type Project } from './projects';
 import { readPromptLog } from './prompt-log';
+import { retentionFinder, sweepOf } from './sweep';
 import { readTranscript, type TranscriptFacts } from './transcript';
 
 export interface Copy {
@@ -17,12 +19,17 @@ export interface Copy {
 }
 
 export interface GeminiSession extends StoredSession {
+  store: string;
   project: Project;
   /** Its transcripts in all the project's folders, with the one that Gemini resumes first. */
   copies: Copy[];
 }
 
-export async function listStore(store: string, scan: Scan): Promise<GeminiSession[]> {
+export async function listStore(
+  machine: Machine,
+  store: string,
+  scan: Scan,
+): Promise<GeminiSession[]> {
   const folders = await projectFolders(store, scan.warn);
   const found = new Map<string, Copy[]>();
   for (const folder of folders) {
@@ -37,10 +44,14 @@ export async function listStore(store: string, scan: Scan): Promise<GeminiSessio
     copiesIn(folder).flatMap(({ facts }) => facts.projectHash ?? []),
   );
   const sessions: GeminiSession[] = [];
+  const retentionIn = await retentionFinder(machine, store);
   for (const project of projects) {
     const copies = project.folders.flatMap(copiesIn);
+    if (copies.length === 0) continue;
+    const periodMs = await retentionIn(project.cwd);
     for (const [sessionId, own] of groupBy(copies, await identifier(project, copies))) {
-      sessions.push(sessionOf(sessionId, project, own.sort(resumedFirst)));
+      const session = sessionOf(sessionId, store, project, own.sort(resumedFirst));
+      sessions.push({ ...session, sweep: sweepOf(own, periodMs) });
     }
   }
   return sessions;
@@ -100,7 +111,12 @@ function resumedFirst(one: Copy, other: Copy): number {
   );
 }
 
-function sessionOf(sessionId: string, project: Project, copies: Copy[]): GeminiSession {
+function sessionOf(
+  sessionId: string,
+  store: string,
+  project: Project,
+  copies: Copy[],
+): GeminiSession {
   const { file, facts, modifiedAt } = copies[0] as Copy;
   const fact = <K extends keyof TranscriptFacts>(key: K): TranscriptFacts[K] =>
     copies.find((copy) => copy.facts[key] !== undefined)?.facts[key];
@@ -115,7 +131,9 @@ function sessionOf(sessionId: string, project: Project, copies: Copy[]): GeminiS
     projectNames: project.folders.map((folder) => path.basename(folder)),
     // Older releases kept subagents among the sessions, with nothing to name their parent.
     labels: facts.kind === 'subagent' ? ['subagent'] : undefined,
+    empty: copies.every((copy) => copy.facts.empty) || undefined,
     lineage: fact('firstMessage'),
+    store,
     project,
     copies,
   };

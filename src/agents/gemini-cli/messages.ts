@@ -41,6 +41,19 @@ export function shellCommandIn(prompt: string): string | undefined {
   return SHELL_RUN.exec(prompt)?.[1]?.replace(/\\([\\`])/g, '$1');
 }
 
+/** Whether a record is sure to hold nothing that was said: at most injected context, or a notice. */
+export function isSilent(record: JsonObject): boolean {
+  const isContext = (part: unknown): boolean => INJECTED.test(textAt(part, 'text') ?? '');
+  const isKnown = 'type' in record || 'projectHash' in record || '$set' in record;
+  return (
+    isKnown &&
+    messagesIn(record).every(
+      ({ type, content }) =>
+        type === 'info' || (type === 'user' && [content].flat().every(isContext)),
+    )
+  );
+}
+
 /** Whether Gemini counts the message as conversation. It sweeps a transcript that has none. */
 export function isConversation(message: JsonObject): boolean {
   if (message.type !== 'gemini') return promptOf(message) !== undefined;

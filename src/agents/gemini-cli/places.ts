@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { AgentSetup } from '../../core/agent';
 import { uniqueBy } from '../../system/collections';
-import { pathFromVariable } from '../../system/environment';
+import { pathFromVariable, type Machine } from '../../system/environment';
 import { realPathOrSame } from '../../system/paths';
 
 export const AGENT_ID = 'gemini-cli';
@@ -12,12 +12,19 @@ const TRANSCRIPT = /^(session-.+)\.jsonl?(?:\.(?:unreadable|tmp)-\d+)?$/;
 
 /** Folders like `~/.gemini`. */
 export function findStores({ env, extraRoots }: AgentSetup): string[] {
+  const stores = [mainStore(env), sandboxStore(env) ?? [], extraRoots(AGENT_ID)].flat();
+  return uniqueBy(stores, (store) => realPathOrSame(tempOf(store)));
+}
+
+export function mainStore(machine: Machine): string {
   // The variable replaces the home folder, not `.gemini`.
-  const home = pathFromVariable(env, 'GEMINI_CLI_HOME') ?? env.home;
-  const sandboxed = env.platform === 'darwin' ? [path.join(home, '.cache', '.gemini')] : [];
-  return uniqueBy([path.join(home, '.gemini'), ...sandboxed, ...extraRoots(AGENT_ID)], (store) =>
-    realPathOrSame(tempOf(store)),
-  );
+  return path.join(pathFromVariable(machine, 'GEMINI_CLI_HOME') ?? machine.home, '.gemini');
+}
+
+/** Where Gemini keeps the sessions that run in the sandbox of macOS. */
+export function sandboxStore(machine: Machine): string | undefined {
+  if (machine.platform !== 'darwin') return undefined;
+  return path.join(path.dirname(mainStore(machine)), '.cache', '.gemini');
 }
 
 /** Holds a folder for each project. Settings and credentials lie outside it. */

@@ -1,7 +1,7 @@
 import { parseObject, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
 import { FileEnds, type JsonlWindow } from '../../system/jsonl-window';
 import { shorten } from '../../system/text';
-import { messagesIn, promptOf, shellCommandIn } from './messages';
+import { isSilent, messagesIn, promptOf, shellCommandIn } from './messages';
 import { isDocument } from './places';
 
 /** The second is read only if the first leaves the title in doubt: a resume buries the summary. */
@@ -17,6 +17,9 @@ export interface TranscriptFacts {
   firstPrompt?: string;
   /** The id of the first prompt, which an import keeps. */
   firstMessage?: string;
+  /** All of it was read, and nothing was said. */
+  empty?: boolean;
+  startedAt?: number;
   lastMessageAt?: number;
   /** What Gemini's retention, and its choice among copies, go by. */
   lastUpdated?: number;
@@ -44,10 +47,12 @@ function fromLines(head: JsonlWindow, tail: JsonlWindow): TranscriptFacts {
   };
   const summary = latest('summary') ?? textAt(header, 'summary');
   const lastUpdated = latest('lastUpdated') ?? valueAt(header, 'lastUpdated');
+  const opened = head.first('"user"', opening);
   return {
     ...describe({ ...header, summary, lastUpdated }),
     sessionId: textAt(header, 'sessionId') ?? latest('sessionId'),
-    ...head.first('"user"', opening),
+    ...opened,
+    empty: (header && !opened && head.whole && head.everyRecord(isSilent)) || undefined,
     lastMessageAt: tail.last('"timestamp"', lastMessageTime),
   };
 }
@@ -56,8 +61,10 @@ function fromDocument(head: JsonlWindow, tail: JsonlWindow): TranscriptFacts {
   const start = head.bytes.toString('utf8');
   const end = head.whole ? start : tail.bytes.toString('utf8');
   const whole = head.whole ? parseObject(start) : undefined;
-  if (whole)
-    return { ...describe(whole), ...opening(whole), lastMessageAt: lastMessageTime(whole) };
+  if (whole) {
+    const empty = (Array.isArray(whole.messages) && isSilent(whole)) || undefined;
+    return { ...describe(whole), ...opening(whole), empty, lastMessageAt: lastMessageTime(whole) };
+  }
 
   // Gemini indents by two, so a part of the document can be closed after any message.
   const header = parseObject(`${start.slice(0, start.indexOf('"messages"'))}"messages":[]}`);
@@ -78,6 +85,7 @@ function describe(metadata: JsonObject): TranscriptFacts {
     projectHash: textAt(metadata, 'projectHash'),
     kind: textAt(metadata, 'kind'),
     summary: summary && shorten(summary, LONGEST_TITLE),
+    startedAt: timeAt(metadata, 'startTime'),
     lastUpdated: timeAt(metadata, 'lastUpdated'),
   };
 }

@@ -1,0 +1,80 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { parse } from 'jsonc-parser';
+import type { StoredSession } from '../../core/agent';
+import { pathFromVariable, type Machine } from '../../system/environment';
+import { isObject, valueAt, type JsonObject } from '../../system/json';
+import { DAY_MS } from '../../system/time';
+import type { Copy } from './list';
+import { folderOf, isHashFolder, isScanned, mainStore, sandboxStore } from './places';
+
+const DEFAULTS = { enabled: true, maxAge: '30d' };
+const UNIT_MS: Record<string, number> = {
+  h: DAY_MS / 24,
+  d: DAY_MS,
+  w: 7 * DAY_MS,
+  m: 30 * DAY_MS,
+};
+const SYSTEM_SETTINGS: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: '/Library/Application Support/GeminiCli/settings.json',
+  win32: 'C:\\ProgramData\\gemini-cli\\settings.json',
+};
+
+/** Builds a function that gives how long a project's sessions are kept, which may be `Infinity`. */
+export async function retentionFinder(
+  machine: Machine,
+  store: string,
+): Promise<(cwd: string | null) => Promise<number>> {
+  const systemFile =
+    pathFromVariable(machine, 'GEMINI_CLI_SYSTEM_SETTINGS_PATH') ??
+    SYSTEM_SETTINGS[machine.platform] ??
+    '/etc/gemini-cli/settings.json';
+  const defaultsFile =
+    pathFromVariable(machine, 'GEMINI_CLI_SYSTEM_DEFAULTS_PATH') ??
+    path.join(path.dirname(systemFile), 'system-defaults.json');
+  const userFolder = store === sandboxStore(machine) ? mainStore(machine) : store;
+  const [defaults, user, system] = await Promise.all(
+    [defaultsFile, path.join(userFolder, 'settings.json'), systemFile].map(retentionIn),
+  );
+  const periodWith = (project: JsonObject): number =>
+    periodOf({ ...DEFAULTS, ...defaults, ...user, ...project, ...system });
+  return async (cwd) => {
+    const project =
+      cwd === null ? {} : await retentionIn(path.join(cwd, '.gemini', 'settings.json'));
+    // A project's settings count only in the runs that trust its folder.
+    return Math.min(periodWith({}), periodWith(project));
+  };
+}
+
+/** One expired copy takes the others with it. Gemini no longer looks into hash-named folders. */
+export function sweepOf(copies: readonly Copy[], periodMs: number): StoredSession['sweep'] {
+  const times = copies
+    .filter(({ file }) => isScanned(file) && !isHashFolder(folderOf(file)))
+    .flatMap(({ facts }) => (facts.projectHash === undefined ? [] : (facts.lastUpdated ?? [])));
+  const at = Math.min(...times) + periodMs;
+  return Number.isFinite(at) ? { at, periodMs } : undefined;
+}
+
+async function retentionIn(file: string): Promise<JsonObject> {
+  try {
+    const text = (await fs.stat(file)).isFile() ? await fs.readFile(file, 'utf8') : '';
+    const retention = valueAt(parse(text), 'general', 'sessionRetention');
+    return isObject(retention) ? retention : {};
+  } catch {
+    return {};
+  }
+}
+
+/** Gemini removes nothing while the settings are invalid. */
+function periodOf({ enabled, maxAge, minRetention, maxCount }: JsonObject): number {
+  const period = durationOf(maxAge) ?? 0;
+  const isValid =
+    period >= (durationOf(minRetention) ?? DAY_MS) &&
+    !(typeof maxCount === 'number' && maxCount < 1);
+  return enabled && isValid ? period : Infinity;
+}
+
+function durationOf(value: unknown): number | undefined {
+  const [, count, unit = ''] = (typeof value === 'string' && /^(\d+)([hdwm])$/.exec(value)) || [];
+  return Number(count) * (UNIT_MS[unit] ?? 0) || undefined;
+}

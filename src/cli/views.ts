@@ -2,7 +2,7 @@ import { groupBy, sum, unique } from '../system/collections';
 import type { Diagnosis } from '../core/operations/doctor';
 import type { Suggestions } from '../core/operations/suggest';
 import type { Hit, Session, SessionDetail } from '../core/results';
-import { nameOf } from '../core/wording';
+import { expiryOf, nameOf } from '../core/wording';
 import { abbreviateHome } from '../system/environment';
 import { countOf, formatAge, formatBytes, formatDate, oneLine } from '../system/text';
 import type { Surroundings } from './surroundings';
@@ -36,7 +36,11 @@ export function sessionTable(
       : { heading: 'USED', cell: ({ updatedAt }) => formatAge(updatedAt, env.now()) },
     { heading: 'SIZE', cell: ({ bytes }) => formatBytes(bytes), alignRight: true },
     { heading: 'PROJECT', cell: ({ cwd }) => abbreviateHome(env, cwd ?? '-'), shrinkTo: 22 },
-    { heading: 'TITLE', cell: (session) => `${markOf(session)}${session.title}`, shrinkTo: 16 },
+    {
+      heading: 'TITLE',
+      cell: (session) => `${markOf(session, env.now())}${session.title}`,
+      shrinkTo: 16,
+    },
   ];
   const total = `${countOf(sessions.length, 'session')}, ${formatBytes(sum(sessions.map(({ bytes }) => bytes)))}`;
   return [
@@ -50,12 +54,13 @@ export function sessionTable(
   ];
 }
 
-function markOf({ activity, problem, pinned, sweepsAt }: Session): string {
+function markOf(session: Session, now: Date): string {
+  const { activity, problem, pinned } = session;
   const marks = [
     problem && 'stuck',
     activity !== 'closed' && activity,
     pinned && 'pinned',
-    sweepsAt && `expires ${formatDate(sweepsAt).slice(0, 10)}`,
+    expiryOf(session, now),
   ];
   return marks.map((mark) => (mark ? `[${mark}] ` : '')).join('');
 }

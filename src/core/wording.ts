@@ -1,6 +1,6 @@
-import { countOf, formatBytes, oneLine } from '../system/text';
+import { countOf, formatBytes, formatDate, oneLine } from '../system/text';
 import type { Message } from './conversation';
-import type { Outcome } from './results';
+import type { Outcome, Session } from './results';
 
 // How every surface puts outcomes and messages into words.
 
@@ -31,6 +31,12 @@ export function headingOf({ role, tool }: Pick<Message, 'role' | 'tool'>): strin
 /** The person's and the agent's own words are Markdown. The rest is plain text. */
 export function isSpoken({ role }: Message): boolean {
   return role === 'user' || role === 'assistant';
+}
+
+/** When its agent may remove it by itself, if that is soon. */
+export function expiryOf({ sweepsAt }: Session, now: Date): string | undefined {
+  if (sweepsAt === undefined) return undefined;
+  return `expires ${Date.parse(sweepsAt) < now.getTime() ? 'any time' : formatDate(sweepsAt).slice(0, 10)}`;
 }
 
 export function nameOf({ title, sessionId }: Pick<Outcome, 'title' | 'sessionId'>): string {

@@ -86,8 +86,7 @@ export class Changes implements FollowUps {
   }
 
   private async run(change: (controls: Controls) => Promise<Result>): Promise<Result> {
-    const result = await withControls(change);
-    await this.services.model.refresh();
+    const result = await this.services.model.follow(() => withControls(change));
     announce(this.services, result, this);
     return result;
   }

@@ -92,11 +92,7 @@ export function registerCommands(services: Services): vscode.Disposable {
     connect: () => connectAgent(services),
     disconnect: () => disconnectAgent(services),
     showLog: () => services.log.show(),
-    openWalkthrough: () =>
-      vscode.commands.executeCommand(
-        'workbench.action.openWalkthrough',
-        `${services.extension.extension.id}#start`,
-      ),
+    openWalkthrough: () => openWalkthrough(services),
   };
 
   const guarded =
@@ -114,4 +110,15 @@ export function registerCommands(services: Services): vscode.Disposable {
       vscode.commands.registerCommand(`sessionRegistry.${verb}`, guarded(handler)),
     ),
   );
+}
+
+async function openWalkthrough({ extension }: Services): Promise<void> {
+  const open = (): Thenable<unknown> =>
+    vscode.commands.executeCommand(
+      'workbench.action.openWalkthrough',
+      `${extension.extension.id}#start`,
+    );
+  // VS Code registers walkthroughs only as it first opens one, and shows its own that time.
+  await open();
+  await open();
 }

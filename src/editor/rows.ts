@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Activity, PendingCleanup, Session } from '../core/results';
+import { expiryOf } from '../core/wording';
 import { sum } from '../system/collections';
 import { countOf, formatAge, formatBytes, formatDate, oneLine } from '../system/text';
 import { forLabel } from './escape';
@@ -22,14 +23,14 @@ export function totalOf(sessions: readonly Session[]): string {
 }
 
 export function summaryOf(session: Session): string {
-  const { activity, agentName, bytes, deletedAt, problem, updatedAt, sweepsAt } = session;
-  const sweep = sweepsAt && `expires ${formatDate(sweepsAt).slice(0, 10)}`;
+  const { activity, agentName, bytes, deletedAt, problem, updatedAt } = session;
+  const now = new Date();
   const facts = deletedAt
     ? [problem && 'needs attention', formatDate(deletedAt), formatBytes(bytes), agentName]
     : [
         MARKS[activity].word,
-        sweep,
-        formatAge(updatedAt, new Date()),
+        expiryOf(session, now),
+        formatAge(updatedAt, now),
         formatBytes(bytes),
         agentName,
       ];

@@ -31,7 +31,7 @@ export class SearchView implements vscode.TreeDataProvider<Row>, vscode.Disposab
   hits: Hit[] = [];
 
   constructor(private readonly services: Pick<Services, 'registry' | 'model'>) {
-    this.following = services.model.onDidChange(() => this.follow());
+    this.following = services.model.onDidSettle(() => this.follow());
   }
 
   async ask(): Promise<void> {

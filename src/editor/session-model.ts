@@ -16,6 +16,10 @@ export interface Snapshot {
 export class SessionModel implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
+  private readonly settled = new vscode.EventEmitter<void>();
+  /** As `onDidChange`, but not while a session may be between its store and the Trash, and so in neither list. */
+  readonly onDidSettle = this.settled.event;
+  private changesUnderWay = 0;
   current?: Snapshot;
   private copies?: Map<string, Session[]>;
   private wantsLive = false;
@@ -84,8 +88,20 @@ export class SessionModel implements vscode.Disposable {
     }));
   }
 
+  /** Runs a change, and resolves once the listing shows it. */
+  async follow<T>(change: () => Promise<T>): Promise<T> {
+    this.changesUnderWay++;
+    try {
+      return await change();
+    } finally {
+      await this.refresh();
+      if (--this.changesUnderWay === 0) this.settled.fire();
+    }
+  }
+
   dispose(): void {
     this.changed.dispose();
+    this.settled.dispose();
   }
 
   private async load(): Promise<void> {
@@ -112,5 +128,6 @@ export class SessionModel implements vscode.Disposable {
     };
     this.copies = undefined;
     this.changed.fire();
+    if (this.changesUnderWay === 0) this.settled.fire();
   }
 }

@@ -166,6 +166,19 @@ export class Workbench {
     return this.page.frameLocator('iframe.webview.ready:visible').frameLocator('#active-frame');
   }
 
+  /** Needs the setting `window.autoDetectColorScheme`. */
+  async screenshotInBothThemes(name: string) {
+    for (const colorScheme of ['dark', 'light'] as const) {
+      await this.page.emulateMedia({ colorScheme });
+      await this.page
+        .locator(`.monaco-workbench.${colorScheme === 'dark' ? 'vs-dark' : 'vs'}`)
+        .waitFor();
+      // A webview gets the theme a moment after the window.
+      await this.page.waitForTimeout(500);
+      await this.screenshot(`${name}-${colorScheme}`);
+    }
+  }
+
   /** Saved for a person to look at; no test compares pixels. */
   async screenshot(name: string) {
     await this.page.screenshot({ path: path.join(PROJECT, '.test-output', `${name}.png`) });

@@ -12,13 +12,10 @@ import { eventually } from '../support/wait';
 const daysAgo = (days: number) => new Date(Date.now() - days * DAY_MS);
 const record = (type: string, content: unknown) => ({ type, message: { content } });
 
-// `UI_THEME='Default Light Modern'` gives the screenshots in another theme.
-const theme = process.env.UI_THEME ?? 'Default Dark Modern';
-
 describe('deciding what to delete', () => {
   const window = sharedWindow({
     settings: {
-      'workbench.colorTheme': theme,
+      'window.autoDetectColorScheme': true,
       'sessionRegistry.trashReminderMB': 5,
       'terminal.integrated.defaultProfile.linux': 'plain',
       'terminal.integrated.profiles.linux': {
@@ -50,12 +47,12 @@ describe('deciding what to delete', () => {
     await ui.webview.locator('article.user strong', { hasText: 'total' }).waitFor();
     assert.equal(await ui.webview.locator('img, a[href^="command"]').count(), 0);
     assert.ok(!(await ui.webview.getByText('folded-away').isVisible()));
-    await ui.screenshot('reader');
+    await ui.screenshotInBothThemes('reader');
     await ui.webview.getByText('Tool result: Bash').click();
     await ui.webview.getByText('folded-away').waitFor();
     await ui.webview.getByText('What a delete takes').click();
     await ui.webview.getByRole('row', { name: /history\.jsonl.*its lines move/ }).waitFor();
-    await ui.screenshot('footprint');
+    await ui.screenshotInBothThemes('footprint');
 
     assert.equal(await ui.webview.getByText('Step 149.').count(), 0);
     await ui.webview.getByText('Step 94.').scrollIntoViewIfNeeded();
@@ -121,7 +118,7 @@ describe('deciding what to delete', () => {
     await ui.sessions.clickTitleIcon('Delete All Shown');
     await ui.answer('Move to Trash');
     await ui.notification(/“Cart c”: It is pinned/).waitFor();
-    await ui.screenshot('filter');
+    await ui.screenshotInBothThemes('filter');
     await ui.sessions.clickTitleIcon('Clear Filter');
     await ui.sessions.shows(['shop', 'Login', 'Cart c']);
   });
@@ -151,9 +148,13 @@ describe('deciding what to delete', () => {
     ]);
     await ui.results.click('ZÜRICH "DEPOT"');
     await ui.webview.locator('h1', { hasText: 'Codex' }).waitFor();
-    await ui.screenshot('search');
+    await ui.screenshotInBothThemes('search');
     await ui.results.clickTitleIcon('Delete All Found');
     assert.match(await ui.answer('Move to Trash'), /Move 2 sessions[^]*"Live"[^]*"Codex"/);
+    await ui.results
+      .row('Codex')
+      .locator('.custom-view-tree-node-item-icon.codicon-trash')
+      .waitFor();
     await command('Empty Trash');
     await ui.answer('Purge');
     await ui.results.shows([]);
@@ -210,7 +211,7 @@ describe('deciding what to delete', () => {
     await ui.webview.getByText('Older than 90 days').click();
     await ui.webview.getByRole('checkbox', { name: /^Old but dear/ }).uncheck();
     await ui.webview.getByText('3 ticked, 0.4 MB').waitFor();
-    await ui.screenshot('clean-up');
+    await ui.screenshotInBothThemes('clean-up');
     await press('Move to Trash…');
     assert.match(
       await ui.answer('Move to Trash'),
@@ -249,7 +250,7 @@ describe('deciding what to delete', () => {
     await ui.webview.getByRole('button', { name: 'Trash 1 session · 6.0 MB' }).waitFor();
     await press('api 1 session · 5.0 MB');
     await ui.sessions.shows(['api', 'There']);
-    await ui.screenshot('storage');
+    await ui.screenshotInBothThemes('storage');
     await ui.webview.getByRole('button', { name: /^Codex/ }).click();
     await ui.sessions.shows(['shop', 'Codex']);
     await ui.webview.getByRole('button', { name: /^Under 7 days/ }).click();
@@ -290,13 +291,13 @@ describe('deciding what to delete', () => {
     await ui.webview.getByText('2 ticked').waitFor();
     assert.equal(await ui.webview.getByText(`github: ${key.slice(0, 6)}••••••••`).count(), 2);
     assert.ok(!(await ui.webview.locator('html').innerHTML()).includes(key.slice(6, 20)));
-    await ui.screenshot('secrets');
+    await ui.screenshotInBothThemes('secrets');
     await press('Purge…');
     await ui.answer('Delete Permanently');
     await ui.page.locator('.tab', { hasText: 'Secrets' }).waitFor({ state: 'detached' });
     await ui.webview.getByText('They stand nowhere else').waitFor();
     await ui.webview.getByText('Rotate each key').waitFor();
-    await ui.screenshot('rotate');
+    await ui.screenshotInBothThemes('rotate');
     await ui.sessions.shows(['shop', 'Harmless']);
     assert.deepEqual(home.traces(key.slice(6)), []);
   });
@@ -305,7 +306,7 @@ describe('deciding what to delete', () => {
     const { ui } = window;
     await command('Open Walkthrough');
     await ui.page.locator('.getting-started-step', { hasText: 'Find leaked keys' }).click();
-    await ui.screenshot('walkthrough');
+    await ui.screenshotInBothThemes('walkthrough');
     await ui.page.locator('.getting-started-step.expanded').getByText('Find Secrets').click();
     await ui.notification('No secrets were recognised').waitFor();
   });

@@ -34,7 +34,7 @@ export class Reader {
     // The focus stays in the tree, so that the arrow and Delete keys go on working there.
     if (!this.page) {
       this.page = new Page('reader', '', (event) => this.handle(event), true);
-      this.following = model.onDidChange(() => void this.follow());
+      this.following = model.onDidSettle(() => void this.follow());
     } else this.page.panel.reveal(undefined, true);
     this.shown = { session: first.session, nextOffset: first.nextOffset };
     this.page.panel.title = forLabel(shorten(first.session.title, 30));

@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import path from 'node:path';
+import { byId, YES } from '../support/answers';
 import { filesBelow, read } from '../support/files';
 import { newHome, type TestHome } from '../support/home';
 import { eventually } from '../support/wait';
@@ -56,12 +58,13 @@ describe('the real DeepSeek Harness', function () {
     };
   });
 
-  it('finds a restored session in its workspace and archive, and a fork keeps its image and spill', async () => {
+  it('is read and searched, finds a restored session in its workspace and archive, and a fork keeps its image and spill', async () => {
     const home = newHome();
     const { model, withHost } = await realDsh(home);
     const { id, fork, workspaces } = await withHost(async (host) => {
       const sessionId = await host.create();
-      await host.prompt(sessionId, model.script(printing('CANARY-spill')), PIXEL);
+      const cue = model.script(printing('CANARY-spill'), { text: 'All finished.' });
+      await host.prompt(sessionId, `${cue} Print it.`, PIXEL);
       const forked = await host.call('session.fork', { sessionId });
       await host.call('workspace.archiveSession', { sessionId });
       return {
@@ -76,6 +79,17 @@ describe('the real DeepSeek Harness', function () {
     ];
     const before = blobs();
     assert.equal(before.length, 3);
+
+    const registry = home.registry();
+    const { messages } = await registry.read({ ref: { id } });
+    assert.deepEqual(
+      messages.map(({ role, tool }) => tool ?? role),
+      ['user', 'bash', 'bash', 'assistant'],
+    );
+    assert.match(messages[0].text, /Print it\.\n\[image\]/);
+    assert.equal(messages[3].text, 'All finished.');
+    const { sessions } = await registry.search({ text: 'all FINISHED' });
+    assert.deepEqual(sessions.map(({ sessionId }) => sessionId).sort(), [id, fork].sort());
 
     assert.equal((await outcomeOf(home, 'delete', id)).outcome, 'deleted');
     assert.ok(!read(home.path('.dsh', 'storages', 'workspace.json')).includes(id));
@@ -111,6 +125,27 @@ describe('the real DeepSeek Harness', function () {
     await host.stop();
     assert.deepEqual((await home.json('doctor')).pendingCleanups, []);
     assert.deepEqual([home.traces('CANARY-main'), home.traces(id)], [[], []]);
+  });
+
+  it('starts with its other session once the leftovers of a removed folder are purged', async () => {
+    const home = newHome();
+    const { withHost } = await realDsh(home);
+    const [gone, kept] = await withHost(async (host) => {
+      const ids = [await host.create(), await host.create()];
+      for (const id of ids) await host.prompt(id, 'Hello');
+      return ids;
+    });
+    const registry = home.registry();
+    fs.rmSync((await home.json('show', gone)).location, { recursive: true });
+    const { groups } = await registry.suggest();
+    assert.deepEqual(
+      groups.flatMap(({ id, sessions }) => sessions.map(({ sessionId }) => [id, sessionId])),
+      [['leftovers', gone]],
+    );
+    await registry.delete({ select: byId(gone), strays: true, purge: true }, YES);
+    assert.deepEqual(home.traces(gone), []);
+    const workspaces = await withHost(({ call }) => call('workspace.list'));
+    assert.ok(JSON.stringify(workspaces).includes(kept));
   });
 
   it('may have its session open during a headless run', async () => {

@@ -77,10 +77,23 @@ describe('the real OpenCode', function () {
     };
   });
 
-  it('names a fork at the purge, and leaves nothing once that is purged too', async () => {
+  it('is read, searched and renamed, names a fork at the purge, and leaves nothing once that is purged too', async () => {
     const home = newHome();
-    const { model, converse, longOutput } = await realOpenCode(home);
-    const id = await converse(`${model.script(longOutput('CANARY-main'))} CANARY-main`);
+    const { model, run, converse, longOutput } = await realOpenCode(home);
+    const cue = model.script(longOutput('CANARY-main'), { text: 'All finished.' });
+    const id = await converse(`${cue} CANARY-main`);
+    const registry = home.registry();
+    const { messages } = await registry.read({ ref: { id } });
+    assert.deepEqual(
+      messages.map(({ role }) => role),
+      ['user', 'tool-call', 'tool-result', 'assistant'],
+    );
+    assert.match(messages[0].text, /CANARY-main/);
+    assert.equal(messages[3].text, 'All finished.');
+    assert.equal((await registry.search({ text: 'all FINISHED' })).sessions[0].sessionId, id);
+    assert.equal(await registry.rename({ ref: { id }, title: 'A new name' }), 'natively');
+    assert.match((await run('session', 'list')).stdout, /A new name/);
+
     const fork = await converse('--session', id, '--fork', 'again');
     const { remaining, blobResults } = await outcomeOf(home, 'delete', id, '--purge');
     assert.ok(remaining.some(({ why }: Remaining) => why.includes(fork)));
@@ -101,14 +114,18 @@ describe('the real OpenCode', function () {
     assert.equal((await outcomeOf(home, 'delete', id)).outcome, 'deleted');
   });
 
-  it('may be open in the terminal interface, whose prompt history a purge clears', async () => {
+  it('is resumed and may be open in the terminal interface, whose prompt history a purge clears', async () => {
     const home = newHome();
-    const { model, program, cwd } = await realOpenCode(home);
-    const terminal = openTerminal(home, cwd, [program]);
-    await terminal.shows(/Ask anything/);
+    const { model, program, cwd, converse } = await realOpenCode(home);
+    const begun = await converse(model.script({ text: 'An earlier reply.' }));
+    const resumption = await home.registry().resumption({ id: begun });
+    assert.ok('program' in resumption);
+    const terminal = openTerminal(home, cwd, [program, ...resumption.args]);
+    await terminal.shows(/An earlier reply/);
     await terminal.type(`${model.script({ text: 'All finished.' })} CANARY-main`);
     await terminal.shows(/All finished/);
     const id = await becomes(home, 'unknown');
+    assert.equal(id, begun);
     assert.match(home.traces('CANARY-main').join(), /prompt-history/);
     assert.equal((await outcomeOf(home, 'delete', id)).code, 'session/delete-live');
     const { outcome, cleanupPending } = await outcomeOf(home, 'delete', id, '--force', '--purge');

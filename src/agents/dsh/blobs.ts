@@ -6,7 +6,7 @@ import { splitLines, upToScanLimit } from '../../system/lines';
 import { readLog } from './frames';
 import { projectFolders } from './list';
 import { logsIn } from './log';
-import { attachmentsOf, idOfName, storeOf, type Places } from './places';
+import { attachmentsOf, idOfName, storeOf, TEMP_MARKER, type Places } from './places';
 import { findSpills, type Spills } from './spills';
 
 const REFERENCE =
@@ -42,6 +42,15 @@ export function blobFinder(spills: Spills, reach: Reach): (folder: string) => Pr
     );
     return unique([...spilled, ...others]);
   };
+}
+
+/** As `blobFinder`, for when only what lies in the temp folder matters. With none there, it reads no log. */
+export function spillFinder(machine: Machine, temp: string): (folder: string) => Promise<string[]> {
+  const finderOf = memoize(async () => {
+    const spills = await findSpills(machine, temp);
+    return spills.spills.size + spills.outputs.size > 0 ? blobFinder(spills, 'handed') : undefined;
+  });
+  return async (folder) => (await finderOf(temp))?.(folder) ?? [];
 }
 
 /** Reads the stores afresh: a folder that a listing skips with a warning must fail here. */
@@ -83,7 +92,7 @@ async function referencesIn(file: string, reach: Reach): Promise<Set<string>> {
   const chunks = reach === 'handed' ? upToScanLimit(readLog(file)) : readLog(file);
   for await (const lines of splitLines(chunks)) {
     for (const { bytes } of lines) {
-      if (!bytes.includes('sha256:') && !bytes.includes('dsh-s')) continue;
+      if (!bytes.includes('sha256:') && !bytes.includes(TEMP_MARKER)) continue;
       const line = bytes.toString('latin1');
       const spillsCount = reach === 'mentioned' || HANDED_OVER.test(line);
       for (const [, digest, spill, output] of line.matchAll(REFERENCE)) {

@@ -53,6 +53,16 @@ export async function* unpackFrames(
   return Math.max(done, bytes.length - MAGIC.length + 1);
 }
 
+/** Whether the bytes are whole frames and nothing else, so that unpacking them loses nothing. */
+export function isIntact(bytes: Buffer): boolean {
+  for (let start = 0; start < bytes.length;) {
+    const end = frameEnd(bytes, start);
+    if (end === undefined || !unpackAtOnce(bytes.subarray(start, end))) return false;
+    start = end;
+  }
+  return true;
+}
+
 /** Walks a frame's block headers (RFC 8878). `undefined` when it goes on beyond the bytes. */
 function frameEnd(bytes: Buffer, start: number): number | undefined {
   const descriptor = bytes[start + MAGIC.length] ?? 0;

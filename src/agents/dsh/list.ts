@@ -42,7 +42,7 @@ async function readSession(
   location: string,
   scan: Scan,
 ): Promise<DshSession | undefined> {
-  const [log] = logsIn(location);
+  const [log, older] = logsIn(location);
   const stats = log && fs.lstatSync(log.file, { throwIfNoEntry: false });
   if (!log || !stats) return undefined;
   let facts: LogFacts = {};
@@ -62,6 +62,8 @@ async function readSession(
     bytes: stats.size,
     location,
     projectNames: [path.basename(path.dirname(location))],
+    // An older generation was not read.
+    empty: (facts.empty && !older) || undefined,
     lineage: facts.firstMessage,
     ...(facts.isSubagent ? { parentId: facts.parentSession } : { forkedFrom: facts.parentSession }),
     store,

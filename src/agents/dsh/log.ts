@@ -3,7 +3,7 @@ import path from 'node:path';
 import { unlessMissingSync } from '../../system/errors';
 import { listAt, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
 import { FileEnds, JsonlWindow } from '../../system/jsonl-window';
-import { isPacked, unpackFrames } from './frames';
+import { isIntact, isPacked, unpackFrames } from './frames';
 
 const LOG_NAME = /^session(?:\.v(\d+))?\.jsonl(?:\.zstd)?$/;
 /** How much of each end of a log a listing reads, and how much of that it unpacks. */
@@ -11,6 +11,17 @@ const PACKED_WINDOW = 48 * 1024;
 const PLAIN_WINDOW = 256 * 1024;
 const LARGEST_UNPACKED = 2 * 1024 * 1024;
 const LONGEST_TITLE = 300;
+/** All that a session logs before anything is said in it. */
+const SETTINGS = new Set<unknown>([
+  'session',
+  'session/title',
+  'session/end-seed',
+  'agent-preset/selected',
+  'approval/policy',
+  'permission/preset',
+  'plan/mode',
+  'sandbox/mode',
+]);
 
 export interface Log {
   file: string;
@@ -37,6 +48,7 @@ export interface LogFacts {
   midTurn?: boolean;
   /** Its middle was not read, so a later title may stand there. */
   partial?: boolean;
+  empty?: boolean;
 }
 
 /** The logs in a session's folder, newest generation first. The Harness goes by that one. */
@@ -49,7 +61,8 @@ export function logsIn(folder: string): Log[] {
 }
 
 export async function readFacts(log: string, size: number): Promise<LogFacts> {
-  const [head, tail] = await readEnds(log, size);
+  using ends = new FileEnds(log, size);
+  const [head, tail] = await readEnds(log, ends);
   const header = head.first('"session"', (record) =>
     record.type === 'session' ? record : undefined,
   );
@@ -59,6 +72,12 @@ export async function readFacts(log: string, size: number): Promise<LogFacts> {
       : undefined,
   );
   const promptTexts = listAt(prompt, 'content').flatMap((part) => textAt(part, 'text') ?? []);
+  const empty =
+    header !== undefined &&
+    prompt === undefined &&
+    head.whole &&
+    head.everyRecord(({ type }) => SETTINGS.has(type)) &&
+    (!isPacked(log) || isIntact(ends.head(PACKED_WINDOW).bytes));
   return {
     createdAt: timeAt(header, 'createdAt'),
     cwd: textAt(header, 'cwd'),
@@ -70,6 +89,7 @@ export async function readFacts(log: string, size: number): Promise<LogFacts> {
     lastEventAt: tail.last('"time"', (record) => timeAt(record, 'time')),
     midTurn: tail.last('"turn', isMidTurn),
     partial: !head.whole,
+    empty,
   };
 }
 
@@ -83,8 +103,7 @@ function isMidTurn(record: JsonObject): boolean | undefined {
   return valueAt(record, 'data', 'turn') === undefined ? undefined : record.type !== 'turn/end';
 }
 
-async function readEnds(log: string, size: number): Promise<[JsonlWindow, JsonlWindow]> {
-  using ends = new FileEnds(log, size);
+async function readEnds(log: string, ends: FileEnds): Promise<[JsonlWindow, JsonlWindow]> {
   if (!isPacked(log)) return [ends.head(PLAIN_WINDOW), ends.tail(PLAIN_WINDOW)];
   const head = await unpack(ends.head(PACKED_WINDOW));
   return [head, head.whole ? head : await unpack(ends.tail(PACKED_WINDOW))];

@@ -1,9 +1,8 @@
-import path from 'node:path';
 import { unique } from '../../system/collections';
-import { foldersIn, readJson } from '../../system/files';
+import { readJson } from '../../system/files';
 import { valueAt } from '../../system/json';
-import { wordsIn } from '../../system/lines';
 import type { DshSession } from './list';
+import { patchedPlugins } from './patches';
 import { unitsOf } from './storages';
 
 const LATEST_GENERATION = 4;
@@ -27,11 +26,8 @@ export async function notesOn(store: string, sessions: readonly DshSession[]): P
   if (typeof version === 'number' && version !== REGISTRY_VERSION) {
     notes.push(`workspace.json has version ${version}, which is not known.`);
   }
-  for (const folder of [store, ...(await foldersIn(path.join(store, 'profiles')))]) {
-    const patch = path.join(folder, 'cordis.patch.yml');
-    for (const plugin of await wordsIn(patch, STORING_PLUGINS)) {
-      notes.push(`${patch} configures ${plugin}. What that keeps elsewhere is not found.`);
-    }
+  for (const { patch, plugin } of await patchedPlugins(store, STORING_PLUGINS)) {
+    notes.push(`${patch} configures ${plugin}. What that keeps elsewhere is not found.`);
   }
   return notes;
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { AgentSetup } from '../../core/agent';
 import { uniqueBy } from '../../system/collections';
-import { pathFromVariable } from '../../system/environment';
+import { pathFromVariable, type Environment } from '../../system/environment';
 import { realPathOrSame } from '../../system/paths';
 
 export const AGENT_ID = 'dsh';
@@ -10,6 +10,8 @@ export const AGENT_NAME = 'DeepSeek Harness';
 /** How the folders begin that each process makes in the temp folder, for long tool output. */
 export const SPILL_PREFIX = 'dsh-spill-';
 export const OUTPUT_PREFIX = 'dsh-subprocess-';
+/** What both begin with. */
+export const TEMP_MARKER = 'dsh-s';
 
 export interface Places {
   /** Folders like `~/.dsh`. */
@@ -17,8 +19,12 @@ export interface Places {
   temp: string;
 }
 
+export function usualStore({ home }: Environment): string {
+  return path.join(home, '.dsh');
+}
+
 export function findPlaces({ env, extraRoots }: AgentSetup): Places {
-  const main = pathFromVariable(env, 'DSH_HOME') ?? path.join(env.home, '.dsh');
+  const main = pathFromVariable(env, 'DSH_HOME') ?? usualStore(env);
   return {
     stores: uniqueBy([main, ...extraRoots(AGENT_ID)], (store) => realPathOrSame(sessionsOf(store))),
     temp: env.tmpdir,

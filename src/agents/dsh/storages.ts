@@ -8,7 +8,7 @@ import { idOfName, storagesOf } from './places';
 export const SESSIONS_TABLE = ['tables', 'sessions'];
 export const ARCHIVED = ['global', 'archivedSessionIds'];
 export const PINNED = ['global', 'pinnedSessionIds'];
-const WORKSPACES = ['tables', 'workspaces'];
+export const WORKSPACES = ['tables', 'workspaces'];
 
 export interface Units {
   registry: string;

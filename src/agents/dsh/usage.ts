@@ -18,8 +18,12 @@ function isHost({ commandLine }: Located): boolean {
   return !HEADLESS.test(commandLine);
 }
 
+export function runningHarnesses(machine: Machine): Promise<Located[]> {
+  return findPrograms(machine, HARNESS);
+}
+
 export async function runningHosts(machine: Machine): Promise<Located[]> {
-  return (await findPrograms(machine, HARNESS)).filter(isHost);
+  return (await runningHarnesses(machine)).filter(isHost);
 }
 
 export function describeProcess({ pid }: { pid: number }): string {
@@ -35,7 +39,7 @@ export async function usageOf(
     machine.platform === 'win32' ? [] : sessions.filter((each) => fs.existsSync(lockOf(each))),
   );
   const locks = await flockHolders(machine, [...locking].map(lockOf));
-  const running = locking.size < sessions.length ? await findPrograms(machine, HARNESS) : [];
+  const running = locking.size < sessions.length ? await runningHarnesses(machine) : [];
   const usage = new Map<DshSession, Usage>();
   for (const session of sessions) {
     const found = locking.has(session)

@@ -1,14 +1,16 @@
 import path from 'node:path';
 import type { TrashedSession } from '../../core/agent';
-import { namesIn, readJson } from '../../system/files';
-import { listAt, parseJson, textAt, timeAt, valueAt } from '../../system/json';
-import { isInfoFile, isMessageFile, messageFolderOf, partFolderOf } from './json-layouts';
-
-/** One part of a message: a text, a tool call and so on. */
-export interface MessagePart {
-  role: string | undefined;
-  part: unknown;
-}
+import { namesIn } from '../../system/files';
+import { listAt, textAt, timeAt, valueAt } from '../../system/json';
+import type { Sieve } from '../../system/sift';
+import {
+  isInfoFile,
+  isMessageFile,
+  messageFolderOf,
+  partFolderOf,
+  readRecord,
+} from './json-layouts';
+import { dataOf, headingOf, type MessagePart } from './message-rows';
 
 export interface ToolCall {
   start: number;
@@ -18,23 +20,26 @@ export interface ToolCall {
 }
 
 const LONGEST_INPUT = 20_000;
+const LARGEST_RECORD = 256 * 1024 * 1024;
 
 /** The parts of a session in a JSON layout. `locate` says where a path's content is now. */
 export async function* partsInFiles(
   infoFile: string,
   locate: (original: string) => string | undefined = (original) => original,
+  sieve?: Sieve,
 ): AsyncGenerator<MessagePart> {
   const jsonIn = async (original: string): Promise<string[]> => {
     const folder = locate(original);
-    return folder ? (await namesIn(folder)).map((name) => path.join(folder, name)) : [];
+    return folder ? (await namesIn(folder)).sort().map((name) => path.join(folder, name)) : [];
   };
   for (const file of (await jsonIn(messageFolderOf(infoFile))).filter(isMessageFile)) {
-    const message = await readJson(file);
-    const role = textAt(message, 'role');
+    const message = readRecord(file, LARGEST_RECORD);
+    const { role, at, closing } = headingOf(message);
     // The first releases kept the parts in the message.
-    for (const part of listAt(message, 'parts')) yield { role, part };
+    for (const part of listAt(message, 'parts')) yield { role, at, part };
     for (const partFile of await jsonIn(partFolderOf(infoFile, file)))
-      yield { role, part: await readJson(partFile) };
+      yield { role, at, part: readRecord(partFile, LARGEST_RECORD, sieve) };
+    yield* closing;
   }
 }
 
@@ -48,18 +53,16 @@ export function infoFilesOf({ parts }: TrashedSession): string[] {
 
 /** The parts of a trashed session and its subagents, from every copy. */
 export async function* partsInTrash(session: TrashedSession): AsyncGenerator<MessagePart> {
-  const dataOf = ({ data }: Record<string, unknown>): unknown =>
-    typeof data === 'string' ? parseJson(data) : undefined;
   for (const database of databasesIn(session)) {
     const roles = new Map<unknown, string | undefined>();
     for await (const { row } of session.savedRows(database, 'message'))
-      roles.set(row.id, textAt(dataOf(row), 'role'));
+      roles.set(row.id, textAt(dataOf(row.data), 'role'));
     for await (const { row } of session.savedRows(database, 'part'))
-      yield { role: roles.get(row.message_id), part: dataOf(row) };
+      yield { role: roles.get(row.message_id), part: dataOf(row.data) };
     for await (const { row } of session.savedRows(database, 'session_message'))
       yield {
         role: textAt(row, 'type'),
-        part: { type: 'text', text: textAt(dataOf(row), 'text') },
+        part: { type: 'text', text: textAt(dataOf(row.data), 'text') },
       };
   }
   for (const file of infoFilesOf(session))

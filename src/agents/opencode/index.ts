@@ -7,8 +7,11 @@ import { footprintsOf } from './footprint';
 import { infoFolders } from './json-layouts';
 import { listStore } from './list';
 import { AGENT_ID, AGENT_NAME, databasesOf, findPlaces, rootsOf, type Store } from './places';
+import { reader } from './reader';
 import { residueOf } from './residue';
+import { resumptionOf } from './resumption';
 import type { OpenCodeSession } from './session';
+import { straysOf } from './strays';
 import { KNOWN_TABLES } from './tables';
 import { outputsInUse } from './tool-output';
 import { unsettledCheck } from './unsettled';
@@ -54,6 +57,19 @@ export function opencode(setup: AgentSetup): Agent<OpenCodeSession> {
 
     usage: (sessions) => usageOf(env, sessions),
     footprints: footprintsOf,
+    ...reader(),
+    resumption: (session) => resumptionOf(env, session),
+
+    renaming: async ({ sessionId, databases }, title) =>
+      databases.map((file) => ({
+        kind: 'update',
+        path: file,
+        table: 'session',
+        set: { title },
+        where: { id: sessionId },
+      })),
+
+    strays: () => straysOf(env, places),
     residue: (purged, survivors) => residueOf(places, purged, survivors),
     unsettled: unsettledCheck(env),
     blobsInUse: (blobs, live) => outputsInUse(places, blobs, live),

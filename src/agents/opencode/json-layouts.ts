@@ -4,7 +4,9 @@ import type { Scan } from '../../core/agent';
 import { groupBy } from '../../system/collections';
 import { unlessMissingSync } from '../../system/errors';
 import { entriesOf, filesIn, foldersIn, namesIn } from '../../system/files';
-import { parseJson, textAt, timeAt } from '../../system/json';
+import { textAt, timeAt } from '../../system/json';
+import type { Sieve } from '../../system/sift';
+import { dataOf } from './message-rows';
 import { planName, type Store } from './places';
 import { lineageOf, type Copy } from './session';
 
@@ -64,11 +66,13 @@ export function isMessageFile(file: string): boolean {
   return /^msg_\w+\.json$/.test(path.basename(file));
 }
 
-function readSmall(file: string): unknown {
+/** Synchronous, since a session has a small file for each part of each message. */
+export function readRecord(file: string, largest: number, sieve?: Sieve): unknown {
   return unlessMissingSync(() => {
     const stats = fs.lstatSync(file);
-    if (!stats.isFile() || stats.size > LARGEST_READ) return undefined;
-    return parseJson(fs.readFileSync(file, 'utf8'));
+    return stats.isFile() && stats.size <= largest
+      ? dataOf(fs.readFileSync(file), sieve)
+      : undefined;
   });
 }
 
@@ -76,13 +80,13 @@ export function readInfoFile(file: string, scan: Scan): Copy | undefined {
   const stats = fs.lstatSync(file, { throwIfNoEntry: false });
   if (!stats) return undefined;
   const facts = scan.remember(file, stats, () => {
-    const info = readSmall(file);
+    const info = readRecord(file, LARGEST_READ);
     const folder = messageFolderOf(file);
     const names = unlessMissingSync(() => fs.readdirSync(folder)) ?? [];
     const [prompt, reply] = names
       .sort()
       .slice(0, 2)
-      .map((name) => readSmall(path.join(folder, name)));
+      .map((name) => readRecord(path.join(folder, name), LARGEST_READ));
     const parentId = textAt(info, 'parentID');
     return {
       title: textAt(info, 'title'),
@@ -97,13 +101,10 @@ export function readInfoFile(file: string, scan: Scan): Copy | undefined {
   return { ...facts, sessionId: idOf(file), bytes: stats.size, location: file, labels: ['legacy'] };
 }
 
-/**
- * Builds a function that finds the files and folders named after a session: its messages, diff,
- * todos and share, and what plugins keep beside them.
- */
-export async function sideFileFinder(store: Store): Promise<(id: string) => Promise<string[]>> {
+/** The files and folders named after each session: its messages, diff, todos and share, and plugins' own. */
+export async function sideFilesById(store: Store): Promise<Map<string, string[]>> {
   const storage = path.join(store.folder, 'storage');
-  const [sharedParts, messages] = [path.join(storage, 'part'), path.join(storage, 'message')];
+  const sharedParts = path.join(storage, 'part');
   const named: string[] = [];
   for (const root of [storage, ...(await earlierRoots(store))]) {
     for (const folder of await foldersIn(root)) {
@@ -112,7 +113,14 @@ export async function sideFileFinder(store: Store): Promise<(id: string) => Prom
         if (name.startsWith('ses_')) named.push(path.join(folder, name));
     }
   }
-  const byId = groupBy(named, idOf);
+  return groupBy(named, idOf);
+}
+
+/** Builds a function that finds a session's side files, and the folders of its messages' parts. */
+export async function sideFileFinder(store: Store): Promise<(id: string) => Promise<string[]>> {
+  const storage = path.join(store.folder, 'storage');
+  const [sharedParts, messages] = [path.join(storage, 'part'), path.join(storage, 'message')];
+  const byId = await sideFilesById(store);
   let partNames: Set<string> | undefined;
   return async (id) => {
     const own = byId.get(id) ?? [];

@@ -25,7 +25,8 @@ export async function listStore(store: Store, scan: Scan): Promise<OpenCodeSessi
     for (const copy of (await attempt(file, () => listDatabase(file, scan))) ?? []) {
       const known = sessions.get(copy.sessionId);
       sessions.set(copy.sessionId, {
-        ...(known && known.updatedAt >= copy.updatedAt ? known : copy),
+        ...(known && known.updatedAt >= copy.updatedAt ? known : { ...copy, newestDatabase: file }),
+        empty: known && !known.empty ? undefined : copy.empty,
         location: known?.location ?? file,
         bytes: copy.bytes + (known?.bytes ?? 0),
         store,
@@ -39,9 +40,13 @@ export async function listStore(store: Store, scan: Scan): Promise<OpenCodeSessi
     for (const file of (await attempt(folder, () => infoFilesIn(folder))) ?? []) {
       const known = sessions.get(idOf(file));
       known?.infoFiles.push(file);
+      // A migration may have left its messages behind.
+      delete known?.empty;
       const copy = known ? undefined : await attempt(file, () => readInfoFile(file, scan));
       if (copy) sessions.set(copy.sessionId, { ...copy, store, databases: [], infoFiles: [file] });
     }
   }
+  // Its subagents would go with it.
+  for (const { parentId = '' } of sessions.values()) delete sessions.get(parentId)?.empty;
   return [...sessions.values()];
 }

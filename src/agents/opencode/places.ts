@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { AgentSetup } from '../../core/agent';
 import { uniqueBy } from '../../system/collections';
-import { pathFromVariable } from '../../system/environment';
+import { pathFromVariable, type Environment } from '../../system/environment';
 import { exists, namesIn } from '../../system/files';
 import { isBelow, realPathOrSame } from '../../system/paths';
 
@@ -39,6 +39,14 @@ export function findPlaces({ env, extraRoots }: AgentSetup): Places {
   };
 }
 
+export function usualFolder({ home }: Environment): string {
+  return path.join(home, '.local', 'share', 'opencode');
+}
+
+export function mainDatabaseOf({ folder }: Pick<Store, 'folder'>): string {
+  return path.join(folder, MAIN_DATABASE);
+}
+
 /** A database that lives elsewhere is a root by itself, since its folder may hold anything. */
 export function rootsOf({ folder, chosenDatabase }: Store): string[] {
   const isLink = (file: string): boolean => {
@@ -48,7 +56,7 @@ export function rootsOf({ folder, chosenDatabase }: Store): string[] {
       return false;
     }
   };
-  const databases = [path.join(folder, MAIN_DATABASE), ...(chosenDatabase ? [chosenDatabase] : [])];
+  const databases = [mainDatabaseOf({ folder }), ...(chosenDatabase ? [chosenDatabase] : [])];
   return [folder, ...databases.filter((file) => !isBelow(folder, file) || isLink(file))];
 }
 

@@ -15,6 +15,8 @@ export interface Copy extends StoredSession {
 export interface OpenCodeSession extends Copy {
   store: Store;
   databases: string[];
+  /** The one whose copy changed last. */
+  newestDatabase?: string;
   /** Its main files in the older JSON layouts. */
   infoFiles: string[];
 }

@@ -18,7 +18,11 @@ export function outputFiles({ folder }: Store): Promise<string[]> {
   return filesIn(path.join(folder, 'tool-output'));
 }
 
-function namesSavedBy(json: string): string[] {
+export async function outputsByName(store: Store): Promise<Map<string, string>> {
+  return new Map((await outputFiles(store)).map((file) => [path.basename(file), file]));
+}
+
+export function namesSavedBy(json: string): string[] {
   return (json.match(OUTPUT_FIELD) ?? []).flatMap((field) => field.match(OUTPUT_NAME) ?? []);
 }
 
@@ -28,7 +32,7 @@ export async function outputsBySession(
   sessions: readonly OpenCodeSession[],
 ): Promise<Map<string, Set<string>>> {
   const found = new Map<string, Set<string>>();
-  const files = new Map((await outputFiles(store)).map((file) => [path.basename(file), file]));
+  const files = await outputsByName(store);
   if (files.size === 0) return found;
   const add = (id: string, json: string): void => {
     for (const file of namesSavedBy(json).flatMap((name) => files.get(name) ?? []))

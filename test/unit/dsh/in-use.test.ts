@@ -6,11 +6,7 @@ import { onPath } from '../../../scripts/tools/shell';
 import { byId, verdicts, YES } from '../../support/answers';
 import { write } from '../../support/files';
 import type { TestHome } from '../../support/home';
-import { idleProcess } from '../../support/running';
-import { setUp } from './setup';
-
-const harness = (home: TestHome, args: string[], cwd = home.root) =>
-  idleProcess(home, { cwd, args: [home.path('node_modules', '.bin', 'dsh'), ...args] });
+import { harness, setUp } from './setup';
 
 async function holdLock(home: TestHome, folder: string) {
   const lock = path.join(folder, 'session.lock');

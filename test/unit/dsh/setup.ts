@@ -1,7 +1,11 @@
 import assert from 'node:assert/strict';
 import { DshStore } from '../../fixtures/dsh';
 import { byId, verdicts, YES } from '../../support/answers';
-import { newHome } from '../../support/home';
+import { newHome, type TestHome } from '../../support/home';
+import { idleProcess } from '../../support/running';
+
+export const harness = (home: TestHome, args: string[], cwd = home.root) =>
+  idleProcess(home, { cwd, args: [home.path('node_modules', '.bin', 'dsh'), ...args] });
 
 /** An empty store, and changes that must succeed. */
 export function setUp() {

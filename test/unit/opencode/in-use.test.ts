@@ -1,21 +1,9 @@
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { byId, verdicts, YES } from '../../support/answers';
-import { write } from '../../support/files';
-import type { TestHome } from '../../support/home';
-import { setUp } from './support';
-
-/** A real process whose command line starts as OpenCode's does. Node takes the command for a script. */
-async function runningOpenCode(home: TestHome, cwd: string, command = '.', ...args: string[]) {
-  const script = command === '.' ? 'index.js' : command;
-  write(path.join(cwd, script), 'setInterval(() => {}, 1000); console.log();');
-  const child = home.spawn(process.execPath, [command, ...args], { cwd, argv0: 'opencode' });
-  await once(child.stdout!, 'data');
-  return { child, quit: () => (child.kill(), once(child, 'exit')) };
-}
+import { runningOpenCode, setUp } from './support';
 
 describe('OpenCode: a session in use', () => {
   const start = () => {

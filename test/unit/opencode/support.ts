@@ -1,7 +1,24 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import path from 'node:path';
 import { OpenCodeStore } from '../../fixtures/opencode';
 import { byId, verdicts, YES } from '../../support/answers';
-import { newHome } from '../../support/home';
+import { write } from '../../support/files';
+import { newHome, type TestHome } from '../../support/home';
+
+/** A real process whose command line starts as OpenCode's does. Node takes the command for a script. */
+export async function runningOpenCode(
+  home: TestHome,
+  cwd: string,
+  command = '.',
+  ...args: string[]
+) {
+  const script = command === '.' ? 'index.js' : command;
+  write(path.join(cwd, script), 'setInterval(() => {}, 1000); console.log();');
+  const child = home.spawn(process.execPath, [command, ...args], { cwd, argv0: 'opencode' });
+  await once(child.stdout!, 'data');
+  return { child, quit: () => (child.kill(), once(child, 'exit')) };
+}
 
 export function setUp(variables: Record<string, string> = {}) {
   const home = newHome(variables);

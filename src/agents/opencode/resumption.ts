@@ -1,0 +1,30 @@
+import path from 'node:path';
+import type { Resumption } from '../../core/conversation';
+import type { Environment } from '../../system/environment';
+import { AGENT_NAME, databasesOf, mainDatabaseOf, usualFolder } from './places';
+import type { OpenCodeSession } from './session';
+
+export async function resumptionOf(
+  env: Environment,
+  { sessionId, store, newestDatabase }: OpenCodeSession,
+): Promise<Resumption> {
+  const onlyFiles = `It exists only in the JSON files of an older ${AGENT_NAME}.`;
+  if (!newestDatabase && (await databasesOf(store)).length > 0)
+    return { advice: `${onlyFiles} A release with a database does not read them.` };
+  // `XDG_DATA_HOME` can only name a folder's parent.
+  const isNamable = path.basename(store.folder) === 'opencode';
+  if (!newestDatabase && !isNamable)
+    return { advice: `${onlyFiles} That reads only a data folder named opencode.` };
+  const variables: Record<string, string> = {};
+  if (isNamable && store.folder !== usualFolder(env))
+    variables.XDG_DATA_HOME = path.dirname(store.folder);
+  // The terminal may inherit an `OPENCODE_DB` that names another.
+  const isFound =
+    isNamable && newestDatabase === mainDatabaseOf(store) && !env.variables.OPENCODE_DB;
+  if (newestDatabase && !isFound) variables.OPENCODE_DB = newestDatabase;
+  return {
+    program: 'opencode',
+    args: ['--session', sessionId],
+    ...(Object.keys(variables).length > 0 && { variables }),
+  };
+}

@@ -60,7 +60,17 @@ describe('the real Claude Code', () => {
     await terminal.ends();
     assert.equal((await claude.run('-p', 'again', '--resume', id)).status, 1);
 
+    const registry = home.registry();
+    const roles = (await registry.read({ ref: { id } })).messages.map(
+      ({ role, tool }) => tool ?? role,
+    );
+    assert.match(roles.join(' '), /user.* Read Read Edit Edit .*Bash Bash .*assistant/);
+    assert.equal((await home.json('search', 'canary-MAIN subagent', '--trash')).total, 1);
+
     assert.equal(await verdict(home, 'restore', id), 'restored');
+    assert.equal(await registry.rename({ ref: { id }, title: 'Our name' }), 'natively');
+    assert.equal((await claude.run('-p', 'by name', '--resume', 'Our name')).status, 0);
+    assert.match(claude.model.lastRequest, /CANARY-main fix the cart[^]*by name/);
     assert.equal((await claude.run('-p', 'again', '--resume', id)).status, 0);
     assert.match(claude.model.lastRequest, /CANARY-main fix the cart[^]*All finished[^]*again/);
 

@@ -107,6 +107,15 @@ export class Workbench {
     }, STARTUP.timeout);
   }
 
+  async narrowSidebar(width: number) {
+    const { mouse } = this.page;
+    const box = (await this.page.locator('.part.sidebar').boundingBox())!;
+    await mouse.move(box.x + box.width, 400);
+    await mouse.down();
+    await mouse.move(box.x + width, 400, { steps: 4 });
+    await mouse.up();
+  }
+
   async runCommand(title: string) {
     await eventually(async () => {
       await this.page.keyboard.press('Escape');

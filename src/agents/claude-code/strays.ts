@@ -4,9 +4,10 @@ import type { Stray } from '../../core/agent';
 import type { Part } from '../../core/parts/schema';
 import { groupBy, unique } from '../../system/collections';
 import type { Environment } from '../../system/environment';
-import { filesIn } from '../../system/files';
+import { entryAt, filesIn } from '../../system/files';
 import { textAt, timeAt } from '../../system/json';
 import { readRecords } from '../../system/lines';
+import { isBrokenLink } from '../broken-link';
 import { strayOf } from '../strays';
 import { footprintsOf } from './footprint';
 import { projectFolders, SESSION_ID, type ClaudeSession } from './list';
@@ -29,6 +30,9 @@ export async function straysOf(
   const taken = new Set(live.map(({ sessionId }) => sessionId));
   const absent: Absent[] = [];
   for (const store of places.listed) {
+    // Sessions on a disk that is away, or in another store that shares the history, would look gone.
+    if (await isBrokenLink(projectsOf(store))) continue;
+    if ((await entryAt(historyOf(store)))?.isSymbolicLink()) continue;
     for (const session of [...(await backupsIn(store)), ...(await leftoversIn(places, store))]) {
       if (!taken.has(session.sessionId)) absent.push(session);
       taken.add(session.sessionId);

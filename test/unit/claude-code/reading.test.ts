@@ -103,6 +103,17 @@ describe('Claude Code: strays', () => {
     );
   });
 
+  it('finds none while projects/ links to a disk that is away', async () => {
+    const { home, store, registry } = claudeHome();
+    store.fullSession('CANARY');
+    fs.rmSync(store.path('projects'), { recursive: true });
+    fs.symlinkSync(home.path('unmounted'), store.path('projects'), 'junction');
+    assert.deepEqual(
+      (await registry.suggest()).groups.flatMap(({ sessions }) => sessions),
+      [],
+    );
+  });
+
   const backedUp = (store: ClaudeStore, folder: 'shared' | 'own') => {
     const session = store.fullSession('CANARY-gone');
     const { id, project, transcript } = session;

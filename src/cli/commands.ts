@@ -1,6 +1,6 @@
 import type { Confirm, Controls } from '../core/controls';
 import { ADVICE } from '../core/operations/in-use';
-import { isDone, mayProceed } from '../core/outcomes';
+import { isDone, mayProceed, RegistryError } from '../core/outcomes';
 import type { Result } from '../core/results';
 import type { Filter, SessionRef } from '../core/select';
 import { describeOutcome } from '../core/wording';
@@ -75,9 +75,18 @@ export const cleanup: Command = async (surroundings, groupIds, flags) => {
     const text = async (): Promise<string[]> => (await views()).suggestionsView(suggestions);
     return { status: EXIT.done, json: suggestions, text, notes: suggestions.warnings };
   }
-  const select = suggestions.groups
+  const chosen = suggestions.groups
     .filter(({ id }) => groupIds.includes(id))
-    .flatMap(({ sessions }) => sessions)
+    .flatMap(({ sessions }) => sessions);
+  const mistyped = flags.keep?.find(
+    (id) => !chosen.some(({ sessionId }) => sessionId.startsWith(id)),
+  );
+  if (mistyped !== undefined)
+    throw new RegistryError(
+      'registry/bad-request',
+      `--keep ${mistyped} fits no session in those groups.`,
+    );
+  const select = chosen
     .filter(({ sessionId }) => !flags.keep?.some((id) => sessionId.startsWith(id)))
     .map(({ sessionId: id, agent, location }) => ({ id, agent, location }));
   const request = {

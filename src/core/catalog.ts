@@ -101,7 +101,6 @@ async function listAgent(context: Context, agent: Agent, catalog: Catalog): Prom
   const ids = new Set(
     sessions.some(({ parentId }) => parentId) ? sessions.map(({ sessionId }) => sessionId) : [],
   );
-  const marks = catalog.marks.byAgent.get(agent.id);
   const now = context.env.now().getTime();
   return sessions.map((stored) => {
     const descendants = descendantsOf(stored);
@@ -111,10 +110,10 @@ async function listAgent(context: Context, agent: Agent, catalog: Catalog): Prom
       ids.has(parentId) &&
       parentId !== sessionId &&
       !descendants.some((each) => each.sessionId === parentId);
-    const entry = withUsage({ ...liveEntryOf(agent, stored), descendants, isSubagent }, usage);
-    const { label, pinned } = marks?.get(sessionId) ?? {};
-    if (label) entry.session.title = oneLine(label);
-    if (pinned) entry.session.pinned = true;
+    const entry = withUsage(
+      { ...liveEntryOf(agent, stored, catalog.marks), descendants, isSubagent },
+      usage,
+    );
     const { sweep } = stored;
     if (sweep && sweep.at - now < Math.min(sweep.periodMs / 2, SWEEP_NOTICE_MS))
       entry.session.sweepsAt = new Date(sweep.at).toISOString();
@@ -155,7 +154,7 @@ function withUsage(entry: LiveEntry, usages: ReadonlyMap<StoredSession, Usage>):
   return { ...entry, usage, session: { ...entry.session, activity: usage?.activity ?? 'closed' } };
 }
 
-export function liveEntryOf(agent: Agent, stored: StoredSession): LiveEntry {
+export function liveEntryOf(agent: Agent, stored: StoredSession, marks: Marks): LiveEntry {
   const session: Session = {
     sessionId: stored.sessionId,
     agent: agent.id,
@@ -168,6 +167,9 @@ export function liveEntryOf(agent: Agent, stored: StoredSession): LiveEntry {
     activity: 'closed',
     location: stored.location,
   };
+  const mark = marks.of(session);
+  if (mark?.label) session.title = oneLine(mark.label);
+  if (mark?.pinned) session.pinned = true;
   if (stored.labels?.length) session.labels = stored.labels;
   return { session, agent, stored, descendants: [], isSubagent: false };
 }

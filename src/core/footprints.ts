@@ -1,10 +1,9 @@
 import { groupBy } from '../system/collections';
 import { messageOf } from '../system/errors';
 import { measure } from '../system/trees';
-import { liveSessionsOf, type Catalog, type Entry } from './catalog';
-import type { Context } from './context';
 import type { Footprint } from './agent';
-import type { LiveEntry } from './catalog';
+import { liveSessionsOf, type Catalog, type Entry, type LiveEntry } from './catalog';
+import type { Context } from './context';
 
 /** The footprint of each live entry. An agent that cannot say is a warning. */
 export async function footprintsOf(
@@ -14,7 +13,11 @@ export async function footprintsOf(
 ): Promise<Map<Entry, Footprint>> {
   const found = new Map<Entry, Footprint>();
   const live = entries.filter((entry): entry is LiveEntry => entry.stored !== undefined);
-  for (const [agent, own] of groupBy(live, (entry) => entry.agent)) {
+  for (const entry of live) if (entry.stray) found.set(entry, entry.stray.footprint);
+  for (const [agent, own] of groupBy(
+    live.filter(({ stray }) => !stray),
+    (entry) => entry.agent,
+  )) {
     try {
       const stored = own.map((entry) => entry.stored);
       const footprints = await agent.footprints(stored, liveSessionsOf(catalog, agent.id));

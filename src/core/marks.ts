@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
+import { groupBy } from '../system/collections';
 import { messageOf, unlessMissingSync } from '../system/errors';
-import { draftOf, makeFolder, namesIn, removeFile, sha256, writeDurably } from '../system/files';
+import { draftOf, makeFolder, filesIn, removeFile, sha256, writeDurably } from '../system/files';
 import { parseJson } from '../system/json';
 import { FORMAT, refuseNewerFormat } from './trash/format';
 
@@ -21,9 +22,9 @@ export type Mark = z.infer<typeof markSchema>;
 type Marked = Pick<Mark, 'agent' | 'sessionId'>;
 
 export interface Marks {
-  /** By agent, then by session id. */
-  byAgent: Map<string, Map<string, Mark>>;
-  /** One for each that cannot be read. It may be a pin. */
+  /** One that cannot be read counts as a pin, since it may be one. */
+  of(session: Marked): Partial<Mark> | undefined;
+  pinnedAgents: Set<string>;
   warnings: string[];
 }
 
@@ -36,18 +37,25 @@ export class MarkStore {
   }
 
   async read(): Promise<Marks> {
-    const marks: Marks = { byAgent: new Map(), warnings: [] };
-    for (const name of await namesIn(this.folder)) {
+    const marks: Mark[] = [];
+    const unreadable = new Map<string, string>();
+    for (const file of await filesIn(this.folder)) {
       try {
-        const mark = name.endsWith('.json') && readMark(path.join(this.folder, name));
-        if (!mark) continue;
-        const own = marks.byAgent.get(mark.agent) ?? new Map<string, Mark>();
-        marks.byAgent.set(mark.agent, own.set(mark.sessionId, mark));
+        const mark = file.endsWith('.json') && readMark(file);
+        if (mark) marks.push(mark);
       } catch (error) {
-        marks.warnings.push(messageOf(error));
+        unreadable.set(file, messageOf(error));
       }
     }
-    return marks;
+    const byId = groupBy(marks, ({ sessionId }) => sessionId);
+    return {
+      of: (session) =>
+        unreadable.size > 0 && unreadable.has(this.fileOf(session))
+          ? { pinned: true }
+          : byId.get(session.sessionId)?.find(({ agent }) => agent === session.agent),
+      pinnedAgents: new Set(marks.filter(({ pinned }) => pinned).map(({ agent }) => agent)),
+      warnings: [...unreadable.values()],
+    };
   }
 
   /** Only for the holder of the lock. */

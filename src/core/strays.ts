@@ -25,7 +25,7 @@ export async function readStrays(context: Context, catalog: Catalog): Promise<Li
         if (footprint.parts.length === 0) continue;
         const name = title ? `“${shorten(title, 150)}”` : sessionId;
         const stored = { ...stray, title: kind === 'backup' ? title : `Leftovers of ${name}` };
-        entries.push({ ...liveEntryOf(agent, stored), stray });
+        entries.push({ ...liveEntryOf(agent, stored, catalog.marks), stray });
       }
     } catch (error) {
       context.warnings.add(`${agent.name}: leftovers cannot be looked for: ${messageOf(error)}`);

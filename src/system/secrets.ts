@@ -2,6 +2,7 @@ import { lintSource } from '@secretlint/core';
 import { secretLintProfiler } from '@secretlint/profiler';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import { uniqueBy } from './collections';
+import { withoutEscapes } from './json';
 
 // Import this file only when its work starts: the rules are large.
 
@@ -15,6 +16,9 @@ const SHORTEST_HINTED = 30;
 
 /** No rule recognises anything shorter, and most titles have no word this long. */
 const MAY_HOLD_SECRET = /\S{16}|PRIVATE KEY/;
+
+/** A long word with digits and both cases, at the end of a title or before an ellipsis. */
+const CUT_KEY = /(?=[\w+=-]*\d)(?=[\w+=-]*[a-z])(?=[\w+=-]*[A-Z])[\w+=-]{16,}(?=…|\.\.\.|$)/g;
 
 const config = {
   rules: rules
@@ -34,7 +38,15 @@ export interface Secret {
   value: string;
 }
 
-export async function secretsIn(content: string): Promise<Secret[]> {
+/** Without what hides a key from the rules: escapes, colours, line numbers, and letters that run into it. */
+function scannable(text: string): string {
+  return withoutEscapes(text)
+    .replace(/(?:[^\s -~]|\\+(?:033|x1b|e)(?=\[))+(?:\[[\d;]*m)?/g, ' ')
+    .replace(/^ *\d+[\t :|]+/gm, '');
+}
+
+export async function secretsIn(text: string): Promise<Secret[]> {
+  const content = scannable(text);
   const { messages } = await lintSource({
     source: { content, filePath: 'session.txt', ext: '.txt', contentType: 'text' },
     options: { config, noPhysicFilePath: true },
@@ -62,16 +74,20 @@ export function maskOf(value: string): string {
 /** The text with each secret overwritten, at the same length so that positions in it still hold. */
 export async function blotOutSecrets(text: string): Promise<string> {
   let blotted = text;
-  for (const { value } of await secretsIn(text))
-    blotted = blotted.replaceAll(value, BLOT.repeat(value.length));
-  return blotted;
+  const blot = (found: string): string => BLOT.repeat(found.length);
+  for (const { value } of await secretsIn(text)) {
+    for (const line of value.split('\n').filter((each) => /^\S+$/.test(each.trim()))) {
+      // As it stands in the text, where a slash may be escaped.
+      const pattern = line.trim().replace(/\W/g, '\\\\*\\$&');
+      blotted = blotted.replace(new RegExp(pattern, 'g'), blot);
+    }
+  }
+  // A private key that is cut short is not recognised.
+  return blotted.replace(/(?<=BEGIN[A-Z ]*PRIVATE KEY[A-Z ]*-----)[^]*?(?=-----END|$)/g, blot);
 }
 
 /** A title may have been cut inside a key, whose start no rule recognises. */
 export async function maskTitle(title: string): Promise<string> {
   if (!MAY_HOLD_SECRET.test(title)) return title;
-  return (await blotOutSecrets(title))
-    .replace(/(?=[\w+/=-]*\d)[\w+/=-]{16,}…$/, `${BLOT}…`)
-    .replace(/(PRIVATE KEY-----).*/, `$1${BLOT}`)
-    .replace(/•+/g, BLOT.repeat(8));
+  return (await blotOutSecrets(title)).replace(CUT_KEY, BLOT).replace(/•+/g, BLOT.repeat(8));
 }

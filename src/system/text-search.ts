@@ -1,7 +1,12 @@
 import { unique } from './collections';
 
-const SHORTEST_ANCHOR = 3;
 const LONGEST_PATTERN = 48;
+const SLICE = 64 * 1024;
+/** More than the longest spelling of a pattern. */
+const OVERLAP = LONGEST_PATTERN * 26;
+const ZERO = 0x30;
+const LETTER_U = 0x75;
+const TURKISH_I_LEAD = 0xc4;
 const SHORT_ESCAPES: Record<string, string> = {
   '"': '"',
   '/': '/',
@@ -20,13 +25,19 @@ export interface Span {
 /** Literal, case-insensitive search in any script, composed or not. */
 export class TextSearch {
   private readonly inText: RegExp;
-  private readonly inBytes: RegExp[];
+  private readonly inBytes: RegExp;
+  /** Its ASCII words, longest first, which are several times faster to look for than every spelling. */
+  private readonly words: { plain: RegExp; disguised: RegExp }[];
 
   constructor(query: string) {
     const forms = unique([query, query.normalize('NFC'), query.normalize('NFD')]);
     const patterns = forms.map((form) => Array.from(form, anyCase).join(''));
     this.inText = new RegExp(patterns.join('|'), 'giu');
-    this.inBytes = bytePatterns(forms);
+    this.inBytes = spelled(forms);
+    this.words = (query.match(/[\w-]{3,48}/g) ?? [])
+      .filter((word) => forms.every((form) => form.includes(word)))
+      .sort((one, other) => other.length - one.length)
+      .map((word) => ({ plain: new RegExp(word, 'i'), disguised: spelled([word]) }));
   }
 
   *spansIn(text: string): Generator<Span> {
@@ -36,8 +47,10 @@ export class TextSearch {
 
   /** Whether stored bytes may hold it: as UTF-8, or JSON-escaped any number of times. */
   mayBeIn(bytes: Buffer): boolean {
-    const text = bytes.toString('latin1');
-    return this.inBytes.some((pattern) => pattern.test(text));
+    if (this.words.length === 0) return holds(bytes, this.inBytes);
+    return this.words.every(
+      ({ plain, disguised }) => holds(bytes, plain) || (mayDisguiseAscii(bytes) && holds(bytes, disguised)),
+    );
   }
 }
 
@@ -73,20 +86,24 @@ function spellings(character: string): string {
   return `(?:${ways.join('|')})`;
 }
 
-/** A plain run of the query is several times faster to look for than all the spellings of all of it. */
-function bytePatterns(forms: readonly string[]): RegExp[] {
-  // `i` is left out for the sake of Turkish, which has it outside ASCII too.
-  const [anchor = ''] = (forms[0]?.match(/[a-hj-z0-9_ -]+/gi) ?? [])
-    .filter((run) => forms.every((form) => form.includes(run)))
-    .sort((one, other) => other.length - one.length);
-  if (anchor.length >= SHORTEST_ANCHOR) {
-    const codes = unique(Array.from(anchor).flatMap(casesOf)).map((each) =>
-      hex(each.charCodeAt(0), 2),
-    );
-    return [new RegExp(anchor, 'i'), new RegExp(`\\\\u00(?:${codes.join('|')})`, 'i')];
+function spelled(forms: readonly string[]): RegExp {
+  const patterns = forms.map((form) => Array.from(form).slice(0, LONGEST_PATTERN).map(spellings).join(''));
+  return new RegExp(patterns.join('|'), 'i');
+}
+
+/** In slices, because V8 is several times slower to make a string that is too large for its young heap. */
+function holds(bytes: Buffer, pattern: RegExp): boolean {
+  for (let start = 0; start < bytes.length; start += SLICE) {
+    if (pattern.test(bytes.toString('latin1', start, start + SLICE + OVERLAP))) return true;
   }
-  const spelled = forms.map((form) =>
-    Array.from(form).slice(0, LONGEST_PATTERN).map(spellings).join(''),
-  );
-  return [new RegExp(spelled.join('|'), 'i')];
+  return false;
+}
+
+/** Whether a plain word can stand here in another form: as escapes, or with the Turkish i. */
+function mayDisguiseAscii(bytes: Buffer): boolean {
+  // From the zero of `\u00` and `\u013`, which is rarer than the backslash and the u.
+  for (let at = bytes.indexOf(ZERO); at >= 0; at = bytes.indexOf(ZERO, at + 1)) {
+    if (bytes[at - 1] === LETTER_U && /^0(?:0[2-7]|13)/.test(bytes.toString('latin1', at, at + 3))) return true;
+  }
+  return bytes.includes(TURKISH_I_LEAD);
 }

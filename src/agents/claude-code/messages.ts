@@ -15,6 +15,7 @@ export async function* messagesIn(
 ): AsyncGenerator<Message> {
   const toolNames = new Map<string | undefined, string | undefined>();
   for await (const record of siftRecords(transcript, sieve)) {
+    if (record.type === 'attachment') yield* attached(record);
     if (record.type !== 'user' && record.type !== 'assistant') continue;
     const content = valueAt(record, 'message', 'content');
     const blocks =
@@ -28,6 +29,22 @@ export async function* messagesIn(
       yield { ...messageOf(record, block), tool, at: timeAt(record, 'timestamp') };
     }
   }
+}
+
+/** A prompt that was typed during a turn, or a file that was mentioned. The rest is Claude Code's own. */
+function* attached({ attachment, ...record }: JsonObject): Generator<Message> {
+  const at = timeAt(record, 'timestamp');
+  const type = textAt(attachment, 'type');
+  if (type === 'file' || type === 'edited_text_file' || type === 'selected_lines_in_ide') {
+    const content =
+      textAt(attachment, 'content', 'file', 'content') ??
+      textAt(attachment, 'content') ??
+      textAt(attachment, 'snippet');
+    yield { role: 'note', text: plainText([valueAt(attachment, 'filename'), content]), at };
+  }
+  if (type !== 'queued_command') return;
+  const text = textAt(attachment, 'prompt') ?? listAt(attachment, 'prompt').map(textOf).join('\n');
+  yield { role: withoutTags(text) === undefined ? 'note' : 'user', text, at };
 }
 
 function messageOf(record: JsonObject, block: unknown): Message {

@@ -7,7 +7,6 @@ import type { Environment } from '../../system/environment';
 import { entryAt, filesIn } from '../../system/files';
 import { textAt, timeAt } from '../../system/json';
 import { readRecords } from '../../system/lines';
-import { isBrokenLink } from '../broken-link';
 import { strayOf } from '../strays';
 import { footprintsOf } from './footprint';
 import { projectFolders, SESSION_ID, type ClaudeSession } from './list';
@@ -16,8 +15,10 @@ import { indexStore } from './store-index';
 import { readTranscript } from './transcript';
 import { usageOf } from './usage';
 
-/** `<project>_<id>.jsonl` in `projects/.bak`, and `<id>.jsonl` in a project's own `.bak`. */
-const BACKUP = new RegExp(`^(?:(.+)_)?(${SESSION_ID.source.slice(1)})\\.jsonl$`, 'i');
+/** `<project>_<id>.jsonl` in `projects/.bak`; `<id>.jsonl` in a project's own `.bak`; or `<id>.jsonl.bak`. */
+const BACKUP = new RegExp(`^(?:(.+)_)?(${SESSION_ID.source.slice(1)})\\.jsonl(?:\\.bak)?$`, 'i');
+/** A transcript that someone has packed or renamed is a whole conversation, not a leftover. */
+const SET_ASIDE = /\.jsonl\.(?!superseded-)[^\\/]+$/;
 
 /** A session as it would be listed if its transcript were in place. */
 type Absent = ClaudeSession & { backup?: string };
@@ -31,7 +32,7 @@ export async function straysOf(
   const absent: Absent[] = [];
   for (const store of places.listed) {
     // Sessions on a disk that is away, or in another store that shares the history, would look gone.
-    if (await isBrokenLink(projectsOf(store))) continue;
+    if ((await projectFolders(store)).length === 0) continue;
     if ((await entryAt(historyOf(store)))?.isSymbolicLink()) continue;
     for (const session of [...(await backupsIn(store)), ...(await leftoversIn(places, store))]) {
       if (!taken.has(session.sessionId)) absent.push(session);
@@ -47,7 +48,10 @@ export async function straysOf(
       const { parts: [, ...others] = [], renewal } = footprints[index] ?? {};
       if (session.backup === undefined) return strayOf('leftover', session, { parts: others });
       const transcript: Part = { kind: 'owned', path: session.location, foundAt: session.backup };
-      return strayOf('backup', session, { parts: [transcript, ...others], renewal });
+      return strayOf('backup', session, {
+        parts: [transcript, ...others.filter((part) => part.path !== session.backup)],
+        renewal,
+      });
     }),
   );
 }
@@ -60,7 +64,8 @@ async function backupsIn(store: string): Promise<Absent[]> {
   const projects = projectsOf(store);
   const found: Absent[] = [];
   for (const folder of [projects, ...(await projectFolders(store))]) {
-    for (const backup of await filesIn(path.join(folder, '.bak'))) {
+    const renamed = (await filesIn(folder)).filter((file) => file.endsWith('.bak'));
+    for (const backup of [...(await filesIn(path.join(folder, '.bak'))), ...renamed]) {
       const [, named, sessionId] = BACKUP.exec(path.basename(backup)) ?? [];
       if (sessionId === undefined || named?.startsWith('.')) continue;
       const { size, mtimeMs } = fs.statSync(backup);
@@ -96,6 +101,7 @@ async function leftoversIn(places: Places, store: string): Promise<Absent[]> {
   const owners = [...inProjects, ...elsewhere].filter(([, files]) => files.some(inStore));
   return unique([...prompts.keys(), ...owners.map(([sessionId]) => sessionId)])
     .filter((sessionId) => SESSION_ID.exec(sessionId)?.[0] === sessionId)
+    .filter((sessionId) => !inProjects.get(sessionId)?.some((file) => SET_ASIDE.test(file)))
     .map((sessionId) => {
       const own = prompts.get(sessionId) ?? [];
       const cwd = textAt(own[0], 'project') ?? null;

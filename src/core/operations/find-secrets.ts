@@ -1,18 +1,20 @@
-import { uniqueBy } from '../../system/collections';
+import { groupBy, uniqueBy } from '../../system/collections';
 import { messageOf } from '../../system/errors';
-import { withoutEscapes } from '../../system/json';
+import { readRecords } from '../../system/lines';
 import type { Secret } from '../../system/secrets';
 import { siftText } from '../../system/sift';
 import { turnTaker } from '../../system/time';
 import { filesBelow } from '../../system/trees';
 import type { Footprint } from '../agent';
-import { readCatalog, topLevel, type Entry } from '../catalog';
+import { readCatalog, topLevel, type Entry, type LiveEntry } from '../catalog';
 import type { Context } from '../context';
 import { counter, type Controls } from '../controls';
 import { footprintsOf } from '../footprints';
+import { ownerLookup } from '../parts/selector';
 import type { Session } from '../results';
 import { applyFilter, assertKnownAgent, newestFirst, type Filter } from '../select';
 import { messagesOf } from '../sources';
+import { readStrays } from '../strays';
 
 /** Each run of the rules has a fixed cost, so short texts are scanned together. */
 const BATCH_CHARACTERS = 256 * 1024;
@@ -31,7 +33,7 @@ export interface SecretScan {
   warnings: string[];
 }
 
-/** Scans live and trashed sessions. */
+/** Scans live and trashed sessions, and what is left of others. */
 export async function scanForSecrets(
   context: Context,
   filter: Filter,
@@ -43,7 +45,9 @@ export async function scanForSecrets(
     context,
     filter.agent === undefined ? undefined : [filter.agent],
   );
-  const all = [...topLevel(catalog), ...catalog.trashed];
+  const strays = await readStrays(context, catalog);
+  const all = [...topLevel(catalog), ...strays, ...catalog.trashed];
+  const lines = await linesOf(strays);
   const entries = newestFirst(applyFilter(all, filter, context.env.now()));
   const footprints = await footprintsOf(context, catalog, entries);
   const [count, takeTurn] = [counter(controls, 'Scanning', entries.length), turnTaker()];
@@ -52,7 +56,9 @@ export async function scanForSecrets(
     const { session } = entry;
     const found: Secret[] = [];
     try {
-      for await (const text of batched(textsOf(context, entry, footprints.get(entry)))) {
+      for await (const text of batched(
+        textsOf(context, entry, footprints.get(entry), lines.get(entry)),
+      )) {
         await takeTurn();
         if (controls.signal?.aborted) return { ...scan, cancelled: true };
         found.push(...(await secretsIn(text)));
@@ -81,19 +87,40 @@ async function* textsOf(
   context: Context,
   entry: Entry,
   footprint?: Footprint,
+  lines: readonly string[] = [],
 ): AsyncGenerator<string> {
-  yield entry.session.title;
+  yield* [entry.session.title, ...lines];
   const parts = footprint?.parts ?? [];
   const places = entry.tombstone
     ? [entry.tombstone.payload]
-    : parts.filter(({ kind }) => kind === 'owned' || kind === 'blob').map(({ path }) => path);
+    : parts
+        .filter(({ kind }) => kind === 'owned' || kind === 'blob')
+        .map((part) => (part.kind === 'owned' && part.foundAt) || part.path);
   for (const place of places) {
     for await (const file of filesBelow(place)) {
-      for await (const text of siftText(file)) yield withoutEscapes(text);
+      yield* siftText(file);
     }
   }
-  if (entry.tombstone || parts[0]?.kind === 'owned') return;
+  if (entry.tombstone || entry.stray || parts[0]?.kind === 'owned') return;
   for await (const { text } of messagesOf(context, entry, { everything: true })) yield text;
+}
+
+/** A session's lines of a shared history repeat its transcript. Those of a stray are all that is left. */
+async function linesOf(strays: readonly LiveEntry[]): Promise<Map<Entry, string[]>> {
+  const found = new Map<Entry, string[]>(strays.map((entry) => [entry, []]));
+  const claims = strays.flatMap((entry) =>
+    (entry.stray?.footprint.parts ?? []).flatMap((part) =>
+      part.kind === 'lines' ? { entry, part } : [],
+    ),
+  );
+  for (const [file, own] of groupBy(claims, ({ part }) => part.path)) {
+    const ownerOf = ownerLookup(own, ({ part }) => part.where);
+    for await (const record of readRecords(file)) {
+      const owner = ownerOf(record);
+      if (owner) found.get(owner.entry)?.push(JSON.stringify(record));
+    }
+  }
+  return found;
 }
 
 async function* batched(texts: AsyncIterable<string>): AsyncGenerator<string> {

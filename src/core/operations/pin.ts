@@ -27,13 +27,10 @@ export async function pinSessions(context: Context, { refs, pinned }: PinRequest
 
 /** Keeps the agents' own sweeps from taking pinned sessions. */
 export async function renewPinned(context: Context): Promise<void> {
-  const { byAgent } = await context.marks.read();
-  const agents = context.agents
-    .filter(
-      ({ id, sweeps }) =>
-        sweeps && [...(byAgent.get(id)?.values() ?? [])].some(({ pinned }) => pinned),
-    )
-    .map(({ id }) => id);
+  const { pinnedAgents } = await context.marks.read();
+  const agents = context.agents.flatMap(({ id, sweeps }) =>
+    sweeps && pinnedAgents.has(id) ? id : [],
+  );
   if (agents.length === 0 || dueIn(context, await readCatalog(context, agents)).length === 0)
     return;
   await underLock(context, async () => renewDue(context, await readCatalog(context, agents)), 0);

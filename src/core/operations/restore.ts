@@ -50,8 +50,11 @@ async function execute(
   const unstarted = new Map<Tombstone, unknown>();
   await eachSurviving(restoring, unstarted, async (tombstone) => {
     controls.signal?.throwIfAborted();
+    // A mark that cannot be read counts as a pin, which keeps retention off it too.
     if (context.config.retentionDays)
-      await context.marks.change(tombstone, { restoredAt: context.env.now().toISOString() });
+      await context.marks
+        .change(tombstone, { restoredAt: context.env.now().toISOString() })
+        .catch((error: unknown) => context.log('warn', messageOf(error)));
     await context.tombstones.write(tombstone);
   });
   const started = restoring.filter((tombstone) => !unstarted.has(tombstone));

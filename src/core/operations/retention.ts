@@ -3,11 +3,12 @@ import { readJson, removeFile, writeDurably } from '../../system/files';
 import { valueAt } from '../../system/json';
 import { DAY_MS } from '../../system/time';
 import { readCatalog, topLevel, type LiveEntry } from '../catalog';
+import { readConfig } from '../config';
 import type { Context } from '../context';
 import { ask, retentionQuestion, type Controls } from '../controls';
 import { spareNeeded } from '../dependents';
 import { exclusively, underLock } from '../exclusive';
-import { mayProceed, RegistryError, resultOf } from '../outcomes';
+import { mayProceed, resultOf } from '../outcomes';
 import type { Result } from '../results';
 import { applyFilter, newestFirst } from '../select';
 import { executeDelete } from './delete-execute';
@@ -33,6 +34,8 @@ export async function applyRetention(context: Context, controls: Controls): Prom
     ? 'not_needed'
     : await ask(controls, retentionQuestion(days, preview, pinned.length));
   if (!mayProceed(answer)) return resultOf(answer, preview, []);
+  // The setting may have been changed while the question was up.
+  if ((await readConfig(context.env)).retentionDays !== days) return resultOf('not_needed', [], []);
   if (!isApproved) {
     const approval = JSON.stringify({ approvedDays: days });
     await underLock(context, () => writeDurably(approvalFile(context), approval));
@@ -54,12 +57,10 @@ async function expired(
   days: number,
 ): Promise<{ targets: LiveEntry[]; pinned: LiveEntry[] }> {
   const catalog = await readCatalog(context);
-  const [damage] = catalog.marks.warnings;
-  if (damage) throw new RegistryError('registry/bad-config', `Retention is paused: ${damage}`);
   const now = context.env.now();
   const cutoff = now.getTime() - days * DAY_MS;
-  const isUnused = ({ session: { agent, sessionId }, usage, descendants }: LiveEntry): boolean => {
-    const restoredAt = catalog.marks.byAgent.get(agent)?.get(sessionId)?.restoredAt;
+  const isUnused = ({ session, usage, descendants }: LiveEntry): boolean => {
+    const restoredAt = catalog.marks.of(session)?.restoredAt;
     if (restoredAt !== undefined && Date.parse(restoredAt) >= cutoff) return false;
     return !usage && descendants.every(({ updatedAt }) => updatedAt < cutoff);
   };

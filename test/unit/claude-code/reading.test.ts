@@ -46,6 +46,27 @@ describe('Claude Code: a conversation', () => {
     );
   });
 
+  it('has queued prompts and mentioned files, and finds a tool call as the reader shows it', async () => {
+    const { store, registry } = claudeHome();
+    const attachments = [
+      { type: 'queued_command', prompt: 'And the tests' },
+      { type: 'file', filename: 'a.ts', content: { file: { content: 'Its text' } } },
+      { type: 'skill_listing', content: 'Not said' },
+    ];
+    const call = message('assistant', [
+      { type: 'tool_use', name: 'Bash', input: { command: 'npm test' } },
+    ]);
+    const { id } = store.session({
+      records: [...attachments.map((attachment) => ({ type: 'attachment', attachment })), call],
+    });
+    const { messages } = await registry.read({ ref: { id } });
+    assert.deepEqual(
+      messages.slice(2).map(({ text }) => text),
+      ['And the tests', 'a.ts\nIts text', 'command: npm test'],
+    );
+    assert.equal((await registry.search({ text: 'command: npm test' })).total, 1);
+  });
+
   it('is empty only if nothing was said, not if it is damaged', async () => {
     const { store, registry } = claudeHome();
     const [blank, cleared, torn] = [
@@ -108,6 +129,16 @@ describe('Claude Code: strays', () => {
     store.fullSession('CANARY');
     fs.rmSync(store.path('projects'), { recursive: true });
     fs.symlinkSync(home.path('unmounted'), store.path('projects'), 'junction');
+    assert.deepEqual(
+      (await registry.suggest()).groups.flatMap(({ sessions }) => sessions),
+      [],
+    );
+  });
+
+  it('takes no packed transcript for a leftover', async () => {
+    const { store, registry } = claudeHome();
+    const { transcript } = store.session();
+    fs.renameSync(transcript, `${transcript}.gz`);
     assert.deepEqual(
       (await registry.suggest()).groups.flatMap(({ sessions }) => sessions),
       [],

@@ -146,11 +146,25 @@ describe('retention', () => {
     assert.equal((await registry.retain()).confirmation, 'unavailable');
   });
 
-  it('pauses while a pin cannot be read, and names a bad setting', async () => {
-    const { home, registry, trashed } = await aged();
+  it('takes a pin that cannot be read for a pin, as does a bulk delete', async () => {
+    const { home, registry, trashed, unused } = await aged();
     home.configure({ retentionDays: 90 });
     write(filesBelow(home.path('.session-registry', 'marks'))[0], '{');
-    await assert.rejects(registry.retain(undefined, YES), /paused.*damaged/);
+    assert.deepEqual(verdicts(await registry.retain(undefined, YES)), [
+      'deleted',
+      'session/pinned',
+    ]);
+    await registry.delete({ select: { olderThanDays: 90 } }, YES);
+    assert.deepEqual(await trashed(), [unused.id]);
+  });
+
+  it('moves nothing if it was turned off while the question was up, and names a bad setting', async () => {
+    const { home, registry, trashed } = await aged();
+    home.configure({ retentionDays: 90 });
+    await registry.retain(
+      undefined,
+      answering(async () => (home.configure({}), 'accepted')),
+    );
     home.configure({ retentionDays: '90' });
     await assert.rejects(registry.retain(undefined, YES), /"retentionDays" must be a whole number/);
     assert.deepEqual(await trashed(), []);
@@ -196,7 +210,8 @@ describe('clean-up', () => {
     });
     assert.deepEqual((await groups({ olderThanDays: 101 })).old, []);
     await registry.pin({ refs: byId(old.id), pinned: true });
-    assert.deepEqual([(await groups()).old, (await registry.suggest()).spared.pinned], [[], 1]);
+    fs.renameSync(old.transcript, `${old.transcript}.bak`);
+    assert.deepEqual([(await groups()).backups, (await registry.suggest()).spared.pinned], [[], 1]);
   });
 
   it('calls nothing a leftover while part of the store cannot be listed', async () => {
@@ -229,6 +244,7 @@ describe('clean-up', () => {
     assert.equal((await home.json('cleanup', 'empty')).confirmation, 'unavailable');
     assert.equal((await home.json('cleanup', 'old', '--dry-run')).planned[0].sessionId, old.id);
     assert.equal((await home.cli('cleanup', 'everything')).status, 2);
+    assert.equal((await home.cli('cleanup', 'old', '--yes', '--keep', 'mistyped')).status, 2);
     assert.deepEqual(await trashed(), []);
     assert.equal(
       (await home.cli('cleanup', 'empty', 'leftovers', 'old', '--yes', '--keep', old.id)).status,

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { CodexStore } from '../../fixtures/codex';
 import { OpenCodeStore } from '../../fixtures/opencode';
 import { byId, YES } from '../../support/answers';
@@ -35,6 +36,42 @@ describe('secrets', () => {
     const shown = JSON.stringify(findings, (name, value) => (name === 'value' ? undefined : value));
     for (const secret of [githubToken(), awsSecret(), privateKey().split('\n')[1]])
       assert.ok(!shown.includes(secret.slice(6, 16)));
+  });
+
+  const disguises = {
+    'an escape': `{"out":"mark\\n${githubToken()}"}`,
+    'a colour': `mark \u001b[32m${githubToken()}\u001b[0m`,
+    'letters without spaces': `mark 密钥是${githubToken()}请使用`,
+    'line numbers': `mark\n${privateKey().replace(/^/gm, '    12→')}`,
+  };
+  for (const [disguise, prompt] of Object.entries(disguises)) {
+    it(`are found and masked behind ${disguise}`, async () => {
+      const { store, registry } = claudeHome();
+      store.session({ prompt });
+      assert.equal((await registry.findSecrets()).findings.length, 1);
+      const [{ title, snippets }] = (await registry.search({ text: 'mark', mask: true })).sessions;
+      for (const secret of [githubToken(), privateKey().split('\n')[1]])
+        assert.ok(
+          !(title + snippets[0].text).includes(secret.slice(4, 12)),
+          title + snippets[0].text,
+        );
+    });
+  }
+
+  it('are found in backups and in the history lines of sessions that are gone', async () => {
+    const { store, registry } = claudeHome();
+    const [backup, swept] = [
+      store.session({ prompt: githubToken(), title: 'T', history: false }),
+      store.session(),
+    ];
+    store.typed(swept, `and ${githubToken()}`);
+    fs.renameSync(backup.transcript, `${backup.transcript}.bak`);
+    fs.rmSync(swept.transcript);
+    const { findings } = await registry.findSecrets();
+    assert.deepEqual(
+      findings.map(({ session }) => session.sessionId),
+      [swept.id, backup.id],
+    );
   });
 
   it('are traced after a purge to wherever they still stand', async () => {

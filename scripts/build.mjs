@@ -1,42 +1,7 @@
 import fs from 'node:fs';
 import { build } from 'esbuild';
-
-/** Large libraries get files of their own, so that a command that needs none never parses them. */
-const LIBRARIES = {
-  'lib-tools.js': [
-    'zod',
-    '@modelcontextprotocol/sdk/server/index.js',
-    '@modelcontextprotocol/sdk/server/stdio.js',
-    '@modelcontextprotocol/sdk/types.js',
-  ],
-  'lib-postgres.js': ['pg'],
-  'lib-secrets.js': [
-    '@secretlint/core',
-    '@secretlint/profiler',
-    '@secretlint/secretlint-rule-preset-recommend',
-  ],
-  'lib-markdown.js': ['markdown-it'],
-  'lib-yaml.js': ['yaml'],
-};
-
-const fileOf = (specifier) =>
-  Object.keys(LIBRARIES).find((file) => LIBRARIES[file].includes(specifier));
-
-const separateLibraries = {
-  name: 'separate-libraries',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^[^.]/ }, ({ path }) =>
-      fileOf(path) ? { path, namespace: 'library' } : undefined,
-    );
-    bundler.onResolve({ filter: /^\.\/lib-/, namespace: 'library' }, ({ path }) => ({
-      path,
-      external: true,
-    }));
-    bundler.onLoad({ filter: /./, namespace: 'library' }, ({ path }) => ({
-      contents: `module.exports = require('./${fileOf(path)}')['${path}']();`,
-    }));
-  },
-};
+import { LIBRARIES, separateLibraries } from './bundling/separate-libraries.mjs';
+import { sharedExternals } from './bundling/shared-externals.mjs';
 
 const common = {
   bundle: true,
@@ -44,15 +9,23 @@ const common = {
   target: 'node20',
   // jsonc-parser's UMD build hides its requires from a bundler.
   mainFields: ['module', 'main'],
-  external: ['vscode'],
+  // `import()` of a file or a built-in would start Node's module loader, which is slow.
+  supported: { 'dynamic-import': false },
   minify: true,
   sourcemap: true,
   logLevel: 'warning',
 };
-const own = { ...common, outdir: 'dist', plugins: [separateLibraries] };
+const own = { ...common, outdir: 'dist', plugins: [sharedExternals, separateLibraries] };
 
 await Promise.all([
-  build({ ...own, entryPoints: ['src/extension.ts', 'src/worker.ts'] }),
+  build({
+    ...own,
+    entryPoints: {
+      extension: 'src/extension.ts',
+      worker: 'src/worker.ts',
+      'lib-cli': 'src/cli-main.ts',
+    },
+  }),
   build({ ...own, entryPoints: ['src/cli.ts'], banner: { js: '#!/usr/bin/env node' } }),
   ...Object.entries(LIBRARIES).map(([file, specifiers]) => {
     const contents = specifiers

@@ -1,19 +1,6 @@
-import { AGENTS } from './agents';
-import { runProgram } from './cli/program';
-import { Registry } from './core/registry';
+import { enableCodeCache } from './code-cache';
 import { thisMachine } from './machine';
-import { withSystemClock } from './system/environment';
 
-const env = withSystemClock(thisMachine());
-const terminal = { input: process.stdin, output: process.stdout, errors: process.stderr };
-
-// A reader such as `head` may close the pipe early. A change under way must still finish.
-process.stdout.on('error', () => undefined);
-
-// Node announces `node:sqlite` as experimental on every use.
-process.removeAllListeners('warning');
-
-const registry = new Registry({ env, agents: AGENTS });
-void runProgram(process.argv.slice(2), { registry, env, terminal }).then((status) => {
-  process.exitCode = status;
-});
+// This stays tiny, since only what is loaded after it comes from the code cache.
+enableCodeCache(thisMachine());
+void import('./cli-main');

@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline/promises';
 import type { Confirm } from '../core/controls';
 import type { Terminal } from './surroundings';
 
@@ -7,6 +6,7 @@ export function terminalConfirm({ input, errors }: Terminal): Confirm {
   return async ({ message, lines, consequence, action }, signal) => {
     if (!input.isTTY || !errors.isTTY) return 'unavailable';
     errors.write([message, ...lines.map((line) => `  ${line}`), consequence, ''].join('\n'));
+    const { createInterface } = await import('node:readline/promises');
     const reader = createInterface({ input, output: errors });
     try {
       const closed = new Promise<undefined>((resolve) =>

@@ -1,7 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { registryHome } from '../core/config';
-import type { Machine } from '../system/environment';
+import { registryHome, type Machine } from '../system/environment';
 import { unlessMissing } from '../system/errors';
 import { exists, makeFolder, namesIn, randomToken, readJson } from '../system/files';
 import { textAt } from '../system/json';

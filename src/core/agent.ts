@@ -146,6 +146,8 @@ export interface Agent<S extends StoredSession = StoredSession> {
   /** The folders whose entries change when the list or a session's activity does. */
   watched(): Promise<string[]>;
   list(scan: Scan): Promise<S[]>;
+  /** Some of the sessions of these projects, if they can be found much sooner than by `list`. */
+  glimpse?(folders: readonly string[], scan: Scan): Promise<S[]>;
   /** The sessions that the last `list` left out as not the person's. A purge spares records with their ids. */
   hiddenIds?(): string[];
   /** Leaves out the sessions that are closed. */

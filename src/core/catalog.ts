@@ -1,8 +1,8 @@
 import { groupBy } from '../system/collections';
 import { messageOf } from '../system/errors';
 import { oneLine, shorten } from '../system/text';
-import { DAY_MS } from '../system/time';
-import type { Agent, StoredSession, Stray, Usage } from './agent';
+import { DAY_MS, isoTime } from '../system/time';
+import type { Agent, Scan, StoredSession, Stray, Usage } from './agent';
 import { agentOf, type Context } from './context';
 import type { Marks } from './marks';
 import { combineUsage, descendantFinder } from './subagents';
@@ -75,6 +75,27 @@ export async function readCatalog(
   return catalog;
 }
 
+/** What can be shown of these projects at once, while the whole catalog is read. Never plan from it. */
+export async function glimpseOf(
+  context: Context,
+  folders: readonly string[],
+): Promise<LiveEntry[]> {
+  const marks = await context.marks.read();
+  const ignore = (): void => undefined;
+  const scan: Scan = {
+    warn: ignore,
+    missStore: ignore,
+    remember: (_file, _stats, read) => read(),
+    rememberAsync: (_file, _stats, read) => read(),
+  };
+  const entries: LiveEntry[][] = [];
+  for (const agent of context.agents) {
+    const sessions = (await agent.glimpse?.(folders, scan)) ?? [];
+    entries.push(await entriesOf(context, agent, sessions, marks));
+  }
+  return entries.flat();
+}
+
 export async function readTrash(context: Context): Promise<TrashedEntry[]> {
   const { tombstones, warnings } = await context.tombstones.read();
   for (const warning of warnings) context.warnings.add(warning);
@@ -96,6 +117,15 @@ async function listAgent(context: Context, agent: Agent, catalog: Catalog): Prom
   const sessions = await context.cache.scan(agent.id, (memory) =>
     agent.list({ warn, missStore, ...memory }),
   );
+  return entriesOf(context, agent, sessions, catalog.marks);
+}
+
+async function entriesOf(
+  context: Context,
+  agent: Agent,
+  sessions: readonly StoredSession[],
+  marks: Marks,
+): Promise<LiveEntry[]> {
   const usage = await readUsage(agent, sessions);
   const descendantsOf = descendantFinder(sessions);
   const ids = new Set(
@@ -110,14 +140,13 @@ async function listAgent(context: Context, agent: Agent, catalog: Catalog): Prom
       ids.has(parentId) &&
       parentId !== sessionId &&
       !descendants.some((each) => each.sessionId === parentId);
-    const entry = withUsage(
-      { ...liveEntryOf(agent, stored, catalog.marks), descendants, isSubagent },
-      usage,
-    );
+    const entry = liveEntryOf(agent, stored, marks);
+    entry.descendants = descendants;
+    entry.isSubagent = isSubagent;
     const { sweep } = stored;
     if (sweep && sweep.at - now < Math.min(sweep.periodMs / 2, SWEEP_NOTICE_MS))
-      entry.session.sweepsAt = new Date(sweep.at).toISOString();
-    return entry;
+      entry.session.sweepsAt = isoTime(sweep.at);
+    return withUsage(entry, usage);
   });
 }
 
@@ -149,7 +178,7 @@ export async function refreshUsage(entries: readonly LiveEntry[]): Promise<LiveE
 }
 
 function withUsage(entry: LiveEntry, usages: ReadonlyMap<StoredSession, Usage>): LiveEntry {
-  if (usages.size === 0 && !entry.usage) return entry;
+  if (!entry.usage && entry.descendants.length === 0 && !usages.has(entry.stored)) return entry;
   const usage = combineUsage([entry.stored, ...entry.descendants].map((each) => usages.get(each)));
   return { ...entry, usage, session: { ...entry.session, activity: usage?.activity ?? 'closed' } };
 }
@@ -161,7 +190,7 @@ export function liveEntryOf(agent: Agent, stored: StoredSession, marks: Marks): 
     agentName: agent.name,
     title: shorten(oneLine(stored.title ?? ''), LONGEST_TITLE) || 'Untitled session',
     cwd: stored.cwd,
-    updatedAt: new Date(stored.updatedAt).toISOString(),
+    updatedAt: isoTime(stored.updatedAt),
     bytes: stored.bytes,
     state: 'live',
     activity: 'closed',

@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { applyEdits, modify, parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
-import { expandHome, pathFromVariable, type Machine } from '../system/environment';
+import { expandHome, registryHome, type Machine } from '../system/environment';
 import { messageOf, unlessMissing } from '../system/errors';
 import { isObject, type JsonObject } from '../system/json';
 import { replaceFile } from '../system/rewrite';
@@ -19,11 +19,6 @@ export interface Config {
 }
 
 export const DEFAULT_CONFIG: Config = { trash: 'directory', extraRoots: {} };
-
-export function registryHome(machine: Machine): string {
-  const configured = pathFromVariable(machine, 'SESSION_REGISTRY_HOME');
-  return configured ?? path.join(machine.home, '.session-registry');
-}
 
 export function configFile(machine: Machine): string {
   return path.join(registryHome(machine), 'config.json');

@@ -1,21 +1,21 @@
+import { createHash } from 'node:crypto';
 import type { Stats } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { version } from '../../package.json';
-import {
-  foldersIn,
-  makeFolder,
-  PRIVATE_FILE,
-  randomToken,
-  removeTree,
-  sha256,
-} from '../system/files';
+import { batchesOf } from '../system/collections';
+import { foldersIn, makeFolder, PRIVATE_FILE, randomToken, removeTree } from '../system/files';
+import { NEWLINE } from '../system/lines';
 import type { Scan } from './agent';
 
 // Raise it whenever an agent changes what it remembers.
-const VERSION = 3;
+const VERSION = 4;
+const SEAL_LENGTH = 40;
+/** Short lines keep the whole cache from being in memory as text too. */
+const ENTRIES_PER_LINE = 200;
 
-type Entries = Map<string, [stamp: string, value: unknown]>;
+type Entry = [source: string, size: number, mtimeMs: number, ctimeMs: number, value: unknown];
+type Entries = Map<string, Entry>;
 
 /**
  * Remembers what listings read from each file. On disk it lives in a folder with a random name, which
@@ -39,22 +39,27 @@ export class ListingCache {
     const known = this.inMemory.get(agentId) ?? (await load(file));
     const seen: Entries = new Map();
     let reads = 0;
-    const stampOf = ({ size, mtimeMs, ctimeMs }: Stats): string => `${size} ${mtimeMs} ${ctimeMs}`;
-    const isCurrent = (source: string, stats: Stats): boolean =>
-      known.get(source)?.[0] === stampOf(stats);
+    const current = (source: string, stats: Stats): Entry | undefined => {
+      const entry = known.get(source);
+      const isSame =
+        entry?.[1] === stats.size && entry[2] === stats.mtimeMs && entry[3] === stats.ctimeMs;
+      return isSame ? entry : undefined;
+    };
     const remember = <V>(source: string, stats: Stats, read: () => V): V => {
-      const current = isCurrent(source, stats);
-      const value = current ? (known.get(source)?.[1] as V) : read();
-      if (!current) reads++;
-      seen.set(source, [stampOf(stats), value]);
-      return value;
+      let entry = current(source, stats);
+      if (!entry) {
+        entry = [source, stats.size, stats.mtimeMs, stats.ctimeMs, read()];
+        reads++;
+      }
+      seen.set(entry[0], entry);
+      return entry[4] as V;
     };
     const rememberAsync = async <V>(
       source: string,
       stats: Stats,
       read: () => Promise<V>,
     ): Promise<V> => {
-      const fresh = isCurrent(source, stats) ? undefined : await read();
+      const fresh = current(source, stats) ? undefined : await read();
       return remember(source, stats, () => fresh as V);
     };
     const listed = await list({ remember, rememberAsync });
@@ -78,24 +83,36 @@ export class ListingCache {
   }
 }
 
-/** The first line seals the rest, so a damaged cache or another version's is never believed. */
-function sealOf(body: string): string {
-  return sha256(`${VERSION} ${version}\n${body}`);
+/** Each line begins with its seal, so a damaged cache or another version's is never believed. */
+function sealOf(body: Buffer): string {
+  return createHash('sha1').update(`${VERSION} ${version}\n`).update(body).digest('hex');
 }
 
 async function load(file: string | undefined): Promise<Entries> {
-  const text = (file && (await fs.readFile(file, 'utf8').catch(() => undefined))) ?? '';
-  const body = text.slice(text.indexOf('\n') + 1);
-  return new Map(text.startsWith(sealOf(body)) ? (JSON.parse(body) as Entries) : []);
+  const entries: Entries = new Map();
+  const bytes = (file && (await fs.readFile(file).catch(() => undefined))) || Buffer.alloc(0);
+  for (let start = 0; start < bytes.length;) {
+    const end = bytes.indexOf(NEWLINE, start) + 1 || bytes.length;
+    const body = bytes.subarray(start + SEAL_LENGTH, end);
+    if (bytes.toString('latin1', start, start + SEAL_LENGTH) !== sealOf(body)) break;
+    for (const entry of JSON.parse(body.toString('utf8')) as Entry[]) entries.set(entry[0], entry);
+    start = end;
+  }
+  return entries;
+}
+
+function* linesOf(entries: Entries): Generator<Buffer> {
+  for (const batch of batchesOf([...entries.values()], ENTRIES_PER_LINE)) {
+    const body = Buffer.from(`${JSON.stringify(batch)}\n`);
+    yield Buffer.concat([Buffer.from(sealOf(body)), body]);
+  }
 }
 
 /** The cache only saves time, so failing to write it is no error. */
 async function save(file: string, entries: Entries): Promise<void> {
   const draft = `${file}.${randomToken()}`;
-  const body = JSON.stringify([...entries]);
-  const text = `${sealOf(body)}\n${body}`;
   try {
-    await fs.writeFile(draft, text, { mode: PRIVATE_FILE });
+    await fs.writeFile(draft, linesOf(entries), { mode: PRIVATE_FILE });
     await fs.rename(draft, file);
   } catch {
     await fs.unlink(draft).catch(() => undefined);

@@ -1,10 +1,11 @@
 import path from 'node:path';
-import type { Environment } from '../system/environment';
+import { registryHome, type Environment } from '../system/environment';
 import { messageOf } from '../system/errors';
 import { ProcessLock } from '../system/process-lock';
 import type { AgentFactory } from './agent';
+import { glimpseOf } from './catalog';
 import { ChangeWatcher } from './change-watcher';
-import { DEFAULT_CONFIG, readConfig, registryHome, writeConfigKey } from './config';
+import { DEFAULT_CONFIG, readConfig, writeConfigKey } from './config';
 import type { ConfigKey } from './config-keys';
 import type { Context, Limits, Log } from './context';
 import type { Controls } from './controls';
@@ -30,8 +31,8 @@ import { showSession } from './operations/show';
 import { suggestCleanup, type Suggestions, type SuggestRequest } from './operations/suggest';
 import { traceSecrets, type SecretTraces } from './operations/trace-secrets';
 import { RegistryError } from './outcomes';
-import type { Listing, Result, SearchResult, SessionDetail } from './results';
-import type { Filter, SessionRef } from './select';
+import type { Listing, Result, SearchResult, Session, SessionDetail } from './results';
+import { newestFirst, type Filter, type SessionRef } from './select';
 import { retryCleanups } from './steps/retry';
 import { keepReserve } from './trash/reserve';
 import { TombstoneStore } from './trash/tombstones';
@@ -39,6 +40,8 @@ import { TombstoneStore } from './trash/tombstones';
 /** What every surface calls. Requests and results are plain data, so they can cross threads. */
 export interface RegistryApi {
   list(request: ListRequest): Promise<Listing>;
+  /** Some of the live sessions of these projects, much sooner than `list`. */
+  glimpse(folders: string[]): Promise<Session[]>;
   show(ref: SessionRef): Promise<SessionDetail>;
   read(request: ReadRequest): Promise<Page>;
   export(request: ExportRequest, controls?: Controls): Promise<void>;
@@ -111,6 +114,12 @@ export class Registry implements RegistryApi {
         .filter(({ problem }) => problem)
         .map(describeCleanup),
     };
+  }
+
+  async glimpse(folders: string[]): Promise<Session[]> {
+    return newestFirst(await glimpseOf(await this.context(), folders)).map(
+      ({ session }) => session,
+    );
   }
 
   async show(ref: SessionRef): Promise<SessionDetail> {

@@ -79,8 +79,14 @@ export function applyFilter<E extends Entry>(
 }
 
 export function newestFirst<E extends Entry>(entries: readonly E[]): E[] {
-  const timeOf = ({ session }: Entry): string => (session.deletedAt ?? '') + session.updatedAt;
-  return entries.toSorted((a, b) => (timeOf(a) < timeOf(b) ? 1 : timeOf(a) > timeOf(b) ? -1 : 0));
+  const timeOf = ({ session, stored }: Entry): number =>
+    stored?.updatedAt ?? Date.parse(session.updatedAt);
+  const deletedAt = ({ tombstone }: Entry): number =>
+    tombstone ? Date.parse(tombstone.deletedAt) : 0;
+  return entries
+    .map((entry) => ({ entry, first: deletedAt(entry) || timeOf(entry), second: timeOf(entry) }))
+    .sort((one, other) => other.first - one.first || other.second - one.second)
+    .map(({ entry }) => entry);
 }
 
 /** Builds a function that finds every copy that a reference can mean. */

@@ -21,6 +21,7 @@ export class SessionModel implements vscode.Disposable {
   readonly onDidSettle = this.settled.event;
   private changesUnderWay = 0;
   current?: Snapshot;
+  private glimpse?: Promise<Session[]>;
   private copies?: Map<string, Session[]>;
   private wantsLive = false;
   private loading?: Promise<void>;
@@ -68,6 +69,14 @@ export class SessionModel implements vscode.Disposable {
     return this.current?.live ?? [];
   }
 
+  /** As `live`, but until the first listing is in, the open workspace's sessions will do. */
+  async liveOrGlimpse(): Promise<Session[]> {
+    if (this.current?.live) return this.current.live;
+    const glimpse = await (this.glimpse ??= this.takeGlimpse());
+    const whole = this.live();
+    return glimpse.length > 0 ? glimpse : whole;
+  }
+
   async trashed(): Promise<Session[]> {
     if (!this.current) await (this.loading ?? this.refresh());
     return this.current?.trashed ?? [];
@@ -104,8 +113,14 @@ export class SessionModel implements vscode.Disposable {
     this.settled.dispose();
   }
 
+  private takeGlimpse(): Promise<Session[]> {
+    return this.registry.glimpse(workspacePaths()).catch(() => []);
+  }
+
   private async load(): Promise<void> {
     const withLive = this.wantsLive;
+    // First, since the registry does one thing at a time.
+    if (withLive && !this.current?.live) await (this.glimpse ??= this.takeGlimpse());
     const {
       sessions,
       warnings,
@@ -127,7 +142,12 @@ export class SessionModel implements vscode.Disposable {
       warnings,
     };
     this.copies = undefined;
+    if (withLive) this.glimpse = undefined;
     this.changed.fire();
     if (this.changesUnderWay === 0) this.settled.fire();
   }
+}
+
+export function workspacePaths(): string[] {
+  return (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
 }

@@ -10,6 +10,7 @@ export class SessionTree implements vscode.TreeDataProvider<Node>, vscode.Dispos
   private readonly changed = new vscode.EventEmitter<Node[] | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
   private roots?: Node[];
+  private firstLoad?: Promise<Node[]>;
   /** How each row that VS Code has fetched looked then. */
   private readonly drawn = new WeakMap<Node, string>();
 
@@ -18,7 +19,7 @@ export class SessionTree implements vscode.TreeDataProvider<Node>, vscode.Dispos
   async getChildren(parent?: Node): Promise<Node[]> {
     if (parent) return isGroup(parent) ? parent.sessions : [];
     if (this.roots) return this.roots;
-    const loaded = await this.load();
+    const loaded = await (this.firstLoad ??= this.load());
     return (this.roots ??= loaded);
   }
 
@@ -34,7 +35,9 @@ export class SessionTree implements vscode.TreeDataProvider<Node>, vscode.Dispos
   }
 
   async update(): Promise<void> {
-    if (!this.roots) return;
+    // What the first load gives may be out of date by the time that it is drawn.
+    if (!this.firstLoad) return;
+    this.roots ??= await this.firstLoad;
     const fresh = await this.load();
     if (!haveSameRows(this.roots, fresh)) {
       this.roots = fresh;

@@ -14,7 +14,7 @@ import {
   type Order,
 } from './groups';
 import { totalOf } from './rows';
-import type { SessionModel } from './session-model';
+import { workspacePaths, type SessionModel } from './session-model';
 import { SessionTree } from './tree';
 
 const AGE_TICK_MS = 60_000;
@@ -43,7 +43,7 @@ export class Views implements vscode.Disposable {
     private readonly machine: Machine,
     private readonly memory: vscode.Memento,
   ) {
-    this.sessionsTree = new SessionTree(async () => this.arrange(await model.live()));
+    this.sessionsTree = new SessionTree(async () => this.arrange(await model.liveOrGlimpse()));
     this.trashTree = new SessionTree(async () => [
       ...(await model.trashed()),
       ...(model.current?.cleanups ?? []),
@@ -118,10 +118,8 @@ export class Views implements vscode.Disposable {
     void vscode.commands.executeCommand('setContext', 'sessionRegistry.filtered', filter !== '');
     this.sessions.description = live?.length ? totalOf(this.shown(live)) : undefined;
     this.trash.description = trashed.length > 0 ? totalOf(trashed) : undefined;
-    this.trash.badge = {
-      value: trashed.length,
-      tooltip: `${countOf(trashed.length, 'session')} in the Trash`,
-    };
+    const tooltip = `${countOf(trashed.length, 'session')} in the Trash`;
+    this.trash.badge = trashed.length > 0 ? { value: trashed.length, tooltip } : undefined;
     void vscode.commands.executeCommand('setContext', 'sessionRegistry.listed', live !== undefined);
     void vscode.commands.executeCommand(
       'setContext',
@@ -131,8 +129,4 @@ export class Views implements vscode.Disposable {
     void this.sessionsTree.update();
     void this.trashTree.update();
   }
-}
-
-function workspacePaths(): string[] {
-  return (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
 }

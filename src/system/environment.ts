@@ -49,3 +49,8 @@ export function pathFromVariable(machine: Machine, name: string): string | undef
   const value = machine.variables[name]?.trim();
   return value ? path.resolve(expandHome(machine, value)) : undefined;
 }
+
+export function registryHome(machine: Machine): string {
+  const configured = pathFromVariable(machine, 'SESSION_REGISTRY_HOME');
+  return configured ?? path.join(machine.home, '.session-registry');
+}

@@ -1,8 +1,8 @@
 import { createHash, randomBytes } from 'node:crypto';
-import type { Dirent, Stats } from 'node:fs';
+import { lstatSync, readdirSync, statSync, type Dirent, type Stats } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { codeOf, unlessMissing } from './errors';
+import { codeOf, unlessMissing, unlessMissingSync } from './errors';
 import { parseJson } from './json';
 
 export const PRIVATE_FOLDER = 0o700;
@@ -11,9 +11,11 @@ export const PRIVATE_FILE = 0o600;
 export const FILE_CONCURRENCY = 16;
 const LARGEST_JSON = 256 * 1024 * 1024;
 
+// Looking is synchronous inside, since the trip through the thread pool costs more than the look.
+
 /** Describes the entry itself, never a link's target. */
-export function entryAt(file: string): Promise<Stats | undefined> {
-  return unlessMissing(fs.lstat(file));
+export async function entryAt(file: string): Promise<Stats | undefined> {
+  return unlessMissingSync(() => lstatSync(file, { throwIfNoEntry: false }));
 }
 
 export async function exists(file: string): Promise<boolean> {
@@ -21,11 +23,16 @@ export async function exists(file: string): Promise<boolean> {
 }
 
 export async function entriesOf(folder: string): Promise<Dirent[]> {
-  return (await unlessMissing(fs.readdir(folder, { withFileTypes: true }))) ?? [];
+  return inFolder(folder, () => readdirSync(folder, { withFileTypes: true }));
 }
 
 export async function namesIn(folder: string): Promise<string[]> {
-  return (await unlessMissing(fs.readdir(folder))) ?? [];
+  return inFolder(folder, () => readdirSync(folder));
+}
+
+/** Most folders that are asked for do not exist, and an error is slow to make. */
+function inFolder<T>(folder: string, read: () => T[]): T[] {
+  return unlessMissingSync(() => statSync(folder, { throwIfNoEntry: false }) && read()) ?? [];
 }
 
 /** The paths of the real folders in a folder. Links are left out. */

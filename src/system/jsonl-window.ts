@@ -1,6 +1,21 @@
 import fs from 'node:fs';
+import { memoize } from './collections';
 import { parseObject, type JsonObject } from './json';
 import { NEWLINE } from './lines';
+
+/** From common to rare in transcripts. A character that is not here is rarer still. */
+const BY_FREQUENCY = ' "etsnaoir,:\\dlcupmhf-gyb';
+const ARENA_BYTES = 256 * 1024;
+const spareArenas: Buffer[] = [];
+
+/** A byte search stops at each occurrence of its first byte, so begin at the needle's rarest. */
+const anchorOf = memoize((needle: string) => {
+  const whole = Buffer.from(needle);
+  const rarity = [...whole].map((byte) => BY_FREQUENCY.indexOf(String.fromCharCode(byte)) >>> 0);
+  const offset = rarity.indexOf(Math.max(...rarity));
+  // Beyond seven bytes Node changes to an algorithm that is slower here.
+  return { whole, offset, anchor: whole.subarray(offset, offset + 7) };
+});
 
 /** A stretch of a JSONL file. A line that the stretch cuts does not parse, and so is skipped. */
 export class JsonlWindow {
@@ -12,22 +27,22 @@ export class JsonlWindow {
 
   /** Parses only the lines that hold `needle`, from the start, until `pick` returns something. */
   first<T>(needle: string, pick: (record: JsonObject) => T | undefined): T | undefined {
-    for (let at = this.bytes.indexOf(needle); at >= 0;) {
+    for (let at = this.find(needle, 0, 1); at >= 0;) {
       const { record, end } = this.lineAround(at);
       const picked = record && pick(record);
       if (picked !== undefined) return picked;
-      at = this.bytes.indexOf(needle, end);
+      at = this.find(needle, end, 1);
     }
     return undefined;
   }
 
   /** As `first`, from the end. */
   last<T>(needle: string, pick: (record: JsonObject) => T | undefined): T | undefined {
-    for (let at = this.bytes.lastIndexOf(needle); at >= 0;) {
+    for (let at = this.find(needle, this.bytes.length, -1); at >= 0;) {
       const { record, start } = this.lineAround(at);
       const picked = record && pick(record);
       if (picked !== undefined) return picked;
-      at = start === 0 ? -1 : this.bytes.lastIndexOf(needle, start - 1);
+      at = this.find(needle, start - 1, -1);
     }
     return undefined;
   }
@@ -41,6 +56,20 @@ export class JsonlWindow {
       .every((record) => record !== undefined && test(record));
   }
 
+  /** A place inside the next occurrence in that direction, or -1. */
+  private find(needle: string, from: number, step: 1 | -1): number {
+    const { bytes } = this;
+    const { whole, offset, anchor } = anchorOf(needle);
+    for (let at = from; at >= 0; at += step) {
+      at = step === 1 ? bytes.indexOf(anchor, at) : bytes.lastIndexOf(anchor, at);
+      if (at < 0) break;
+      let matched = 0;
+      while (matched < whole.length && bytes[at - offset + matched] === whole[matched]) matched++;
+      if (matched === whole.length) return at;
+    }
+    return -1;
+  }
+
   private lineAround(at: number): { record?: JsonObject; start: number; end: number } {
     const start = this.bytes.lastIndexOf(NEWLINE, at) + 1;
     const newline = this.bytes.indexOf(NEWLINE, at);
@@ -49,10 +78,15 @@ export class JsonlWindow {
   }
 }
 
-/** Reads the two ends of a file. Synchronous, because thousands of small reads are faster so. */
+/**
+ * Reads the two ends of a file. Synchronous and into memory that is used again, because thousands of
+ * small reads are faster so: a window is valid only until this is disposed.
+ */
 export class FileEnds implements Disposable {
   private readonly descriptor: number;
   private entire?: JsonlWindow;
+  private readonly arena = spareArenas.pop() ?? Buffer.allocUnsafeSlow(ARENA_BYTES);
+  private used = 0;
 
   constructor(
     file: string,
@@ -70,6 +104,7 @@ export class FileEnds implements Disposable {
   }
 
   [Symbol.dispose](): void {
+    spareArenas.push(this.arena);
     fs.closeSync(this.descriptor);
   }
 
@@ -82,7 +117,10 @@ export class FileEnds implements Disposable {
   }
 
   private bytesAt(position: number, length: number): Buffer {
-    const buffer = Buffer.allocUnsafe(length);
+    const fits = this.used + length <= ARENA_BYTES;
+    const buffer = fits
+      ? this.arena.subarray(this.used, (this.used += length))
+      : Buffer.allocUnsafe(length);
     return buffer.subarray(0, fs.readSync(this.descriptor, buffer, 0, length, position));
   }
 }

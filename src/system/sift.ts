@@ -10,8 +10,8 @@ import { isPacked, readUnpacked } from './zstd';
 /** False only if the bytes cannot hold what is wanted, however they are escaped. It may throw to cancel. */
 export type Sieve = (bytes: Buffer) => boolean;
 
-const CHUNK = 512 * 1024;
-const CHUNKS_PER_TURN = 32;
+const CHUNK = 256 * 1024;
+const CHUNKS_PER_TURN = 64;
 const spareBuffers: Buffer[] = [];
 
 /** Synchronous and into one buffer, which is several times faster over thousands of files. */

@@ -1,21 +1,13 @@
-import { unique } from './collections';
+import { BytePatterns } from './byte-patterns';
+import { unique, uniqueBy } from './collections';
 
-const LONGEST_PATTERN = 48;
-const SLICE = 64 * 1024;
-/** More than the longest spelling of a pattern. */
-const OVERLAP = LONGEST_PATTERN * 26;
-const ZERO = 0x30;
-const LETTER_U = 0x75;
+/** What the case mappings leave apart. */
+const SAME_LETTER = ['iIİı', 'σςΣ', 'ßẞ', 'µμΜ'];
+/** Where stores differ in their escapes, or the cases of a letter differ in their length. */
+const UNSTEADY = /[^\w .,\-\u0080-\u{10ffff}]|[İıßẞ\u2028\u2029]/u;
 const TURKISH_I_LEAD = 0xc4;
-const SHORT_ESCAPES: Record<string, string> = {
-  '"': '"',
-  '/': '/',
-  '\n': 'n',
-  '\r': 'r',
-  '\t': 't',
-  '\b': 'b',
-  '\f': 'f',
-};
+const MOST_RUNS = 3;
+const LONGEST_PATTERN = 64;
 
 export interface Span {
   start: number;
@@ -25,19 +17,16 @@ export interface Span {
 /** Literal, case-insensitive search in any script, composed or not. */
 export class TextSearch {
   private readonly inText: RegExp;
-  private readonly inBytes: RegExp;
-  /** Its ASCII words, longest first, which are several times faster to look for than every spelling. */
-  private readonly words: { plain: RegExp; disguised: RegExp }[];
+  /** For each form of the query the spellings of each of its runs. */
+  private readonly inBytes: BytePatterns[][];
+  private readonly hasI: boolean;
 
   constructor(query: string) {
     const forms = unique([query, query.normalize('NFC'), query.normalize('NFD')]);
     const patterns = forms.map((form) => Array.from(form, anyCase).join(''));
     this.inText = new RegExp(patterns.join('|'), 'giu');
-    this.inBytes = spelled(forms);
-    this.words = (query.match(/[\w-]{3,48}/g) ?? [])
-      .filter((word) => forms.every((form) => form.includes(word)))
-      .sort((one, other) => other.length - one.length)
-      .map((word) => ({ plain: new RegExp(word, 'i'), disguised: spelled([word]) }));
+    this.inBytes = forms.map((form) => runsOf(form).map(spellingsOf));
+    this.hasI = /i/i.test(query);
   }
 
   *spansIn(text: string): Generator<Span> {
@@ -45,17 +34,18 @@ export class TextSearch {
       yield { start: index, end: index + match.length };
   }
 
-  /** Whether stored bytes may hold it: as UTF-8, or JSON-escaped any number of times. */
+  /** Whether stored bytes may hold it: as UTF-8, or JSON-escaped once or twice. */
   mayBeIn(bytes: Buffer): boolean {
-    if (this.words.length === 0) return holds(bytes, this.inBytes);
-    return this.words.every(
-      ({ plain, disguised }) => holds(bytes, plain) || (mayDisguiseAscii(bytes) && holds(bytes, disguised)),
+    return (
+      this.inBytes.some((runs) => runs.every((run) => run.isIn(bytes))) ||
+      (this.hasI && hasTurkishI(bytes))
     );
   }
 }
 
-// What Unicode's simple case folding, or the case mappings, leave apart.
-const SAME_LETTER = ['iIİı', 'σςΣ', 'ßẞ', 'µμΜ'];
+function hasTurkishI(bytes: Buffer): boolean {
+  return bytes.includes(TURKISH_I_LEAD) && (bytes.includes('İ') || bytes.includes('ı'));
+}
 
 function casesOf(character: string): string[] {
   const family = Array.from(SAME_LETTER.find((letters) => letters.includes(character)) ?? '');
@@ -68,42 +58,48 @@ function anyCase(character: string): string {
   return `[${points.join('')}]`;
 }
 
-function hex(value: number, digits: number): string {
-  return value.toString(16).padStart(digits, '0');
+/** The longest stretches of a text that every store writes in one piece. */
+function runsOf(text: string): string[] {
+  return text
+    .split(UNSTEADY)
+    .map((run) => run.trim())
+    .filter((run) => Buffer.byteLength(run) >= 2)
+    .sort((one, other) => other.length - one.length)
+    .slice(0, MOST_RUNS);
 }
 
-/** Every way in which a character can stand in a file that is read as Latin-1. */
-function spellings(character: string): string {
-  const ways = casesOf(character).flatMap((each) => [
-    [...Buffer.from(each)].map((byte) => `\\x${hex(byte, 2)}`).join(''),
-    each
-      .split('')
-      .map((unit) => `\\\\{1,8}u${hex(unit.charCodeAt(0), 4)}`)
-      .join(''),
-  ]);
-  if (character === '\\') ways.push('\\\\{2,8}');
-  if (character in SHORT_ESCAPES) ways.push(`\\\\{1,8}${SHORT_ESCAPES[character]}`);
-  return `(?:${ways.join('|')})`;
+function escaped(character: string, backslashes: string): string[] {
+  const digits = character
+    .split('')
+    .map((unit) => unit.charCodeAt(0).toString(16).padStart(4, '0'));
+  const join = (units: string[]): string => units.map((unit) => `${backslashes}u${unit}`).join('');
+  return [join(digits), join(digits.map((unit) => unit.toUpperCase()))];
 }
 
-function spelled(forms: readonly string[]): RegExp {
-  const patterns = forms.map((form) => Array.from(form).slice(0, LONGEST_PATTERN).map(spellings).join(''));
-  return new RegExp(patterns.join('|'), 'i');
-}
+const isAscii = (character: string): boolean => character < '\u0080';
 
-/** In slices, because V8 is several times slower to make a string that is too large for its young heap. */
-function holds(bytes: Buffer, pattern: RegExp): boolean {
-  for (let start = 0; start < bytes.length; start += SLICE) {
-    if (pattern.test(bytes.toString('latin1', start, start + SLICE + OVERLAP))) return true;
-  }
-  return false;
-}
+/** The ways to write a character: as it is; escaped once, or twice, unless it is ASCII; always escaped. */
+const ENCODINGS: ((character: string) => string[])[] = [
+  (character) => [character],
+  (character) => (isAscii(character) ? [character] : escaped(character, '\\')),
+  (character) => (isAscii(character) ? [character] : escaped(character, '\\\\')),
+  (character) => escaped(character, '\\'),
+];
 
-/** Whether a plain word can stand here in another form: as escapes, or with the Turkish i. */
-function mayDisguiseAscii(bytes: Buffer): boolean {
-  // From the zero of `\u00` and `\u013`, which is rarer than the backslash and the u.
-  for (let at = bytes.indexOf(ZERO); at >= 0; at = bytes.indexOf(ZERO, at + 1)) {
-    if (bytes[at - 1] === LETTER_U && /^0(?:0[2-7]|13)/.test(bytes.toString('latin1', at, at + 3))) return true;
-  }
-  return bytes.includes(TURKISH_I_LEAD);
+function spellingsOf(run: string): BytePatterns {
+  const spellings = ENCODINGS.map((encode) =>
+    Array.from(run)
+      .flatMap((character) => {
+        const [own, ...others] = casesOf(character)
+          .flatMap(encode)
+          .map((text) => Buffer.from(text));
+        const alike = others.filter(({ length }) => length === own?.length);
+        return Array.from(own ?? [], (byte, index) => [
+          byte,
+          ...alike.map((other) => other[index] as number),
+        ]);
+      })
+      .slice(0, LONGEST_PATTERN),
+  );
+  return new BytePatterns(uniqueBy(spellings, (pattern) => JSON.stringify(pattern)));
 }

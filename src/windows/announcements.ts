@@ -1,7 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { registryHome } from '../core/config';
-import type { Machine } from '../system/environment';
+import { registryHome, type Machine } from '../system/environment';
 import { filesIn, readJson, removeFile } from '../system/files';
 import { isRunning, processTable } from '../system/processes';
 

@@ -23,6 +23,7 @@ export interface ClientOptions {
 /** The registry, in a worker thread that starts with the first call and again after a crash. */
 export class RegistryClient implements RegistryApi {
   readonly list = this.forward('list');
+  readonly glimpse = this.forward('glimpse');
   readonly show = this.forward('show');
   readonly read = this.forward('read');
   readonly export = this.forward('export');
@@ -102,7 +103,7 @@ export class RegistryClient implements RegistryApi {
     const { call } = message;
     const pending = this.pending.get(call);
     if (!pending) return;
-    if (message.type === 'result') pending.resolve(message.value);
+    if (message.type === 'result') pending.resolve(message.json && JSON.parse(message.json));
     else if (message.type === 'progress') pending.controls.progress?.(message.progress);
     else if (message.type === 'found') pending.controls.found?.(message.hit);
     else if (message.type === 'editor') {

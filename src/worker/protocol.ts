@@ -14,7 +14,8 @@ export type ToWorker =
   | { type: 'abort'; call: number };
 
 export type FromWorker =
-  | { type: 'result'; call: number; value: unknown }
+  /** As JSON, which the editor's thread reads faster than a cloned listing. */
+  | { type: 'result'; call: number; json?: string }
   | { type: 'error'; call: number; message: string; code?: Code }
   | { type: 'question'; call: number; question: Question }
   | { type: 'editor'; call: number; action: EditorAction; resource: string }

@@ -51,7 +51,11 @@ export function serveRegistry(
         });
     }
     try {
-      send({ type: 'result', call, value: await registry[method](request as never, controls) });
+      send({
+        type: 'result',
+        call,
+        json: JSON.stringify(await registry[method](request as never, controls)),
+      });
     } catch (error) {
       const code = error instanceof RegistryError ? error.code : undefined;
       send({ type: 'error', call, message: messageOf(error), code });

@@ -2,15 +2,16 @@ import path from 'node:path';
 import type { Agent, AgentSetup, StoreReport } from '../../core/agent';
 import { memoize, unique } from '../../system/collections';
 import { exists } from '../../system/files';
+import { realPathOrSame } from '../../system/paths';
 import { listEach } from '../list-each';
 import { sharedPathsInUse } from './blobs';
 import { callerSession } from './caller';
 import { footprintsOf } from './footprint';
 import { listStore, projectFolders, type ClaudeSession } from './list';
 import { messagesIn, sideMessagesOf } from './messages';
-import { AGENT_ID, AGENT_NAME, defaultStore, findPlaces, projectsOf } from './places';
+import { AGENT_ID, AGENT_NAME, defaultStore, findPlaces, folderNameOf, projectsOf } from './places';
 import { residueOf } from './residue';
-import { indexStore } from './store-index';
+import { pathsInProjects } from './store-index';
 import { straysOf } from './strays';
 import { usageOf } from './usage';
 
@@ -19,7 +20,7 @@ const KNOWN_RELEASES = /^(?:[01]\.|2\.[01]\.)/;
 export function claudeCode(setup: AgentSetup): Agent<ClaudeSession> {
   const { env } = setup;
   const places = findPlaces(setup);
-  const indexOf = memoize((store: string) => indexStore(places, store));
+  const indexOf = memoize((store: string) => pathsInProjects(places, store));
   return {
     id: AGENT_ID,
     name: AGENT_NAME,
@@ -49,6 +50,10 @@ export function claudeCode(setup: AgentSetup): Agent<ClaudeSession> {
     },
 
     list: (scan) => listEach(places.listed, scan, listStore),
+    glimpse(folders, scan) {
+      const names = folders.flatMap((folder) => [folder, realPathOrSame(folder)]).map(folderNameOf);
+      return listEach(places.listed, scan, (store) => listStore(store, scan, names));
+    },
     usage: (sessions) => usageOf(env, places, sessions),
     callerSessionId: (_caller, ancestors) => callerSession(env, places, ancestors),
     footprints: (targets, live) => footprintsOf(env, places, targets, live),

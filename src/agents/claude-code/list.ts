@@ -10,6 +10,7 @@ import { sweepPeriodOf } from './sweep';
 import { readTranscript, type TranscriptFacts } from './transcript';
 
 export const SESSION_ID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/i;
+const ID_LENGTH = 36;
 const TRANSCRIPT = new RegExp(`${SESSION_ID.source}\\.jsonl$`, 'i');
 
 export interface ClaudeSession extends StoredSession {
@@ -33,10 +34,15 @@ export async function projectFolders(store: string, warn?: Scan['warn']): Promis
   return folders;
 }
 
-export async function listStore(store: string, scan: Scan): Promise<ClaudeSession[]> {
+export async function listStore(
+  store: string,
+  scan: Scan,
+  onlyFolders?: readonly string[],
+): Promise<ClaudeSession[]> {
   const sessions: ClaudeSession[] = [];
   const periodMs = await sweepPeriodOf(store);
   for (const folder of await projectFolders(store, scan.warn)) {
+    if (onlyFolders && !onlyFolders.includes(path.basename(folder))) continue;
     try {
       const entries = await entriesOf(folder);
       const sideFolders = new Set(
@@ -64,7 +70,7 @@ function readSession(
   scan: Scan,
   periodMs: number,
 ): ClaudeSession | undefined {
-  const sessionId = path.basename(location, '.jsonl');
+  const sessionId = location.slice(-'.jsonl'.length - ID_LENGTH, -'.jsonl'.length);
   const stats = fs.lstatSync(location, { throwIfNoEntry: false });
   if (!stats) return undefined;
   let facts: TranscriptFacts = {};

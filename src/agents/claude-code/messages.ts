@@ -7,7 +7,6 @@ import { outputIn, plainText } from '../messages';
 import { sideFolderOf, type ClaudeSession } from './list';
 import { withoutTags } from './prompt';
 import type { StoreIndex } from './store-index';
-import { storeOf } from './places';
 
 export async function* messagesIn(
   transcript: string | undefined,
@@ -73,14 +72,15 @@ function textOf(block: unknown): string {
 /** Its subagents' transcripts, and the tool output that was too long for a transcript. */
 export async function* sideMessagesOf(
   source: Source<ClaudeSession>,
-  indexOf: (store: string) => Promise<StoreIndex>,
+  indexOf: (store: string) => Promise<StoreIndex['inProjects']>,
 ): AsyncGenerator<Message> {
   const { sessionId, location, trashed, sieve } = source;
   const paths =
     trashed?.parts.map((part) => part.path) ??
-    (await indexOf(storeOf(location))).inProjects.get(sessionId) ??
+    (await indexOf(source.live?.store ?? '')).get(sessionId) ??
     [];
   for (const each of paths) {
+    if (each === location) continue;
     const name = path.basename(each);
     if (/^agent-.*\.jsonl$/.test(name)) yield* messagesIn(source.locate(each), sieve);
     if (name !== path.basename(sideFolderOf(location))) continue;

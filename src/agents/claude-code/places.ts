@@ -43,6 +43,11 @@ export function projectsOf(store: string): string {
   return path.join(store, 'projects');
 }
 
+/** A project's folder in `projects`. Past 200 characters Claude Code adds a hash, which this lacks. */
+export function folderNameOf(cwd: string | null | undefined): string {
+  return cwd?.replace(/[^A-Za-z0-9]/g, '-').slice(0, 200) ?? 'unknown';
+}
+
 export function historyOf(store: string): string {
   return path.join(store, 'history.jsonl');
 }

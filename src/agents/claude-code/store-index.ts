@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { groupBy } from '../../system/collections';
 import { unlessMissingSync } from '../../system/errors';
-import { exists, filesIn, foldersIn, namesIn, readJson } from '../../system/files';
+import { entriesOf, exists, filesIn, foldersIn, namesIn, readJson } from '../../system/files';
 import { textAt } from '../../system/json';
 import { FileEnds } from '../../system/jsonl-window';
 import { pastesBySession } from './history';
@@ -25,7 +25,10 @@ export interface StoreIndex {
 
 type Owned = { sessionId: string; path: string };
 
-export async function indexStore(places: Places, store: string): Promise<StoreIndex> {
+export async function pathsInProjects(
+  places: Places,
+  store: string,
+): Promise<StoreIndex['inProjects']> {
   const inProjects: Owned[][] = [];
   for (const folder of await projectFolders(store)) {
     // The listing has warned of a folder that cannot be read; it must not block the others.
@@ -35,6 +38,10 @@ export async function indexStore(places: Places, store: string): Promise<StoreIn
   for (const temp of places.temp) {
     for (const folder of await foldersIn(temp)) inProjects.push(await namedAfterSessions(folder));
   }
+  return bySession(inProjects.flat());
+}
+
+export async function indexStore(places: Places, store: string): Promise<StoreIndex> {
   const stores = places.sharing(store);
   const elsewhere: Owned[][] = [];
   for (const each of stores) {
@@ -46,7 +53,7 @@ export async function indexStore(places: Places, store: string): Promise<StoreIn
     path.basename(plan).replace(/(?:-agent-[0-9a-f]+)?\.md$/, ''),
   );
   return {
-    inProjects: bySession(inProjects.flat()),
+    inProjects: await pathsInProjects(places, store),
     elsewhere: bySession(elsewhere.flat()),
     pastes: await pastesBySession(stores),
     plansOf: (slug) => plans.get(slug) ?? [],
@@ -63,14 +70,14 @@ async function namedAfterSessions(folder: string): Promise<Owned[]> {
     const sessionId = SESSION_ID.exec(name)?.[0];
     if (sessionId === undefined || !/^(?:$|\.|-agent-)/.test(name.slice(sessionId.length)))
       return [];
-    return { sessionId, path: path.join(folder, name) };
+    return { sessionId, path: folder + path.sep + name };
   });
 }
 
 async function legacySubagents(folder: string): Promise<Owned[]> {
-  const files = (await filesIn(folder)).filter((file) =>
-    /^agent-.*\.jsonl$/.test(path.basename(file)),
-  );
+  const files = (await entriesOf(folder))
+    .filter((entry) => entry.isFile() && /^agent-.*\.jsonl$/.test(entry.name))
+    .map(({ name }) => path.join(folder, name));
   return files.flatMap((file) => {
     const sessionId = unlessMissingSync(() => {
       using ends = new FileEnds(file, fs.statSync(file).size);

@@ -10,7 +10,7 @@ import { readRecords } from '../../system/lines';
 import { strayOf } from '../strays';
 import { footprintsOf } from './footprint';
 import { projectFolders, SESSION_ID, type ClaudeSession } from './list';
-import { historyOf, projectsOf, type Places } from './places';
+import { folderNameOf, historyOf, projectsOf, type Places } from './places';
 import { indexStore } from './store-index';
 import { readTranscript } from './transcript';
 import { usageOf } from './usage';
@@ -54,10 +54,6 @@ export async function straysOf(
       });
     }),
   );
-}
-
-function folderNameOf(cwd: string | null | undefined): string {
-  return cwd?.replace(/[^A-Za-z0-9]/g, '-').slice(0, 200) ?? 'unknown';
 }
 
 async function backupsIn(store: string): Promise<Absent[]> {

@@ -34,7 +34,7 @@ interface Sign {
 export async function readProcessRecords(
   env: Environment,
   store: string,
-  sessionIds: ReadonlySet<string>,
+  sessionIds: Pick<ReadonlySet<string>, 'has'>,
 ): Promise<ProcessRecord[]> {
   const records: ProcessRecord[] = [];
   for (const file of await filesIn(path.join(store, 'sessions'))) {
@@ -91,12 +91,14 @@ export async function usageOf(
 ): Promise<Map<ClaudeSession, Usage>> {
   const usage = new Map<ClaudeSession, Usage>();
   for (const [store, own] of groupBy(sessions, (session) => session.store)) {
-    const ids = new Set(own.map(({ sessionId }) => sessionId));
+    // Few sessions have a record, so a set of all the ids would cost more than it saves.
+    const ids = { has: (id: string) => own.some(({ sessionId }) => sessionId === id) };
     const signs = await oldReleases(env, store, own);
     for (const each of places.sharing(store)) {
       const recorded = await recordedSigns(env, each, await readProcessRecords(env, each, ids));
       signs.push(...recorded, ...(await restartingJobs(env, each, recorded)));
     }
+    if (signs.length === 0) continue;
     const byId = groupBy(signs, (sign) => sign.sessionId);
     for (const session of own) {
       const found = byId

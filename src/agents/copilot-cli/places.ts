@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { AgentSetup } from '../../core/agent';
-import { registryHome } from '../../core/config';
 import { uniqueBy } from '../../system/collections';
-import { pathFromVariable, type Environment } from '../../system/environment';
+import { registryHome, pathFromVariable, type Environment } from '../../system/environment';
 import { isBelow, realPathOrSame } from '../../system/paths';
 
 export const AGENT_ID = 'copilot-cli';

@@ -1,4 +1,3 @@
-import zlib from 'node:zlib';
 import { readChunks } from '../../system/lines';
 
 // A packed log has one zstd frame for each append. Taking them one by one lets a reader start near
@@ -12,9 +11,9 @@ const STEP = 4096;
 const RUN_BLOCK = 1;
 
 /** Absent before Node 22.15. */
-const native = zlib as {
+const native = (): {
   zstdDecompressSync?: (frame: Buffer, options: { maxOutputLength: number }) => Buffer;
-};
+} => process.getBuiltinModule?.('node:zlib') ?? {};
 
 export function isPacked(log: string): boolean {
   return log.endsWith('.zstd');
@@ -83,7 +82,7 @@ function frameEnd(bytes: Buffer, start: number): number | undefined {
 
 function unpackAtOnce(frame: Buffer): Buffer | undefined {
   try {
-    return native.zstdDecompressSync?.(frame, { maxOutputLength: LARGEST_AT_ONCE });
+    return native().zstdDecompressSync?.(frame, { maxOutputLength: LARGEST_AT_ONCE });
   } catch {
     return undefined;
   }

@@ -1,5 +1,4 @@
 import fs from 'node:fs/promises';
-import { pipeline } from 'node:stream/promises';
 import { draftOf, PRIVATE_FILE, removeFile } from '../../system/files';
 import { formatDate, oneLine } from '../../system/text';
 import { boundaryOf, type Context } from '../context';
@@ -35,9 +34,8 @@ export async function exportSession(
   const render = format === 'json' ? asJson : asMarkdown;
   const draft = draftOf(file);
   try {
-    await using handle = await fs.open(draft, 'w', PRIVATE_FILE);
     const text = render(entry.session, messagesOf(context, entry));
-    await pipeline(text, handle.createWriteStream(), { signal });
+    await fs.writeFile(draft, text, { mode: PRIVATE_FILE, signal });
     await fs.rename(draft, file);
   } finally {
     await removeFile(draft);

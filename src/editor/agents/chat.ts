@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { registryHome } from '../../core/config';
+import { registryHome } from '../../system/environment';
 import type { Services } from '../services';
 import { setting } from '../settings';
 import { runtimeOf } from './connect';

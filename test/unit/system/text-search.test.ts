@@ -47,7 +47,7 @@ describe('text search', () => {
   });
 
   it('rejects bytes without the text', () => {
-    for (const query of ['needle', 'ж', 'a.c'])
+    for (const query of ['needle', 'ж', 'a.c', 'need "lx'])
       assert.ok(!new TextSearch(query).mayBeIn(Buffer.from('{"abc":"need le"}')));
   });
 

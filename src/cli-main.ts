@@ -1,0 +1,28 @@
+import { AGENTS } from './agents';
+import { runProgram } from './cli/program';
+import { Registry } from './core/registry';
+import { thisMachine } from './machine';
+import { withSystemClock } from './system/environment';
+
+const env = withSystemClock(thisMachine());
+// Node sets each stream up on first use, and most commands need only one.
+const terminal = {
+  get input() {
+    return process.stdin;
+  },
+  output: process.stdout,
+  get errors() {
+    return process.stderr;
+  },
+};
+
+// A reader such as `head` may close the pipe early. A change under way must still finish.
+process.stdout.on('error', () => undefined);
+
+// Node announces `node:sqlite` as experimental on every use.
+process.removeAllListeners('warning');
+
+const registry = new Registry({ env, agents: AGENTS });
+void runProgram(process.argv.slice(2), { registry, env, terminal }).then((status) => {
+  process.exitCode = status;
+});

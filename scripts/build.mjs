@@ -24,6 +24,7 @@ await Promise.all([
       extension: 'src/extension.ts',
       worker: 'src/worker.ts',
       'lib-cli': 'src/cli-main.ts',
+      'lib-scout': 'src/scout.ts',
     },
   }),
   build({ ...own, entryPoints: ['src/cli.ts'], banner: { js: '#!/usr/bin/env node' } }),

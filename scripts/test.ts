@@ -9,6 +9,7 @@ import { installAgents } from './tools/agents';
 import { installChromium } from './tools/chromium';
 import { installCodeServer } from './tools/code-server';
 import { downloadDesktop } from './tools/desktop';
+import { installPackage } from './tools/installs';
 import { installPostgres } from './tools/postgres';
 import { PROJECT } from './tools/shell';
 import { makeThrowawayHome, throwawayVariables } from './tools/throwaway';
@@ -54,6 +55,7 @@ const SUITES: Record<string, Suite> = {
     },
   },
   ui: { timeoutMs: 180_000, tools: async () => browserEditor() },
+  install: { timeoutMs: 120_000, tools: async () => ({ installs: installPackage() }) },
   agents: {
     timeoutMs: 300_000,
     tools: async () => ({ ...browserEditor(), agents: installAgents() }),

@@ -22,7 +22,7 @@ process.stdout.on('error', () => undefined);
 // Node announces `node:sqlite` as experimental on every use.
 process.removeAllListeners('warning');
 
-const registry = new Registry({ env, agents: AGENTS });
+const registry = new Registry({ env, agents: AGENTS, scoutScript: `${__dirname}/lib-scout.js` });
 void runProgram(process.argv.slice(2), { registry, env, terminal }).then((status) => {
   process.exitCode = status;
 });

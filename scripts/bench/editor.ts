@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Page } from 'playwright-core';
 import { startEditor } from '../../test/support/editor';
-import { append, read } from '../../test/support/files';
+import { append, read, write } from '../../test/support/files';
 import type { TestHome } from '../../test/support/home';
 import { tools } from '../../test/support/tools';
 import { eventually } from '../../test/support/wait';
@@ -40,6 +40,7 @@ export async function benchEditor(
       await page.close();
     }
   }
+  await context.browser()!.close();
   const all = [...samples.first, ...samples.later];
   const under = (work: string, values: number[], limit: number): Finding => ({
     work,
@@ -98,10 +99,11 @@ async function sampleWindow(home: TestHome, page: Page, newest: Generated): Prom
   await ui.activityIcon.click();
   const rows = Number(await (await page.waitForFunction('window.rowsAfter')).jsonValue());
   await ui.sessions.root.getByText('5,000 sessions').waitFor();
-  const title = `Changed at ${Date.now()}`;
+  const [title, original] = [`Changed at ${Date.now()}`, read(newest.transcript)];
   append(newest.transcript, [{ type: 'custom-title', customTitle: title, sessionId: newest.id }]);
   await ui.sessions.row(title).waitFor();
   const { blockedMs: blocked, activationMs: activation } = await probe();
+  write(newest.transcript, original);
   assert.ok(activation > 0, 'the probe started too late');
   return { activation, rows, blocked, scannedEarly };
 }

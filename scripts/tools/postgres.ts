@@ -32,7 +32,7 @@ export function installPostgres(): string | undefined {
   }
   const added = fromSystem();
   const lack = 'There is no PostgreSQL server, and neither micromamba nor root to install one';
-  if (!added && process.env.CI) throw new Error(lack);
+  if (!added && process.env.CI && process.platform === 'linux') throw new Error(lack);
   if (!added) console.log(`${lack}: the tests of that backend are left out.`);
   return added;
 }

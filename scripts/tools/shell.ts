@@ -24,12 +24,16 @@ export function mustRun(program: string, args: string[], cwd = PROJECT): void {
     throw new Error(`${program} ${args.join(' ')} failed: ${error ?? `status ${status}`}`);
 }
 
+export function npm(args: string[], cwd = PROJECT): void {
+  const script = process.env.npm_execpath?.replace(/npx-cli\.js$/, 'npm-cli.js');
+  mustRun(script ? process.execPath : 'npm', script ? [script, ...args] : args, cwd);
+}
+
 export function npmInstall(folder: string, args: string[]): void {
   const manifest = path.join(folder, 'package.json');
   if (!fs.existsSync(manifest)) fs.writeFileSync(manifest, '{ "private": true }');
-  const npm = process.env.npm_execpath ? [process.execPath, process.env.npm_execpath] : ['npm'];
   const quiet = ['--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];
-  mustRun(npm[0], [...npm.slice(1), 'install', '--prefix', folder, ...quiet, ...args], folder);
+  npm(['install', '--prefix', folder, ...quiet, ...args], folder);
 }
 
 /** A folder in `.tools` with a package from conda-forge, and from no other channel. */

@@ -31,6 +31,7 @@ export interface Context {
   lock: ProcessLock;
   limits: Limits;
   log: Log;
+  scoutScript?: string;
   /** For the caller, besides the outcomes. */
   warnings: Set<string>;
 }

@@ -69,6 +69,8 @@ export interface RegistryOptions {
   agents: readonly AgentFactory[];
   log?: Log;
   limits?: Partial<Limits>;
+  /** The built `scout.ts`, with which a large search uses a second thread. */
+  scoutScript?: string;
   /** Called, whenever the last listing with `watch` is out of date. */
   onChange?: () => void;
 }
@@ -84,12 +86,13 @@ export class Registry implements RegistryApi {
   private readonly watcher?: ChangeWatcher;
 
   constructor(private readonly options: RegistryOptions) {
-    const { env, log = () => undefined, onChange } = options;
+    const { env, log = () => undefined, onChange, scoutScript } = options;
     const home = registryHome(env);
     this.lasting = {
       env,
       home,
       log,
+      scoutScript,
       limits: { lockWaitMs: 30_000, stopWaitMs: 15_000, ...options.limits },
       tombstones: new TombstoneStore(home),
       marks: new MarkStore(home),

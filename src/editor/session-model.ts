@@ -1,8 +1,12 @@
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { RegistryApi } from '../core/registry';
 import type { Listing, PendingCleanup, Session } from '../core/results';
 import { groupBy } from '../system/collections';
 import { messageOf } from '../system/errors';
+
+/** The first rows get the processors to themselves for this long. */
+const DRAWING_MS = 150;
 
 export interface Snapshot {
   /** Absent until a view has needed it: a hidden sidebar scans no store. */
@@ -120,7 +124,8 @@ export class SessionModel implements vscode.Disposable {
   private async load(): Promise<void> {
     const withLive = this.wantsLive;
     // First, since the registry does one thing at a time.
-    if (withLive && !this.current?.live) await (this.glimpse ??= this.takeGlimpse());
+    if (withLive && !this.current?.live && (await (this.glimpse ??= this.takeGlimpse())).length > 0)
+      await sleep(DRAWING_MS);
     const {
       sessions,
       warnings,
@@ -132,6 +137,8 @@ export class SessionModel implements vscode.Disposable {
         total: 0,
         warnings: [messageOf(error)],
       }));
+    // Reading a large listing and drawing it each get a turn of their own.
+    await setImmediate();
     for (const warning of warnings) {
       if (!this.current?.warnings.includes(warning)) this.log.warn(warning);
     }

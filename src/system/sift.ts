@@ -8,7 +8,11 @@ import { isPacked, readUnpacked } from './zstd';
 // Reading for search: most bytes are rejected in bulk, before any line is split off or parsed.
 
 /** False only if the bytes cannot hold what is wanted, however they are escaped. It may throw to cancel. */
-export type Sieve = (bytes: Buffer) => boolean;
+export interface Sieve {
+  (bytes: Buffer): boolean;
+  /** True if it is already known to reject all of a file. */
+  rejectsFile?: (file: string) => boolean;
+}
 
 const CHUNK = 256 * 1024;
 const CHUNKS_PER_TURN = 64;
@@ -41,6 +45,7 @@ async function* borrowedChunks(file: string): AsyncGenerator<Buffer> {
  * until the next is asked for. A line beyond `LONGEST_LINE` comes in pieces.
  */
 async function* siftBlocks(file: string, sieve: Sieve = () => true): AsyncGenerator<Buffer> {
+  if (sieve.rejectsFile?.(file)) return;
   let open: Buffer[] = [];
   let openBytes = 0;
   for await (const chunk of isPacked(file) ? readUnpacked(file) : borrowedChunks(file)) {

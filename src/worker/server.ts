@@ -14,7 +14,7 @@ interface Running {
 
 export function serveRegistry(
   port: MessagePort,
-  options: Pick<RegistryOptions, 'env' | 'agents'>,
+  options: Pick<RegistryOptions, 'env' | 'agents' | 'scoutScript'>,
 ): void {
   const send = (message: FromWorker): void => port.postMessage(message);
   const registry = new Registry({

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import type { CodeServer } from '../../scripts/tools/code-server';
+import type { Installs } from '../../scripts/tools/installs';
 
 /** The programs that `scripts/test.ts` has installed for a suite. */
 export interface TestTools {
@@ -8,6 +9,7 @@ export interface TestTools {
   desktop?: string;
   /** The folder of `initdb` and `postgres`. */
   postgres?: string;
+  installs?: Installs;
   agents?: Record<string, string>;
 }
 

@@ -1,4 +1,7 @@
+import { sum } from '../../system/collections';
 import { messageOf } from '../../system/errors';
+import { startScout, type Scout } from '../../system/scout';
+import type { Sieve } from '../../system/sift';
 import { oneLine } from '../../system/text';
 import { TextSearch, type Span } from '../../system/text-search';
 import { turnTaker } from '../../system/time';
@@ -12,6 +15,7 @@ import { messagesOf } from '../sources';
 import { listEntries, type ListRequest } from './list';
 
 const MOST_SNIPPETS = 3;
+const WORTH_A_THREAD_BYTES = 100e6;
 const LONGEST_QUERY = 1000;
 /** Little comes before a match, so that it shows in a narrow sidebar. */
 const CONTEXT = { before: 24, after: 100 };
@@ -41,11 +45,23 @@ export async function searchSessions(
   const takeTurn = turnTaker();
   const sessions: Hit[] = [];
   let total = 0;
-  for (const entry of await listEntries(context, request)) {
+  const entries = await listEntries(context, request);
+  using scout = await scoutFor(context, text, entries);
+  const sieve: Sieve = (bytes) => {
+    signal?.throwIfAborted();
+    return search.mayBeIn(bytes);
+  };
+  sieve.rejectsFile = scout?.hasRuledOut;
+  for (const entry of entries) {
     await takeTurn();
     if (signal?.aborted) break;
     const isShown = total >= offset && sessions.length < limit;
-    const matches = await matchesIn(context, entry, search, isShown ? MOST_SNIPPETS : 1, signal);
+    const matches = await matchesIn(
+      context,
+      entry,
+      { search, sieve, signal },
+      isShown ? MOST_SNIPPETS : 1,
+    );
     if (matches.length === 0) continue;
     total++;
     if (!isShown) continue;
@@ -62,20 +78,32 @@ export async function searchSessions(
   return { sessions, total, warnings, ...(signal?.aborted && { cancelled: true }) };
 }
 
+async function scoutFor(
+  { scoutScript }: Context,
+  text: string,
+  entries: readonly Entry[],
+): Promise<Scout | undefined> {
+  const transcripts = entries.flatMap(({ stored }) =>
+    stored?.location.endsWith('.jsonl') ? stored : [],
+  );
+  if (!scoutScript || sum(transcripts.map(({ bytes }) => bytes)) < WORTH_A_THREAD_BYTES)
+    return undefined;
+  return startScout(
+    scoutScript,
+    text,
+    transcripts.map(({ location }) => location),
+  );
+}
+
 type Match = Message & Span;
 
 /** The first match of each message, up to a number of messages. */
 async function matchesIn(
   context: Context,
   entry: Entry,
-  search: TextSearch,
+  { search, sieve, signal }: { search: TextSearch; sieve: Sieve; signal?: AbortSignal },
   most: number,
-  signal?: AbortSignal,
 ): Promise<Match[]> {
-  const sieve = (bytes: Buffer): boolean => {
-    signal?.throwIfAborted();
-    return search.mayBeIn(bytes);
-  };
   const matches: Match[] = [];
   try {
     for await (const message of messagesOf(context, entry, { everything: true, sieve })) {

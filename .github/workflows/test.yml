@@ -1,0 +1,55 @@
+name: Test
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  desktop:
+    name: Desktop VS Code on ${{ matrix.os }}
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    env:
+      TEST_EDITOR: desktop
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+          cache: npm
+      - run: npm run package
+      - if: runner.os == 'Linux'
+        run: xvfb-run -a npx tsx scripts/test.ts host
+      - if: runner.os != 'Linux'
+        run: npx tsx scripts/test.ts host
+      # The core on this system's files and processes. The other unit tests need Linux.
+      - run: npx tsx scripts/test.ts unit test/unit/core/lifecycle.test.ts test/unit/core/model.test.ts test/unit/system/processes.test.ts
+
+  everything:
+    name: Every suite, in code-server
+    runs-on: ubuntu-latest
+    timeout-minutes: 90
+    # As root in Debian, so that it can install packages and mount small disks.
+    container:
+      image: node:20-bookworm
+      options: --privileged --init
+    steps:
+      - uses: actions/checkout@v4
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - run: .ci/run
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: package-and-screenshots
+          include-hidden-files: true
+          path: |
+            session-registry.vsix
+            .test-output/*.png

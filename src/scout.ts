@@ -1,0 +1,4 @@
+import { workerData } from 'node:worker_threads';
+import { scout, type ScoutOrders } from './system/scout';
+
+void scout(workerData as ScoutOrders);

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { build } from 'esbuild';
+import { noticesFor } from './bundling/notices.mjs';
 import { LIBRARIES, separateLibraries } from './bundling/separate-libraries.mjs';
 import { sharedExternals } from './bundling/shared-externals.mjs';
 
@@ -12,12 +13,13 @@ const common = {
   // `import()` of a file or a built-in would start Node's module loader, which is slow.
   supported: { 'dynamic-import': false },
   minify: true,
+  metafile: true,
   sourcemap: true,
   logLevel: 'warning',
 };
 const own = { ...common, outdir: 'dist', plugins: [sharedExternals, separateLibraries] };
 
-await Promise.all([
+const results = await Promise.all([
   build({
     ...own,
     entryPoints: {
@@ -35,4 +37,5 @@ await Promise.all([
     return build({ ...common, stdin: { contents, resolveDir: '.' }, outfile: `dist/${file}` });
   }),
 ]);
+fs.writeFileSync('dist/NOTICES.txt', noticesFor(results));
 fs.chmodSync('dist/cli.js', 0o755);

@@ -24,7 +24,9 @@ export async function benchEditor(
   generated: readonly Generated[],
 ): Promise<Finding[]> {
   Object.assign(tools, { codeServer: installCodeServer(), chromium: installChromium() });
-  const { context, visit } = await startEditor(home, {});
+  const { context, visit } = await startEditor(home, {
+    settings: { 'remote.autoForwardPorts': false },
+  });
   const samples: Record<'first' | 'later', Sample[]> = { first: [], later: [] };
   for (let round = 0; round < WINDOWS; round++) {
     for (const when of ['first', 'later'] as const) {

@@ -13,11 +13,16 @@ export class SessionTree implements vscode.TreeDataProvider<Node>, vscode.Dispos
   private firstLoad?: Promise<Node[]>;
   /** How each row that VS Code has fetched looked then. */
   private readonly drawn = new WeakMap<Node, string>();
+  /** The groups whose rows VS Code has fetched. The thousands in the others need no comparing. */
+  private readonly opened = new WeakSet<Node>();
 
   constructor(private readonly load: () => Promise<Node[]>) {}
 
   async getChildren(parent?: Node): Promise<Node[]> {
-    if (parent) return isGroup(parent) ? parent.sessions : [];
+    if (parent) {
+      this.opened.add(parent);
+      return isGroup(parent) ? parent.sessions : [];
+    }
     if (this.roots) return this.roots;
     const loaded = await (this.firstLoad ??= this.load());
     return (this.roots ??= loaded);
@@ -54,8 +59,11 @@ export class SessionTree implements vscode.TreeDataProvider<Node>, vscode.Dispos
   /** Updates a node in place, since VS Code knows it by identity. Returns what must be redrawn. */
   private absorb(node: Node, fresh: Node): Node[] {
     let stale: Node[] = [];
-    if (!isGroup(node) || !isGroup(fresh)) {
-      Object.assign(node, { problem: undefined, labels: undefined }, fresh);
+    if (!isGroup(node) || !isGroup(fresh) || !this.opened.has(node)) {
+      // A field that has gone, such as `pinned`, is absent from the fresh one.
+      for (const field of Object.keys(node))
+        if (!(field in fresh)) Reflect.deleteProperty(node, field);
+      Object.assign(node, fresh);
     } else if (haveSameRows(node.sessions, fresh.sessions)) {
       stale = node.sessions.flatMap((row, index) =>
         this.absorb(row, fresh.sessions[index] as Node),

@@ -122,6 +122,8 @@ describe('deciding what to delete', () => {
     await ui.screenshotInBothThemes('filter');
     await ui.sessions.clickTitleIcon('Clear Filter');
     await ui.sessions.shows(['shop', 'Login', 'Cart c']);
+    await ui.sessions.chooseFromMenu('Cart c', 'Unpin Session');
+    await ui.sessions.row('Cart c').locator('.codicon-comment-discussion').waitFor();
   });
 
   it('searches every agent and the Trash, and acts on the results', async () => {

@@ -4,12 +4,12 @@ import { registerCommands } from './editor/commands';
 import { storageOf } from './editor/own-chats';
 import { Reports } from './editor/reports';
 import { runRetention } from './editor/retention';
-import { SearchView } from './editor/search-view';
-import { SessionModel } from './editor/session-model';
+import { SearchView } from './editor/sidebar/search-view';
+import { SessionModel } from './editor/sidebar/session-model';
 import { syncStorageSettings } from './editor/settings';
 import { startUp } from './editor/startup';
 import { remindOfTrash } from './editor/trash-reminder';
-import { Views } from './editor/views';
+import { Views } from './editor/sidebar/views';
 import { thisMachine } from './machine';
 import { RegistryClient } from './worker/client';
 

@@ -1,5 +1,8 @@
 import { sha256 } from '../system/files';
 
+/** What a listing remembers of a title. The core shortens it further. */
+export const LONGEST_TITLE = 400;
+
 /**
  * For prompt histories that carry no session id. Of the prompts that a purged session typed, `own`
  * holds the digests (for a `#field` selector) of those that no surviving session typed too.

@@ -8,7 +8,7 @@ import { expandHome } from '../system/environment';
 import { messageOf } from '../system/errors';
 import { oneLine } from '../system/text';
 import * as commands from './commands';
-import { EXIT, type Report, type Surroundings } from './surroundings';
+import { EXIT, type Flags, type Report, type Surroundings } from './surroundings';
 
 const EXIT_HELP = `
 An id may be shortened to a unique start of 8 or more characters.
@@ -17,7 +17,7 @@ Exit status: 0 all done, 1 nothing done, 2 wrong usage, 3 partly done.`;
 interface Invocation {
   command: commands.Command;
   ids: string[];
-  flags: commands.Flags;
+  flags: Flags;
 }
 
 /** Runs the command line and returns its exit status. */
@@ -118,7 +118,7 @@ function define({ env, terminal }: Surroundings, choose: (invocation: Invocation
     .command('mcp')
     .description('Serve the agent tools over standard input and output')
     .option('--aliases', 'also serve session_delete and session_restore')
-    .action((flags: commands.Flags) => choose({ command: commands.mcp, ids: [], flags }));
+    .action((flags: Flags) => choose({ command: commands.mcp, ids: [], flags }));
   return program;
 }
 
@@ -129,7 +129,7 @@ function days(value: string): number {
 }
 
 function requireOneChoice(parser: Parser, choices: string): void {
-  const { all, olderThan } = parser.opts<commands.Flags>();
+  const { all, olderThan } = parser.opts<Flags>();
   const given = [parser.args.length > 0, all === true, olderThan !== undefined].filter(Boolean);
   if (given.length !== 1) parser.error(`error: give exactly one of ${choices}`);
 }

@@ -23,3 +23,18 @@ export interface Report {
   /** For standard error, when the output is text. */
   notes?: string[];
 }
+
+export interface Flags {
+  agent?: string;
+  project?: string;
+  olderThan?: number;
+  trash?: boolean;
+  all?: boolean;
+  force?: boolean;
+  purge?: boolean;
+  dryRun?: boolean;
+  yes?: boolean;
+  aliases?: boolean;
+  keep?: string[];
+  json?: boolean;
+}

@@ -3,7 +3,7 @@ import { messageOf } from '../system/errors';
 import { FolderWatcher } from '../system/folder-watcher';
 import { Throttle } from '../system/throttle';
 import type { Agent } from './agent';
-import { refreshUsage, type Entry, type LiveEntry } from './catalog';
+import { refreshUsage, type Entry, type LiveEntry } from './entry';
 import type { Context, Log } from './context';
 import { returnedFolder } from './trash/site';
 

@@ -1,5 +1,5 @@
 import { groupBy } from '../system/collections';
-import { factsOf, idKey, type Entry, type LiveEntry } from './catalog';
+import { factsOf, idKey, type Entry, type LiveEntry } from './entry';
 import { failed } from './outcomes';
 import type { Outcome } from './results';
 

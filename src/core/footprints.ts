@@ -2,7 +2,8 @@ import { groupBy } from '../system/collections';
 import { messageOf } from '../system/errors';
 import { measure } from '../system/trees';
 import type { Footprint } from './agent';
-import { liveSessionsOf, type Catalog, type Entry, type LiveEntry } from './catalog';
+import { liveSessionsOf, type Catalog } from './catalog';
+import type { Entry, LiveEntry } from './entry';
 import type { Context } from './context';
 
 /** The footprint of each live entry. An agent that cannot say is a warning. */

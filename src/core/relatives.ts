@@ -1,5 +1,6 @@
 import { groupBy, unique } from '../system/collections';
-import { factsOf, type Catalog, type Entry } from './catalog';
+import type { Catalog } from './catalog';
+import { factsOf, type Entry } from './entry';
 import type { RelatedSession } from './results';
 
 export interface Relative {

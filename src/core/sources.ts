@@ -1,4 +1,4 @@
-import type { Entry } from './catalog';
+import type { Entry } from './entry';
 import { agentOf, type Context } from './context';
 import type { Message, Source } from './conversation';
 import { RegistryError } from './outcomes';

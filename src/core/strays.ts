@@ -1,6 +1,7 @@
 import { messageOf } from '../system/errors';
 import { shorten } from '../system/text';
-import { idKey, liveEntryOf, liveSessionsOf, type Catalog, type LiveEntry } from './catalog';
+import { liveSessionsOf, type Catalog } from './catalog';
+import { idKey, liveEntryOf, type LiveEntry } from './entry';
 import type { Context } from './context';
 import { familyIds } from './dependents';
 

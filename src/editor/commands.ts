@@ -3,7 +3,7 @@ import type { Session } from '../core/results';
 import { connectAgent, disconnectAgent } from './agents/connect';
 import { Changes, refOf } from './changes';
 import { cleanUp } from './clean-up';
-import { chooseAgents, chooseGrouping, chooseOrder, typeFilter } from './layout';
+import { chooseAgents, chooseGrouping, chooseOrder, typeFilter } from './sidebar/layout';
 import { notifyError } from './notifications';
 import { Reader } from './pages/reader';
 import { showStorage } from './pages/storage';
@@ -11,7 +11,7 @@ import { pickProject, type Wanted } from './pickers';
 import { setUpRetention } from './retention';
 import { revealFiles } from './reveal';
 import { findSecrets } from './secrets';
-import { chosenSessions, invokedRows, isSelectingForKey, sessionsIn } from './selection';
+import { chosenSessions, invokedRows, isSelectingForKey, sessionsIn } from './sidebar/selection';
 import type { Services } from './services';
 import { copyIds, exportSession, pin, rename, resume } from './session-actions';
 

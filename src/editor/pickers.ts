@@ -2,9 +2,9 @@ import * as vscode from 'vscode';
 import type { Session, SessionState } from '../core/results';
 import { abbreviateHome } from '../system/environment';
 import { forLabel } from './escape';
-import { groupByProject } from './groups';
+import { groupByProject } from './sidebar/groups';
 import { notify } from './notifications';
-import { summaryOf, totalOf } from './rows';
+import { summaryOf, totalOf } from './sidebar/rows';
 import type { Services } from './services';
 
 export interface Wanted {

@@ -2,9 +2,9 @@ import type * as vscode from 'vscode';
 import type { RegistryApi } from '../core/registry';
 import type { Machine } from '../system/environment';
 import type { Reports } from './reports';
-import type { SearchView } from './search-view';
-import type { SessionModel } from './session-model';
-import type { Views } from './views';
+import type { SearchView } from './sidebar/search-view';
+import type { SessionModel } from './sidebar/session-model';
+import type { Views } from './sidebar/views';
 
 export interface Services {
   extension: vscode.ExtensionContext;

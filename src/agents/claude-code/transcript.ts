@@ -1,5 +1,6 @@
 import { textAt, timeAt, type JsonObject } from '../../system/json';
 import { FileEnds, type JsonlWindow } from '../../system/jsonl-window';
+import { LONGEST_TITLE } from '../prompts';
 import { promptOf, withoutTags } from './prompt';
 
 const KB = 1024;
@@ -8,7 +9,6 @@ const HEAD_WINDOWS = [16 * KB, 256 * KB, 4096 * KB, 16_384 * KB];
 const TAIL_WINDOWS = [16 * KB, 64 * KB, 1024 * KB];
 /** Claude Code repeats its title records within this distance of the end, and looks no further. */
 const TITLE_DISTANCE = 64 * KB;
-const LONGEST_TITLE = 400;
 
 /** What a listing needs of a transcript. The cache stores it. */
 export interface TranscriptFacts {

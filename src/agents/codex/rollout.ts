@@ -1,14 +1,14 @@
 import { listAt, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
 import { FileEnds, JsonlWindow } from '../../system/jsonl-window';
 import { shorten } from '../../system/text';
-import { readUnpacked } from '../../system/zstd';
+import { isPacked, readUnpacked } from '../../system/zstd';
+import { LONGEST_TITLE } from '../prompts';
 
 /** The first line embeds the system prompt, and project instructions follow it. */
 const HEAD = 64 * 1024;
 const LONG_HEAD = 2 * 1024 * 1024;
 const TAIL = 16 * 1024;
 const LONG_TAIL = 512 * 1024;
-export const LONGEST_TITLE = 400;
 const TURN_EVENTS = ['task_started', 'task_complete', 'turn_aborted'];
 /** The records, and the events, that a thread has before anything is said. */
 const SET_UP = ['session_meta', 'turn_context', 'world_state'];
@@ -29,10 +29,6 @@ export interface RolloutFacts {
   /** All of it was read, nothing was said, and it continues no other rollout. */
   empty?: boolean;
   lastRecordAt?: number;
-}
-
-export function isPacked(file: string): boolean {
-  return file.endsWith('.zst');
 }
 
 export async function readRollout(file: string, size: number): Promise<RolloutFacts> {

@@ -4,7 +4,7 @@ import { readRecords } from '../../system/lines';
 import { Database } from '../../system/sqlite/database';
 import { findDatabases } from './databases';
 import { nameIndexOf, type Store } from './places';
-import { LONGEST_TITLE } from './rollout';
+import { LONGEST_TITLE } from '../prompts';
 
 /** What Codex records of a thread outside its rollouts. */
 export interface IndexedThread {

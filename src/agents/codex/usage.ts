@@ -12,7 +12,8 @@ import { filesBeingWritten } from '../../system/processes/open-files';
 import { DAY_MS } from '../../system/time';
 import type { CodexSession } from './list';
 import { AGENT_NAME, locksOf, storeHolding, UUID, type Store } from './places';
-import { isMidTurn, isPacked } from './rollout';
+import { isMidTurn } from './rollout';
+import { isPacked } from '../../system/zstd';
 import { rolloutAt } from './rollout-files';
 
 const LOCK = new RegExp(`^(${UUID})\\.lock$`);

@@ -1,10 +1,10 @@
 import { textAt, timeAt, type JsonObject } from '../../system/json';
 import { FileEnds } from '../../system/jsonl-window';
 import { shorten } from '../../system/text';
+import { LONGEST_TITLE } from '../prompts';
 import { UUID } from './places';
 
 const WINDOW = 64 * 1024;
-export const LONGEST_TITLE = 300;
 const FORKED_FROM = new RegExp(`^Forked from .*\\((${UUID.source})\\) as .*\\((.+)\\)\\.$`, 's');
 
 /** What the CLI logs without being asked anything. An unknown type may hold words. */

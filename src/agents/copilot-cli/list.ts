@@ -5,7 +5,8 @@ import { isMissing, messageOf } from '../../system/errors';
 import { entriesOf } from '../../system/files';
 import { timeAt } from '../../system/json';
 import { shorten } from '../../system/text';
-import { LONGEST_TITLE, readEventFacts } from './events';
+import { readEventFacts } from './events';
+import { LONGEST_TITLE } from '../prompts';
 import { eventsOf, isSingleFile, stateOf, UUID, workspaceOf } from './places';
 import { readWorkspace } from './workspace';
 

@@ -1,4 +1,5 @@
 import { readChunks } from '../../system/lines';
+import { isPacked } from '../../system/zstd';
 
 // A packed log has one zstd frame for each append. Taking them one by one lets a reader start near
 // the end, go on after damage, and use Node's decoder, which is fast but stops after one frame.
@@ -14,10 +15,6 @@ const RUN_BLOCK = 1;
 const native = (): {
   zstdDecompressSync?: (frame: Buffer, options: { maxOutputLength: number }) => Buffer;
 } => process.getBuiltinModule?.('node:zlib') ?? {};
-
-export function isPacked(log: string): boolean {
-  return log.endsWith('.zstd');
-}
 
 /** All that can be read of a log, packed or plain. */
 export async function* readLog(log: string): AsyncGenerator<Buffer> {

@@ -3,14 +3,15 @@ import path from 'node:path';
 import { unlessMissingSync } from '../../system/errors';
 import { listAt, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
 import { FileEnds, JsonlWindow } from '../../system/jsonl-window';
-import { isIntact, isPacked, unpackFrames } from './frames';
+import { isIntact, unpackFrames } from './frames';
+import { isPacked } from '../../system/zstd';
+import { LONGEST_TITLE } from '../prompts';
 
 const LOG_NAME = /^session(?:\.v(\d+))?\.jsonl(?:\.zstd)?$/;
 /** How much of each end of a log a listing reads, and how much of that it unpacks. */
 const PACKED_WINDOW = 48 * 1024;
 const PLAIN_WINDOW = 256 * 1024;
 const LARGEST_UNPACKED = 2 * 1024 * 1024;
-const LONGEST_TITLE = 300;
 /** All that a session logs before anything is said in it. */
 const SETTINGS = new Set<unknown>([
   'session',

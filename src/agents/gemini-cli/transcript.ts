@@ -1,12 +1,12 @@
 import { parseObject, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
 import { FileEnds, type JsonlWindow } from '../../system/jsonl-window';
 import { shorten } from '../../system/text';
+import { LONGEST_TITLE } from '../prompts';
 import { isSilent, messagesIn, promptOf, shellCommandIn } from './messages';
 import { isDocument } from './places';
 
 /** The second is read only if the first leaves the title in doubt: a resume buries the summary. */
 const WINDOWS = [32 * 1024, 512 * 1024];
-const LONGEST_TITLE = 300;
 
 export interface TranscriptFacts {
   sessionId?: string;

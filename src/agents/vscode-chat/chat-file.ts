@@ -1,8 +1,8 @@
 import { sha256 } from '../../system/files';
 import { listAt, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
+import { LONGEST_TITLE } from '../prompts';
 import { changesIn } from './changes';
 
-const LONGEST_TITLE = 200;
 /** Nearly all of a log is changes to responses, which need not be parsed. */
 const IRRELEVANT = /^\{"kind":[123],"k":\["requests",\d+,"(?!message")/;
 

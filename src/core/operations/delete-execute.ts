@@ -1,5 +1,6 @@
 import { unique } from '../../system/collections';
-import { copyKey, readCatalog, type LiveEntry } from '../catalog';
+import { readCatalog } from '../catalog';
+import { copyKey, type LiveEntry } from '../entry';
 import type { Context } from '../context';
 import type { Controls } from '../controls';
 import { spareNeeded } from '../dependents';

@@ -1,4 +1,5 @@
-import { topLevel, type Catalog, type LiveEntry } from '../catalog';
+import { topLevel, type Catalog } from '../catalog';
+import type { LiveEntry } from '../entry';
 import type { Context } from '../context';
 import { outcomeOf, skipped } from '../outcomes';
 import type { Outcome } from '../results';

@@ -1,4 +1,5 @@
-import { readCatalog, type LiveEntry } from '../catalog';
+import { readCatalog } from '../catalog';
+import type { LiveEntry } from '../entry';
 import type { Context } from '../context';
 import { ask, deleteQuestion, purgeQuestion, type Controls } from '../controls';
 import { spareNeeded } from '../dependents';

@@ -1,7 +1,7 @@
 import { unique } from '../../system/collections';
 import { ancestorPids, processTable } from '../../system/processes';
 import type { Caller } from '../agent';
-import { copyKey, idKey, type LiveEntry } from '../catalog';
+import { copyKey, idKey, type LiveEntry } from '../entry';
 import type { Context } from '../context';
 import { stopQuestion, type Question } from '../controls';
 import { familyIds } from '../dependents';

@@ -1,4 +1,5 @@
-import { readCatalog, topLevel, type Entry } from '../catalog';
+import { readCatalog, topLevel } from '../catalog';
+import type { Entry } from '../entry';
 import type { Context } from '../context';
 import { measureWhole } from '../footprints';
 import type { Listing, SessionState } from '../results';

@@ -1,4 +1,4 @@
-import type { LiveEntry } from '../catalog';
+import type { LiveEntry } from '../entry';
 import type { Outcome } from '../results';
 
 /** A subagent that was named together with its parent, and so goes in the parent's payload. */

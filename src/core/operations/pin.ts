@@ -1,7 +1,8 @@
 import { groupBy } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 import { DAY_MS } from '../../system/time';
-import { liveSessionsOf, readCatalog, type Catalog, type LiveEntry } from '../catalog';
+import { liveSessionsOf, readCatalog, type Catalog } from '../catalog';
+import type { LiveEntry } from '../entry';
 import { boundaryOf, type Context } from '../context';
 import { underLock } from '../exclusive';
 import { renewInPlace } from '../parts/renewal';

@@ -1,5 +1,5 @@
 import { uniqueBy } from '../../system/collections';
-import type { Entry } from '../catalog';
+import type { Entry } from '../entry';
 import { resultOf } from '../outcomes';
 import type { Outcome, Result } from '../results';
 

@@ -1,5 +1,6 @@
 import { unique } from '../../system/collections';
-import { idKey, readCatalog, type Catalog, type Entry, type TrashedEntry } from '../catalog';
+import { readCatalog, type Catalog } from '../catalog';
+import { idKey, type Entry, type TrashedEntry } from '../entry';
 import type { Context } from '../context';
 import { counter, type Controls } from '../controls';
 import { spareNeeded } from '../dependents';

@@ -1,4 +1,5 @@
-import { readCatalog, type TrashedEntry } from '../catalog';
+import { readCatalog } from '../catalog';
+import type { TrashedEntry } from '../entry';
 import type { Context } from '../context';
 import type { Controls } from '../controls';
 import { exclusively } from '../exclusive';

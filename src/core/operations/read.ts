@@ -1,4 +1,5 @@
-import { readCatalog, type Catalog, type Entry } from '../catalog';
+import { readCatalog, type Catalog } from '../catalog';
+import type { Entry } from '../entry';
 import type { Context } from '../context';
 import type { Message } from '../conversation';
 import type { Session } from '../results';

@@ -1,6 +1,6 @@
 import { messageOf } from '../../system/errors';
 import { oneLine } from '../../system/text';
-import { LONGEST_TITLE, type LiveEntry } from '../catalog';
+import { LONGEST_TITLE, type LiveEntry } from '../entry';
 import { boundaryOf, type Context } from '../context';
 import { underLock } from '../exclusive';
 import { RegistryError } from '../outcomes';

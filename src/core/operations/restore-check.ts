@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { exists } from '../../system/files';
-import { copyKey, idKey, type Catalog, type TrashedEntry } from '../catalog';
+import type { Catalog } from '../catalog';
+import { copyKey, idKey, type TrashedEntry } from '../entry';
 import { returnBoundaries, type Context } from '../context';
 import type { Controls } from '../controls';
 import { familyIds } from '../dependents';

@@ -1,4 +1,5 @@
-import type { Catalog, TrashedEntry } from '../catalog';
+import type { Catalog } from '../catalog';
+import type { TrashedEntry } from '../entry';
 import { outcomeOf } from '../outcomes';
 import { ambiguity, finder, newestFirst, notFound, type SessionRef } from '../select';
 import { Plan } from './plan';

@@ -1,5 +1,6 @@
 import { messageOf } from '../../system/errors';
-import { readCatalog, type TrashedEntry } from '../catalog';
+import { readCatalog } from '../catalog';
+import type { TrashedEntry } from '../entry';
 import type { Context } from '../context';
 import { counter, type Controls } from '../controls';
 import { exclusively } from '../exclusive';

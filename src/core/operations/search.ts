@@ -5,7 +5,7 @@ import type { Sieve } from '../../system/sift';
 import { oneLine } from '../../system/text';
 import { TextSearch, type Span } from '../../system/text-search';
 import { turnTaker } from '../../system/time';
-import type { Entry } from '../catalog';
+import type { Entry } from '../entry';
 import type { Context } from '../context';
 import type { Controls } from '../controls';
 import type { Message } from '../conversation';

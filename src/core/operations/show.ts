@@ -1,6 +1,7 @@
 import { sum } from '../../system/collections';
 import { measure } from '../../system/trees';
-import { liveSessionsOf, type Catalog, type Entry } from '../catalog';
+import { liveSessionsOf, type Catalog } from '../catalog';
+import type { Entry } from '../entry';
 import { boundaryOf, type Context } from '../context';
 import type { Placed } from '../parts/kind';
 import { kindOf } from '../parts/kinds';

@@ -1,7 +1,8 @@
 import { groupBy, unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 import { exists } from '../../system/files';
-import { idKey, liveSessionsOf, readCatalog, type Catalog } from '../catalog';
+import { liveSessionsOf, readCatalog, type Catalog } from '../catalog';
+import { idKey } from '../entry';
 import { agentOf, boundaryOf, type Context } from '../context';
 import { Spared } from '../parts/kind';
 import { kindOf } from '../parts/kinds';

@@ -1,6 +1,7 @@
 import { groupBy } from '../../system/collections';
 import { messageOf } from '../../system/errors';
-import { idKey, refreshUsage, type Catalog, type LiveEntry } from '../catalog';
+import type { Catalog } from '../catalog';
+import { idKey, refreshUsage, type LiveEntry } from '../entry';
 import type { Context } from '../context';
 import { counter, type Controls } from '../controls';
 import { spareNeeded } from '../dependents';

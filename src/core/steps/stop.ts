@@ -6,7 +6,7 @@ import { PRIVATE_FILE } from '../../system/files';
 import { isRunning, processTable, terminate, type ProcessTable } from '../../system/processes';
 import { run } from '../../system/run';
 import type { Holder } from '../agent';
-import { refreshUsage, type LiveEntry } from '../catalog';
+import { refreshUsage, type LiveEntry } from '../entry';
 import type { Context } from '../context';
 import type { Controls } from '../controls';
 

@@ -3,7 +3,7 @@ import { memoize } from '../../system/collections';
 import { exists, makeFolder } from '../../system/files';
 import { isBelow, resolveLinks } from '../../system/paths';
 import { mountPointOf } from '../../system/volumes';
-import type { LiveEntry } from '../catalog';
+import type { LiveEntry } from '../entry';
 import type { Context } from '../context';
 import { payloadName } from './payload';
 import { returnedFolder, storeTrashFolder, trashFolder, type Site } from './site';

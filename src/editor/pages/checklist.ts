@@ -3,7 +3,7 @@ import { uniqueBy } from '../../system/collections';
 import { abbreviateHome, type Machine } from '../../system/environment';
 import { oneLine } from '../../system/text';
 import { forHtml } from '../escape';
-import { rowId, summaryOf, totalOf } from '../rows';
+import { rowId, summaryOf, totalOf } from '../sidebar/rows';
 import { button, Page, paragraphs } from './page';
 
 export interface ChecklistGroup {

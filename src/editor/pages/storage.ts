@@ -3,10 +3,10 @@ import type { Session } from '../../core/results';
 import { groupBy } from '../../system/collections';
 import { formatBytes } from '../../system/text';
 import { forHtml } from '../escape';
-import { ageOf, AGES, type ViewFilter } from '../filter';
-import { groupByProject } from '../groups';
+import { ageOf, AGES, type ViewFilter } from '../sidebar/filter';
+import { groupByProject } from '../sidebar/groups';
 import { withControls } from '../progress';
-import { bytesOf, totalOf } from '../rows';
+import { bytesOf, totalOf } from '../sidebar/rows';
 import type { Services } from '../services';
 import { button, Page, paragraphs } from './page';
 

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import type { Hit, Snippet } from '../core/results';
-import { countOf, oneLine } from '../system/text';
-import { Throttle } from '../system/throttle';
+import type { Hit, Snippet } from '../../core/results';
+import { countOf, oneLine } from '../../system/text';
+import { Throttle } from '../../system/throttle';
 import { openCommand, rowId, rowOf } from './rows';
-import type { Services } from './services';
+import type { Services } from '../services';
 
 const VIEW = 'sessionRegistry.search';
 const REDRAW_MS = 150;

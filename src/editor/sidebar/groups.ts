@@ -1,7 +1,7 @@
-import type { PendingCleanup, Session } from '../core/results';
-import { groupBy, memoize, sum } from '../system/collections';
-import { abbreviateHome, type Machine } from '../system/environment';
-import { projectKey, projectKeys, projectName } from '../system/paths';
+import type { PendingCleanup, Session } from '../../core/results';
+import { groupBy, memoize, sum } from '../../system/collections';
+import { abbreviateHome, type Machine } from '../../system/environment';
+import { projectKey, projectKeys, projectName } from '../../system/paths';
 
 export interface Group {
   id: string;

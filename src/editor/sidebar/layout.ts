@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { groupBy } from '../system/collections';
+import { groupBy } from '../../system/collections';
 import type { Grouping, Order } from './groups';
 import { totalOf } from './rows';
-import type { Services } from './services';
+import type { Services } from '../services';
 
 const GROUPINGS: Record<Grouping, string> = { project: 'Project', agent: 'Agent', date: 'Date' };
 const ORDERS: Record<Order, string> = { date: 'Date', size: 'Size', title: 'Title' };

@@ -1,7 +1,7 @@
-import { mentions } from '../core/select';
-import type { Session } from '../core/results';
-import { projectKey, projectName } from '../system/paths';
-import { DAY_MS } from '../system/time';
+import { mentions } from '../../core/select';
+import type { Session } from '../../core/results';
+import { projectKey, projectName } from '../../system/paths';
+import { DAY_MS } from '../../system/time';
 
 /** Which live sessions the Sessions view shows. */
 export interface ViewFilter {

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import type { Activity, PendingCleanup, Session } from '../core/results';
-import { expiryOf } from '../core/wording';
-import { sum } from '../system/collections';
-import { countOf, formatAge, formatBytes, formatDate, oneLine } from '../system/text';
-import { forLabel } from './escape';
+import type { Activity, PendingCleanup, Session } from '../../core/results';
+import { expiryOf } from '../../core/wording';
+import { sum } from '../../system/collections';
+import { countOf, formatAge, formatBytes, formatDate, oneLine } from '../../system/text';
+import { forLabel } from '../escape';
 import { isGroup, isSession, type Group, type Node } from './groups';
 
 const WARNING = 'problemsWarningIcon.foreground';

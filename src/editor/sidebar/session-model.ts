@@ -1,9 +1,9 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { RegistryApi } from '../core/registry';
-import type { Listing, PendingCleanup, Session } from '../core/results';
-import { groupBy } from '../system/collections';
-import { messageOf } from '../system/errors';
+import type { RegistryApi } from '../../core/registry';
+import type { Listing, PendingCleanup, Session } from '../../core/results';
+import { groupBy } from '../../system/collections';
+import { messageOf } from '../../system/errors';
 
 /** The first rows get the processors to themselves for this long. */
 const DRAWING_MS = 150;

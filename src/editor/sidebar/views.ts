@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { Session } from '../core/results';
-import type { Machine } from '../system/environment';
-import { countOf, oneLine } from '../system/text';
+import type { Session } from '../../core/results';
+import type { Machine } from '../../system/environment';
+import { countOf, oneLine } from '../../system/text';
 import { applyViewFilter, describeFilter, type ViewFilter } from './filter';
 import {
   groupByAgent,

@@ -28,6 +28,12 @@ export default defineConfig(
       globals: { ...globals.browser, acquireVsCodeApi: 'readonly' },
     },
   },
+  {
+    // `tsc` does not see these.
+    files: ['{test,scripts}/**/*.ts'],
+    languageOptions: { globals: { ...globals.mocha, Mocha: 'readonly', NodeJS: 'readonly' } },
+    rules: { 'no-undef': 'error' },
+  },
   { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   {
     files: ['src/**/*.ts'],

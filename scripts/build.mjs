@@ -19,6 +19,8 @@ const common = {
 };
 const own = { ...common, outdir: 'dist', plugins: [sharedExternals, separateLibraries] };
 
+// So that no file of an earlier build is packaged.
+fs.rmSync('dist', { recursive: true, force: true });
 const results = await Promise.all([
   build({
     ...own,

@@ -26,6 +26,7 @@ export async function benchEditor(
   Object.assign(tools, { codeServer: installCodeServer(), chromium: installChromium() });
   const { context, visit } = await startEditor(home, {
     settings: { 'remote.autoForwardPorts': false },
+    companion: path.join(__dirname, 'probe'),
   });
   const samples: Record<'first' | 'later', Sample[]> = { first: [], later: [] };
   for (let round = 0; round < WINDOWS; round++) {
@@ -35,9 +36,7 @@ export async function benchEditor(
       fs.rmSync(home.path('probe-port'), { force: true });
       // A browser profile of its own, or the window would start with our view open.
       const page = await context.browser()!.newPage();
-      await visit(page, generated[0].cwd, {
-        extensionDevelopmentPath: path.join(__dirname, 'probe'),
-      });
+      await visit(page, generated[0].cwd);
       samples[when].push(await sampleWindow(home, page, generated[0]));
       await page.close();
     }

@@ -26,7 +26,7 @@ async function inDesktop(home: TestHome, vscodeExecutablePath: string) {
 }
 
 async function inCodeServer(home: TestHome) {
-  const { context, visit } = await startEditor(home, { install: false });
+  const { context, visit } = await startEditor(home, { development: true });
   const page = await context.newPage();
   const { promise: exited, resolve } = Promise.withResolvers<number>();
   await page.exposeFunction('codeAutomationExit', resolve);

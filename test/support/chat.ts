@@ -8,7 +8,7 @@ import { eventually } from './wait';
 import type { Workbench } from './workbench';
 
 export const WITH_SCRIPTED_CHAT = {
-  extensionDevelopmentPath: path.join(PROJECT, 'test', 'ui', 'scripted-chat'),
+  companion: path.join(PROJECT, 'test', 'ui', 'scripted-chat'),
 };
 
 /** Sends a prompt in the real chat. Call what it returns to wait for the turn's end. */

@@ -23,24 +23,31 @@ export interface EditorOptions {
   settings?: object;
   /** Leaves workspace trust on, so that the folder opens in Restricted Mode. */
   untrusted?: boolean;
-  /** The `.vsix` is installed unless this is false. */
-  install?: boolean;
+  /** The folder of an extension to install beside ours. */
+  companion?: string;
+  /** For tests inside the extension host: the `.vsix` is not installed, and the URL names the extension. */
+  development?: boolean;
 }
 
 /** Starts code-server and a browser in a throw-away home. Both end with the home. */
 export async function startEditor(
   home: TestHome,
-  { settings, untrusted, install = true }: EditorOptions,
+  { settings, untrusted, companion, development }: EditorOptions,
 ) {
   const profile = { folder: home.path(EDITOR_FOLDER), variables: home.variables };
   write(path.join(profile.folder, 'data', 'User', 'settings.json'), {
     ...QUIET_SETTINGS,
     ...settings,
   });
-  if (install) installExtension(tool('codeServer'), profile);
-  // Newer builds ignore an extension in the URL without the last option.
+  // VS Code adopts what it finds there before the first install.
+  if (companion)
+    fs.cpSync(companion, path.join(profile.folder, 'extensions', path.basename(companion)), {
+      recursive: true,
+    });
+  if (!development) installExtension(tool('codeServer'), profile);
   const args = ['--auth', 'none', ...(untrusted ? [] : ['--disable-workspace-trust'])];
-  if (!tool('codeServer').entry.includes('conda'))
+  // Without this, newer builds ignore an extension in the URL. With it, they show no dialogs.
+  if (development && !tool('codeServer').entry.includes('conda'))
     args.push('--vscode-option', 'enable-smoke-test-driver');
   const server = await serve(tool('codeServer'), profile, args);
   home.onDispose(() => server.stop());
@@ -70,14 +77,10 @@ export async function startEditor(
 }
 
 /** Opens a window with the packaged extension, and its sidebar. */
-export async function openWorkbench(
-  home: TestHome,
-  options: EditorOptions = {},
-  payload?: Record<string, string>,
-) {
+export async function openWorkbench(home: TestHome, options: EditorOptions = {}) {
   const { context, visit } = await startEditor(home, options);
   const page = await context.newPage();
-  await visit(page, options.folder, payload);
+  await visit(page, options.folder);
   const workbench = new Workbench(page);
   await workbench.openSidebar();
   return workbench;

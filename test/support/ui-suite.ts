@@ -8,17 +8,16 @@ import type { Workbench } from './workbench';
  * One window for a whole suite, since a start takes seconds. Each test begins with an empty store and
  * trash, and with `projects/shop` open.
  */
-export function sharedWindow(options: EditorOptions = {}, payload?: Record<string, string>) {
+export function sharedWindow(options: EditorOptions = {}) {
   const shared = {} as { home: TestHome; store: ClaudeStore; ui: Workbench };
 
   before(async () => {
     shared.home = new TestHome();
     shared.store = new ClaudeStore(shared.home.root);
-    shared.ui = await openWorkbench(
-      shared.home,
-      { folder: shared.home.path('projects', 'shop'), ...options },
-      payload,
-    );
+    shared.ui = await openWorkbench(shared.home, {
+      folder: shared.home.path('projects', 'shop'),
+      ...options,
+    });
   });
 
   afterEach(async function () {
@@ -28,6 +27,7 @@ export function sharedWindow(options: EditorOptions = {}, payload?: Record<strin
     for (const name of [
       '.claude',
       '.codex',
+      '.copilot',
       '.session-registry/tombstones',
       '.session-registry/trash',
       '.session-registry/marks',

@@ -107,7 +107,7 @@ export class Workbench {
     }, STARTUP.timeout);
   }
 
-  async narrowSidebar(width: number) {
+  async resizeSidebar(width: number) {
     const { mouse } = this.page;
     const box = (await this.page.locator('.part.sidebar').boundingBox())!;
     await mouse.move(box.x + box.width, 400);

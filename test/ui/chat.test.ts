@@ -6,7 +6,7 @@ import { sharedWindow } from '../support/ui-suite';
 import { eventually } from '../support/wait';
 
 describe('a chat agent with the language-model tools', () => {
-  const window = sharedWindow({}, WITH_SCRIPTED_CHAT);
+  const window = sharedWindow(WITH_SCRIPTED_CHAT);
 
   // The chats that these tests make are sessions too.
   before(async () => {
@@ -71,7 +71,11 @@ describe('a chat agent with the language-model tools', () => {
     const { home, store, ui } = window;
     await home.cli('delete', store.session({ title: 'Secret' }).id);
     const first = await say(window, callOf('purge_sessions'));
-    await ui.page.locator('.chat-confirmation-widget2 .monaco-dropdown-button').click();
+    await ui.page
+      .locator('.interactive-session .monaco-button-dropdown', { hasText: 'Allow in this Session' })
+      .locator('.monaco-dropdown-button')
+      .last()
+      .click();
     await ui.page
       .locator('.monaco-menu .action-label')
       .getByText('Always Allow', { exact: true })
@@ -106,7 +110,7 @@ describe('a chat agent with the language-model tools', () => {
     await ui.webview.locator('li').last().scrollIntoViewIfNeeded();
     assert.ok(
       await ui.webview
-        .locator('ol')
+        .locator('main')
         .evaluate((list) => list.scrollWidth <= list.clientWidth && list.scrollTop > 0),
     );
     await ui.screenshot('review-200');

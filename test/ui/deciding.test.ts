@@ -23,7 +23,7 @@ describe('deciding what to delete', () => {
       },
     },
   });
-  before(() => window.ui.narrowSidebar(230));
+  before(() => window.ui.resizeSidebar(230));
   const command = (title: string) => window.ui.runCommand(`Session Registry: ${title}`);
   const press = (label: string) =>
     window.ui.webview.getByRole('button', { name: label, exact: true }).click();

@@ -11,11 +11,10 @@ describe('a chat made in this window', () => {
   const window = {} as { home: TestHome; ui: Workbench };
   before(async () => {
     window.home = new TestHome();
-    window.ui = await openWorkbench(
-      window.home,
-      { folder: window.home.path('projects', 'shop') },
-      WITH_SCRIPTED_CHAT,
-    );
+    window.ui = await openWorkbench(window.home, {
+      folder: window.home.path('projects', 'shop'),
+      ...WITH_SCRIPTED_CHAT,
+    });
   });
   afterEach(async function () {
     if (this.currentTest?.state === 'failed') await window.ui.screenshot('failed own chat');
@@ -76,6 +75,17 @@ describe('a chat made in this window', () => {
         'remember the zebra',
       ]),
     );
+    await ui.runCommand('View: Close All Editors');
+
+    await ui.sessions.click(chat.title);
+    await ui.webview
+      .locator('article.assistant', { hasText: 'Heard: remember the zebra' })
+      .waitFor();
+    await ui.webview.getByRole('button', { name: 'Resume' }).click();
+    await ui.page
+      .locator('.part.editor .interactive-session')
+      .getByText('Heard: and again')
+      .waitFor();
     await ui.runCommand('View: Close All Editors');
   });
 

@@ -210,11 +210,10 @@ describe('the sidebar, in an untrusted remote window', () => {
       await ui.sessions.clickIcon(title, 'Delete Session');
       await ui.trash.row(title).waitFor();
     }
-    const sash = (await ui.page.locator('.part.sidebar').boundingBox())!;
-    await ui.page.mouse.move(sash.x + sash.width, 400);
-    await ui.page.mouse.down();
-    await ui.page.mouse.move(560, 400, { steps: 4 });
-    await ui.page.mouse.up();
+    await ui.resizeSidebar(500);
+    await ui.runCommand('Notifications: Clear All Notifications');
+    await ui.sessions.click(newest.title);
+    await ui.webview.getByText('What a delete takes').waitFor();
     await ui.screenshot('demo');
     await ui.trash.clickTitleIcon('Empty Trash');
     await ui.modal.waitFor();

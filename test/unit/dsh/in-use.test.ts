@@ -6,6 +6,7 @@ import { onPath } from '../../../scripts/tools/shell';
 import { byId, verdicts, YES } from '../../support/answers';
 import { write } from '../../support/files';
 import type { TestHome } from '../../support/home';
+import { idleProcess } from '../../support/running';
 import { harness, setUp } from './setup';
 
 async function holdLock(home: TestHome, folder: string) {

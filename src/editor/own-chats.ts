@@ -38,6 +38,6 @@ export async function actOnChat(action: EditorAction, resource: string): Promise
   }
   const options = { location: vscode.ProgressLocation.Notification, title: NOTE };
   await vscode.window.withProgress(options, () =>
-    vscode.commands.executeCommand(DELETE, { resource: uri }),
+    vscode.commands.executeCommand(DELETE, { resource: uri, providerType: 'local' }),
   );
 }

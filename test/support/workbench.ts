@@ -67,6 +67,8 @@ class Pane {
   async click(label: string) {
     await this.settle(label);
     await this.row(label).click({ position: { x: 60, y: 10 } });
+    // Or its tooltip would come to cover what it has opened.
+    await this.page.mouse.move(0, 0);
   }
 
   async chooseFromMenu(label: string, action: string) {

@@ -195,7 +195,7 @@ describe('the sidebar, in an untrusted remote window', () => {
     await tooltip.waitFor();
     assert.equal(await tooltip.locator('a, img, .codicon').count(), 0);
     assert.equal(await row.locator('.label-name .codicon').count(), 0);
-    await row.locator('.action-label').click();
+    await row.locator('.action-label.codicon-trash').click();
     const message = ui.notification('Moved').locator('.notification-list-item-message');
     assert.match(await message.innerText(), /command:workbench\.action\.quit/);
     assert.equal(await message.locator('a').count(), 0);

@@ -9,6 +9,7 @@ export function review(
 ): Promise<boolean> {
   return new Promise((resolve) => {
     const page = new Page('review', 'Review Sessions', ({ action }) => {
+      if (action === 'ready') return;
       resolve(action === 'continue');
       if (page.isOpen) page.close();
     });

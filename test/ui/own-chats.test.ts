@@ -84,7 +84,7 @@ describe('a chat made in this window', () => {
     await ui.webview.getByRole('button', { name: 'Resume' }).click();
     await ui.page
       .locator('.part.editor .interactive-session')
-      .getByText('Heard: and again')
+      .getByText('Heard: @scripted and again')
       .waitFor();
     await ui.runCommand('View: Close All Editors');
   });

@@ -226,6 +226,40 @@ describe('deciding what to delete', () => {
     assert.deepEqual(state(), before);
   });
 
+  it('takes a .bak session into the Trash, and lets the days of a clean-up be changed', async () => {
+    const { store, ui } = window;
+    const { transcript } = store.session({ title: 'Set aside' });
+    fs.renameSync(transcript, `${transcript}.bak`);
+    await command('Clean Up');
+    await press('Change the days…');
+    await ui.type('more than this many days', '45');
+    await eventually(() => ui.webview.getByText('Older than 45 days').waitFor({ timeout: 2000 }));
+    await ui.webview.getByRole('checkbox', { name: 'In .bak folders' }).check();
+    await press('Move to Trash…');
+    await ui.answer('Move to Trash');
+    await ui.trash.clickIcon('Set aside', 'Restore Session');
+    await ui.sessions.shows(['shop', 'Set aside']);
+  });
+
+  it('renames with F2, and deletes a group that is no project', async () => {
+    const { store, ui } = window;
+    const groupBy = async (choice: string) => {
+      await command('Group By');
+      await ui.pickerRow(choice).click();
+    };
+    store.session({ title: 'Before' });
+    await ui.sessions.click('Before');
+    await ui.webview.locator('h1', { hasText: 'Before' }).waitFor();
+    await ui.page.keyboard.press('F2');
+    await ui.type('A new name', 'After');
+    await groupBy('Agent');
+    await ui.sessions.shows(['Claude Code', 'After']);
+    await ui.sessions.clickIcon('Claude Code', 'Delete All Sessions in Group');
+    await ui.answer('Move to Trash');
+    await ui.trash.shows(['After']);
+    await groupBy('Project');
+  });
+
   it('pictures the storage, where a click filters the tree, and reminds of a large Trash', async () => {
     const { home, store, ui } = window;
     store.session({ title: 'Huge', padding: 6_000_000 });

@@ -113,14 +113,13 @@ async function runSuite(name: string, options: string[]): Promise<boolean> {
 async function main(args: string[]): Promise<void> {
   const suites = args.filter((arg) => arg in SUITES);
   if (suites.length === 0) throw new Error(`Name a suite: ${Object.keys(SUITES).join(', ')}`);
+  const options = args.filter((arg) => !(arg in SUITES));
   for (const name of suites) {
-    if (
-      !(await runSuite(
-        name,
-        args.filter((arg) => !(arg in SUITES)),
-      ))
-    )
-      process.exitCode = 1;
+    if (await runSuite(name, options)) continue;
+    // Stop here, so that the failures are at the end of the log.
+    console.error(`The ${name} suite failed.`);
+    process.exitCode = 1;
+    return;
   }
 }
 

@@ -67,7 +67,11 @@ export interface Located extends RunningProgram {
 export async function findPrograms(machine: Machine, commandLine: RegExp): Promise<Located[]> {
   const table = processTable(machine);
   const fitting = (await table.all()).filter((program) => commandLine.test(program.commandLine));
-  return Promise.all(
+  const located: Located[] = await Promise.all(
     fitting.map(async (program) => ({ ...program, cwd: await table.cwdOf(program.pid) })),
   );
+  if (machine.platform === 'win32' || located.every(({ cwd }) => cwd !== undefined)) return located;
+  // One that has just ended has no folder either, and would pass for running in every project.
+  const running = new Set((await table.all()).map(({ pid }) => pid));
+  return located.filter(({ pid, cwd }) => cwd !== undefined || running.has(pid));
 }

@@ -10,7 +10,11 @@ import { idleProcess } from '../../support/running';
 function setUp() {
   const home = newHome();
   const [project, registry] = [new GeminiProject(home.root), home.registry()];
-  const remove = async (id: string) => (await registry.delete({ select: byId(id) })).outcomes[0];
+  const remove = async (id: string) => {
+    const [outcome] = (await registry.delete({ select: byId(id) })).outcomes;
+    assert.equal(outcome.outcome, 'deleted', outcome.reason);
+    return outcome;
+  };
   const restore = async (id: string) => verdicts(await registry.restore(byId(id)))[0];
   const scanned = () => filesBelow(project.path('chats')).filter((file) => /\.jsonl?$/.test(file));
   return { home, project, registry, remove, restore, scanned };
@@ -110,7 +114,7 @@ describe('Gemini CLI: a restore', () => {
     const name = 'session-x-aaaaaaaa';
     const stub = project.stub(project.path('chats', `${name}.jsonl`));
     await remove(name);
-    await restore(name);
+    assert.equal(await restore(name), 'restored');
     assert.deepEqual(scanned(), [stub]);
     await remove(name);
     const { file } = project.session({ id: 'aaaaaaaa-1' });

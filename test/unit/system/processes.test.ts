@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { ancestorPids, processTable, terminate } from '../../../src/system/processes';
-import { write } from '../../support/files';
+import { mock } from 'node:test';
+import { ancestorPids, findPrograms, processTable, terminate } from '../../../src/system/processes';
+import { read, write } from '../../support/files';
 import { newHome } from '../../support/home';
 import { idleProcess } from '../../support/running';
 import { eventually } from '../../support/wait';
@@ -25,6 +26,24 @@ describe('processes', () => {
       await terminate(table, found);
       await eventually(() => assert.ok(!isRunning()));
       assert.equal(await table.find(pid), undefined);
+    });
+  }
+
+  for (const ends of process.platform === 'linux' ? [true, false] : []) {
+    it(`${ends ? 'leaves out a program that has just ended' : 'keeps a running program'}, whose folder cannot be read`, async () => {
+      const home = newHome();
+      const { child, pid } = await idleProcess(home, { argv0: 'short-lived' });
+      const { mock: readlink } = mock.method(fs, 'readlinkSync', () => {
+        if (ends) child.kill('SIGKILL');
+        while (ends && read(`/proc/${pid}/cmdline`) !== '');
+        throw new Error('Permission denied');
+      });
+      home.onDispose(() => readlink.restore());
+      const found = await findPrograms(home.env, /^short-lived /);
+      assert.deepEqual(
+        found.map((program) => [program.pid, program.cwd]),
+        ends ? [] : [[pid, undefined]],
+      );
     });
   }
 

@@ -29,7 +29,7 @@ function open(format: number) {
 }
 
 for (let format = 1; format <= FORMAT; format++) {
-  describe(`a trash that the product wrote in format ${format}`, () => {
+  describe(`what the product stored in format ${format}`, () => {
     it('is listed, and restored to the last byte and row', async () => {
       const { home, expected, select, registry } = open(format);
       const { sessions, warnings } = await registry.list({ state: 'tombstoned' });
@@ -47,6 +47,14 @@ for (let format = 1; format <= FORMAT; format++) {
       );
       assert.deepEqual(verdicts(await registry.restore(select)), ['restored', 'restored']);
       assert.deepEqual(fixtureState(home.root), expected.before);
+    });
+
+    it('still pins and names its session', async () => {
+      const { sessions } = await open(format).registry.list();
+      assert.deepEqual(
+        sessions.filter(({ pinned }) => pinned).map(({ agent, title }) => [agent, title]),
+        [['copilot-cli', 'Our own label']],
+      );
     });
 
     it('is purged', async () => {

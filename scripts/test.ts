@@ -1,6 +1,5 @@
 // usage: tsx scripts/test.ts SUITE... [mocha options]
 // Installs what the suites need, then runs each with a throw-away home and no inherited variables.
-import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import type { TestTools } from '../test/support/tools';
@@ -10,8 +9,8 @@ import { installChromium } from './tools/chromium';
 import { installCodeServer } from './tools/code-server';
 import { downloadDesktop } from './tools/desktop';
 import { installPackage } from './tools/installs';
+import { runMocha } from './tools/mocha';
 import { installPostgres } from './tools/postgres';
-import { PROJECT } from './tools/shell';
 import { makeThrowawayHome, throwawayVariables } from './tools/throwaway';
 
 const browserEditor = (): TestTools => ({
@@ -25,6 +24,8 @@ interface Suite {
   /** Its folder in `test`, if not its name. */
   folder?: string;
   options?: string[];
+  /** How many files run at once, if not one. */
+  jobs?: number;
   /** Its thousands of small homes go on a RAM disk, where there is one. */
   inMemory?: boolean;
 }
@@ -39,13 +40,8 @@ const SUITES: Record<string, Suite> = {
     tools: database,
     folder: 'unit',
     inMemory: true,
-    options: [
-      '--grep',
-      'every step',
-      '--parallel',
-      '--jobs',
-      `${Math.max(2, os.availableParallelism())}`,
-    ],
+    options: ['--grep', 'every step'],
+    jobs: Math.max(2, os.availableParallelism()),
   },
   host: {
     timeoutMs: 600_000,
@@ -68,21 +64,7 @@ async function runSuite(name: string, options: string[]): Promise<boolean> {
   const home = makeThrowawayHome(
     suite.inMemory && fs.existsSync('/dev/shm') ? '/dev/shm' : undefined,
   );
-  const mocha = [
-    '--import',
-    'tsx',
-    'node_modules/mocha/bin/mocha.js',
-    '--require',
-    './test/support/hooks.ts',
-  ];
-  const strict = [
-    '--forbid-only',
-    '--forbid-pending',
-    '--fail-zero',
-    '--exit',
-    '--timeout',
-    `${suite.timeoutMs}`,
-  ];
+  const common = ['--require', './test/support/hooks.ts', '--timeout', `${suite.timeoutMs}`];
   const files = options.some((option) => option.endsWith('.test.ts'))
     ? []
     : [`test/${suite.folder ?? name}/**/*.test.ts`];
@@ -91,20 +73,15 @@ async function runSuite(name: string, options: string[]): Promise<boolean> {
     : (suite.options ?? []);
   const ignored = tools.postgres ? [] : ['--ignore', 'test/unit/llm-gateway/server.test.ts'];
   try {
-    const { status } = spawnSync(
-      process.execPath,
-      [...mocha, ...strict, ...chosen, ...ignored, ...options, ...files],
-      {
-        cwd: PROJECT,
-        stdio: 'inherit',
-        env: {
-          ...throwawayVariables(home),
-          NODE_NO_WARNINGS: '1',
-          TEST_TOOLS: JSON.stringify(tools),
-        },
+    return runMocha({
+      args: [...common, ...chosen, ...ignored, ...options, ...files],
+      env: {
+        ...throwawayVariables(home),
+        NODE_NO_WARNINGS: '1',
+        TEST_TOOLS: JSON.stringify(tools),
       },
-    );
-    return status === 0;
+      jobs: suite.jobs,
+    });
   } finally {
     await eventually(() => fs.rmSync(home, { recursive: true, force: true }));
   }

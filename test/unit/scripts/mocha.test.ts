@@ -1,0 +1,29 @@
+import assert from 'node:assert/strict';
+import { runMocha } from '../../../scripts/tools/mocha';
+import { write } from '../../support/files';
+import { newHome } from '../../support/home';
+
+const PASSING = `it('chosen', () => {});`;
+const FAILING = `it('chosen', () => { throw new Error('wrong'); });`;
+const LEFT_OUT = `it('other', () => { throw new Error('wrong'); });`;
+
+for (const jobs of [1, 2]) {
+  describe(`the test runner, with ${jobs} at a time`, () => {
+    function passes(...sources: string[]) {
+      const home = newHome();
+      const files = sources.map((source, n) => write(home.path(`${n}.cjs`), source));
+      const args = ['--grep', 'chosen', ...files];
+      return runMocha({ args, env: home.variables, jobs, stdio: 'ignore' });
+    }
+
+    it('passes although the filter leaves one file with no test', () => {
+      assert.equal(passes(PASSING, LEFT_OUT), true);
+    });
+
+    it('fails on a failed test, on a file that does not load, and with no test at all', () => {
+      assert.equal(passes(PASSING, FAILING), false);
+      assert.equal(passes(PASSING, 'require("./missing");'), false);
+      assert.equal(passes(LEFT_OUT, LEFT_OUT), false);
+    });
+  });
+}

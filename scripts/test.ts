@@ -77,6 +77,8 @@ async function runSuite(name: string, options: string[]): Promise<boolean> {
       args: [...common, ...chosen, ...ignored, ...options, ...files],
       env: {
         ...throwawayVariables(home),
+        // For the tests alone, which may leave nothing out in CI.
+        CI: process.env.CI ?? '',
         NODE_NO_WARNINGS: '1',
         TEST_TOOLS: JSON.stringify(tools),
       },

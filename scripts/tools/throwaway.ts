@@ -10,15 +10,8 @@ const SYSTEM_PATH =
         path.join(process.env.SystemRoot ?? '', name),
       )
     : ['/usr/bin', '/bin', '/usr/sbin'];
-const HARMLESS = [
-  'DISPLAY',
-  'WAYLAND_DISPLAY',
-  'XAUTHORITY',
-  'SystemRoot',
-  'ComSpec',
-  'PATHEXT',
-  'CI',
-];
+// Not CI: agents act otherwise with it, and Gemini CLI will not open its terminal interface.
+const HARMLESS = ['DISPLAY', 'WAYLAND_DISPLAY', 'XAUTHORITY', 'SystemRoot', 'ComSpec', 'PATHEXT'];
 
 export function makeThrowawayHome(parent = os.tmpdir()): string {
   // A short name, since socket paths below it are limited to about 100 bytes.

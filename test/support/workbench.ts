@@ -6,6 +6,11 @@ import { eventually } from './wait';
 
 const STARTUP = { timeout: 90_000 };
 
+/** The window draws each part in its own time, so a text is awaited and never read just once. */
+function comesToRead(element: Locator, text: RegExp) {
+  return eventually(async () => assert.match(await element.innerText(), text));
+}
+
 /** One of the sidebar's trees. */
 class Pane {
   readonly root: Locator;
@@ -39,8 +44,8 @@ class Pane {
     return eventually(async () => assert.deepEqual(await this.labels(), labels));
   }
 
-  descriptionOf(label: string) {
-    return this.row(label).locator('.label-description').innerText();
+  describes(label: string, description: RegExp) {
+    return comesToRead(this.row(label).locator('.label-description'), description);
   }
 
   /** Waits for the row, and for the list to stop moving under the mouse. */
@@ -53,9 +58,13 @@ class Pane {
     });
   }
 
-  async clickIcon(label: string, action: string) {
+  async hover(label: string) {
     await this.settle(label);
     await this.row(label).hover();
+  }
+
+  async clickIcon(label: string, action: string) {
+    await this.hover(label);
     await this.row(label).locator(`.action-label[aria-label^="${action}"]`).click();
   }
 
@@ -64,9 +73,9 @@ class Pane {
     await this.root.locator(`.pane-header .action-label[aria-label^="${action}"]`).click();
   }
 
-  async click(label: string) {
+  async click(label: string, modifiers: 'ControlOrMeta'[] = []) {
     await this.settle(label);
-    await this.row(label).click({ position: { x: 60, y: 10 } });
+    await this.row(label).click({ position: { x: 60, y: 10 }, modifiers });
     // Or its tooltip would come to cover what it has opened.
     await this.page.mouse.move(0, 0);
   }
@@ -107,6 +116,11 @@ export class Workbench {
         await this.activityIcon.click();
       await this.sessions.root.waitFor({ timeout: 3000 });
     }, STARTUP.timeout);
+  }
+
+  /** During a slow refresh, and for a moment after, VS Code's progress badge covers ours. */
+  showsBadge(count: number) {
+    return comesToRead(this.activityIcon.locator('.badge-content'), new RegExp(`^${count}$`));
   }
 
   async resizeSidebar(width: number) {

@@ -180,12 +180,7 @@ describe('deciding what to delete', () => {
   it('renames, marks what will be swept, and resumes in a terminal', async () => {
     const { home, store, ui } = window;
     const { id, cwd, transcript } = store.session({ title: 'Old name', at: daysAgo(27) });
-    await eventually(async () =>
-      assert.match(
-        await ui.sessions.descriptionOf('Old name'),
-        /^expires \d{4}-\d\d-\d\d · 27d ago/,
-      ),
-    );
+    await ui.sessions.describes('Old name', /^expires \d{4}-\d\d-\d\d · 27d ago/);
     await ui.sessions.chooseFromMenu('Old name', 'Rename Session…');
     await ui.type('A new name', 'New name');
     await ui.sessions.shows(['shop', 'New name']);

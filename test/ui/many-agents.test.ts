@@ -50,7 +50,7 @@ describe('the sidebar with several agents', () => {
     await ui.sessions.chooseFromMenu('CANARY-held', 'Delete Permanently…');
     await ui.answer('Delete Permanently');
     await ui.trash.shows(['Cleanup pending']);
-    assert.match(await ui.trash.descriptionOf('Cleanup pending'), /being read/);
+    await ui.trash.describes('Cleanup pending', /being read/);
     await ui.clickInNotification('Some text remains', 'Details');
     await ui.page.locator('.view-line', { hasText: 'Still there' }).first().waitFor();
     await ui.screenshot('pending');

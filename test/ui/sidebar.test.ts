@@ -33,11 +33,8 @@ describe('the sidebar, in an untrusted remote window', () => {
     await ui.trash.shows(['Checkout']);
     await ui.sessions.shows([]);
     assert.ok(!session.files.some((file) => fs.existsSync(file)));
-    assert.match(
-      await ui.trash.descriptionOf('Checkout'),
-      /^\d{4}-\d\d-\d\d \d\d:\d\d · [\d.]+ KB · Claude Code$/,
-    );
-    assert.equal(await ui.activityIcon.locator('.badge-content').innerText(), '1');
+    await ui.trash.describes('Checkout', /^\d{4}-\d\d-\d\d \d\d:\d\d · [\d.]+ KB · Claude Code$/);
+    await ui.showsBadge(1);
 
     await ui.trash.clickIcon('Checkout', 'Restore Session');
     await ui.sessions.shows(['shop', 'Checkout']);
@@ -58,8 +55,8 @@ describe('the sidebar, in an untrusted remote window', () => {
     store.session({ title: 'Here', at: new Date(Date.now() - 3 * 86_400_000), padding: 20_000 });
     store.session({ title: 'There', cwd: home.path('projects', 'newer') });
     await ui.sessions.shows(['shop', 'Here', 'newer']);
-    assert.equal(await ui.sessions.descriptionOf('Here'), '3d ago · 21 KB · Claude Code');
-    await ui.sessions.row('Here').hover();
+    await ui.sessions.describes('Here', /^3d ago · 21 KB · Claude Code$/);
+    await ui.sessions.hover('Here');
     await ui.page
       .locator('.monaco-hover', { hasText: /Project: .*shop[^]*ID: [0-9a-f-]{36}/ })
       .waitFor();
@@ -84,12 +81,13 @@ describe('the sidebar, in an untrusted remote window', () => {
     const { store, ui } = window;
     for (const title of ['D', 'C', 'B', 'A']) store.session({ title });
     await ui.sessions.shows(['shop', 'A', 'B', 'C', 'D']);
-    await ui.sessions.row('A').click();
+    await ui.sessions.click('A');
     await ui.page.keyboard.press('ArrowDown');
     await ui.page.keyboard.press('Delete');
     await ui.trash.shows(['B']);
-    await ui.sessions.row('A').click();
-    await ui.sessions.row('D').click({ modifiers: ['ControlOrMeta'] });
+    await ui.sessions.shows(['shop', 'A', 'C', 'D']);
+    await ui.sessions.click('A');
+    await ui.sessions.click('D', ['ControlOrMeta']);
     await ui.page.keyboard.press('Delete');
     assert.match(await ui.answer('Move to Trash'), /2 sessions[^]*"A"[^]*"D"/);
     await ui.sessions.shows(['shop', 'C']);
@@ -101,9 +99,7 @@ describe('the sidebar, in an untrusted remote window', () => {
       { length: 20 },
       (_, n) => store.session({ title: `<b>Session ${n}</b>` }).id,
     );
-    await eventually(async () =>
-      assert.match(await ui.sessions.descriptionOf('shop'), /^20 sessions/),
-    );
+    await ui.sessions.describes('shop', /^20 sessions/);
     await ui.sessions.chooseFromMenu('shop', 'Delete All Sessions in Project…');
     await ui.webview.getByText('Continue', { exact: true }).click();
     await ui.answer('Move to Trash');
@@ -122,9 +118,7 @@ describe('the sidebar, in an untrusted remote window', () => {
     const { home, store, ui } = window;
     const { id } = store.session({ title: 'Working' });
     const claude = await runningClaude(home, store, { sessionId: id, status: 'busy' });
-    await eventually(async () =>
-      assert.match(await ui.sessions.descriptionOf('Working'), /^busy · /),
-    );
+    await ui.sessions.describes('Working', /^busy · /);
     await ui.sessions.clickIcon('Working', 'Delete Session');
     await ui.modal.waitFor();
     await ui.screenshot('stop');
@@ -140,17 +134,13 @@ describe('the sidebar, in an untrusted remote window', () => {
     const { home, store, ui } = window;
     const { id, transcript } = store.session({ title: 'Stubborn' });
     const claude = await runningClaude(home, store, { sessionId: id }, { ignoresSignals: true });
-    await eventually(async () =>
-      assert.match(await ui.sessions.descriptionOf('Stubborn'), /^open · /),
-    );
+    await ui.sessions.describes('Stubborn', /^open · /);
     await ui.sessions.clickIcon('Stubborn', 'Delete Session');
     await ui.answer('Stop and Delete');
     await ui.clickInNotification('Waiting for the agent to stop', 'Cancel');
     await ui.notification('Waiting').waitFor({ state: 'hidden' });
     claude.child.kill('SIGKILL');
-    await eventually(async () =>
-      assert.doesNotMatch(await ui.sessions.descriptionOf('Stubborn'), /open/),
-    );
+    await ui.sessions.describes('Stubborn', /^(?!.*open)/);
     assert.ok(fs.existsSync(transcript));
   });
 

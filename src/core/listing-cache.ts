@@ -11,6 +11,8 @@ import type { Scan } from './agent';
 // Raise it whenever an agent changes what it remembers.
 const VERSION = 4;
 const SEAL_LENGTH = 40;
+/** The cache may be a link to a folder that holds other things too. */
+const GENERATION = /^[0-9a-f]{16}$/;
 /** Short lines keep the whole cache from being in memory as text too. */
 const ENTRIES_PER_LINE = 200;
 
@@ -70,12 +72,18 @@ export class ListingCache {
     return listed;
   }
 
+  /** Leaves the cache's own folder, in which a listing may be starting the next generation. */
   async forget(): Promise<void> {
-    await removeTree(this.folder);
+    for (const generation of await this.generations()) await removeTree(generation);
+  }
+
+  private async generations(): Promise<string[]> {
+    const folders = await foldersIn(this.folder);
+    return folders.filter((folder) => GENERATION.test(path.basename(folder))).sort();
   }
 
   private async generation(): Promise<string> {
-    const [existing] = (await foldersIn(this.folder)).sort();
+    const [existing] = await this.generations();
     if (existing) return existing;
     const created = path.join(this.folder, randomToken());
     await makeFolder(created);

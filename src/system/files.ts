@@ -10,6 +10,7 @@ export const PRIVATE_FILE = 0o600;
 /** How many file operations a batch keeps in flight. */
 export const FILE_CONCURRENCY = 16;
 const LARGEST_JSON = 256 * 1024 * 1024;
+const REMOVAL_PASSES = 20;
 
 // Looking is synchronous inside, since the trip through the thread pool costs more than the look.
 
@@ -58,8 +59,17 @@ export async function removeFile(file: string): Promise<void> {
   });
 }
 
+/** What another program adds meanwhile goes too. */
 export async function removeTree(target: string): Promise<void> {
-  if (await exists(target)) await fs.rm(target, { recursive: true, force: true });
+  if (!(await exists(target))) return;
+  // Not `maxRetries`, which also repeats refusals, and does so at every level of the tree.
+  for (let pass = 1; ; pass++) {
+    try {
+      return await fs.rm(target, { recursive: true, force: true });
+    } catch (error) {
+      if (codeOf(error) !== 'ENOTEMPTY' || pass === REMOVAL_PASSES) throw error;
+    }
+  }
 }
 
 /** A JSON file's value, or `undefined` when it is missing, damaged or no regular file. */

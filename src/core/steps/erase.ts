@@ -18,7 +18,11 @@ export async function finishPurges(
   const errors = new Map<Tombstone, unknown>();
   const cleanups = new Map<Tombstone, Cleanup>();
   const recycled: Tombstone[] = [];
-  if (purging.length > 0) await context.cache.forget();
+  try {
+    if (purging.length > 0) await context.cache.forget();
+  } catch (error) {
+    for (const tombstone of purging) errors.set(tombstone, error);
+  }
   await eachSurviving(purging, errors, async (tombstone) => {
     const payload = new Payload(tombstone);
     await payload.assertReachable();

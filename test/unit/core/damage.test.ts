@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
+import { intercept } from '../../support/faults.cjs';
 import { filesBelow, read, readJson, write } from '../../support/files';
 
 async function withOneTrashed() {
@@ -53,6 +54,38 @@ describe('a damaged registry', () => {
       write(cache, junk);
       assert.equal((await home.json('list')).sessions[0].title, 'Right');
     }
+  });
+
+  it('purges titles from a cache that is a link, and takes nothing else there', async () => {
+    const { home, store, registry } = claudeHome();
+    const foreign = write(home.path('scratch', '0-theirs', 'file'));
+    fs.mkdirSync(home.path('.session-registry'));
+    fs.symlinkSync(home.path('scratch'), home.path('.session-registry', 'cache'), 'junction');
+    const { id } = store.session({ title: 'CANARY' });
+    await registry.list();
+    assert.ok(home.traces('CANARY').some((file) => file.startsWith(home.path('scratch'))));
+    await registry.delete({ select: byId(id), purge: true }, YES);
+    assert.deepEqual([home.traces('CANARY'), filesBelow(path.dirname(foreign))], [[], [foreign]]);
+  });
+
+  it('keeps a purge in the Trash while the cache cannot be removed, and blocks nothing else', async () => {
+    const { home, store, registry, select, trashed } = await withOneTrashed();
+    const other = byId(store.session().id);
+    const undo = intercept((name: string, target: unknown) => {
+      if (name === 'rm' && String(target).startsWith(home.path('.session-registry', 'cache')))
+        throw new Error('EACCES: the cache is another user’s');
+    });
+    try {
+      const [{ code, reason }] = (await registry.purge({ select }, YES)).outcomes;
+      assert.match(`${code} ${reason}`, /purge-failed EACCES.*stays in the Trash/);
+      assert.deepEqual(await trashed(), [select[0].id]);
+      assert.deepEqual(verdicts(await registry.delete({ select: other })), ['deleted']);
+      assert.deepEqual(verdicts(await registry.restore(other)), ['restored']);
+    } finally {
+      undo();
+    }
+    await registry.doctor();
+    assert.deepEqual([await trashed(), home.traces('CANARY')], [[], []]);
   });
 
   it('leaves a newer format alone', async () => {

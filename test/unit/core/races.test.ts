@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { PROJECT } from '../../../scripts/tools/shell';
-import { byId, verdicts } from '../../support/answers';
+import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
 import { read, write } from '../../support/files';
 
@@ -73,6 +73,25 @@ describe('races', () => {
       [contested, ...own].flatMap(({ files }) => files).every((file) => fs.existsSync(file)),
     );
   }).timeout(300_000);
+
+  it('a purge succeeds, and leaves no title, while other windows list and fill the cache', async () => {
+    const { home, store, registry } = claudeHome();
+    const ids = Array.from({ length: 12 }, (_, n) => store.session({ title: `CANARY-${n}` }).id);
+    let purging = true;
+    const listers = [1, 2, 3].map(async () => {
+      while (purging) await home.registry().list({ state: 'all' });
+    });
+    try {
+      for (const id of ids) {
+        const result = await registry.delete({ select: byId(id), purge: true }, YES);
+        assert.deepEqual(verdicts(result), ['purged'], result.outcomes[0].reason);
+      }
+    } finally {
+      purging = false;
+      await Promise.all(listers);
+    }
+    assert.deepEqual(home.traces('CANARY'), []);
+  });
 
   it('a suspended holder keeps the lock however old it is, and a dead one loses it at once', async () => {
     const { home, store, registry } = claudeHome({ limits: { lockWaitMs: 300 } });

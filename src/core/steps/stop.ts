@@ -41,6 +41,7 @@ export async function stopHolders(
     const named = new Set(holdersOf(entry).map(identityOf));
     return {
       entry,
+      named,
       holders: holdersOf(now).filter((each) => each.stop && named.has(identityOf(each))),
     };
   });
@@ -56,10 +57,13 @@ export async function stopHolders(
   for (;;) {
     const running = new Set<LiveEntry>();
     const current = await refreshUsage(shown);
-    for (const [index, { entry, holders: own }] of stopping.entries()) {
+    for (const [index, { entry, named, holders: own }] of stopping.entries()) {
       const asked = new Set(own.map(identityOf));
-      const stillHeld = holdersOf(current[index] as LiveEntry).some((each) =>
-        asked.has(identityOf(each)),
+      // A process that is ending can no longer be recognised, a moment before its locks are free.
+      const mayBeEnding = (holder: Holder): boolean =>
+        own.length > 0 && !holder.process && !holder.stop && !named.has(identityOf(holder));
+      const stillHeld = holdersOf(current[index] as LiveEntry).some(
+        (each) => asked.has(identityOf(each)) || mayBeEnding(each),
       );
       // A process withdraws its sign of use a moment before its last write.
       if (stillHeld || (await anyRunning(table, own))) running.add(entry);

@@ -43,6 +43,14 @@ describe('Codex: a session in use', () => {
     assert.equal(running.child.signalCode, 'SIGTERM');
   });
 
+  it('is deleted once its lock is free, when that outlasts the stopped process', async () => {
+    const { home, store, registry } = setUp();
+    const { id } = store.thread();
+    await runningCodex(home, store, { locks: [id], lingers: true });
+    const result = await registry.delete({ select: byId(id), ...FORCE }, YES);
+    assert.deepEqual(verdicts(result), ['deleted'], result.outcomes[0].reason);
+  });
+
   for (const [who, commandLine, others] of [
     ['the daemon', '/opt/codex app-server --listen unix://', []],
     ['an app server', 'codex -c a=b app-server', []],

@@ -40,6 +40,7 @@ export async function runningCodex(
     commandLine = '/opt/my tools/codex resume',
     writes = '/dev/null',
     cwd = home.root,
+    lingers = false,
   },
 ) {
   const locking = locks.flatMap((id) => [
@@ -47,8 +48,11 @@ export async function runningCodex(
     '--no-fork',
     write(store.path('thread-writer-locks', `${id}.lock`)),
   ]);
-  const script = 'exec 9>>"$1"; exec -a "$0" cat';
-  const [program, ...args] = [...locking, 'bash', '-c', script, commandLine, writes];
+  // A parent that never reaps it, and a child that keeps its locks for a second after its end.
+  const parent = lingers ? ['bash', '-c', '"$@" <&0 & exec sleep 600', 'parent'] : [];
+  const heir = lingers ? 'exec 8> >(cat; sleep 1);' : '';
+  const script = `${heir} exec 9>>"$1"; exec -a "$0" cat`;
+  const [program, ...args] = [...parent, ...locking, 'bash', '-c', script, commandLine, writes];
   const child = home.spawn(program, args, { cwd });
   child.stdin!.write('ready');
   await once(child.stdout!, 'data');

@@ -18,31 +18,22 @@ const browserEditor = (): TestTools => ({
   chromium: installChromium(),
 });
 
+/** Each is the folder of that name in `test`. */
 interface Suite {
   timeoutMs: number;
   tools(): Promise<TestTools>;
-  /** Its folder in `test`, if not its name. */
-  folder?: string;
-  options?: string[];
-  /** How many files run at once, if not one. */
-  jobs?: number;
-  /** Its thousands of small homes go on a RAM disk, where there is one. */
-  inMemory?: boolean;
+  /** Its files run side by side, and their thousands of small homes go on a RAM disk if there is one. */
+  parallel?: boolean;
 }
 
 const database = async (): Promise<TestTools> => ({ postgres: installPostgres() });
 
 const SUITES: Record<string, Suite> = {
-  // One file at a time, since tests start stand-ins for agents that other tests would notice.
-  unit: { timeoutMs: 120_000, tools: database, options: ['--grep', 'every step', '--invert'] },
-  faults: {
-    timeoutMs: 120_000,
-    tools: database,
-    folder: 'unit',
-    inMemory: true,
-    options: ['--grep', 'every step'],
-    jobs: Math.max(2, os.availableParallelism()),
-  },
+  unit: { timeoutMs: 120_000, tools: database, parallel: true },
+  faults: { timeoutMs: 120_000, tools: database, parallel: true },
+  smoke: { timeoutMs: 180_000, tools: async () => browserEditor() },
+  'agent-faults': { timeoutMs: 1_200_000, tools: database, parallel: true },
+  install: { timeoutMs: 120_000, tools: async () => ({ installs: installPackage() }) },
   host: {
     timeoutMs: 600_000,
     async tools() {
@@ -51,7 +42,6 @@ const SUITES: Record<string, Suite> = {
     },
   },
   ui: { timeoutMs: 180_000, tools: async () => browserEditor() },
-  install: { timeoutMs: 120_000, tools: async () => ({ installs: installPackage() }) },
   agents: {
     timeoutMs: 300_000,
     tools: async () => ({ ...browserEditor(), agents: installAgents() }),
@@ -62,19 +52,16 @@ async function runSuite(name: string, options: string[]): Promise<boolean> {
   const suite = SUITES[name];
   const tools = await suite.tools();
   const home = makeThrowawayHome(
-    suite.inMemory && fs.existsSync('/dev/shm') ? '/dev/shm' : undefined,
+    suite.parallel && fs.existsSync('/dev/shm') ? '/dev/shm' : undefined,
   );
   const common = ['--require', './test/support/hooks.ts', '--timeout', `${suite.timeoutMs}`];
   const files = options.some((option) => option.endsWith('.test.ts'))
     ? []
-    : [`test/${suite.folder ?? name}/**/*.test.ts`];
-  const chosen = options.some((option) => /^(-g|--grep)$/.test(option))
-    ? []
-    : (suite.options ?? []);
-  const ignored = tools.postgres ? [] : ['--ignore', 'test/unit/llm-gateway/server.test.ts'];
+    : [`test/${name}/**/*.test.ts`];
+  const ignored = tools.postgres ? [] : ['--ignore', 'test/**/*server.test.ts'];
   try {
     return runMocha({
-      args: [...common, ...chosen, ...ignored, ...options, ...files],
+      args: [...common, ...ignored, ...options, ...files],
       env: {
         ...throwawayVariables(home),
         // For the tests alone, which may leave nothing out in CI.
@@ -82,7 +69,7 @@ async function runSuite(name: string, options: string[]): Promise<boolean> {
         NODE_NO_WARNINGS: '1',
         TEST_TOOLS: JSON.stringify(tools),
       },
-      jobs: suite.jobs,
+      jobs: suite.parallel ? Math.max(2, os.availableParallelism()) : 1,
     });
   } finally {
     await eventually(() => fs.rmSync(home, { recursive: true, force: true }));

@@ -1,10 +1,9 @@
 import { AGENTS } from './agents';
 import { runProgram } from './cli/program';
 import { Registry } from './core/registry';
-import { thisMachine } from './machine';
-import { withSystemClock } from './system/environment';
+import { environmentOf, thisMachine } from './machine';
 
-const env = withSystemClock(thisMachine());
+const env = environmentOf(thisMachine());
 // Node sets each stream up on first use, and most commands need only one.
 const terminal = {
   get input() {

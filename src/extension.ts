@@ -4,14 +4,14 @@ import { registerCommands } from './editor/commands';
 import { storageOf } from './editor/own-chats';
 import { Reports } from './editor/reports';
 import { runRetention } from './editor/retention';
+import { syncStorageSettings } from './editor/settings';
 import { SearchView } from './editor/sidebar/search-view';
 import { SessionModel } from './editor/sidebar/session-model';
-import { syncStorageSettings } from './editor/settings';
+import { Views } from './editor/sidebar/views';
 import { startUp } from './editor/startup';
 import { remindOfTrash } from './editor/trash-reminder';
-import { Views } from './editor/sidebar/views';
-import { thisMachine } from './machine';
-import { RegistryClient } from './worker/client';
+import { RegistryClient } from './ipc/worker/client';
+import { environmentOf, thisMachine } from './machine';
 
 /** For the tests that run in the extension host. It is no public API. */
 export interface Internals {
@@ -19,14 +19,16 @@ export interface Internals {
 }
 
 export function activate(context: vscode.ExtensionContext): Internals {
-  const machine = { ...thisMachine(), editor: storageOf(context) };
+  const plainMachine = { ...thisMachine(), editor: storageOf(context) };
+  const machine = environmentOf(plainMachine);
   const log = vscode.window.createOutputChannel('Session Registry', { log: true });
-  const registry: RegistryClient = new RegistryClient({
+  const client: RegistryClient = new RegistryClient({
     script: context.asAbsolutePath('dist/worker.js'),
-    machine,
+    machine: plainMachine,
     log: (level, message) => log[level](message),
     onChange: () => model.invalidate(),
   });
+  const { registry } = client;
   const model = new SessionModel(registry, log);
   const views = new Views(model, machine, context.workspaceState);
   const search = new SearchView({ registry, model });
@@ -35,7 +37,7 @@ export function activate(context: vscode.ExtensionContext): Internals {
 
   context.subscriptions.push(
     log,
-    registry,
+    client,
     model,
     views,
     search,

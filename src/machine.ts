@@ -1,5 +1,6 @@
 import os from 'node:os';
-import type { Machine } from './system/environment';
+import type { Environment, Machine } from './system/environment';
+import { processTable } from './system/processes';
 
 /** The only place that looks at the real machine. Only the entry points call it. */
 export function thisMachine(): Machine {
@@ -11,4 +12,9 @@ export function thisMachine(): Machine {
     hostname: os.hostname(),
     uid: process.getuid?.(),
   };
+}
+
+/** The machine with its own clock and processes. */
+export function environmentOf(machine: Machine): Environment {
+  return { ...machine, now: () => new Date(), processes: processTable(machine) };
 }

@@ -1,11 +1,12 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { AGENTS } from './agents';
-import { withSystemClock, type Machine } from './system/environment';
-import { serveRegistry } from './worker/server';
+import { serveRegistry } from './ipc/worker/server';
+import { environmentOf } from './machine';
+import type { Machine } from './system/environment';
 
 if (parentPort)
   serveRegistry(parentPort, {
-    env: withSystemClock(workerData as Machine),
+    env: environmentOf(workerData as Machine),
     agents: AGENTS,
     scoutScript: `${__dirname}/lib-scout.js`,
   });

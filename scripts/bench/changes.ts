@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import type { Outcome } from '../../src/core/results';
+import type { Outcome } from '../../src/model/result';
 import { CLI, type TestHome } from '../../test/support/home';
 import type { Generated } from './claude-store';
 import { atMost, race, run, type Finding } from './measure';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { Session } from '../../src/core/results';
+import type { Session } from '../../src/model/result';
 import { CodexStore } from '../../test/fixtures/codex';
 import { CopilotStore } from '../../test/fixtures/copilot-cli';
 import { write } from '../../test/support/files';

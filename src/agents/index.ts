@@ -1,4 +1,4 @@
-import type { AgentFactory } from '../core/agent';
+import type { AgentFactory } from '../model/agent';
 import { claudeCode } from './claude-code';
 import { codex } from './codex';
 import { copilotCli } from './copilot-cli';

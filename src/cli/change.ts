@@ -1,17 +1,15 @@
 import type { Confirm, Controls } from '../core/controls';
-import { ADVICE } from '../core/operations/in-use';
 import { isDone, mayProceed } from '../core/outcomes';
-import type { Result } from '../core/results';
 import { describeOutcome } from '../core/wording';
+import type { Result } from '../model/result';
 import { countOf } from '../system/text';
 import { terminalConfirm } from './prompt';
 import { EXIT, type Flags, type Report, type Surroundings } from './surroundings';
 
-/** `--yes` was typed before anyone saw the unsaved work in a worktree, so it does not give that up. */
 function confirmOf({ terminal }: Surroundings, { yes }: Flags): Confirm {
   const prompt = terminalConfirm(terminal);
   return async (question, signal) =>
-    yes && question.kind !== 'discard' ? 'accepted' : prompt(question, signal);
+    yes && !question.mustBeRead ? 'accepted' : prompt(question, signal);
 }
 
 /** Runs a change with the terminal's questions and Ctrl+C, and reports it. */
@@ -30,11 +28,9 @@ export async function change(
     signal: interruption.signal,
   }).finally(() => process.off('SIGINT', interrupt));
 
-  const inUse = result.outcomes.some(
-    ({ reason = '' }) => reason.endsWith(ADVICE.stop) || reason.endsWith(ADVICE.force),
-  );
-  const hint =
-    inUse && !flags.force ? ['To end a session that is in use and delete it, add --force.'] : [];
+  const hint = result.outcomes.some(({ needs }) => needs)
+    ? ['To end a session that is in use and delete it, add --force.']
+    : [];
   return {
     status: statusOf(result),
     json: result,

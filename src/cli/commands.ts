@@ -1,5 +1,5 @@
+import type { Filter, SessionRef } from '../core/catalog/select';
 import { RegistryError } from '../core/outcomes';
-import type { Filter, SessionRef } from '../core/select';
 import { countOf } from '../system/text';
 import { change } from './change';
 import { EXIT, type Flags, type Report, type Surroundings } from './surroundings';
@@ -49,7 +49,7 @@ export const search: Command = async (surroundings, [text = ''], flags) => {
   return { status: EXIT.done, json: result, text: () => [summary], notes: result.warnings };
 };
 
-export const cleanup: Command = async (surroundings, groupIds, flags) => {
+export const tidy: Command = async (surroundings, groupIds, flags) => {
   const { registry } = surroundings;
   const suggestions = await registry.suggest(filterOf(flags));
   if (groupIds.length === 0) {
@@ -67,17 +67,10 @@ export const cleanup: Command = async (surroundings, groupIds, flags) => {
       'registry/bad-request',
       `--keep ${mistyped} fits no session in those groups.`,
     );
-  const select = chosen
+  const group = chosen
     .filter(({ sessionId }) => !flags.keep?.some((id) => sessionId.startsWith(id)))
     .map(({ sessionId: id, agent, location }) => ({ id, agent, location }));
-  const request = {
-    select,
-    strays: true,
-    bulk: true,
-    alwaysAsk: true,
-    dryRun: flags.dryRun,
-    caller: {},
-  };
+  const request = { select: { group }, dryRun: flags.dryRun, caller: {} };
   const report = await change(surroundings, flags, (controls) =>
     registry.delete(request, controls),
   );

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { Argument, Command as Parser, CommanderError, InvalidArgumentError } from 'commander';
 import { version } from '../../package.json';
-import { GROUP_IDS } from '../core/operations/suggest';
 import { failed, RegistryError, resultOf } from '../core/outcomes';
-import type { Code } from '../core/results';
+import { GROUP_IDS } from '../core/tidy/suggest';
+import type { Code } from '../model/result';
 import { expandHome } from '../system/environment';
 import { messageOf } from '../system/errors';
 import { oneLine } from '../system/text';
@@ -86,11 +86,7 @@ function define({ env, terminal }: Surroundings, choose: (invocation: Invocation
     .option('--older-than <days>', 'only sessions last used more than this many days ago', days);
   confirmed(
     scoped(
-      add(
-        'cleanup',
-        'Suggest groups to delete, or move those named to the trash',
-        commands.cleanup,
-      ),
+      add('cleanup', 'Suggest groups to delete, or move those named to the trash', commands.tidy),
     ),
   )
     .addArgument(new Argument('[group...]', 'the groups to move').choices(GROUP_IDS))

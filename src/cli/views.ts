@@ -1,8 +1,8 @@
-import { groupBy, sum, unique } from '../system/collections';
-import type { Diagnosis } from '../core/operations/doctor';
-import type { Suggestions } from '../core/operations/suggest';
-import type { Hit, Session, SessionDetail } from '../core/results';
+import type { Diagnosis } from '../core/doctor';
+import type { Suggestions } from '../core/tidy/suggest';
 import { expiryOf, nameOf } from '../core/wording';
+import type { Hit, Session, SessionDetail } from '../model/result';
+import { groupBy, sum, unique } from '../system/collections';
 import { abbreviateHome } from '../system/environment';
 import { countOf, formatAge, formatBytes, formatDate, oneLine } from '../system/text';
 import type { Surroundings } from './surroundings';

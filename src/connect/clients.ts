@@ -9,21 +9,25 @@ export interface Client {
   program: string;
   /** Its configuration folder, which holds `skills/`. */
   folder(machine: Machine): string;
+  /** The file in which `add` lists the server. It is only ever read. */
+  settings(machine: Machine): string;
   add(server: readonly string[]): string[];
   remove: string[];
 }
 
-const folder =
-  (variable: string, usual: string) =>
+/** The agent's folder, by its variable or else in the home, and then a name in that folder. */
+const place =
+  (variable: string, usual: string, name = '') =>
   (machine: Machine): string =>
-    pathFromVariable(machine, variable) ?? path.join(machine.home, usual);
+    path.join(pathFromVariable(machine, variable) ?? path.join(machine.home, usual), name);
 
 export const CLIENTS: readonly Client[] = [
   {
     id: 'claude-code',
     name: 'Claude Code',
     program: 'claude',
-    folder: folder('CLAUDE_CONFIG_DIR', '.claude'),
+    folder: place('CLAUDE_CONFIG_DIR', '.claude'),
+    settings: place('CLAUDE_CONFIG_DIR', '', '.claude.json'),
     add: (server) => ['mcp', 'add', '--scope', 'user', SERVER_NAME, '--', ...server],
     remove: ['mcp', 'remove', '--scope', 'user', SERVER_NAME],
   },
@@ -31,7 +35,8 @@ export const CLIENTS: readonly Client[] = [
     id: 'copilot-cli',
     name: 'Copilot CLI',
     program: 'copilot',
-    folder: folder('COPILOT_HOME', '.copilot'),
+    folder: place('COPILOT_HOME', '.copilot'),
+    settings: place('COPILOT_HOME', '.copilot', 'mcp-config.json'),
     add: (server) => ['mcp', 'add', SERVER_NAME, '--', ...server],
     remove: ['mcp', 'remove', SERVER_NAME],
   },
@@ -39,7 +44,8 @@ export const CLIENTS: readonly Client[] = [
     id: 'codex',
     name: 'Codex',
     program: 'codex',
-    folder: folder('CODEX_HOME', '.codex'),
+    folder: place('CODEX_HOME', '.codex'),
+    settings: place('CODEX_HOME', '.codex', 'config.toml'),
     add: (server) => ['mcp', 'add', SERVER_NAME, '--', ...server],
     remove: ['mcp', 'remove', SERVER_NAME],
   },
@@ -47,8 +53,8 @@ export const CLIENTS: readonly Client[] = [
     id: 'gemini-cli',
     name: 'Gemini CLI',
     program: 'gemini',
-    folder: (machine) =>
-      path.join(pathFromVariable(machine, 'GEMINI_CLI_HOME') ?? machine.home, '.gemini'),
+    folder: place('GEMINI_CLI_HOME', '', '.gemini'),
+    settings: place('GEMINI_CLI_HOME', '', '.gemini/settings.json'),
     add: (server) => ['mcp', 'add', '--scope', 'user', SERVER_NAME, ...server],
     remove: ['mcp', 'remove', '--scope', 'user', SERVER_NAME],
   },

@@ -1,13 +1,12 @@
 import path from 'node:path';
 import type { Machine } from '../system/environment';
-import { messageOf } from '../system/errors';
+import { valueAt } from '../system/json';
 import { findProgram, run } from '../system/run';
+import { readSettings } from '../system/settings';
 import { SERVER_NAME } from '../tools/names';
 import { CLIENTS, type Client } from './clients';
 import { Launcher, type Runtime } from './launcher';
 import { installSkills, removeSkills, skillsIn } from './skills';
-
-const NOT_REGISTERED = /not found|no .*server/i;
 
 /** Registers our server with one installed agent, or undoes that. */
 export class Connection {
@@ -73,7 +72,12 @@ export class Connection {
 
   private async unregister(): Promise<void> {
     await this.runAgent(this.client.remove).catch((error: unknown) => {
-      if (!NOT_REGISTERED.test(messageOf(error))) throw error;
+      // Most agents also fail when there is nothing to remove.
+      const settings = readSettings(this.client.settings(this.machine));
+      if (settings.is === 'no') return;
+      const isListed = (key: string): boolean =>
+        settings.is === 'unknown' || valueAt(settings.value, key, SERVER_NAME) !== undefined;
+      if (['mcpServers', 'mcp_servers'].some(isListed)) throw error;
     });
   }
 

@@ -1,3 +1,4 @@
+import * as z from 'zod/mini';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { applyEdits, modify, parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
@@ -73,30 +74,36 @@ function parseConfig(text: string): JsonObject {
 }
 
 function interpret(machine: Machine, fields: JsonObject): Config {
-  const folder = (key: string, value: unknown, expected = 'an absolute path'): string => {
-    const expanded = typeof value === 'string' ? expandHome(machine, value.trim()) : '';
-    if (path.isAbsolute(expanded)) return path.resolve(expanded);
-    throw new Error(`"${key}" must be ${expected}, not ${JSON.stringify(value)}`);
-  };
-  const folders = ([agent, roots]: [string, unknown]): [string, string[]] => {
-    if (!Array.isArray(roots)) throw new Error(`"extraRoots.${agent}" must be a list of paths`);
-    return [agent, roots.map((root) => folder(`extraRoots.${agent}`, root))];
-  };
-  const { trash = 'directory', trashRoot, extraRoots = {}, allowUnconfirmedPurge = false } = fields;
-  if (typeof allowUnconfirmedPurge !== 'boolean')
-    throw new Error('"allowUnconfirmedPurge" must be true or false');
-  const retentionDays = fields.retentionDays ?? 0;
-  if (typeof retentionDays !== 'number' || !Number.isInteger(retentionDays) || retentionDays < 0)
-    throw new Error('"retentionDays" must be a whole number of days, or 0 for off');
-  if (!isObject(extraRoots)) throw new Error('"extraRoots" must map agents to lists of paths');
-  return {
-    trash:
-      trash === 'directory' || trash === 'system'
-        ? trash
-        : folder('trash', trash, '"directory", "system" or an absolute path'),
-    trashRoot: trashRoot === '' || trashRoot == null ? undefined : folder('trashRoot', trashRoot),
-    extraRoots: Object.fromEntries(Object.entries(extraRoots).map(folders)),
-    allowUnconfirmedPurge,
-    retentionDays: retentionDays || undefined,
-  };
+  const folder = (error: string): z.ZodMiniType<string, string> =>
+    z.pipe(
+      z.string(error).check(
+        z.overwrite((text) => expandHome(machine, text.trim())),
+        z.refine((text) => path.isAbsolute(text), error),
+      ),
+      z.transform((text) => path.resolve(text)),
+    );
+  const [absolute, days] = ['an absolute path', 'a whole number of days, or 0 for off'];
+  const trashes = `"directory", "system" or ${absolute}`;
+  const schema = z.object({
+    trash: z.optional(z.union([z.enum(['directory', 'system']), folder(trashes)], trashes)),
+    trashRoot: z.nullish(z.union([z.literal(''), folder(absolute)], absolute)),
+    extraRoots: z.optional(
+      z.record(z.string(), z.array(folder(absolute), 'a list of paths'), 'lists of paths by agent'),
+    ),
+    allowUnconfirmedPurge: z.optional(z.boolean('true or false')),
+    retentionDays: z.nullish(z.int(days).check(z.nonnegative(days))),
+  });
+  const { data, error } = z.safeParse(schema, fields, { reportInput: true });
+  if (data) {
+    const { trash = 'directory', extraRoots = {}, allowUnconfirmedPurge = false } = data;
+    const [trashRoot, retentionDays] = [
+      data.trashRoot || undefined,
+      data.retentionDays || undefined,
+    ];
+    return { trash, trashRoot, extraRoots, allowUnconfirmedPurge, retentionDays };
+  }
+  const { path: keys = [], message, input } = error.issues[0] ?? {};
+  throw new Error(
+    `"${keys.slice(0, 2).join('.')}" must be ${message}, not ${JSON.stringify(input)}`,
+  );
 }

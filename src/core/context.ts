@@ -1,11 +1,12 @@
+import type { Agent } from '../model/agent';
 import { memoize } from '../system/collections';
 import type { Environment } from '../system/environment';
 import { Boundary } from '../system/paths';
 import type { ProcessLock } from '../system/process-lock';
-import type { Agent } from './agent';
+import type { ProcessSnapshot } from '../system/processes/snapshot';
+import type { ListingCache } from './catalog/listing-cache';
+import type { MarkStore } from './catalog/marks';
 import type { Config } from './config';
-import type { ListingCache } from './listing-cache';
-import type { MarkStore } from './marks';
 import type { RegistryError } from './outcomes';
 import type { Tombstone, TombstoneStore } from './trash/tombstones';
 
@@ -32,6 +33,9 @@ export interface Context {
   limits: Limits;
   log: Log;
   scoutScript?: string;
+  processes: ProcessSnapshot;
+  /** Under the lock: finishes the interrupted work of every verb. */
+  recover(): Promise<void>;
   /** For the caller, besides the outcomes. */
   warnings: Set<string>;
 }
@@ -42,7 +46,7 @@ export function agentOf({ agents }: Context, id: string): Agent | undefined {
 
 /** For an agent that this release does not know, nothing is inside. */
 export function boundaryOf(context: Context, agentId: string): Boundary {
-  return new Boundary(agentOf(context, agentId)?.roots() ?? []);
+  return new Boundary(agentOf(context, agentId)?.stores.boundary ?? []);
 }
 
 /**
@@ -50,7 +54,7 @@ export function boundaryOf(context: Context, agentId: string): Boundary {
  * its roots count too; a `trash.json` could be anyone's, so a rebuilt tombstone has none.
  */
 export function returnBoundaries(context: Context): (tombstone: Tombstone) => Boundary {
-  const present = memoize((agentId: string) => agentOf(context, agentId)?.roots() ?? []);
+  const present = (agentId: string): string[] => agentOf(context, agentId)?.stores.boundary ?? [];
   const within = memoize((roots: string) => new Boundary(JSON.parse(roots) as string[]));
   return ({ agent, roots = [] }) => within(JSON.stringify([...present(agent), ...roots]));
 }

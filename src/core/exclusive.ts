@@ -1,9 +1,8 @@
+import type { Code, Outcome } from '../model/result';
 import { messageOf } from '../system/errors';
 import { LockBusy } from '../system/process-lock';
 import type { Context } from './context';
 import { cancelled, failedWith, RegistryError, type Subject } from './outcomes';
-import { needsRecovery, recover } from './recovery';
-import type { Code, Outcome } from './results';
 import { keepReserve, spendReserveIfFull } from './trash/reserve';
 
 export interface Change {
@@ -28,7 +27,7 @@ export async function exclusively(
   try {
     return await context.lock.hold({ waitMs: context.limits.lockWaitMs, signal }, async () => {
       if (freesSpace) await spendReserveIfFull(context.home);
-      await recover(context);
+      await context.recover();
       const outcomes = signal?.aborted ? subjects.map(cancelled) : await work();
       await keepReserve(context.home).catch(() => undefined);
       return outcomes;
@@ -51,7 +50,7 @@ export async function underLock<T>(
   if (context.configError) throw context.configError;
   try {
     return await context.lock.hold({ waitMs }, async () => {
-      await recover(context);
+      await context.recover();
       return work();
     });
   } catch (error) {
@@ -62,16 +61,4 @@ export async function underLock<T>(
 function busy({ message }: LockBusy): RegistryError {
   const reason = `Another change is under way: ${message}. Try again when it is done.`;
   return new RegistryError('registry/busy', reason);
-}
-
-/** Finishes interrupted work, if there is any and nobody else is at it. */
-export async function recoverIfIdle(context: Context): Promise<void> {
-  if (context.configError) return;
-  try {
-    if (!(await needsRecovery(context))) return;
-    await context.lock.hold({ waitMs: 0 }, () => recover(context));
-  } catch (error) {
-    if (error instanceof LockBusy) return;
-    context.warnings.add(`Interrupted work could not be finished: ${messageOf(error)}`);
-  }
 }

@@ -1,5 +1,5 @@
+import type { Code, Confirmation, Outcome, Result } from '../model/result';
 import { messageOf } from '../system/errors';
-import type { Code, Confirmation, Outcome, Result } from './results';
 
 /** A failure with a public code, and a message that says what to do next. */
 export class RegistryError extends Error {

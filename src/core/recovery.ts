@@ -1,9 +1,10 @@
 import { messageOf } from '../system/errors';
+import { LockBusy } from '../system/process-lock';
 import type { Context } from './context';
-import { finishPurges } from './steps/erase';
-import { isAwaitingEditor } from './steps/awaiting';
-import { findRepairs } from './steps/reconcile';
-import { returnToStore } from './steps/return-to-store';
+import { isAwaitingEditor } from './delete/awaiting-editor';
+import { finishPurges } from './purge/erase';
+import { returnToStore } from './restore/return-to-store';
+import { findRepairs } from './trash/reconcile';
 import type { Tombstone } from './trash/tombstones';
 
 async function interrupted(
@@ -17,7 +18,19 @@ async function interrupted(
   return found;
 }
 
-export async function needsRecovery(context: Context): Promise<boolean> {
+/** Finishes interrupted work, if there is any and nobody else is at it. */
+export async function recoverIfIdle(context: Context): Promise<void> {
+  if (context.configError) return;
+  try {
+    if (!(await needsRecovery(context))) return;
+    await context.lock.hold({ waitMs: 0 }, () => recover(context));
+  } catch (error) {
+    if (error instanceof LockBusy) return;
+    context.warnings.add(`Interrupted work could not be finished: ${messageOf(error)}`);
+  }
+}
+
+async function needsRecovery(context: Context): Promise<boolean> {
   const journal = await context.tombstones.read();
   return (
     (await interrupted(context, journal.tombstones)).length > 0 ||

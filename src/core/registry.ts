@@ -1,39 +1,41 @@
 import path from 'node:path';
+import type { AgentFactory } from '../model/agent';
+import type { Resumption } from '../model/message';
+import type { Listing, Result, SearchResult, Session, SessionDetail } from '../model/result';
 import { registryHome, type Environment } from '../system/environment';
 import { messageOf } from '../system/errors';
 import { ProcessLock } from '../system/process-lock';
-import type { AgentFactory } from './agent';
-import { glimpseOf } from './catalog';
-import { ChangeWatcher } from './change-watcher';
+import { ProcessSnapshot } from '../system/processes/snapshot';
+import { readProjects } from './catalog/catalog';
+import { ChangeWatcher } from './catalog/change-watcher';
+import { listEntries, listingOf, type ListRequest } from './catalog/list';
+import { ListingCache } from './catalog/listing-cache';
+import { MarkStore } from './catalog/marks';
+import { newestFirst, type Filter, type SessionRef } from './catalog/select';
 import { DEFAULT_CONFIG, readConfig, writeConfigKey } from './config';
 import type { ConfigKey } from './config-keys';
 import type { Context, Limits, Log } from './context';
 import type { Controls } from './controls';
-import type { Resumption } from './conversation';
-import { recoverIfIdle } from './exclusive';
-import { ListingCache } from './listing-cache';
-import { MarkStore } from './marks';
-import { deleteSessions, type DeleteRequest } from './operations/delete';
-import { describeCleanup, diagnose, type Diagnosis } from './operations/doctor';
-import { exportSession, type ExportRequest } from './operations/export';
-import { scanForSecrets, type SecretScan } from './operations/find-secrets';
-import { listEntries, listingOf, type ListRequest } from './operations/list';
-import { pinSessions, renewPinned, type PinRequest } from './operations/pin';
-import { purgeSessions, type PurgeRequest } from './operations/purge';
-import { readPage, type Page, type ReadRequest } from './operations/read';
-import { renameSession, type Renamed, type RenameRequest } from './operations/rename';
-import { restoreSessions } from './operations/restore';
-import { planResume } from './operations/resume';
-import { applyRetention } from './operations/retention';
-import { completeReturns } from './operations/returns';
-import { searchSessions, type SearchRequest } from './operations/search';
-import { showSession } from './operations/show';
-import { suggestCleanup, type Suggestions, type SuggestRequest } from './operations/suggest';
-import { traceSecrets, type SecretTraces } from './operations/trace-secrets';
+import { deleteSessions } from './delete/delete';
+import type { DeleteRequest } from './delete/request';
+import { describeCleanup, diagnose, type Diagnosis } from './doctor';
 import { RegistryError } from './outcomes';
-import type { Listing, Result, SearchResult, Session, SessionDetail } from './results';
-import { newestFirst, type Filter, type SessionRef } from './select';
-import { retryCleanups } from './steps/retry';
+import { pinSessions, renewPinned, type PinRequest } from './protect/pin';
+import { purgeSessions, type PurgeRequest } from './purge/purge';
+import { retryCleanups } from './purge/retry';
+import { exportSession, type ExportRequest } from './read/export';
+import { readPage, type ConversationPage, type ReadRequest } from './read/read';
+import { planResume } from './read/resume';
+import { showSession } from './read/show';
+import { recover, recoverIfIdle } from './recovery';
+import { completeReturns } from './restore/from-system-trash';
+import { restoreSessions } from './restore/restore';
+import { renameSession, type Renamed, type RenameRequest } from './rewrite/rename';
+import { searchSessions, type SearchRequest } from './search/search';
+import { scanForSecrets, type SecretScan } from './secrets/find';
+import { traceSecrets, type SecretTraces } from './secrets/trace';
+import { applyRetention } from './tidy/retention';
+import { suggestTidying, type Suggestions, type SuggestRequest } from './tidy/suggest';
 import { keepReserve } from './trash/reserve';
 import { TombstoneStore } from './trash/tombstones';
 
@@ -41,9 +43,9 @@ import { TombstoneStore } from './trash/tombstones';
 export interface RegistryApi {
   list(request: ListRequest): Promise<Listing>;
   /** Some of the live sessions of these projects, much sooner than `list`. */
-  glimpse(folders: string[]): Promise<Session[]>;
+  listProjects(folders: string[]): Promise<Session[]>;
   show(ref: SessionRef): Promise<SessionDetail>;
-  read(request: ReadRequest): Promise<Page>;
+  read(request: ReadRequest): Promise<ConversationPage>;
   export(request: ExportRequest, controls?: Controls): Promise<void>;
   search(request: SearchRequest, controls?: Controls): Promise<SearchResult>;
   resumption(ref: SessionRef): Promise<Resumption>;
@@ -75,14 +77,17 @@ export interface RegistryOptions {
   onChange?: () => void;
 }
 
-/** Catches up with whatever happened while nobody was looking. */
-async function settle(context: Context): Promise<void> {
+/** Finishes what a crash interrupted, and the restores that were begun in the system's trash. */
+async function catchUp(context: Context): Promise<void> {
   await recoverIfIdle(context);
   await completeReturns(context);
 }
 
 export class Registry implements RegistryApi {
-  private readonly lasting: Omit<Context, 'config' | 'agents' | 'warnings'>;
+  private readonly lasting: Omit<
+    Context,
+    'config' | 'agents' | 'processes' | 'recover' | 'warnings'
+  >;
   private readonly watcher?: ChangeWatcher;
 
   constructor(private readonly options: RegistryOptions) {
@@ -105,10 +110,10 @@ export class Registry implements RegistryApi {
   async list(request: ListRequest = {}): Promise<Listing> {
     const context = await this.context();
     const watcher = request.watch ? this.watcher : undefined;
-    if (watcher) await settle(context);
+    if (watcher) await catchUp(context);
     await watcher?.watchFolders(context, request.state === 'tombstoned' ? [] : context.agents);
     const entries = await listEntries(context, request);
-    watcher?.watchActivity(entries);
+    watcher?.watchActivity(context, entries);
     const listing = listingOf(context, entries, request);
     if (!watcher) return listing;
     return {
@@ -119,8 +124,8 @@ export class Registry implements RegistryApi {
     };
   }
 
-  async glimpse(folders: string[]): Promise<Session[]> {
-    return newestFirst(await glimpseOf(await this.context(), folders)).map(
+  async listProjects(folders: string[]): Promise<Session[]> {
+    return newestFirst(await readProjects(await this.context(), folders)).map(
       ({ session }) => session,
     );
   }
@@ -129,7 +134,7 @@ export class Registry implements RegistryApi {
     return showSession(await this.context(), ref);
   }
 
-  async read(request: ReadRequest): Promise<Page> {
+  async read(request: ReadRequest): Promise<ConversationPage> {
     return readPage(await this.context(), request);
   }
 
@@ -154,7 +159,7 @@ export class Registry implements RegistryApi {
   }
 
   async suggest(request: SuggestRequest = {}): Promise<Suggestions> {
-    return suggestCleanup(await this.context(), request);
+    return suggestTidying(await this.context(), request);
   }
 
   async findSecrets(filter: Filter = {}, controls: Controls = {}): Promise<SecretScan> {
@@ -183,13 +188,13 @@ export class Registry implements RegistryApi {
 
   async doctor(): Promise<Diagnosis> {
     const context = await this.context();
-    await settle(context);
+    await catchUp(context);
     return diagnose(context);
   }
 
   async maintain(): Promise<void> {
     const context = await this.context();
-    await settle(context);
+    await catchUp(context);
     await retryCleanups(context, 'due');
     await renewPinned(context).catch((error: unknown) => context.warnings.add(messageOf(error)));
     await keepReserve(context.home).catch(() => undefined);
@@ -224,9 +229,17 @@ export class Registry implements RegistryApi {
     const { env } = this.lasting;
     const read = await readConfig(env).catch((error: unknown) => error as RegistryError);
     const [config, configError] = read instanceof RegistryError ? [DEFAULT_CONFIG, read] : [read];
-    const setup = { env, extraRoots: (agentId: string) => config.extraRoots[agentId] ?? [] };
-    const agents = this.options.agents.map((create) => create(setup));
-    const warnings = new Set(configError && [configError.message]);
-    return { ...this.lasting, config, configError, agents, warnings };
+    const processes = new ProcessSnapshot(env.processes, env.platform);
+    const setup = { env, processes, extraRoots: config.extraRoots };
+    const context: Context = {
+      ...this.lasting,
+      config,
+      configError,
+      processes,
+      agents: this.options.agents.map((create) => create(setup)),
+      recover: () => recover(context),
+      warnings: new Set(configError && [configError.message]),
+    };
+    return context;
   }
 }

@@ -1,6 +1,6 @@
+import type { Message } from '../model/message';
+import type { Outcome, Session } from '../model/result';
 import { countOf, formatBytes, formatDate, oneLine } from '../system/text';
-import type { Message } from './conversation';
-import type { Outcome, Session } from './results';
 
 // How every surface puts outcomes and messages into words.
 

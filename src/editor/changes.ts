@@ -1,8 +1,8 @@
+import type { SessionRef } from '../core/catalog/select';
 import type { Controls } from '../core/controls';
-import type { DeleteRequest } from '../core/operations/delete';
+import type { DeleteRequest } from '../core/delete/request';
 import { isDone, type Subject } from '../core/outcomes';
-import type { Outcome, Result, Session } from '../core/results';
-import type { SessionRef } from '../core/select';
+import type { Outcome, Result, Session } from '../model/result';
 import { announce, notify, type FollowUps } from './notifications';
 import { withControls } from './progress';
 import type { Services } from './services';
@@ -21,18 +21,10 @@ function deletionsOf(outcomes: readonly Subject[]): SessionRef[] {
 export class Changes implements FollowUps {
   constructor(private readonly services: Services) {}
 
-  delete(
-    select: SessionRef[],
-    options: Pick<DeleteRequest, 'purge' | 'alwaysAsk' | 'bulk' | 'strays'> = {},
-  ): Promise<Result> {
+  delete(select: DeleteRequest['select'], { purge = false } = {}): Promise<Result> {
     // These only let the core ask about a session in use; the modal decides.
-    const request = {
-      select,
-      force: true,
-      stopActivity: true,
-      alwaysAsk: setting('confirmDelete'),
-      ...options,
-    };
+    const options = { force: true, stopActivity: true, confirmDelete: setting('confirmDelete') };
+    const request = { select, purge, ...options };
     return this.run((controls) => this.services.registry.delete(request, controls));
   }
 

@@ -1,9 +1,7 @@
 import * as vscode from 'vscode';
-import type { Session } from '../core/results';
+import type { Session } from '../model/result';
 import { connectAgent, disconnectAgent } from './agents/connect';
 import { Changes, refOf } from './changes';
-import { cleanUp } from './clean-up';
-import { chooseAgents, chooseGrouping, chooseOrder, typeFilter } from './sidebar/layout';
 import { notifyError } from './notifications';
 import { Reader } from './pages/reader';
 import { showStorage } from './pages/storage';
@@ -11,9 +9,11 @@ import { pickProject, type Wanted } from './pickers';
 import { setUpRetention } from './retention';
 import { revealFiles } from './reveal';
 import { findSecrets } from './secrets';
-import { chosenSessions, invokedRows, isSelectingForKey, sessionsIn } from './sidebar/selection';
 import type { Services } from './services';
 import { copyIds, exportSession, pin, rename, resume } from './session-actions';
+import { chooseAgents, chooseGrouping, chooseOrder, typeFilter } from './sidebar/layout';
+import { chosenSessions, invokedRows, isSelectingForKey, sessionsIn } from './sidebar/selection';
+import { offerTidying } from './tidy';
 
 type Handler = (...args: unknown[]) => unknown;
 
@@ -42,9 +42,7 @@ export function registerCommands(services: Services): vscode.Disposable {
     (clicked) =>
       onMany(state, purpose, ([session]) => act(services, session as Session), false)(clicked);
   const deleteGroup = (sessions: readonly Session[]): unknown =>
-    sessions.length > 0
-      ? changes.delete(sessions.map(refOf), { alwaysAsk: true, bulk: true })
-      : undefined;
+    sessions.length > 0 ? changes.delete({ group: sessions.map(refOf) }) : undefined;
   const open = onOne('all', 'read', (_services, session) => reader.open(session));
 
   const handlers: Record<string, Handler> = {
@@ -77,7 +75,7 @@ export function registerCommands(services: Services): vscode.Disposable {
     search: () => search.ask(),
     stopSearch: () => search.stop(),
     closeSearch: () => search.close(),
-    cleanUp: () => cleanUp(services),
+    cleanUp: () => offerTidying(services),
     showStorage: () => showStorage(services),
     findSecrets: () => findSecrets(services),
     setUpRetention,

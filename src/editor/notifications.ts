@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { isDone, RegistryError, type Subject } from '../core/outcomes';
-import type { Outcome, Result } from '../core/results';
 import { describeOutcome } from '../core/wording';
+import type { Outcome, Result } from '../model/result';
 import { sum, unique } from '../system/collections';
 import { messageOf } from '../system/errors';
 import { countOf, formatBytes, shorten } from '../system/text';

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import type { Session, SessionState } from '../core/results';
+import type { Session, SessionState } from '../model/result';
 import { abbreviateHome } from '../system/environment';
 import { forLabel } from './escape';
-import { groupByProject } from './sidebar/groups';
 import { notify } from './notifications';
-import { summaryOf, totalOf } from './sidebar/rows';
 import type { Services } from './services';
+import { groupByProject } from './sidebar/groups';
+import { summaryOf, totalOf } from './sidebar/rows';
 
 export interface Wanted {
   state: SessionState | 'all';

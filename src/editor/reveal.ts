@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Session } from '../core/results';
+import type { Session } from '../model/result';
 import { abbreviateHome } from '../system/environment';
 import { formatBytes } from '../system/text';
 import { refOf } from './changes';

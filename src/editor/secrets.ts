@@ -1,7 +1,7 @@
-import type { Finding } from '../core/operations/find-secrets';
-import type { Trace } from '../core/operations/trace-secrets';
 import { isDone } from '../core/outcomes';
-import type { Session } from '../core/results';
+import type { Finding } from '../core/secrets/find';
+import type { SecretTrace } from '../core/secrets/trace';
+import type { Session } from '../model/result';
 import { unique } from '../system/collections';
 import { abbreviateHome } from '../system/environment';
 import { countOf, oneLine } from '../system/text';
@@ -65,9 +65,7 @@ async function purgeAndTrace(
     ticked.filter((session) => session.state === state).map(refOf);
   const [live, trashed] = [refsIn('live'), refsIn('tombstoned')];
   const outcomes = [
-    ...(live.length > 0
-      ? (await changes.delete(live, { purge: true, strays: true })).outcomes
-      : []),
+    ...(live.length > 0 ? (await changes.delete(live, { purge: true })).outcomes : []),
     ...(trashed.length > 0 ? (await changes.purge(trashed)).outcomes : []),
   ];
   if (!outcomes.some(isDone)) return false;
@@ -99,7 +97,7 @@ async function purgeAndTrace(
   return true;
 }
 
-function traceHtml({ machine }: Services, { path, sessionId, secrets }: Trace): string {
+function traceHtml({ machine }: Services, { path, sessionId, secrets }: SecretTrace): string {
   const place = abbreviateHome(machine, path) + (sessionId ? ` (session ${sessionId})` : '');
   return `<li>${forHtml(oneLine(place))} <code>${forHtml(secrets.join(', '))}</code></li>`;
 }

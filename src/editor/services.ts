@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
 import type { RegistryApi } from '../core/registry';
-import type { Machine } from '../system/environment';
+import type { Environment } from '../system/environment';
 import type { Reports } from './reports';
 import type { SearchView } from './sidebar/search-view';
 import type { SessionModel } from './sidebar/session-model';
@@ -14,5 +14,5 @@ export interface Services {
   search: SearchView;
   reports: Reports;
   log: vscode.LogOutputChannel;
-  machine: Machine;
+  machine: Environment;
 }

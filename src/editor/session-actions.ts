@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { Session } from '../core/results';
+import type { Session } from '../model/result';
 import { countOf, oneLine, shorten } from '../system/text';
 import { refOf } from './changes';
 import { notify } from './notifications';

@@ -6,14 +6,14 @@ import {
   type RequestId,
 } from '@modelcontextprotocol/sdk/types.js';
 import type { Confirm, Question } from '../core/controls';
-import type { Answer } from '../core/results';
-import type { Machine } from '../system/environment';
+import { askWindow, findWindows } from '../ipc/socket/caller';
+import type { Answer } from '../model/result';
+import type { Environment } from '../system/environment';
 import { oneLine, shorten } from '../system/text';
-import { askWindow, findWindows } from '../windows/caller';
 
 export interface Asking {
   server: Server;
-  machine: Machine;
+  machine: Environment;
   requestId: RequestId;
   /** How long a person has to answer. */
   patienceMs: number;

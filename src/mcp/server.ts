@@ -9,12 +9,12 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../package.json';
 import type { RegistryApi } from '../core/registry';
-import type { Result } from '../core/results';
+import { tellWindow } from '../ipc/socket/caller';
+import type { Result } from '../model/result';
 import type { Environment } from '../system/environment';
 import { ALIASES, TOOLS } from '../tools';
 import { callTool, jsonSchemaOf, textOf } from '../tools/definition';
 import { SERVER_NAME } from '../tools/names';
-import { tellWindow } from '../windows/caller';
 import { clientName, confirmOverMcp } from './asking';
 import { servePrompts } from './prompts';
 

@@ -52,3 +52,9 @@ export class Multiset {
     return count > 0;
   }
 }
+
+/** Wraps a function so that it runs only when first needed, and only once. */
+export function once<T>(compute: () => T): () => T {
+  const results = memoize<undefined, T>(compute);
+  return () => results(undefined);
+}

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { ProcessTable } from './processes/table';
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 
@@ -25,12 +26,10 @@ export interface Machine {
   editor?: EditorStorage;
 }
 
+/** All that the registry knows of the world besides files. A test hands it one of its own. */
 export interface Environment extends Machine {
   now(): Date;
-}
-
-export function withSystemClock(machine: Machine): Environment {
-  return { ...machine, now: () => new Date() };
+  processes: ProcessTable;
 }
 
 export function expandHome(machine: Machine, value: string): string {

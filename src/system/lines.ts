@@ -1,6 +1,6 @@
 import fs, { type FileHandle } from 'node:fs/promises';
 import { unlessMissing } from './errors';
-import { entryAt } from './files';
+import { entryAt, sha256 } from './files';
 import { parseObject, type JsonObject } from './json';
 
 export const NEWLINE = 0x0a;
@@ -113,12 +113,18 @@ export async function wordsIn(file: string, words: readonly string[]): Promise<S
   const found = new Set<string>();
   if (words.length === 0 || !(await entryAt(file))?.isFile()) return found;
   const overlap = words.reduce((longest, word) => Math.max(longest, Buffer.byteLength(word)), 0);
+  const find = wordFinder(words);
   let carried: Buffer = Buffer.alloc(0);
   for await (const chunk of readChunks(file)) {
     const window = Buffer.concat([carried, chunk]);
-    for (const word of words) if (!found.has(word) && window.includes(word)) found.add(word);
+    for (const word of find(window)) found.add(word);
     if (found.size === words.length) break;
     carried = window.subarray(Math.max(0, window.length - overlap));
   }
   return found;
+}
+
+/** Names a line without holding its text. Its line ending does not count. */
+export function lineDigest(line: Buffer): string {
+  return sha256(line.toString('latin1').trimEnd());
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Machine } from './environment';
+import type { Environment } from './environment';
 import {
   entryAt,
   makeFolder,
@@ -11,7 +11,7 @@ import {
   removeFile,
   sha256,
 } from './files';
-import { isRunning, processTable } from './processes';
+import { lookForProcess } from './processes';
 
 // Each contender creates an empty file that names it, then looks: alone, it holds the lock. Names
 // are never reused, so clearing a dead holder's cannot race, and an empty file fits on a full disk.
@@ -37,7 +37,7 @@ export class ProcessLock {
 
   constructor(
     private readonly folder: string,
-    private readonly machine: Machine,
+    private readonly env: Environment,
   ) {}
 
   async hold<T>(options: LockOptions, work: () => Promise<T>): Promise<T> {
@@ -92,7 +92,7 @@ export class ProcessLock {
     }
     // A process has one thread that locks, so this is ours or a crashed worker's.
     if (pid === process.pid) return claimsOfThisThread.has(file);
-    return isRunning(processTable(this.machine), { pid, start }).catch(() => true);
+    return (await lookForProcess(this.env.processes, { pid, start })).is !== 'no';
   }
 
   private async withdraw(claim: string): Promise<void> {
@@ -102,11 +102,11 @@ export class ProcessLock {
   }
 
   private whoAmI(): Promise<{ scope: string; start: string }> {
-    const table = processTable(this.machine);
+    const table = this.env.processes;
     this.identity ??= (async () => {
       const me = await table.find(process.pid).catch(() => undefined);
       // Without a start time nobody can check our pid, so pose as a stranger with a heartbeat.
-      const place = me ? `${this.machine.hostname} ${await table.namespace()}` : randomToken();
+      const place = me ? `${this.env.hostname} ${await table.namespace()}` : randomToken();
       return { scope: sha256(place).slice(0, 12), start: me?.start ?? '0' };
     })();
     return this.identity;

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import type { Caller } from '../core/agent';
 import type { Controls } from '../core/controls';
 import { RegistryError } from '../core/outcomes';
 import type { RegistryApi } from '../core/registry';
-import type { Result } from '../core/results';
+import type { Caller } from '../model/agent';
+import type { Result } from '../model/result';
 import { messageOf } from '../system/errors';
 import { oneLine } from '../system/text';
 import { withMaskedTitles } from './masking';

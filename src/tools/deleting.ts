@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { DeleteRequest } from '../core/operations/delete';
+import type { DeleteRequest } from '../core/delete/request';
 import { defineTool, type ToolContext, type ToolReply } from './definition';
 import {
   id,
@@ -47,7 +47,7 @@ const all = z
 
 async function remove(request: DeleteRequest, context: ToolContext): Promise<ToolReply> {
   const { registry, caller, confirmDelete, controls } = context;
-  const done = await registry.delete({ ...request, caller, alwaysAsk: confirmDelete }, controls);
+  const done = await registry.delete({ ...request, caller, confirmDelete }, controls);
   return replyTo(done, context, 'No live session matches, so nothing was changed.');
 }
 

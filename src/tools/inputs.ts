@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Scope, SessionRef } from '../core/select';
+import type { Scope, SessionRef } from '../core/catalog/select';
 
 export const MOST_IDS = 10_000;
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Listing } from '../core/results';
+import type { Listing } from '../model/result';
 import { countOf } from '../system/text';
 import { defineTool, type ToolReply } from './definition';
 import { olderThanDays, refOf, scope, scopeOf, sessionInput } from './inputs';

@@ -1,5 +1,5 @@
 import { isDone } from '../core/outcomes';
-import type { Outcome, Result } from '../core/results';
+import type { Outcome, Result } from '../model/result';
 import { groupBy } from '../system/collections';
 import { countOf, oneLine } from '../system/text';
 import type { ToolContext, ToolReply } from './definition';

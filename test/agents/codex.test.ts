@@ -113,7 +113,7 @@ describe('the real Codex', () => {
         [id],
       );
     });
-    await registry.delete({ select: byId(id), strays: true, purge: true }, YES);
+    await registry.delete({ select: { group: byId(id) }, purge: true }, YES);
     assert.deepEqual(home.traces('CANARY'), []);
   });
 

@@ -146,7 +146,7 @@ describe('the real Copilot CLI', () => {
         ['Leftovers of “CANARY-left”'],
       );
     });
-    await registry.delete({ select: byId(id), strays: true, purge: true }, YES);
+    await registry.delete({ select: { group: byId(id) }, purge: true }, YES);
     assert.deepEqual(home.traces('ary-left'), []);
   });
 

@@ -142,7 +142,7 @@ describe('the real DeepSeek Harness', function () {
       groups.flatMap(({ id, sessions }) => sessions.map(({ sessionId }) => [id, sessionId])),
       [['leftovers', gone]],
     );
-    await registry.delete({ select: byId(gone), strays: true, purge: true }, YES);
+    await registry.delete({ select: { group: byId(gone) }, purge: true }, YES);
     assert.deepEqual(home.traces(gone), []);
     const workspaces = await withHost(({ call }) => call('workspace.list'));
     assert.ok(JSON.stringify(workspaces).includes(kept));

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import type { Session } from '../../src/core/results';
+import type { Session } from '../fixtures/dsh';
 import type { TestHome } from '../support/home';
 import { eventually } from '../support/wait';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import path from 'node:path';
-import type { Remaining } from '../../src/core/results';
+import type { Remaining } from '../../src/model/result';
 import { write } from '../support/files';
 import { newHome, type TestHome } from '../support/home';
 import { tool } from '../support/tools';

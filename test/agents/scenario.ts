@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
-import type { Remaining } from '../../src/core/results';
+import type { Remaining } from '../../src/model/result';
 import { newHome, type TestHome } from '../support/home';
 
 /** A real agent, set up in a throw-away home against a mock model. */

@@ -1,5 +1,5 @@
 import type { Question } from '../../src/core/controls';
-import type { Answer, Result } from '../../src/core/results';
+import type { Answer, Result } from '../../src/model/result';
 
 export const YES = { confirm: async () => 'accepted' as const };
 

@@ -63,6 +63,17 @@ export const FAULTS = { 'one step fails': failing(false), 'the process is killed
 /** As a disk that has gone: no clean-up after the first failure works either. */
 export const LASTING_FAILURE = failing(true);
 
+/** One test for each fault. */
+export function staysWhole(
+  operation: Operation,
+  build: (home: TestHome) => Subject,
+  faults: Record<string, Fault> = FAULTS,
+) {
+  for (const [name, fault] of Object.entries(faults))
+    it(`stays whole when, in a ${operation}, ${name}`, () =>
+      faultAtEveryStep(operation, fault, build));
+}
+
 /** Stands in for the wait until a dead holder's lock goes stale. */
 export function ageLocks(folder: string) {
   for (const entry of fs

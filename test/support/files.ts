@@ -1,6 +1,9 @@
+import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import zlib from 'node:zlib';
+import { Decompress } from 'fzstd';
 
 export function write(file: string, content: string | Buffer | object = '') {
   fs.mkdirSync(path.dirname(file), { recursive: true });
@@ -39,4 +42,34 @@ export function contentOf(file: string) {
   return fs.lstatSync(file).isSymbolicLink()
     ? Buffer.from(`-> ${fs.readlinkSync(file)}`)
     : fs.readFileSync(file);
+}
+
+/** A file's bytes, and what they unpack to if they are zstd or gzip. A torn file gives what it has. */
+export function readingsOf(file: string) {
+  const bytes = contentOf(file);
+  const magic = bytes.toString('hex', 0, 4);
+  if (magic.startsWith('1f8b08'))
+    return [bytes, zlib.gunzipSync(bytes, { finishFlush: zlib.constants.Z_SYNC_FLUSH })];
+  if (magic !== '28b52ffd') return [bytes];
+  // Node's own decoder stops after one frame.
+  const pieces: Buffer[] = [];
+  new Decompress((piece) => pieces.push(Buffer.from(piece))).push(bytes);
+  return [bytes, Buffer.concat(pieces)];
+}
+
+/** Unlike `every`, these fail on an empty list. */
+export function assertAllBelow(files: readonly string[], folder: string) {
+  assert.ok(files.length > 0, `nothing was found, not even in ${folder}`);
+  assert.deepEqual(
+    files.filter((file) => !file.startsWith(folder + path.sep)),
+    [],
+  );
+}
+
+export function assertAllExist(files: readonly string[]) {
+  assert.ok(files.length > 0, 'no file was named');
+  assert.deepEqual(
+    files.filter((file) => !fs.existsSync(file)),
+    [],
+  );
 }

@@ -1,18 +1,22 @@
 import path from 'node:path';
+import { processTable } from '../../src/system/processes';
 import { contentOf, filesBelow, sha256 } from './files';
+import { onlyOwnProcesses } from './own-processes';
 import { dump } from './sqlite';
 
 /** The same host and user wherever the fixture is opened, since both are part of what it stores. */
 export function fixtureEnvironment(home: string, variables: Record<string, string>) {
-  return {
+  const tmpdir = path.join(home, 'tmp');
+  const machine = {
     home,
     variables,
-    tmpdir: path.join(home, 'tmp'),
+    tmpdir,
     platform: process.platform,
     hostname: 'fixture',
     uid: 0,
-    now: () => new Date(),
   };
+  const processes = onlyOwnProcesses(processTable(machine), new Set());
+  return { ...machine, processes, now: () => new Date() };
 }
 
 /** A digest of each of the agents' files, and of each database's rows. */

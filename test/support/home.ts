@@ -7,7 +7,12 @@ import { PROJECT } from '../../scripts/tools/shell';
 import { makeThrowawayHome, throwawayVariables } from '../../scripts/tools/throwaway';
 import { AGENTS } from '../../src/agents';
 import { Registry, type RegistryOptions } from '../../src/core/registry';
-import { contentOf, filesBelow, sha256, write } from './files';
+import type { AgentFactory } from '../../src/model/agent';
+import type { Environment } from '../../src/system/environment';
+import { processTable } from '../../src/system/processes';
+import { ProcessSnapshot } from '../../src/system/processes/snapshot';
+import { contentOf, filesBelow, readingsOf, sha256, write } from './files';
+import { onlyOwnProcesses } from './own-processes';
 import { eventually } from './wait';
 
 export const CLI = path.join(PROJECT, 'dist', 'cli.js');
@@ -28,6 +33,9 @@ export async function disposeHomes() {
 export class TestHome {
   readonly root = makeThrowawayHome();
   readonly variables: Record<string, string>;
+  /** The agents that its registries have. */
+  agents = AGENTS;
+  private readonly started = new Set<number>();
   private readonly cleanups: (() => unknown)[] = [];
 
   constructor(variables: Record<string, string> = {}) {
@@ -39,23 +47,38 @@ export class TestHome {
   }
 
   get env() {
-    const { root: home, variables } = this;
-    const { platform } = process;
-    return {
-      home,
-      variables,
-      platform,
-      tmpdir: variables.TMPDIR,
+    return this.envWith({});
+  }
+
+  /** Its environment with some things changed, such as the platform whose process table it has. */
+  envWith(changes: Partial<Environment>): Environment {
+    const machine = {
+      home: this.root,
+      variables: this.variables,
+      platform: process.platform,
+      tmpdir: this.variables.TMPDIR,
       hostname: os.hostname(),
       uid: process.getuid?.(),
       now: () => new Date(),
+      ...changes,
     };
+    return { processes: onlyOwnProcesses(processTable(machine), this.started), ...machine };
   }
 
   registry(options: Partial<RegistryOptions> = {}) {
-    const registry = new Registry({ env: this.env, agents: AGENTS, ...options });
+    const registry = new Registry({ env: this.env, agents: this.agents, ...options });
     this.onDispose(() => registry.dispose());
     return registry;
+  }
+
+  /** An agent as the core sees it, for one operation. */
+  agent(create: AgentFactory, changes: Partial<Environment> = {}) {
+    const env = this.envWith(changes);
+    return create({
+      env,
+      processes: new ProcessSnapshot(env.processes, env.platform),
+      extraRoots: {},
+    });
   }
 
   configure(config: object | string) {
@@ -73,11 +96,11 @@ export class TestHome {
     );
   }
 
-  /** The files, the registry's included, whose name or bytes hold the word in any case. */
+  /** The files, the registry's included, whose name or bytes hold the word in any case, packed or not. */
   traces(word: string) {
     const holds = (text: string) => text.toLowerCase().includes(word.toLowerCase());
     return filesBelow(this.root).filter(
-      (file) => holds(file) || holds(contentOf(file).toString('latin1')),
+      (file) => holds(file) || readingsOf(file).some((bytes) => holds(bytes.toString('latin1'))),
     );
   }
 
@@ -88,6 +111,7 @@ export class TestHome {
       ...options,
       env: { ...this.variables, ...options.env },
     });
+    if (child.pid) this.started.add(child.pid);
     const ended = once(child, 'exit').catch(() => undefined);
     this.onDispose(() => (child.kill('SIGKILL'), ended));
     return child;

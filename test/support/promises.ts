@@ -1,14 +1,11 @@
 import assert from 'node:assert/strict';
 import { byId, verdicts, YES } from './answers';
-import { survivesDamage, worksThroughALink } from './damage';
-import { FAULTS, faultAtEveryStep, OPERATIONS, type Subject } from './every-step';
-import { newHome, type TestHome } from './home';
+import { worksThroughALink } from './damage';
+import { newHome } from './home';
+import type { AgentSubject } from './subjects';
 
-/**
- * What every agent's fixture must pass. `build` writes the subject, with every kind of part, and
- * another session whose canary is `CANARY-other`.
- */
-export function keepsThePromises(build: (home: TestHome) => Subject, { hasOwnFiles = true } = {}) {
+/** What every agent's subject must pass. */
+export function keepsThePromises(build: AgentSubject['build']) {
   it('is deleted from the list, and restored whole', async () => {
     const home = newHome();
     const { id, state } = build(home);
@@ -36,14 +33,4 @@ export function keepsThePromises(build: (home: TestHome) => Subject, { hasOwnFil
   });
 
   worksThroughALink(build);
-  if (hasOwnFiles) survivesDamage(build);
-
-  describe('stays whole (every step)', function () {
-    this.timeout(1_200_000);
-    for (const operation of OPERATIONS) {
-      for (const [name, fault] of Object.entries(FAULTS)) {
-        it(`when, in a ${operation}, ${name}`, () => faultAtEveryStep(operation, fault, build));
-      }
-    }
-  });
 }

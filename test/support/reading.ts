@@ -92,7 +92,7 @@ export function hasItsLeftoversCleaned(
         .find((group) => group.id === 'leftovers')!
         .sessions.map(({ sessionId }) => sessionId);
     };
-    const request = { select: byId(id), strays: true };
+    const request = { select: { group: byId(id) } };
     assert.ok(home.traces('CANARY-gone').length > 0 && kept.length > 0);
     assert.deepEqual(await suggested(), [id]);
     assert.deepEqual(verdicts(await registry.delete(request, YES)), ['deleted']);

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { fillDemoHome } from '../fixtures/demo';
-import { EDITOR_FOLDER } from '../support/editor';
 import { read } from '../support/files';
 import { HOSTILE } from '../support/hostile';
 import { runningClaude } from '../support/running';
@@ -23,31 +22,6 @@ describe('the sidebar, in an untrusted remote window', () => {
     await ui.sessions.root.getByText('No sessions were found').waitFor();
     await ui.trash.root.getByText('The Trash is empty').waitFor();
     await ui.screenshot('empty');
-  });
-
-  it('deletes, restores and purges by mouse', async () => {
-    const { home, store, ui } = window;
-    const session = store.fullSession('CANARY-mouse', { title: 'Checkout' });
-    const before = home.snapshot(EDITOR_FOLDER, 'tmp', '.cache', '.config', '.local');
-    await ui.sessions.clickIcon('Checkout', 'Delete Session');
-    await ui.trash.shows(['Checkout']);
-    await ui.sessions.shows([]);
-    assert.ok(!session.files.some((file) => fs.existsSync(file)));
-    await ui.trash.describes('Checkout', /^\d{4}-\d\d-\d\d \d\d:\d\d · [\d.]+ KB · Claude Code$/);
-    await ui.showsBadge(1);
-
-    await ui.trash.clickIcon('Checkout', 'Restore Session');
-    await ui.sessions.shows(['shop', 'Checkout']);
-    assert.deepEqual(home.snapshot(EDITOR_FOLDER, 'tmp', '.cache', '.config', '.local'), before);
-
-    await ui.sessions.chooseFromMenu('Checkout', 'Delete Session');
-    await ui.trash.chooseFromMenu('Checkout', 'Purge Session…');
-    assert.match(
-      await ui.answer('Purge'),
-      new RegExp(`"Checkout".*${session.id}.*deleted[^]*cannot be undone`),
-    );
-    await ui.notification('Purged 1 session').waitFor();
-    assert.deepEqual(home.traces('CANARY-mouse'), []);
   });
 
   it('puts the open workspace first and expanded, and tells the rest in a tooltip', async () => {

@@ -1,14 +1,15 @@
 import path from 'node:path';
-import type { Footprint } from '../../core/agent';
-import type { Part, Selector } from '../../core/parts/schema';
-import { groupBy, memoize, sum, unique } from '../../system/collections';
-import type { Environment } from '../../system/environment';
+import type { Part, Selector } from '../../model/part';
+import { groupBy, sum, unique } from '../../system/collections';
 import { entryAt, exists, namesIn, sha256 } from '../../system/files';
+import { known } from '../../system/look';
 import { walk } from '../../system/trees';
+import type { Batch, FootprintFinder } from '../kit/description';
+import { ownFile, sharedFile } from '../kit/footprints';
+import { signsOfUse } from './activity';
+import { historyLines } from './history';
 import { sideFolderOf, type ClaudeSession } from './list';
-import { HISTORY_LOCK, historyOf, type Places } from './places';
 import { indexStore, type StoreIndex } from './store-index';
-import { usageOf } from './usage';
 
 /** The sessions that stay and have a claim on the same things as one that goes. */
 interface Rivals {
@@ -17,104 +18,81 @@ interface Rivals {
   sharePlan: boolean;
 }
 
-export async function footprintsOf(
-  env: Environment,
-  places: Places,
-  targets: readonly ClaudeSession[],
-  live: readonly ClaudeSession[],
-): Promise<Footprint[]> {
-  const indexOf = memoize((store: string) => indexStore(places, store));
+export async function footprints({
+  store,
+  targets,
+  live,
+  stays,
+}: Batch<ClaudeSession>): Promise<FootprintFinder<ClaudeSession>> {
+  const index = await indexStore(store);
   const byId = groupBy(live, (session) => session.sessionId);
   const bySlug = groupBy(live, (session) => session.facts.slug);
-  const inUse = await usageOf(env, places, targets).catch(() => new Map<ClaudeSession, unknown>());
-  const gone = new Set<string>();
-  const stays = (session: ClaudeSession): boolean => !gone.has(session.location);
-  const footprints: Footprint[] = [];
-  for (const session of targets) {
-    gone.add(session.location);
-    const { sessionId, store, facts } = session;
+  const signs = await known(() => signsOfUse(store, targets));
+  const inUse = new Set(signs.is === 'yes' ? signs.value.map(({ session }) => session) : targets);
+
+  return async (session) => {
+    const { sessionId, location, backupAt, facts } = session;
+    const allTwins = byId.get(sessionId)?.filter((twin) => twin.location !== location) ?? [];
     const rivals = {
-      twins: byId.get(sessionId)?.filter(stays) ?? [],
+      twins: allTwins.filter(stays),
       sharePlan:
         facts.slug !== undefined &&
         (bySlug.get(facts.slug) ?? []).some((other) => other.store === store && stays(other)),
     };
-    const allTwins =
-      byId.get(sessionId)?.filter(({ location }) => location !== session.location) ?? [];
-    const files = filesOf(session, await indexOf(store), rivals, allTwins);
-    const owned = files.filter((part) => part.kind === 'owned').map((part) => part.path);
-    footprints.push({
+    const { own, shared, plans } = sideFilesOf(session, index, rivals, allTwins);
+    return {
+      main: { ...ownFile(location), foundAt: backupAt },
       parts: [
-        ...files,
-        ...(await recordsOf(session, places.sharing(store), rivals)),
-        ...(inUse.has(session)
-          ? places.sharing(store).flatMap((each) => markersOf(session, each))
-          : []),
+        ...own.map(ownFile),
+        // A fork in the trash may share it too.
+        ...plans.map((plan) => ({ ...ownFile(plan), yielding: true })),
+        ...shared.map(sharedFile),
+        ...(await recordsOf(session, rivals)),
+        ...(inUse.has(session) ? store.twins.flatMap((each) => markersOf(session, each)) : []),
       ],
-      // The 30-day sweep goes by each file's own time.
-      renewal: { touch: true },
-      subagents: await subagentsIn(session, owned),
-      todos: await countTodos(places.sharing(store), owned),
-    });
-  }
-  return footprints;
+      subagents: await subagentsIn(session, own),
+      todos: await countTodos(store.twins, own),
+    };
+  };
 }
 
-function filesOf(
-  { sessionId, location, store, facts }: ClaudeSession,
+function sideFilesOf(
+  { sessionId, location, backupAt, store, facts }: ClaudeSession,
   index: StoreIndex,
   { twins, sharePlan }: Rivals,
   allTwins: readonly ClaudeSession[],
-): Part[] {
-  const part =
-    (shared: boolean) =>
-    (file: string): Part => ({ kind: shared ? 'blob' : 'owned', path: file });
-  const hasTwinInStore = twins.some((twin) => twin.store === store);
-  const inProjects = (index.inProjects.get(sessionId) ?? []).flatMap((file): Part[] => {
+): Record<'own' | 'shared' | 'plans', string[]> {
+  const [own, shared, plans]: [string[], string[], string[]] = [[], [], []];
+  for (const file of index.inProjects.get(sessionId) ?? []) {
+    if (file === location || file === backupAt) continue;
     const folder = path.dirname(file);
-    if (file === location) return [];
-    if (folder === path.dirname(location)) return [part(false)(file)];
-    if (allTwins.some((twin) => folder === path.dirname(twin.location))) return [];
     // Temp folders, and side folders from a resume in another project, carry only the id.
     const named = (session: { location: string }): boolean =>
       path.basename(path.dirname(session.location)) === path.basename(folder);
-    if (allTwins.some(named) && !named({ location })) return [];
-    return [part(named({ location }) ? twins.some(named) : twins.length > 0)(file)];
-  });
-  return [
-    part(false)(location),
-    ...inProjects,
-    ...(index.elsewhere.get(sessionId) ?? []).map(part(hasTwinInStore)),
-    ...(facts.slug === undefined ? [] : index.plansOf(facts.slug)).map(
-      // A fork in the trash may share it too.
-      (plan): Part =>
-        sharePlan ? { kind: 'blob', path: plan } : { kind: 'owned', path: plan, yielding: true },
-    ),
-    ...[...(index.pastes.get(sessionId) ?? [])].map(part(true)),
-  ];
+    if (folder === path.dirname(location)) own.push(file);
+    else if (allTwins.some((twin) => folder === path.dirname(twin.location))) continue;
+    else if (named({ location })) (twins.some(named) ? shared : own).push(file);
+    else if (!allTwins.some(named)) (twins.length > 0 ? shared : own).push(file);
+  }
+  const hasTwinInStore = twins.some((twin) => twin.store === store);
+  (hasTwinInStore ? shared : own).push(...(index.elsewhere.get(sessionId) ?? []));
+  if (facts.slug !== undefined) (sharePlan ? shared : plans).push(...index.plansOf(facts.slug));
+  shared.push(...(index.pastes.get(sessionId) ?? []));
+  return { own, shared, plans };
 }
 
 async function recordsOf(
   { sessionId, location, store, cwd }: ClaudeSession,
-  stores: readonly string[],
   rivals: Rivals,
 ): Promise<Part[]> {
-  const parts: Part[] = [];
   const twins = rivals.twins.filter((twin) => twin.store === store);
   const isDistinct = cwd !== null && twins.every((twin) => twin.cwd !== cwd);
   const where: Selector = {
     sessionId: [sessionId],
     ...(twins.length > 0 && { project: [cwd ?? ''] }),
   };
-  for (const each of twins.length === 0 || isDistinct ? stores : []) {
-    parts.push({
-      kind: 'lines',
-      path: historyOf(each),
-      where,
-      orderBy: 'timestamp',
-      lock: HISTORY_LOCK,
-    });
-  }
+  const histories = twins.length === 0 || isDistinct ? store.twins : [];
+  const parts = histories.map((folder) => historyLines(folder, where));
   const index = path.join(path.dirname(location), 'sessions-index.json');
   if (await exists(index)) {
     parts.push({

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Part, Selector } from '../../model/part';
 import { exists } from '../../system/files';
 import { isObject, textAt, type JsonObject } from '../../system/json';
 import { readRecords } from '../../system/lines';
@@ -27,4 +28,9 @@ function hashesIn({ pastedContents }: JsonObject): string[] {
   return pastes
     .flatMap((paste) => textAt(paste, 'contentHash') ?? [])
     .filter((hash) => /^[0-9a-f]{1,64}$/i.test(hash));
+}
+
+export function historyLines(store: string, where: Selector): Part {
+  const lock = { style: 'folder', staleMs: 10_000 } as const;
+  return { kind: 'lines', path: historyOf(store), where, orderBy: 'timestamp', lock };
 }

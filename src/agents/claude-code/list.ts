@@ -1,97 +1,71 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import type { Scan, StoredSession } from '../../core/agent';
-import { isMissing, messageOf } from '../../system/errors';
+import { unique } from '../../system/collections';
 import { entriesOf, namesIn, readJson } from '../../system/files';
 import { textAt } from '../../system/json';
-import { isBelow, resolveLinks } from '../../system/paths';
+import { settingAt } from '../../system/settings';
+import { DAY_MS } from '../../system/time';
+import type { SessionIn, Store } from '../kit/description';
+import { UUID } from '../kit/ids';
+import type { Scan, ScannedFile } from '../kit/scan';
 import { projectsOf } from './places';
-import { sweepPeriodOf } from './sweep';
 import { readTranscript, type TranscriptFacts } from './transcript';
 
-export const SESSION_ID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/i;
 const ID_LENGTH = 36;
-const TRANSCRIPT = new RegExp(`${SESSION_ID.source}\\.jsonl$`, 'i');
+const TRANSCRIPT = new RegExp(`^${UUID}\\.jsonl$`, 'i');
+const DEFAULT_SWEEP_DAYS = 30;
 
-export interface ClaudeSession extends StoredSession {
-  store: string;
+export interface ClaudeSession extends SessionIn {
   facts: TranscriptFacts;
 }
 
-/** The folders in `projects/`, without other tools' hidden ones. */
-export async function projectFolders(store: string, warn?: Scan['warn']): Promise<string[]> {
-  const projects = projectsOf(store);
-  const folders: string[] = [];
-  for (const entry of await entriesOf(projects)) {
-    const folder = path.join(projects, entry.name);
-    if (entry.name.startsWith('.')) continue;
-    if (entry.isDirectory()) folders.push(folder);
-    else if (warn && entry.isSymbolicLink()) {
-      const inside = isBelow(await resolveLinks(projects), await resolveLinks(folder));
-      if (!inside) warn(`${folder} is a link out of the store, and is not followed.`);
-    }
-  }
-  return folders;
-}
-
-export async function listStore(
-  store: string,
-  scan: Scan,
-  onlyFolders?: readonly string[],
-): Promise<ClaudeSession[]> {
-  const sessions: ClaudeSession[] = [];
-  const periodMs = await sweepPeriodOf(store);
-  for (const folder of await projectFolders(store, scan.warn)) {
-    if (onlyFolders && !onlyFolders.includes(path.basename(folder))) continue;
-    try {
-      const entries = await entriesOf(folder);
-      const sideFolders = new Set(
-        entries.filter((entry) => entry.isDirectory()).map(({ name }) => name),
+export async function list(store: Store, scan: Scan): Promise<ClaudeSession[]> {
+  const periodMs = sweepPeriodOf(store);
+  return scan.projectFolders(projectsOf(store.folder), async (folder) => {
+    const entries = await entriesOf(folder);
+    const sideFolders = new Set(entries.flatMap((each) => (each.isDirectory() ? each.name : [])));
+    const projectNames = [path.basename(folder), folder];
+    const sessions: ClaudeSession[] = [];
+    for (const entry of entries) {
+      const sessionId = idOfTranscript(entry.name);
+      if (sessionId === undefined || entry.isDirectory()) continue;
+      const location = `${folder}${path.sep}${entry.name}`;
+      const file = await scan.file(location, (_, size) =>
+        readTranscript(location, size, sessionId),
       );
-      const projectNames = [path.basename(folder), folder];
-      for (const entry of entries) {
-        if (entry.isDirectory() || !TRANSCRIPT.test(entry.name)) continue;
-        const session = readSession(store, `${folder}${path.sep}${entry.name}`, scan, periodMs);
-        if (!session) continue;
-        session.projectNames = projectNames;
-        if (sideFolders.has(session.sessionId)) await readSideFolder(session);
-        sessions.push(session);
-      }
-    } catch (error) {
-      scan.warn(`${folder} cannot be read: ${messageOf(error)}`);
+      if (!file) continue;
+      const session = sessionOf(store, sessionId, location, file);
+      session.projectNames = projectNames;
+      session.sweep = { at: file.modifiedAt + periodMs, periodMs };
+      if (sideFolders.has(sessionId)) await readSideFolder(session);
+      sessions.push(session);
     }
-  }
-  return withProjects(sessions);
+    // An empty or damaged transcript records no cwd. It takes its folder's, if that is not in doubt.
+    const [cwd = null, another] = unique(sessions.flatMap((session) => session.cwd ?? []));
+    if (another === undefined) for (const session of sessions) session.cwd ??= cwd;
+    return sessions;
+  });
 }
 
-function readSession(
-  store: string,
+export function idOfTranscript(name: string): string | undefined {
+  return TRANSCRIPT.test(name) ? name.slice(0, ID_LENGTH) : undefined;
+}
+
+export function sessionOf(
+  store: Store,
+  sessionId: string,
   location: string,
-  scan: Scan,
-  periodMs: number,
-): ClaudeSession | undefined {
-  const sessionId = location.slice(-'.jsonl'.length - ID_LENGTH, -'.jsonl'.length);
-  const stats = fs.lstatSync(location, { throwIfNoEntry: false });
-  if (!stats) return undefined;
-  let facts: TranscriptFacts = {};
-  try {
-    if (stats.isFile())
-      facts = scan.remember(location, stats, () => readTranscript(location, stats.size, sessionId));
-  } catch (error) {
-    if (isMissing(error)) return undefined;
-    scan.warn(`${location} cannot be read: ${messageOf(error)}`);
-  }
+  { bytes, modifiedAt, facts = {} }: ScannedFile<TranscriptFacts>,
+): ClaudeSession {
   return {
     sessionId,
     title: facts.latestCustomTitle ?? facts.title,
     cwd: facts.cwd ?? null,
     // A restore renews the file's time, but does not make the conversation any newer.
-    updatedAt: facts.lastMessageAt ?? stats.mtimeMs,
-    bytes: stats.size,
+    updatedAt: facts.lastMessageAt ?? modifiedAt,
+    bytes,
     location,
     labels: facts.headless ? ['headless'] : undefined,
     empty: facts.empty,
-    sweep: { at: stats.mtimeMs + periodMs, periodMs },
     lineage: facts.firstMessage,
     forkedFrom: facts.forkedFrom,
     store,
@@ -113,16 +87,8 @@ async function readSideFolder(session: ClaudeSession): Promise<void> {
   }
 }
 
-/** An empty or damaged transcript records no cwd; it takes its folder's, where that is not in doubt. */
-function withProjects(sessions: ClaudeSession[]): ClaudeSession[] {
-  const cwds = new Map<unknown, string | null>();
-  for (const { projectNames, cwd } of sessions) {
-    if (cwd !== null)
-      cwds.set(
-        projectNames,
-        !cwds.has(projectNames) || cwds.get(projectNames) === cwd ? cwd : null,
-      );
-  }
-  for (const session of sessions) session.cwd ??= cwds.get(session.projectNames) ?? null;
-  return sessions;
+/** How long after its last change Claude Code removes a file. A project's own setting is not read. */
+function sweepPeriodOf({ folder }: Store): number {
+  const days = settingAt(path.join(folder, 'settings.json'), 'cleanupPeriodDays');
+  return (typeof days === 'number' && days >= 1 ? days : DEFAULT_SWEEP_DAYS) * DAY_MS;
 }

@@ -1,18 +1,19 @@
 import path from 'node:path';
-import type { Message, Source } from '../../core/conversation';
+import type { Message, Source } from '../../model/message';
 import { listAt, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
 import { siftRecords, type Sieve } from '../../system/sift';
 import { filesBelow } from '../../system/trees';
-import { outputIn, plainText } from '../messages';
+import type { Said } from '../kit/description';
+import { outputIn, plainText, trashedFiles } from '../kit/messages';
+import { oncePerStore } from '../kit/stores';
 import { sideFolderOf, type ClaudeSession } from './list';
 import { withoutTags } from './prompt';
-import type { StoreIndex } from './store-index';
+import { pathsInProjects } from './store-index';
 
 export async function* messagesIn(
   transcript: string | undefined,
   sieve?: Sieve,
-): AsyncGenerator<Message> {
-  const toolNames = new Map<string | undefined, string | undefined>();
+): AsyncGenerator<Said> {
   for await (const record of siftRecords(transcript, sieve)) {
     if (record.type === 'attachment') yield* attached(record);
     if (record.type !== 'user' && record.type !== 'assistant') continue;
@@ -22,10 +23,8 @@ export async function* messagesIn(
         ? [{ type: 'text', text: content }]
         : listAt(record, 'message', 'content');
     for (const block of blocks) {
-      if (textAt(block, 'type') === 'tool_use')
-        toolNames.set(textAt(block, 'id'), textAt(block, 'name'));
-      const tool = toolNames.get(textAt(block, 'tool_use_id') ?? textAt(block, 'id'));
-      yield { ...messageOf(record, block), tool, at: timeAt(record, 'timestamp') };
+      const callId = textAt(block, 'tool_use_id') ?? textAt(block, 'id');
+      yield { ...messageOf(record, block), callId, at: timeAt(record, 'timestamp') };
     }
   }
 }
@@ -51,7 +50,11 @@ function messageOf(record: JsonObject, block: unknown): Message {
     case 'thinking':
       return { role: 'thinking', text: textAt(block, 'thinking') ?? '' };
     case 'tool_use':
-      return { role: 'tool-call', text: plainText(valueAt(block, 'input')) };
+      return {
+        role: 'tool-call',
+        tool: textAt(block, 'name'),
+        text: plainText(valueAt(block, 'input')),
+      };
     case 'tool_result':
       return {
         role: 'tool-result',
@@ -69,16 +72,14 @@ function textOf(block: unknown): string {
   return textAt(block, 'text') ?? (type === 'image' || type === 'document' ? `[${type}]` : '');
 }
 
+const projectPathsOf = oncePerStore(pathsInProjects);
+
 /** Its subagents' transcripts, and the tool output that was too long for a transcript. */
-export async function* sideMessagesOf(
-  source: Source<ClaudeSession>,
-  indexOf: (store: string) => Promise<StoreIndex['inProjects']>,
-): AsyncGenerator<Message> {
-  const { sessionId, location, trashed, sieve } = source;
-  const paths =
-    trashed?.parts.map((part) => part.path) ??
-    (await indexOf(source.live?.store ?? '')).get(sessionId) ??
-    [];
+export async function* sideMessages(source: Source<ClaudeSession>): AsyncGenerator<Said> {
+  const { sessionId, location, live, trashed, sieve } = source;
+  const paths = live
+    ? ((await projectPathsOf(live.store)).get(sessionId) ?? [])
+    : trashedFiles(trashed);
   for (const each of paths) {
     if (each === location) continue;
     const name = path.basename(each);

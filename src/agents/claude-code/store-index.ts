@@ -5,12 +5,16 @@ import { unlessMissingSync } from '../../system/errors';
 import { entriesOf, exists, filesIn, foldersIn, namesIn, readJson } from '../../system/files';
 import { textAt } from '../../system/json';
 import { FileEnds } from '../../system/jsonl-window';
+import type { Store } from '../kit/description';
+import { UUID } from '../kit/ids';
+import { projectFolders } from '../kit/scan';
 import { pastesBySession } from './history';
-import { projectFolders, SESSION_ID } from './list';
-import type { Places } from './places';
+import type { ClaudeSession } from './list';
+import { projectsOf, tempFolders } from './places';
 
 /** Folders of a store whose entries are named `<id>`, `<id>.<suffix>` or `<id>-agent-…`. */
 const KEYED_BY_ID = ['file-history', 'tasks', 'session-env', 'image-cache', 'debug', 'todos'];
+const NAMED_AFTER_SESSION = new RegExp(`^${UUID}(?=$|\\.|-agent-)`, 'i');
 const OWNER_DISTANCE = 64 * 1024;
 
 /** Which session each path of a store belongs to. Built once for a batch, from real entries only. */
@@ -20,29 +24,26 @@ export interface StoreIndex {
   /** Paths that only the id ties to a session. */
   elsewhere: Map<string, string[]>;
   pastes: Map<string, Set<string>>;
-  plansOf(slug: string): string[];
+  plansOf: (slug: string) => string[];
 }
 
 type Owned = { sessionId: string; path: string };
 
-export async function pathsInProjects(
-  places: Places,
-  store: string,
-): Promise<StoreIndex['inProjects']> {
+export async function pathsInProjects(store: Store): Promise<StoreIndex['inProjects']> {
   const inProjects: Owned[][] = [];
-  for (const folder of await projectFolders(store)) {
+  for (const folder of await projectFolders(projectsOf(store.folder))) {
     // The listing has warned of a folder that cannot be read; it must not block the others.
     inProjects.push(await namedAfterSessions(folder).catch(() => []));
     inProjects.push(await legacySubagents(folder).catch(() => []));
   }
-  for (const temp of places.temp) {
+  for (const temp of tempFolders(store.env)) {
     for (const folder of await foldersIn(temp)) inProjects.push(await namedAfterSessions(folder));
   }
   return bySession(inProjects.flat());
 }
 
-export async function indexStore(places: Places, store: string): Promise<StoreIndex> {
-  const stores = places.sharing(store);
+export async function indexStore(store: Store): Promise<StoreIndex> {
+  const stores = store.twins;
   const elsewhere: Owned[][] = [];
   for (const each of stores) {
     elsewhere.push(await jobs(each));
@@ -53,7 +54,7 @@ export async function indexStore(places: Places, store: string): Promise<StoreIn
     path.basename(plan).replace(/(?:-agent-[0-9a-f]+)?\.md$/, ''),
   );
   return {
-    inProjects: await pathsInProjects(places, store),
+    inProjects: await pathsInProjects(store),
     elsewhere: bySession(elsewhere.flat()),
     pastes: await pastesBySession(stores),
     plansOf: (slug) => plans.get(slug) ?? [],
@@ -67,10 +68,8 @@ function bySession(owned: readonly Owned[]): Map<string, string[]> {
 
 async function namedAfterSessions(folder: string): Promise<Owned[]> {
   return (await namesIn(folder)).flatMap((name) => {
-    const sessionId = SESSION_ID.exec(name)?.[0];
-    if (sessionId === undefined || !/^(?:$|\.|-agent-)/.test(name.slice(sessionId.length)))
-      return [];
-    return { sessionId, path: folder + path.sep + name };
+    const sessionId = NAMED_AFTER_SESSION.exec(name)?.[0];
+    return sessionId === undefined ? [] : { sessionId, path: folder + path.sep + name };
   });
 }
 
@@ -100,4 +99,21 @@ async function jobs(store: string): Promise<Owned[]> {
     if (await exists(routed)) owned.push({ sessionId, path: routed });
   }
   return owned;
+}
+
+/** Every path that a live session, or any history record, may share with a purged session. */
+export async function sharedFilesInUse(
+  stores: readonly Store[],
+  live: readonly ClaudeSession[],
+): Promise<Set<string>> {
+  const used = new Set<string>();
+  for (const store of stores) {
+    const { pastes, inProjects, elsewhere, plansOf } = await indexStore(store);
+    for (const own of pastes.values()) for (const paste of own) used.add(paste);
+    for (const { sessionId, facts } of live.filter((session) => session.store === store)) {
+      const own = [inProjects.get(sessionId), elsewhere.get(sessionId), plansOf(facts.slug ?? '/')];
+      for (const file of own.flatMap((paths) => paths ?? [])) used.add(file);
+    }
+  }
+  return used;
 }

@@ -1,6 +1,6 @@
 import { textAt, timeAt, type JsonObject } from '../../system/json';
 import { FileEnds, type JsonlWindow } from '../../system/jsonl-window';
-import { LONGEST_TITLE } from '../prompts';
+import { LONGEST_TITLE } from '../kit/scan';
 import { promptOf, withoutTags } from './prompt';
 
 const KB = 1024;

@@ -1,8 +1,8 @@
 import path from 'node:path';
-import type { Part, RowSelector } from '../../core/parts/schema';
+import type { Part, RowSelector } from '../../model/part';
 import { unique } from '../../system/collections';
 import { entriesOf } from '../../system/files';
-import type { Store } from './places';
+import type { CodexStore } from './places';
 import type { RolloutFile } from './rollout-files';
 
 const DATABASE = /^(?:([a-z_]+)_(\d+)|state)\.sqlite$/;
@@ -69,7 +69,7 @@ export interface DatabaseFile {
 }
 
 /** The databases of every version. Of each kind, the one that Codex now uses comes first. */
-export async function findDatabases({ databaseFolders }: Store): Promise<DatabaseFile[]> {
+export async function findDatabases({ databaseFolders }: CodexStore): Promise<DatabaseFile[]> {
   const databases: DatabaseFile[] = [];
   for (const folder of databaseFolders) {
     const found = (await entriesOf(folder)).flatMap((entry) => {

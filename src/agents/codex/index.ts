@@ -1,94 +1,75 @@
-import type { Agent, AgentSetup, StoreReport } from '../../core/agent';
-import { unique } from '../../system/collections';
-import { exists } from '../../system/files';
+import { pathFromVariable } from '../../system/environment';
 import { textAt } from '../../system/json';
-import { databaseNotes } from '../../system/sqlite/unknown-tables';
+import { isBelow } from '../../system/paths';
+import { defineAgent } from '../kit/define';
+import { databaseNotes, reportOf, versionNotes } from '../kit/notes';
+import { signsOfUse } from './activity';
 import { findDatabases, knownTables } from './databases';
-import { footprintsOf } from './footprint';
-import { listStore, type CodexSession } from './list';
-import { messagesOf, subagentMessagesOf } from './messages';
+import { footprints } from './footprint';
+import { leftovers } from './leftovers';
+import { list, type CodexSession } from './list';
+import { threadMessages } from './messages';
 import {
   activeFolderOf,
-  AGENT_ID,
   AGENT_NAME,
   archiveOf,
-  findStores,
   locksOf,
-  rootsOf,
-  type Store,
+  openStore,
+  rolloutFoldersOf,
+  usualStore,
 } from './places';
-import { renamingOf } from './rename';
-import { residueOf } from './residue';
-import { resumptionOf } from './resume';
+import { rename } from './rename';
+import { resume } from './resume';
 import { findRollouts } from './rollout-files';
-import { straysOf } from './strays';
-import { usageOf } from './usage';
+import { traces } from './traces';
 
-const NEWEST_TESTED_MINOR = 177;
+/** Up to 0.177. */
+const TESTED_RELEASES = /^0\.(?:\d\d?|1[0-6]\d|17[0-7])(?:\.|$)/;
 /** New rollouts go into today's folder, and resuming an old one shows in the folder of locks. */
 const WATCHED_DATE_FOLDERS = 40;
 
-export function codex(setup: AgentSetup): Agent<CodexSession> {
-  const { env } = setup;
-  const stores = findStores(setup);
-  return {
-    id: AGENT_ID,
-    name: AGENT_NAME,
-    roots: () => rootsOf(env, stores),
-
-    trashHosts: () => stores.map(({ root }) => root),
-
-    async stores(sessions) {
-      const reports: StoreReport[] = [];
-      for (const store of stores) {
-        if (!(await exists(store.root))) continue;
-        const databases = await findDatabases(store).catch(() => []);
-        const notes = databases.flatMap((each) => databaseNotes(each.path, knownTables(each)));
-        reports.push({ path: store.root, notes: [...unknownReleases(store, sessions), ...notes] });
-      }
-      return reports;
+export const codex = defineAgent<CodexSession>({
+  id: 'codex',
+  name: AGENT_NAME,
+  store: {
+    folders: (env) => [pathFromVariable(env, 'CODEX_HOME') ?? usualStore(env)],
+    folderOf: (rollout) => rollout.replace(/^(.*)[\\/](?:archived_)?sessions[\\/].*/, '$1'),
+    open: openStore,
+    sessionPlaces: ({ folder }) => rolloutFoldersOf(folder),
+    // People link the rollout folders to a larger disk, and may keep the databases in their home.
+    boundary: ({ folder, databaseFolders, env: { home } }) =>
+      [folder, ...rolloutFoldersOf(folder), ...databaseFolders].filter(
+        (root) => root !== home && !isBelow(root, home),
+      ),
+    // Not the store itself: reading a database there changes its entries.
+    async watched({ folder }) {
+      const active = activeFolderOf(folder);
+      const dated = (await findRollouts(folder)).folders.filter((each) => each.startsWith(active));
+      const recent = dated.sort().slice(-WATCHED_DATE_FOLDERS);
+      const leadingThere = dated.filter((parent) => recent.some((each) => each.startsWith(parent)));
+      return [...leadingThere, archiveOf(folder), locksOf(folder)];
     },
-
-    watched: async () => (await Promise.all(stores.map(watchedFolders))).flat(),
-
-    async list(scan) {
-      const lists: CodexSession[][] = [];
-      for (const store of stores) lists.push(await listStore(store, scan));
-      return lists.flat();
+    async report(store, sessions) {
+      const versions = sessions.flatMap(({ segments }) => segments.map((s) => s.facts.version));
+      const databases = await findDatabases(store).catch(() => []);
+      const notes = databases.map((each) => databaseNotes(each.path, knownTables(each)));
+      return reportOf(
+        store,
+        versionNotes(versions, TESTED_RELEASES),
+        ...(await Promise.all(notes)),
+      );
     },
-
-    usage: (sessions) => usageOf(env, sessions),
-    callerSessionId: async ({ meta }) => textAt(meta, 'threadId') ?? env.variables.CODEX_THREAD_ID,
-    footprints: footprintsOf,
-    messages: messagesOf,
-    sideMessages: subagentMessagesOf,
-    resumption: async (session) => resumptionOf(env, session),
-    renaming: async (session, name) => renamingOf(session, name, env.now()),
-    strays: (live) => straysOf(env, stores, live),
-    residue: (purged, survivors) => residueOf(stores, purged, survivors),
-  };
-}
-
-/** Not the store itself: reading a database there changes its entries. */
-async function watchedFolders({ root }: Store): Promise<string[]> {
-  const active = activeFolderOf(root);
-  const dated = (await findRollouts(root)).folders.filter((folder) => folder.startsWith(active));
-  const recent = dated.sort().slice(-WATCHED_DATE_FOLDERS);
-  const leadingThere = dated.filter((folder) => recent.some((each) => each.startsWith(folder)));
-  return [...leadingThere, archiveOf(root), locksOf(root)];
-}
-
-function unknownReleases(store: Store, sessions: readonly CodexSession[]): string[] {
-  const versions = sessions
-    .filter((session) => session.store === store)
-    .flatMap(({ segments }) => segments.flatMap(({ facts }) => facts.version ?? []));
-  return unique(versions)
-    .filter((version) => {
-      const [major = 0, minor = 0] = version.split('.').map(Number);
-      return major > 0 || minor > NEWEST_TESTED_MINOR;
-    })
-    .map(
-      (version) =>
-        `Version ${version} is newer than any that was tested, and may keep files that are not known.`,
-    );
-}
+  },
+  list,
+  footprints,
+  signsOfUse,
+  traces,
+  messages: (source) => threadMessages(source, (threadId) => threadId === source.sessionId),
+  sideMessages: (source) => threadMessages(source, (threadId) => threadId !== source.sessionId),
+  leftovers,
+  can: (_stores, env) => ({
+    resume,
+    rename,
+    identifyCaller: ({ meta }) => textAt(meta, 'threadId') ?? env.variables.CODEX_THREAD_ID,
+  }),
+});

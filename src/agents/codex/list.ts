@@ -1,9 +1,8 @@
-import fs from 'node:fs';
-import type { Scan, StoredSession } from '../../core/agent';
-import { descendantFinder } from '../../core/subagents';
+import { descendantFinder } from '../../model/subagents';
 import { groupBy, sum, unique } from '../../system/collections';
-import { isMissing, messageOf } from '../../system/errors';
-import { archiveOf, type Store } from './places';
+import type { SessionIn } from '../kit/description';
+import type { Scan } from '../kit/scan';
+import { archiveOf, type CodexStore } from './places';
 import { readRollout, type RolloutFacts } from './rollout';
 import { findRollouts, inOrder, type RolloutFile } from './rollout-files';
 import { readThreadIndex, type IndexedThread } from './thread-index';
@@ -14,23 +13,22 @@ export interface Segment extends RolloutFile {
   modifiedAt: number;
 }
 
-export interface CodexSession extends StoredSession {
-  store: Store;
+export interface CodexSession extends SessionIn<CodexStore> {
   /** Oldest first. */
   segments: Segment[];
   nameCell?: IndexedThread['nameCell'];
 }
 
-export async function listStore(store: Store, scan: Scan): Promise<CodexSession[]> {
-  const { rollouts } = await findRollouts(store.root, scan.warn);
+export async function list(store: CodexStore, scan: Scan): Promise<CodexSession[]> {
+  const { rollouts } = await findRollouts(store.folder, scan);
   if (rollouts.length === 0) return [];
-  const index = await readThreadIndex(store, scan.warn);
+  const index = await readThreadIndex(store, scan);
   const sessions: CodexSession[] = [];
   for (const [id, files] of groupBy(rollouts, ({ threadId }) => threadId)) {
     const segments: Segment[] = [];
     for (const file of inOrder(files)) {
-      const segment = await readSegment(file, scan);
-      if (segment) segments.push(segment);
+      const scanned = await scan.file(file.path, readRollout);
+      if (scanned) segments.push({ ...file, ...scanned, facts: scanned.facts ?? {} });
     }
     if (segments.length > 0) sessions.push(describe(store, segments, index.get(id)));
   }
@@ -38,21 +36,11 @@ export async function listStore(store: Store, scan: Scan): Promise<CodexSession[
   return sessions;
 }
 
-async function readSegment(file: RolloutFile, scan: Scan): Promise<Segment | undefined> {
-  let stats: fs.Stats | undefined;
-  let facts: RolloutFacts = {};
-  try {
-    const { size } = (stats = fs.lstatSync(file.path));
-    if (stats.isFile())
-      facts = await scan.rememberAsync(file.path, stats, () => readRollout(file.path, size));
-  } catch (error) {
-    if (isMissing(error)) return undefined;
-    scan.warn(`${file.path} cannot be read: ${messageOf(error)}`);
-  }
-  return { ...file, facts, bytes: stats?.size ?? 0, modifiedAt: stats?.mtimeMs ?? 0 };
-}
-
-function describe(store: Store, segments: Segment[], indexed: IndexedThread = {}): CodexSession {
+function describe(
+  store: CodexStore,
+  segments: Segment[],
+  indexed: IndexedThread = {},
+): CodexSession {
   const { threadId, path: location } = segments[0] as Segment;
   const fact = <K extends keyof RolloutFacts>(key: K): RolloutFacts[K] =>
     segments.find(({ facts }) => facts[key] !== undefined)?.facts[key];
@@ -62,7 +50,7 @@ function describe(store: Store, segments: Segment[], indexed: IndexedThread = {}
   );
   const labels = [
     fact('headless') && 'headless',
-    location.startsWith(archiveOf(store.root)) && 'archived',
+    location.startsWith(archiveOf(store.folder)) && 'archived',
   ];
   return {
     sessionId: threadId,

@@ -1,7 +1,7 @@
-import type { RowSelector } from '../../core/parts/schema';
+import type { RowSelector } from '../../model/part';
 import { groupBy, unique } from '../../system/collections';
-import type { Database } from '../../system/sqlite/database';
-import { idsIn } from './mentions';
+import { IN_LIST, type Database } from '../../system/sqlite/database';
+import { uuidsIn } from '../kit/ids';
 
 // The rows that Codex never shows, which only a purge removes. Each function reads once for a whole
 // batch, and returns a function that gives the selectors for one session's ids.
@@ -36,7 +36,7 @@ export function logRowFinder(database: Database, batch: readonly string[]): RowF
 
 function threadlessRows(database: Database, batch: readonly string[]): (id: string) => LogRow[] {
   const served = database.all(
-    'SELECT DISTINCT thread_id, process_uuid FROM logs WHERE thread_id IN (SELECT value FROM json_each(?)) AND process_uuid IS NOT NULL',
+    `SELECT DISTINCT thread_id, process_uuid FROM logs WHERE thread_id ${IN_LIST} AND process_uuid IS NOT NULL`,
     batch,
   );
   const processesOf = groupBy(served, (row) => row.thread_id);
@@ -48,7 +48,7 @@ function threadlessRows(database: Database, batch: readonly string[]): (id: stri
   const sql = `SELECT id, process_uuid, ${body ?? "''"} AS body FROM logs WHERE thread_id IS NULL`;
   for (const { id, process_uuid: process, body: text } of database.rows(sql)) {
     const row = { id: Number(id), process: typeof process === 'string' ? process : null };
-    for (const key of [process, ...idsIn(String(text))]) found.get(key)?.push(row);
+    for (const key of [process, ...uuidsIn(String(text))]) found.get(key)?.push(row);
   }
   return (id) =>
     [id, ...(processesOf.get(id) ?? []).map((row) => row.process_uuid)].flatMap(
@@ -62,8 +62,7 @@ function threadlessRows(database: Database, batch: readonly string[]): (id: stri
  */
 export function turnRowFinder(database: Database, batch: readonly string[]): RowFinder {
   if (!database.has('turns', 'id', 'rollout')) return () => [];
-  const sql =
-    'SELECT rollout, turn, item_id FROM turns JOIN facts ON turn = turns.id WHERE rollout IN (SELECT value FROM json_each(?))';
+  const sql = `SELECT rollout, turn, item_id FROM turns JOIN facts ON turn = turns.id WHERE rollout ${IN_LIST}`;
   const all = database.has('facts', 'turn', 'item_id') ? database.all(sql, batch) : [];
   const byRollout = groupBy(all, (row) => row.rollout);
   return (ids) => {

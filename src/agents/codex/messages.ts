@@ -1,28 +1,22 @@
-import type { Message, Source } from '../../core/conversation';
+import type { Message, Source } from '../../model/message';
 import { groupBy, uniqueBy } from '../../system/collections';
 import { listAt, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
 import { siftRecords, type Sieve } from '../../system/sift';
-import { decodedText, plainText } from '../messages';
+import type { Said } from '../kit/description';
+import { decodedText, plainText } from '../kit/messages';
 import type { CodexSession } from './list';
 import { inOrder, rolloutAt, type RolloutFile } from './rollout-files';
 
 /** What happened in a thread, told to the model in the user's role. All else there is a copy or context. */
 const REPORT = /^<(?:user_shell_command|subagent_notification|turn_aborted)>/;
 
-export function messagesOf(source: Source<CodexSession>): AsyncGenerator<Message> {
-  return messagesIn(source, (threadId) => threadId === source.sessionId);
-}
-
-export function subagentMessagesOf(source: Source<CodexSession>): AsyncGenerator<Message> {
-  return messagesIn(source, (threadId) => threadId !== source.sessionId);
-}
-
-async function* messagesIn(
+/** The messages of some threads of a session's family. */
+export async function* threadMessages(
   source: Source<CodexSession>,
   isWanted: (threadId: string) => boolean,
-): AsyncGenerator<Message> {
+): AsyncGenerator<Said> {
   const family: RolloutFile[] = source.trashed
-    ? source.trashed.parts.flatMap((part) => rolloutAt(part.path) ?? [])
+    ? source.trashed.ownFiles.flatMap((file) => rolloutAt(file) ?? [])
     : [source.live, ...source.descendants].flatMap(({ segments }) => segments);
   for (const [threadId, segments] of groupBy(family, (segment) => segment.threadId)) {
     if (!isWanted(threadId)) continue;
@@ -36,15 +30,12 @@ async function* segmentMessages(
   file: string | undefined,
   segment: RolloutFile,
   sieve?: Sieve,
-): AsyncGenerator<Message> {
-  const toolNames = new Map<string, string>();
+): AsyncGenerator<Said> {
   for await (const record of siftRecords(file, sieve)) {
     // Our own words are not for a search to find.
     const message = messageOf(record) ?? (sieve ? undefined : originNote(record, segment));
-    if (!message) continue;
-    const callId = textAt(record, 'payload', 'call_id') ?? '';
-    if (callId && message.tool) toolNames.set(callId, message.tool);
-    yield { tool: toolNames.get(callId), ...message, at: timeAt(record, 'timestamp') };
+    const callId = textAt(record, 'payload', 'call_id');
+    if (message) yield { ...message, callId, at: timeAt(record, 'timestamp') };
   }
 }
 

@@ -1,16 +1,14 @@
-import type { Resumption } from '../../core/conversation';
-import { pathFromVariable, type Machine } from '../../system/environment';
+import type { Resumption } from '../../model/message';
 import type { CodexSession } from './list';
-import { defaultStore, mainStore } from './places';
+import { databaseVariable, usualStore } from './places';
 
-export function resumptionOf(machine: Machine, session: CodexSession): Resumption {
-  const { sessionId, labels, store } = session;
+export function resume({ sessionId, labels, store }: CodexSession): Resumption {
   if (labels?.includes('archived'))
     return { advice: `It is archived. First run: codex unarchive ${sessionId}` };
-  const isMain = store.root === mainStore(machine);
-  const databases = isMain ? pathFromVariable(machine, 'CODEX_SQLITE_HOME') : undefined;
+  const isUsual = store.origin === 'main' && store.folder === usualStore(store.env);
+  const databases = databaseVariable(store);
   const variables = {
-    ...(!(isMain && store.root === defaultStore(machine)) && { CODEX_HOME: store.root }),
+    ...(!isUsual && { CODEX_HOME: store.folder }),
     ...(databases && { CODEX_SQLITE_HOME: databases }),
   };
   return {

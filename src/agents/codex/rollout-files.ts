@@ -1,7 +1,8 @@
 import path from 'node:path';
-import { messageOf } from '../../system/errors';
 import { entriesOf } from '../../system/files';
-import { activeFolderOf, archiveOf, UUID } from './places';
+import { UUID } from '../kit/ids';
+import { Scan } from '../kit/scan';
+import { activeFolderOf, archiveOf } from './places';
 
 const ROLLOUT = new RegExp(`^rollout-.*?(${UUID})(?:_(${UUID}))?\\.jsonl(?:\\.zst)?$`);
 /** Year, month and day. */
@@ -23,23 +24,19 @@ export function rolloutAt(file: string): RolloutFile | undefined {
 /** A store's rollouts, archived ones included, and the folders that were searched. */
 export async function findRollouts(
   root: string,
-  warn?: (message: string) => void,
+  scan = new Scan(),
 ): Promise<{ rollouts: RolloutFile[]; folders: string[] }> {
   const rollouts: RolloutFile[] = [];
   const folders: string[] = [];
   const search = async (folder: string, levels: number): Promise<void> => {
     folders.push(folder);
-    const entries = await entriesOf(folder).catch((error: unknown) => {
-      warn?.(`${folder} cannot be read: ${messageOf(error)}`);
-      return [];
-    });
-    for (const entry of entries) {
+    for (const entry of (await scan.attempt(folder, () => entriesOf(folder))) ?? []) {
       const file = `${folder}${path.sep}${entry.name}`;
       const rollout = entry.isDirectory() ? undefined : rolloutAt(file);
       if (rollout) rollouts.push(rollout);
       else if (entry.isDirectory() && levels > 0) await search(file, levels - 1);
       else if (entry.isSymbolicLink() && /^\d+$/.test(entry.name))
-        warn?.(`${file} is a link, and is not followed.`);
+        scan.miss(`${file} is a link, and is not followed.`);
     }
   };
   await search(activeFolderOf(root), DATE_LEVELS);

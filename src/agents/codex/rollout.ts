@@ -2,7 +2,7 @@ import { listAt, textAt, timeAt, valueAt, type JsonObject } from '../../system/j
 import { FileEnds, JsonlWindow } from '../../system/jsonl-window';
 import { shorten } from '../../system/text';
 import { isPacked, readUnpacked } from '../../system/zstd';
-import { LONGEST_TITLE } from '../prompts';
+import { LONGEST_TITLE } from '../kit/scan';
 
 /** The first line embeds the system prompt, and project instructions follow it. */
 const HEAD = 64 * 1024;

@@ -1,8 +1,6 @@
-import type { Residue } from '../../core/agent';
-import { lineDigest } from '../../core/parts/log';
-import { readChunks, splitLines } from '../../system/lines';
-import { idsIn } from './mentions';
-import { UUID } from './places';
+import { lineDigest, readChunks, splitLines } from '../../system/lines';
+import type { Purged } from '../kit/description';
+import { UUID, uuidsIn } from '../kit/ids';
 
 // eslint-disable-next-line no-control-regex -- some releases colour the time
 const ENTRY_START = /^(?:\u001b\[\d+m)?\d{4}-\d\d-\d\dT[\d:.]+Z/;
@@ -13,10 +11,8 @@ const BLANKED_START = /^ {80,}\n?$/;
  * Reads `codex-tui.log` once for a batch. An entry names its thread in its first line, and a patch
  * continues over lines that name none. Those are picked by digest, unless another entry has the same.
  */
-export async function textLogFinder(
-  file: string,
-  batch: ReadonlySet<string>,
-): Promise<(ids: readonly string[]) => Residue> {
+export async function textLogLines(file: string, purged: readonly Purged[]): Promise<void> {
+  const batch = new Set(purged.flatMap(({ ids }) => ids));
   const digestsOf = new Map<string, Set<string>>();
   const foreign = new Set<string>();
   // Where the present entry's digests go: nowhere, if it is the rest of one that was purged.
@@ -26,7 +22,7 @@ export async function textLogFinder(
       const text = bytes.toString('latin1');
       if (ENTRY_START.test(text)) {
         const field = THREAD_FIELD.exec(text)?.[1];
-        const owner = (field ? [field] : idsIn(text)).find((id) => batch.has(id));
+        const owner = (field ? [field] : uuidsIn(text)).find((id) => batch.has(id));
         collected = owner ? (digestsOf.get(owner) ?? new Set()) : foreign;
         if (owner) digestsOf.set(owner, collected);
         if (owner && !field) collected.add(lineDigest(bytes));
@@ -34,16 +30,14 @@ export async function textLogFinder(
       else if (text.trim() !== '') collected?.add(lineDigest(bytes));
     }
   }
-  return (ids) => {
-    const logged = ids.filter((id) => digestsOf.has(id));
-    if (logged.length === 0) return { parts: [], remaining: [] };
+  for (const session of purged) {
+    const logged = session.ids.filter((id) => digestsOf.has(id));
+    if (logged.length === 0) continue;
     const all = logged.flatMap((id) => [...(digestsOf.get(id) ?? [])]);
     const digests = all.filter((digest) => !foreign.has(digest));
     const holding = logged.map((id) => `thread_id=${id}`);
-    const why = 'Lines that another session logged too were kept.';
-    return {
-      parts: [{ kind: 'log', path: file, holding, digests }],
-      remaining: digests.length < all.length ? [{ path: file, why }] : [],
-    };
-  };
+    session.remove({ kind: 'log', path: file, holding, digests });
+    if (digests.length < all.length)
+      session.leave(file, 'Lines that another session logged too were kept.');
+  }
 }

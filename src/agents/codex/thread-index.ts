@@ -1,10 +1,9 @@
-import { messageOf } from '../../system/errors';
 import { textAt, timeAt } from '../../system/json';
 import { readRecords } from '../../system/lines';
 import { Database } from '../../system/sqlite/database';
+import { LONGEST_TITLE, type Scan } from '../kit/scan';
 import { findDatabases } from './databases';
-import { nameIndexOf, type Store } from './places';
-import { LONGEST_TITLE } from '../prompts';
+import { nameIndexOf, type CodexStore } from './places';
 
 /** What Codex records of a thread outside its rollouts. */
 export interface IndexedThread {
@@ -17,25 +16,19 @@ export interface IndexedThread {
   nameCell?: { database: string; column: 'name' | 'title' };
 }
 
-/** What cannot be read is a warning: the rollouts alone are enough for a list. */
+/** What cannot be read is only a gap: the rollouts alone are enough for a list. */
 export async function readThreadIndex(
-  store: Store,
-  warn: (message: string) => void,
+  store: CodexStore,
+  scan: Scan,
 ): Promise<Map<string, IndexedThread>> {
   const threads = new Map<string, IndexedThread>();
-  const attempt = async (place: string, read: () => Promise<void> | void): Promise<void> => {
-    try {
-      await read();
-    } catch (error) {
-      warn(`${place} cannot be read: ${messageOf(error)}`);
-    }
-  };
-  await attempt(store.databaseFolders.join(' or '), async () => {
+  await scan.attempt(store.databaseFolders.join(' or '), async () => {
     for (const { path, kind } of await findDatabases(store)) {
-      if (kind === 'state') await attempt(path, () => addRows(path, threads));
+      if (kind === 'state') await scan.attempt(path, () => addRows(path, threads));
     }
   });
-  await attempt(nameIndexOf(store.root), () => addNames(nameIndexOf(store.root), threads));
+  const names = nameIndexOf(store.folder);
+  await scan.attempt(names, () => addNames(names, threads));
   return threads;
 }
 

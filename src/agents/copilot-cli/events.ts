@@ -1,11 +1,11 @@
 import { textAt, timeAt, type JsonObject } from '../../system/json';
 import { FileEnds } from '../../system/jsonl-window';
 import { shorten } from '../../system/text';
-import { LONGEST_TITLE } from '../prompts';
-import { UUID } from './places';
+import { UUID } from '../kit/ids';
+import { LONGEST_TITLE } from '../kit/scan';
 
 const WINDOW = 64 * 1024;
-const FORKED_FROM = new RegExp(`^Forked from .*\\((${UUID.source})\\) as .*\\((.+)\\)\\.$`, 's');
+const FORKED_FROM = new RegExp(`^Forked from .*\\((${UUID})\\) as .*\\((.+)\\)\\.$`, 's');
 
 /** What the CLI logs without being asked anything. An unknown type may hold words. */
 const BOOKKEEPING =

@@ -1,28 +1,21 @@
 import path from 'node:path';
-import type { Footprint } from '../../core/agent';
-import type { Part } from '../../core/parts/schema';
-import { memoize } from '../../system/collections';
+import type { Batch, FootprintFinder } from '../kit/description';
+import { ownFile, sharedFile } from '../kit/footprints';
 import type { CopilotSession } from './list';
-import { eventsOf, type Places } from './places';
+import { eventsOf } from './places';
 import { recordFinder } from './records';
 import { outputsInTemp, savedOutputs } from './tool-output';
 
-export async function footprintsOf(
-  places: Places,
-  targets: readonly CopilotSession[],
-): Promise<Footprint[]> {
-  const recordsIn = memoize(recordFinder);
-  const outputs = await outputsInTemp(places);
-  const footprints: Footprint[] = [];
-  for (const { sessionId, store, location, olderCopy } of targets) {
-    const parts: Part[] = [{ kind: 'owned', path: location }];
-    if (olderCopy) parts.push({ kind: 'owned', path: olderCopy });
-    parts.push(...(await recordsIn(store))(sessionId));
+export async function footprints({
+  store,
+}: Batch<CopilotSession>): Promise<FootprintFinder<CopilotSession>> {
+  const [recordsOf, outputs] = [await recordFinder(store.folder), await outputsInTemp(store)];
+  return async ({ sessionId, location, olderCopy }) => {
+    const parts = [...(olderCopy ? [ownFile(olderCopy)] : []), ...recordsOf(sessionId)];
     for (const saved of outputs.size > 0 ? await savedOutputs(eventsOf(location)) : []) {
       const file = outputs.get(path.basename(saved));
-      if (file) parts.push({ kind: 'blob', path: file });
+      if (file) parts.push(sharedFile(file));
     }
-    footprints.push({ parts });
-  }
-  return footprints;
+    return { main: ownFile(location), parts };
+  };
 }

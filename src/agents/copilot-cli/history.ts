@@ -1,26 +1,26 @@
 import { entryAt, readJson } from '../../system/files';
 import { listAt, textAt } from '../../system/json';
 import { readRecords } from '../../system/lines';
-import { attributePrompts } from '../prompts';
+import type { Purged, Store } from '../kit/description';
+import { claimPrompts } from '../kit/trace-rules';
+import { mayRunInteractively } from './activity';
 import { promptOf } from './events';
 import { historyOf } from './places';
-import type { Purged, SessionFiles } from './purged';
+import type { PurgedFiles, SessionFiles } from './purged';
 import { readWorkspace } from './workspace';
 
 const KEY = 'commandHistory';
 const WITH_ARGUMENT = /^\/[\w-]+(?: rename)?\s+(\S.*)$/s;
 
-/**
- * The prompt history has no ids, so it is matched by text. `mayReturn`: a running CLI may write
- * back entries that the file lacks now.
- */
-export async function addHistory(
-  store: string,
-  purged: readonly Purged[],
+/** The prompt history has no ids, so it is matched by text. */
+export async function historyEntries(
+  store: Store,
+  purged: readonly PurgedFiles[],
   survivors: readonly SessionFiles[],
-  mayReturn: boolean,
 ): Promise<void> {
-  const path = historyOf(store);
+  const path = historyOf(store.folder);
+  // A running CLI may write back entries that the file lacks now.
+  const mayReturn = await mayRunInteractively(store);
   const entries = listAt(await readJson(path), KEY).filter((entry) => typeof entry === 'string');
   if (entries.length === 0 && !mayReturn) return;
   const claims = new Map<Purged, string[]>();
@@ -32,17 +32,12 @@ export async function addHistory(
   }
   const typedByOthers = await typedByAny(survivors, [...claims.values()].flat());
   for (const [session, claimed] of claims) {
-    const { own } = attributePrompts(claimed, typedByOthers);
-    if (own.length > 0)
-      session.parts.push({ kind: 'entries', path, at: [KEY], where: { '#$value': own } });
     const present = new Set(claimed.filter((text) => entries.includes(text)));
-    if ([...present].some((entry) => typedByOthers.has(entry))) {
-      const why = 'It keeps the prompts that another session has too.';
-      session.remaining.push({ path, why });
-    } else if (hasStrayCommand(entries, present)) {
-      const why = 'It keeps slash commands that may have been typed in the session.';
-      session.remaining.push({ path, why });
-    }
+    const own = claimPrompts(session, path, claimed, typedByOthers, (text) => present.has(text));
+    if (own.length > 0)
+      session.remove({ kind: 'entries', path, at: [KEY], where: { '#$value': own } });
+    if (hasUnmatchedCommand(entries, present))
+      session.leave(path, 'It keeps slash commands that may have been typed in the session.');
   }
 }
 
@@ -91,7 +86,7 @@ async function typedByAny(
 }
 
 /** A command with text, such as an earlier `/rename`, that was typed right after an own entry. */
-function hasStrayCommand(newestFirst: readonly string[], own: ReadonlySet<string>): boolean {
+function hasUnmatchedCommand(newestFirst: readonly string[], own: ReadonlySet<string>): boolean {
   let inSession = false;
   for (const entry of newestFirst.toReversed()) {
     if (own.has(entry)) inSession = true;

@@ -1,13 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { unique } from '../../system/collections';
-import type { Machine } from '../../system/environment';
 import { isMissing } from '../../system/errors';
 import { entryAt, foldersIn } from '../../system/files';
-import { processTable, type ProcessInfo } from '../../system/processes';
 import { flockHolders } from '../../system/processes/flocks';
+import type { ProcessInfo } from '../../system/processes/table';
+import type { Store } from '../kit/description';
 import { stateOf } from './places';
-import { findWriter } from './processes';
 
 const LOCK_NAME = /^inuse\.(\d+)\.(?:lock|hold)$/;
 
@@ -20,7 +19,10 @@ export interface Lock {
 }
 
 /** The locks in these session folders, without those that an ended process left. */
-export async function locksIn(machine: Machine, folders: readonly string[]): Promise<Lock[]> {
+export async function locksIn(
+  { env, processes }: Store,
+  folders: readonly string[],
+): Promise<Lock[]> {
   const locks: Lock[] = [];
   const claims = folders.flatMap((folder) => {
     try {
@@ -35,28 +37,26 @@ export async function locksIn(machine: Machine, folders: readonly string[]): Pro
       return [];
     }
   });
-  const table = processTable(machine);
   const flocks = await flockHolders(
-    machine,
+    env,
     claims.map(({ hold }) => hold),
   );
   for (const { folder, pid, lock, hold } of claims) {
     const flock = flocks.get(hold);
     const holdFile = await entryAt(hold);
     const writtenAt = ((await entryAt(lock)) ?? holdFile)?.mtimeMs ?? 0;
-    const writer = await findWriter(table, pid, flock === pid ? Infinity : writtenAt).catch(
-      () => 'unchecked' as const,
-    );
+    const writer = await processes.find(pid, flock === pid ? Infinity : writtenAt);
     // Linux shows every flock, so there a pid without its flock may be a container's.
-    const unconfirmed = holdFile && flock === undefined && machine.platform === 'linux';
+    const unconfirmed = holdFile && flock === undefined && env.platform === 'linux';
     if (typeof flock === 'number' && flock !== pid)
       locks.push({ folder, pid, holder: 'elsewhere' });
-    else if (writer) locks.push({ folder, pid, holder: unconfirmed ? 'unchecked' : writer });
-    else if (flock !== undefined) locks.push({ folder, pid, holder: 'unchecked' });
+    else if (writer.is === 'yes' && !unconfirmed) locks.push({ folder, pid, holder: writer.value });
+    else if (writer.is !== 'no' || flock !== undefined)
+      locks.push({ folder, pid, holder: 'unchecked' });
   }
   return locks;
 }
 
-export async function locksOfStore(machine: Machine, store: string): Promise<Lock[]> {
-  return locksIn(machine, await foldersIn(stateOf(store)));
+export async function locksOfStore(store: Store): Promise<Lock[]> {
+  return locksIn(store, await foldersIn(stateOf(store.folder)));
 }

@@ -1,8 +1,6 @@
 import path from 'node:path';
-import type { Machine } from '../../system/environment';
 import { filesIn } from '../../system/files';
-import { processTable } from '../../system/processes';
-import { findWriter } from './processes';
+import type { Store } from '../kit/description';
 
 const LOG_NAME = /^process-(\d+)-(\d+)\.log$/;
 
@@ -12,14 +10,13 @@ export interface LogFile {
   writer?: number;
 }
 
-export async function logFilesOf(machine: Machine, store: string): Promise<LogFile[]> {
-  const table = processTable(machine);
+export async function logFilesOf({ folder, processes }: Store): Promise<LogFile[]> {
   const logs: LogFile[] = [];
-  for (const file of await filesIn(path.join(store, 'logs'))) {
+  for (const file of await filesIn(path.join(folder, 'logs'))) {
     if (!file.endsWith('.log')) continue;
     const [, openedAt, pid] = LOG_NAME.exec(path.basename(file)) ?? [];
-    const running = await findWriter(table, Number(pid), Number(openedAt)).catch(() => true);
-    logs.push({ file, writer: running ? Number(pid) : undefined });
+    const writer = await processes.find(Number(pid), Number(openedAt));
+    logs.push({ file, writer: writer.is === 'no' ? undefined : Number(pid) });
   }
   return logs;
 }

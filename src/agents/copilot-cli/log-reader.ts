@@ -1,14 +1,12 @@
-import { lineDigest } from '../../core/parts/log';
 import { textAt } from '../../system/json';
-import { readChunks, readRecords, splitLines } from '../../system/lines';
-import { UUID } from './places';
+import { lineDigest, readChunks, readRecords, splitLines } from '../../system/lines';
+import { uuidsIn } from '../kit/ids';
 
 // A record starts with a time. At the debug level, a model's request or response follows on further
 // lines, with no session id: it is recognised by the marks that the event log has too.
 
 const RECORD_START = /^\d{4}-\d\d-\d\dT\S+ \[(\w+)\] /;
 const SERVES = /\] (?:Workspace initialized|Registering foreground session): (\S+)/;
-const IDS = new RegExp(UUID.source, 'gi');
 const PROMPT_TIME = /<current_datetime>([^<]+)<\/current_datetime>/g;
 const RESPONSE_ID = /^ {2}"id": "([^"]+)"/;
 
@@ -30,7 +28,7 @@ export async function summariseLog(file: string): Promise<LogSummary> {
       summary.debug ||= level === 'DEBUG' || level === 'TRACE';
       const served = SERVES.exec(text)?.[1];
       if (served) summary.served.add(served);
-      for (const id of [served ?? [], text.match(IDS) ?? []].flat()) summary.named.add(id);
+      for (const id of [served ?? [], uuidsIn(text)].flat()) summary.named.add(id);
     }
   }
   return summary;

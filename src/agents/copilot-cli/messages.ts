@@ -1,15 +1,20 @@
 import path from 'node:path';
-import type { Message, Source } from '../../core/conversation';
+import type { Message, Source } from '../../model/message';
 import { filesIn } from '../../system/files';
 import { listAt, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
 import { siftRecords, siftText } from '../../system/sift';
-import { decodedText, outputIn } from '../messages';
+import type { Said } from '../kit/description';
+import { decodedText, outputIn } from '../kit/messages';
+import { oncePerStore } from '../kit/stores';
+import type { CopilotSession } from './list';
 import { eventsOf, isSingleFile } from './places';
-import { MARK, outputsNamedBy } from './tool-output';
+import { MARK, outputsInTemp, outputsNamedBy } from './tool-output';
 
 const SUBAGENT_KEYS = ['"agentId"', '"parentToolCallId"'];
 
-export async function* messagesOf(source: Source): AsyncGenerator<Message> {
+const outputsOf = oncePerStore(outputsInTemp);
+
+export async function* messages(source: Source): AsyncGenerator<Said> {
   const { location, sieve } = source;
   const read = eventReader();
   for await (const event of siftRecords(source.locate(eventsOf(location)), sieve))
@@ -17,13 +22,11 @@ export async function* messagesOf(source: Source): AsyncGenerator<Message> {
 }
 
 /** Its subagents' events, which are in its own log, its long tool output and its long pastes. */
-export async function* sideMessagesOf(
-  source: Source,
-  outputs: ReadonlyMap<string, string>,
-): AsyncGenerator<Message> {
-  const { location, sieve, trashed } = source;
-  const saved = new Set(trashed?.parts.flatMap((part) => (part.kind === 'blob' ? part.path : [])));
-  const seeksOutputs = !trashed && outputs.size > 0;
+export async function* sideMessages(source: Source<CopilotSession>): AsyncGenerator<Said> {
+  const { location, sieve, live, trashed } = source;
+  const saved = new Set(trashed?.sharedFiles);
+  const outputs = live ? await outputsOf(live.store) : new Map<string, string>();
+  const seeksOutputs = outputs.size > 0;
   const isWanted = (bytes: Buffer): boolean =>
     (seeksOutputs && bytes.includes(MARK)) ||
     (SUBAGENT_KEYS.some((key) => bytes.includes(key)) && sieve?.(bytes) !== false);
@@ -49,24 +52,19 @@ function isSubagents(event: JsonObject): boolean {
 }
 
 /** Builds a function that gives each event's messages, for the events of one log in order. */
-function eventReader(): (event: JsonObject) => Generator<Message> {
-  const toolNames = new Map<string | undefined, string | undefined>();
+function eventReader(): (event: JsonObject) => Generator<Said> {
   let lastThought: string | undefined;
   return function* (event) {
-    for (const { callId, ...message } of saidIn(event)) {
+    for (const message of saidIn(event)) {
       // Reasoning may be logged both by itself and with its reply.
       if (message.role === 'thinking') {
         if (message.text === lastThought) continue;
         lastThought = message.text;
       }
-      if (message.role === 'tool-call') toolNames.set(callId, message.tool);
-      if (message.role === 'tool-result') message.tool = toolNames.get(callId);
       yield { ...message, at: timeAt(event, 'timestamp') };
     }
   };
 }
-
-type Said = Message & { callId?: string };
 
 /** `tool.execution_start` and the `model.*` events only repeat what these hold. */
 function saidIn({ type, data }: JsonObject): Said[] {

@@ -1,24 +1,23 @@
-import { unique } from '../../system/collections';
-import { Database } from '../../system/sqlite/database';
-import { databaseNotes } from '../../system/sqlite/unknown-tables';
+import type { StoreReport } from '../../model/result';
+import { Database, IN_LIST } from '../../system/sqlite/database';
 import { countOf } from '../../system/text';
-import { SESSION_STORE_TABLES } from '../session-store';
+import type { Store } from '../kit/description';
+import { databaseNotes, reportOf, versionNotes } from '../kit/notes';
+import { SESSION_STORE_TABLES } from '../kit/session-store';
 import type { CopilotSession } from './list';
 import { databaseOf } from './places';
 
 const KNOWN_RELEASES = /^(?:0|1\.0)\./;
 const KNOWN_SCHEMA = 8;
 
-/** What `doctor` should say of a store. */
-export function notesOn(store: string, sessions: readonly CopilotSession[]): string[] {
-  const releases = unique(sessions.flatMap(({ version }) => version ?? []))
-    .filter((version) => !KNOWN_RELEASES.test(version))
-    .map(
-      (version) =>
-        `Version ${version} is newer than any that was tested, and may keep files that are not known.`,
-    );
-  const file = databaseOf(store);
-  return [...releases, ...databaseNotes(file, SESSION_STORE_TABLES), ...contents(file, sessions)];
+export async function report(
+  store: Store,
+  sessions: readonly CopilotSession[],
+): Promise<StoreReport[]> {
+  const file = databaseOf(store.folder);
+  const versions = sessions.map(({ version }) => version);
+  const tables = await databaseNotes(file, SESSION_STORE_TABLES);
+  return reportOf(store, versionNotes(versions, KNOWN_RELEASES), tables, contents(file, sessions));
 }
 
 function contents(file: string, sessions: readonly CopilotSession[]): string[] {
@@ -31,13 +30,12 @@ function contents(file: string, sessions: readonly CopilotSession[]): string[] {
         notes.push(`${file} has schema version ${version}, newer than any that was tested.`);
     }
     if (database?.has('sessions', 'id')) {
-      const sql =
-        'SELECT count(*) AS n FROM sessions WHERE id NOT IN (SELECT value FROM json_each(?))';
+      const sql = `SELECT count(*) AS n FROM sessions WHERE id NOT ${IN_LIST}`;
       const ids = sessions.map(({ sessionId }) => sessionId);
       const orphans = Number(database.all(sql, ids)[0]?.n);
       if (orphans > 0)
         notes.push(
-          `${file} has the rows of ${countOf(orphans, 'session')} with no folder, which Copilot CLI's own delete leaves. The clean-up suggests them as leftovers.`,
+          `${file} has the rows of ${countOf(orphans, 'session')} with no folder, which Copilot CLI's own delete leaves. Clean Up suggests them as leftovers.`,
         );
     }
   } catch {

@@ -1,39 +1,29 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { AgentSetup } from '../../core/agent';
-import { uniqueBy } from '../../system/collections';
-import { registryHome, pathFromVariable, type Environment } from '../../system/environment';
+import { pathFromVariable, registryHome, type Machine } from '../../system/environment';
 import { isBelow, realPathOrSame } from '../../system/paths';
+import type { Store } from '../kit/description';
 
-export const AGENT_ID = 'copilot-cli';
 export const AGENT_NAME = 'Copilot CLI';
-export const UUID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/i;
 
-export interface Places {
-  /** Folders like `~/.copilot`. */
-  stores: string[];
-  /** Holds oversized tool output. Absent when it must not be one of our roots. */
-  temp?: string;
+export function usualStore({ home }: Machine): string {
+  return path.join(home, '.copilot');
 }
 
-export function defaultStore(env: Environment): string {
-  return path.join(env.home, '.copilot');
-}
-
-export function findPlaces({ env, extraRoots }: AgentSetup): Places {
-  const main = pathFromVariable(env, 'COPILOT_HOME') ?? defaultStore(env);
+export function storeFolders(env: Machine): [string, ...string[]] {
   // Older releases followed XDG. A newer one moves that store, and leaves links in its place.
   const older = ['XDG_STATE_HOME', 'XDG_CONFIG_HOME']
     .flatMap((name) => pathFromVariable(env, name) ?? [])
     .map((folder) => path.join(folder, '.copilot'));
-  const stores = uniqueBy([main, ...older, ...extraRoots(AGENT_ID)], (store) =>
-    realPathOrSame(stateOf(store)),
-  );
-  return { stores, temp: stores.some((store) => fs.existsSync(store)) ? tempOf(env) : undefined };
+  return [pathFromVariable(env, 'COPILOT_HOME') ?? usualStore(env), ...older];
 }
 
-/** The output lies directly in the temp folder, but a root must not contain the trash. */
-function tempOf(env: Environment): string | undefined {
+/**
+ * Oversized tool output lies directly in the temp folder. That joins the boundary only where the CLI
+ * has been used, and never if it contains the trash.
+ */
+export function tempOf({ env, folder }: Store): string | undefined {
+  if (!fs.existsSync(folder)) return undefined;
   const temp = realPathOrSame(env.tmpdir);
   const homes = [env.home, registryHome(env)].flatMap((home) => [home, realPathOrSame(home)]);
   const holdsHome = homes.some(

@@ -1,6 +1,3 @@
-import type { ProcessInfo, ProcessTable } from '../../system/processes';
-
-const CLOCK_SLACK_MS = 3000;
 const NATIVE = /^(?:"[^"]*[\\/]copilot\.exe"|(?:\S*[\\/])?copilot(?:\.exe)?)(?:\s|$)/;
 const IN_NODE = /^\S*node\S*\s+\S*(?:@github[\\/]copilot[\\/][\w-]+\.js|[\\/]copilot)(?:\s|$)/;
 const SERVING = /\s--(?:server|headless|acp|ui-server|ahp-host|embedded-host)(?:[\s=]|$)/;
@@ -20,18 +17,4 @@ export function runsOnePrompt(commandLine: string): boolean {
 /** For a process that is known to use a store: whether it may keep the prompt history in memory. */
 export function mayBeInteractive(commandLine: string): boolean {
   return /copilot/i.test(commandLine) && !WITHOUT_TERMINAL.test(commandLine);
-}
-
-/** The process that wrote its pid at that time, if it still runs. One that began later did not. */
-export async function findWriter(
-  table: ProcessTable,
-  pid: number,
-  writtenAt: number,
-): Promise<ProcessInfo | undefined> {
-  const found = await table.find(pid);
-  return found && found.startedAt <= writtenAt + CLOCK_SLACK_MS ? found : undefined;
-}
-
-export async function commandLines(table: ProcessTable): Promise<Map<number, string>> {
-  return new Map((await table.all()).map(({ pid, commandLine }) => [pid, commandLine]));
 }

@@ -1,5 +1,6 @@
-import type { Residue, Survivors, TrashedSession } from '../../core/agent';
-import { savedTexts } from '../session-store';
+import type { Survivors, TrashedSession } from '../../model/session';
+import type { Purged } from '../kit/description';
+import { savedTexts } from '../kit/trace-rules';
 import type { CopilotSession } from './list';
 import { databaseOf, eventsOf, storeOf, workspaceOf } from './places';
 
@@ -12,8 +13,7 @@ export interface SessionFiles {
   indexed?: () => Promise<{ prompts: string[]; names: string[] }>;
 }
 
-/** A session that is being purged, with the residue found so far. */
-export type Purged = SessionFiles & Residue;
+export type PurgedFiles = Purged & SessionFiles;
 
 export function filesInTrash(session: TrashedSession): SessionFiles {
   const { sessionId, location } = session;

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import type { Part } from '../../core/parts/schema';
+import type { Part } from '../../model/part';
+import { groupBy, unique } from '../../system/collections';
 import { exists, filesIn, readJson } from '../../system/files';
 import { listAt, valueAt } from '../../system/json';
-import { groupBy, unique } from '../../system/collections';
-import { sessionStoreRows } from '../session-store';
+import { sessionStoreRows } from '../kit/session-store';
 import { databaseOf, openSessionsOf } from './places';
 
 /** Reads a store once, and builds a function that gives a session's rows and list entries. */
@@ -18,8 +18,7 @@ export async function recordFinder(store: string): Promise<(sessionId: string) =
   const sidebars = groupBy(listed, ({ id }) => id);
   return (id) => {
     const parts: Part[] = [];
-    if (hasDatabase)
-      parts.push({ kind: 'rows', path: databaseOf(store), tables: sessionStoreRows(id) });
+    if (hasDatabase) parts.push(sessionStoreRows(databaseOf(store), id));
     if (valueAt(open, id) !== undefined)
       parts.push({ kind: 'entries', path: openSessionsOf(store), at: [], where: { $key: [id] } });
     for (const { file } of sidebars.get(id) ?? [])

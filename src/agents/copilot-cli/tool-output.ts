@@ -2,14 +2,16 @@ import path from 'node:path';
 import { filesIn } from '../../system/files';
 import { textAt, type JsonObject } from '../../system/json';
 import { readChunks, recordsIn, upToScanLimit, wordsIn } from '../../system/lines';
+import type { Store } from '../kit/description';
 import type { CopilotSession } from './list';
-import { eventsOf, type Places } from './places';
+import { eventsOf, tempOf } from './places';
 
 export const MARK = '-copilot-tool-output-';
 const SAVED_TO = new RegExp(`Saved to: (.{1,4096}?\\d${MARK}[\\w-]+\\.txt)`, 'g');
 
 /** The oversized tool output in our temp folder, by name. A CLI that exits removes its own. */
-export async function outputsInTemp({ temp }: Places): Promise<Map<string, string>> {
+export async function outputsInTemp(store: Store): Promise<Map<string, string>> {
+  const temp = tempOf(store);
   const files = temp === undefined ? [] : await filesIn(temp).catch(() => []);
   return new Map(
     files.filter((file) => file.includes(MARK)).map((file) => [path.basename(file), file]),

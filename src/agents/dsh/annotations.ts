@@ -1,7 +1,6 @@
-import type { Scan } from '../../core/agent';
-import { messageOf } from '../../system/errors';
-import { entryAt, readJson } from '../../system/files';
+import { readJson } from '../../system/files';
 import { listAt, textAt, timeAt, valueAt } from '../../system/json';
+import type { Scan } from '../kit/scan';
 import type { DshSession } from './list';
 import type { Title } from './log';
 import { ARCHIVED, cacheFilesOf, membersAt, PINNED, SESSIONS_TABLE, unitsOf } from './storages';
@@ -15,18 +14,12 @@ type Recall = <T>(file: string, pick: (document: unknown) => T) => Promise<T | u
 /** Adds to a store's sessions what only a host records: labels, and titles from mid-log. */
 export async function annotate(store: string, sessions: DshSession[], scan: Scan): Promise<void> {
   const recall: Recall = async (file, pick) => {
-    try {
-      const stats = await entryAt(file);
-      if (!stats) return undefined;
-      return await scan.rememberAsync(file, stats, async () => {
-        const document = await readJson(file);
-        if (document === undefined) throw new Error('it is not a JSON file');
-        return pick(document);
-      });
-    } catch (error) {
-      scan.warn(`${file} cannot be read: ${messageOf(error)}`);
-      return undefined;
-    }
+    const scanned = await scan.file(file, async () => {
+      const document = await readJson(file);
+      if (document === undefined) throw new Error('it is not a JSON file');
+      return pick(document);
+    });
+    return scanned?.facts;
   };
   if (sessions.length > 0) await addLabels(store, sessions, recall);
   const partlyRead = sessions.filter(({ facts }) => facts.partial);

@@ -1,19 +1,20 @@
 import path from 'node:path';
-import { memoize, unique } from '../../system/collections';
+import { memoize, once, unique } from '../../system/collections';
 import type { Machine } from '../../system/environment';
 import { entryAt, foldersIn, namesIn } from '../../system/files';
 import { splitLines, upToScanLimit } from '../../system/lines';
+import type { Store } from '../kit/description';
+import { projectFolders } from '../kit/scan';
 import { readLog } from './frames';
-import { projectFolders } from './list';
 import { logsIn } from './log';
-import { attachmentsOf, idOfName, storeOf, TEMP_MARKER, type Places } from './places';
+import { attachmentsOf, idOfName, sessionsOf, storeOf, TEMP_MARKER } from './places';
 import { findSpills, type Spills } from './spills';
 
 const REFERENCE =
   /sha256:([0-9a-f]{64})|session-[0-9a-f]{12}[\\/]+([0-9a-f]{12})-|dsh-subprocess-\d+-\d+-([0-9a-f]{12})-/g;
 /** The words with which the Harness hands a file to a session. */
 const HANDED_OVER = /stored at|full output/;
-const ATTACHMENT_SHELVES = ['objects', 'file-objects', 'files'];
+const ATTACHMENT_FOLDERS = ['objects', 'file-objects', 'files'];
 
 /**
  * `handed` leaves out a spill whose path the session has merely seen, as in a folder's listing. That
@@ -45,24 +46,24 @@ export function blobFinder(spills: Spills, reach: Reach): (folder: string) => Pr
 }
 
 /** As `blobFinder`, for when only what lies in the temp folder matters. With none there, it reads no log. */
-export function spillFinder(machine: Machine, temp: string): (folder: string) => Promise<string[]> {
-  const finderOf = memoize(async () => {
-    const spills = await findSpills(machine, temp);
+export function spillFinder(machine: Machine): (folder: string) => Promise<string[]> {
+  const finderOf = once(async () => {
+    const spills = await findSpills(machine);
     return spills.spills.size + spills.outputs.size > 0 ? blobFinder(spills, 'handed') : undefined;
   });
-  return async (folder) => (await finderOf(temp))?.(folder) ?? [];
+  return async (folder) => (await finderOf())?.(folder) ?? [];
 }
 
 /** Reads the stores afresh: a folder that a listing skips with a warning must fail here. */
-export async function blobsInUse(
+export async function sharedFilesInUse(
   machine: Machine,
-  places: Places,
+  stores: readonly Store[],
   blobs: readonly string[],
 ): Promise<Set<string>> {
-  const blobsOf = blobFinder(await findSpills(machine, places.temp), 'mentioned');
+  const blobsOf = blobFinder(await findSpills(machine), 'mentioned');
   const unused = new Set(blobs);
-  for (const store of places.stores) {
-    for (const project of await projectFolders(store)) {
+  for (const store of stores) {
+    for (const project of await projectFolders(sessionsOf(store.folder))) {
       for (const folder of await foldersIn(project)) {
         if (unused.size > 0) for (const blob of await blobsOf(folder)) unused.delete(blob);
       }
@@ -74,8 +75,8 @@ export async function blobsInUse(
 /** What a store keeps under each SHA-256. */
 async function findAttachments(store: string): Promise<Map<string, string[]>> {
   const found = new Map<string, string[]>();
-  for (const shelf of ATTACHMENT_SHELVES) {
-    for (const bucket of await foldersIn(path.join(attachmentsOf(store), 'v1', shelf))) {
+  for (const name of ATTACHMENT_FOLDERS) {
+    for (const bucket of await foldersIn(path.join(attachmentsOf(store), 'v1', name))) {
       for (const digest of await namesIn(bucket)) {
         found.set(digest, [...(found.get(digest) ?? []), path.join(bucket, digest)]);
       }

@@ -1,60 +1,54 @@
-import type { Footprint } from '../../core/agent';
-import type { Part } from '../../core/parts/schema';
-import { descendantFinder } from '../../core/subagents';
-import { groupBy, memoize, unique } from '../../system/collections';
-import type { Machine } from '../../system/environment';
+import { groupBy, unique } from '../../system/collections';
 import { isBelow } from '../../system/paths';
+import type { Batch, FootprintFinder } from '../kit/description';
+import { familyFinder, ownFile, sharedFile } from '../kit/footprints';
 import { blobFinder } from './blobs';
 import type { DshSession } from './list';
-import type { Places } from './places';
 import { findSpills } from './spills';
 import { cacheFilesOf, entryFinder } from './storages';
 
-export async function footprintsOf(
-  machine: Machine,
-  places: Places,
-  targets: readonly DshSession[],
-  live: readonly DshSession[],
-): Promise<Footprint[]> {
-  const spills = await findSpills(machine, places.temp);
-  const blobsOf = blobFinder(spills, 'handed');
-  const kinOf = kinFinder(live);
+export async function footprints(batch: Batch<DshSession>): Promise<FootprintFinder<DshSession>> {
+  const { store, live, areGone } = batch;
+  const spills = await findSpills(store.env);
+  const [blobsOf, kinOf, familyOf] = [
+    blobFinder(spills, 'handed'),
+    kinFinder(live),
+    familyFinder(batch),
+  ];
+  const [entriesFor, cacheFiles] = [
+    await entryFinder(store.folder),
+    await cacheFilesOf(store.folder),
+  ];
   const byId = groupBy(live, ({ sessionId }) => sessionId);
-  const indexOf = memoize(async (store: string) => ({
-    descendantsOf: descendantFinder(live.filter((session) => session.store === store)),
-    entriesOf: await entryFinder(store),
-    cacheFiles: await cacheFilesOf(store),
-  }));
 
-  const footprints: Footprint[] = [];
-  for (const target of targets) {
-    const { descendantsOf, entriesOf, cacheFiles } = await indexOf(target.store);
-    const subagents = descendantsOf(target);
-    const family = [target, ...subagents];
+  return async (session) => {
+    const family = familyOf(session);
     const folders = new Set(family.map(({ location }) => location));
     const stays = ({ location }: DshSession): boolean => !folders.has(location);
     // Records go by id alone, so they stay while the store has another session with that id.
     const ids = family
       .map(({ sessionId }) => sessionId)
-      .filter((id) => !byId.get(id)?.some((twin) => stays(twin) && twin.store === target.store));
-    const ownSpills = family
+      .filter((id) => !byId.get(id)?.some((twin) => stays(twin) && twin.store === store));
+    // Without its log, nothing tells which forks point at a gone session's spills.
+    const ownSpills = (areGone ? [] : family)
       .filter((each) => spills.foldersOf(each.sessionId).length > 0 && !kinOf(each).some(stays))
       .flatMap(({ sessionId }) => spills.foldersOf(sessionId));
     const blobs: string[] = [];
     for (const folder of folders) blobs.push(...(await blobsOf(folder)));
 
-    const owned = [...folders, ...ids.flatMap((id) => cacheFiles.get(id) ?? []), ...ownSpills];
+    const subagents = family.filter((each) => each !== session);
+    const own = [
+      ...subagents.map(({ location }) => location),
+      ...ids.flatMap((id) => cacheFiles.get(id) ?? []),
+      ...ownSpills,
+    ];
     const shared = blobs.filter((blob) => !ownSpills.some((folder) => isBelow(folder, blob)));
-    footprints.push({
-      parts: [
-        ...unique(owned).map((path): Part => ({ kind: 'owned', path })),
-        ...entriesOf(ids),
-        ...unique(shared).map((path): Part => ({ kind: 'blob', path })),
-      ],
+    return {
+      main: ownFile(session.location),
+      parts: [...unique(own).map(ownFile), ...entriesFor(ids), ...unique(shared).map(sharedFile)],
       subagents: subagents.map(({ sessionId }) => sessionId),
-    });
-  }
-  return footprints;
+    };
+  };
 }
 
 /** Builds a function that finds who may point at a session's spills: forks, its parent, twins. */

@@ -1,88 +1,68 @@
-import type { Agent, AgentSetup, StoreReport } from '../../core/agent';
-import { exists } from '../../system/files';
-import type { Located } from '../../system/processes';
-import { listEach } from '../list-each';
-import { MarkerWatch } from '../marker-watch';
-import { blobsInUse, spillFinder } from './blobs';
-import { footprintsOf } from './footprint';
-import { listStore, projectFolders, type DshSession } from './list';
-import { messagesIn } from './messages';
-import { notesOn } from './notes';
+import path from 'node:path';
+import { pathFromVariable } from '../../system/environment';
+import { holderOf } from '../kit/activity';
+import { defineAgent } from '../kit/define';
+import { findProcesses } from '../kit/programs';
+import { projectFolders } from '../kit/scan';
+import { HARNESS, isHost, signsOfUse } from './activity';
+import { sharedFilesInUse } from './blobs';
+import { footprints } from './footprint';
+import { leftovers } from './leftovers';
+import { list, type DshSession } from './list';
+import { messages } from './messages';
+import { report } from './notes';
 import {
-  AGENT_ID,
   AGENT_NAME,
-  findPlaces,
-  rootsOf,
+  dataFoldersOf,
+  OUTPUT_PREFIX,
   sessionsOf,
+  SPILL_PREFIX,
   storagesOf,
-  TEMP_MARKER,
+  storeOf,
   usualStore,
 } from './places';
-import { residueOf } from './residue';
-import { sideMessagesOf } from './side-messages';
-import { straysOf } from './strays';
-import { describeProcess, runningHosts, usageOf } from './usage';
+import { sideMessages } from './side-messages';
+import { traces } from './traces';
 
-export function dsh(setup: AgentSetup): Agent<DshSession> {
-  const { env } = setup;
-  const places = findPlaces(setup);
-  /** An agent lasts for one operation, and one look serves all of its parts. */
-  let hosts: Promise<Located[]> | undefined;
-  const spilledBy = spillFinder(env, places.temp);
-  const tempPaths = new MarkerWatch(TEMP_MARKER);
-  return {
-    id: AGENT_ID,
-    name: AGENT_NAME,
-    roots: () => rootsOf(places),
-
-    trashHosts: () => places.stores,
-
-    async stores(sessions) {
-      const reports: StoreReport[] = [];
-      for (const store of places.stores) {
-        if (await exists(store))
-          reports.push({ path: store, notes: await notesOn(store, sessions) });
-      }
-      return reports;
-    },
-
-    async watched() {
-      const projects = await Promise.all(places.stores.map(projectFolders));
-      return [
-        ...places.stores.map(sessionsOf),
-        ...places.stores.map(storagesOf),
-        ...projects.flat(),
-      ];
-    },
-
-    list: (scan) => listEach(places.stores, scan, listStore),
-    usage: (sessions) => usageOf(env, sessions),
-    callerSessionId: async () => env.variables.DSH_SESSION_ID,
-    footprints: (targets, live) => footprintsOf(env, places, targets, live),
-    messages: (source) =>
-      tempPaths.during(source.location, source.sieve, (watching) =>
-        messagesIn(source.locate(source.location), { sieve: watching }),
-      ),
-    sideMessages: (source) =>
-      sideMessagesOf(source, async (folder) =>
-        tempPaths.mayBeIn(folder) ? spilledBy(folder) : [],
-      ),
-
-    async resumption({ store }) {
-      const home = store === usualStore(env) ? '' : ` with DSH_HOME set to ${store}`;
+export const dsh = defineAgent<DshSession>({
+  id: 'dsh',
+  name: AGENT_NAME,
+  store: {
+    folders: (env) => [pathFromVariable(env, 'DSH_HOME') ?? usualStore(env)],
+    folderOf: storeOf,
+    sessionPlaces: ({ folder }) => [sessionsOf(folder)],
+    boundary: ({ folder, env }) => [
+      ...dataFoldersOf(folder),
+      // By pattern, since a restore must be able to bring back a folder that the system has swept.
+      ...[SPILL_PREFIX, OUTPUT_PREFIX].map((prefix) => path.join(env.tmpdir, `${prefix}*`)),
+    ],
+    watched: async ({ folder }) => [
+      sessionsOf(folder),
+      storagesOf(folder),
+      ...(await projectFolders(sessionsOf(folder))),
+    ],
+    report,
+  },
+  list,
+  footprints,
+  signsOfUse,
+  traces,
+  messages,
+  sideMessages,
+  leftovers,
+  can: (stores, env) => ({
+    resume({ store: { folder } }) {
+      const home = folder === usualStore(env) ? '' : ` with DSH_HOME set to ${folder}`;
       const advice = `${AGENT_NAME} has no command for one session. Run “dsh web”${home}, and choose it there.`;
       return { advice };
     },
-
-    strays: () => straysOf(env, places),
-    residue: residueOf,
-    blobsInUse: (blobs) => blobsInUse(env, places, blobs),
-
-    async unsettled() {
-      const [host] = await (hosts ??= runningHosts(env));
-      return (
-        host && { reason: `${describeProcess(host)} writes it back from memory until it ends.` }
-      );
+    identifyCaller: () => env.variables.DSH_SESSION_ID,
+    shareFiles: (files) => sharedFilesInUse(env, stores, files),
+    async postpone() {
+      const running = await Promise.all(stores.map((store) => findProcesses(store, HARNESS)));
+      const host = running.flat().find(({ commandLine }) => isHost(commandLine));
+      const who = host && holderOf(AGENT_NAME, host).description;
+      return who ? { reason: `${who} writes it back from memory until it ends.` } : undefined;
     },
-  };
-}
+  }),
+});

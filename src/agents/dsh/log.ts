@@ -3,9 +3,9 @@ import path from 'node:path';
 import { unlessMissingSync } from '../../system/errors';
 import { listAt, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
 import { FileEnds, JsonlWindow } from '../../system/jsonl-window';
-import { isIntact, unpackFrames } from './frames';
 import { isPacked } from '../../system/zstd';
-import { LONGEST_TITLE } from '../prompts';
+import { LONGEST_TITLE } from '../kit/scan';
+import { isIntact, unpackFrames } from './frames';
 
 const LOG_NAME = /^session(?:\.v(\d+))?\.jsonl(?:\.zstd)?$/;
 /** How much of each end of a log a listing reads, and how much of that it unpacks. */

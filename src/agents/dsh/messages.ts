@@ -1,32 +1,46 @@
-import type { Message } from '../../core/conversation';
+import type { Message, Source } from '../../model/message';
 import { listAt, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
 import { recordOf, splitLines } from '../../system/lines';
 import type { Sieve } from '../../system/sift';
-import { decodedText } from '../messages';
+import type { Said } from '../kit/description';
+import { MarkerWatch } from '../kit/marker-watch';
+import { decodedText } from '../kit/messages';
+import { oncePerStore } from '../kit/stores';
 import { readLog } from './frames';
+import type { DshSession } from './list';
 import { logsIn } from './log';
+import { TEMP_MARKER } from './places';
 
 /** The Harness sends these as the person's messages, but they belong to its system prompt. */
 const STANDING_CONTEXT = new Set<unknown>(['instructions', 'catalog', 'snapshot']);
+
+export const tempPathsIn = oncePerStore(() => new MarkerWatch(TEMP_MARKER));
+
+export function messages(source: Source<DshSession>): AsyncIterable<Said> {
+  const { location, live, sieve } = source;
+  const read = (through?: Sieve): AsyncIterable<Said> =>
+    messagesIn(source.locate(location), { sieve: through });
+  return live ? tempPathsIn(live.store).during(location, sieve, read) : read(sieve);
+}
 
 /** The conversation in a session's folder. `ownOnly` leaves out what it began with as a copy. */
 export async function* messagesIn(
   folder: string | undefined,
   { sieve, ownOnly = false }: { sieve?: Sieve; ownOnly?: boolean },
-): AsyncGenerator<Message> {
+): AsyncGenerator<Said> {
   const [log] = folder === undefined ? [] : logsIn(folder);
   if (!log) return;
-  const tools = new Map<string | undefined, string | undefined>();
+
   let firstSeq: number | undefined;
   for await (const lines of splitLines(readLog(log.file))) {
     for (const line of lines) {
       firstSeq ??= ownOnly ? Number(recordOf(line)?.seedLength) || 0 : 0;
       const event = sieve?.(line.bytes) === false ? undefined : recordOf(line);
       if (!event || Number(event.seq) < firstSeq) continue;
-      if (event.type === 'tool/call')
-        tools.set(textAt(event, 'data', 'callId'), textAt(event, 'data', 'name'));
-      const tool = tools.get(textAt(event, 'data', 'message', 'source', 'callId'));
-      for (const said of saidIn(event)) yield { tool, ...said, at: timeAt(event, 'time') };
+      const callId =
+        textAt(event, 'data', 'message', 'source', 'callId') ??
+        (event.type === 'tool/call' ? textAt(event, 'data', 'callId') : undefined);
+      for (const said of saidIn(event)) yield { ...said, callId, at: timeAt(event, 'time') };
     }
   }
 }

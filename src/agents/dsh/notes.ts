@@ -1,8 +1,11 @@
+import type { StoreReport } from '../../model/result';
 import { unique } from '../../system/collections';
 import { readJson } from '../../system/files';
 import { valueAt } from '../../system/json';
+import type { Store } from '../kit/description';
+import { reportOf } from '../kit/notes';
 import type { DshSession } from './list';
-import { patchedPlugins } from './patches';
+import { patchedPlugins } from './places';
 import { unitsOf } from './storages';
 
 const LATEST_GENERATION = 4;
@@ -16,18 +19,19 @@ const STORING_PLUGINS = [
   'spill-local',
 ];
 
-/** What `doctor` says of a store. */
-export async function notesOn(store: string, sessions: readonly DshSession[]): Promise<string[]> {
-  const own = sessions.filter((session) => session.store === store);
-  const notes = unique(own.map(({ generation }) => generation))
+export async function report(
+  store: Store,
+  sessions: readonly DshSession[],
+): Promise<StoreReport[]> {
+  const notes = unique(sessions.map(({ generation }) => generation))
     .filter((generation) => generation > LATEST_GENERATION)
     .map((generation) => `Log generation ${generation} is newer than any that is known.`);
-  const version = valueAt(await readJson(unitsOf(store).registry), 'unit', 'version');
+  const version = valueAt(await readJson(unitsOf(store.folder).registry), 'unit', 'version');
   if (typeof version === 'number' && version !== REGISTRY_VERSION) {
     notes.push(`workspace.json has version ${version}, which is not known.`);
   }
-  for (const { patch, plugin } of await patchedPlugins(store, STORING_PLUGINS)) {
+  for (const { patch, plugin } of await patchedPlugins(store.folder, STORING_PLUGINS)) {
     notes.push(`${patch} configures ${plugin}. What that keeps elsewhere is not found.`);
   }
-  return notes;
+  return reportOf(store, notes);
 }

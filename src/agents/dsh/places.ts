@@ -1,10 +1,8 @@
 import path from 'node:path';
-import type { AgentSetup } from '../../core/agent';
-import { uniqueBy } from '../../system/collections';
-import { pathFromVariable, type Environment } from '../../system/environment';
-import { realPathOrSame } from '../../system/paths';
+import type { Machine } from '../../system/environment';
+import { foldersIn } from '../../system/files';
+import { wordsIn } from '../../system/lines';
 
-export const AGENT_ID = 'dsh';
 export const AGENT_NAME = 'DeepSeek Harness';
 
 /** How the folders begin that each process makes in the temp folder, for long tool output. */
@@ -13,42 +11,14 @@ export const OUTPUT_PREFIX = 'dsh-subprocess-';
 /** What both begin with. */
 export const TEMP_MARKER = 'dsh-s';
 
-export interface Places {
-  /** Folders like `~/.dsh`. */
-  stores: string[];
-  temp: string;
-}
+export const usualStore = ({ home }: Machine): string => path.join(home, '.dsh');
+export const sessionsOf = (store: string): string => path.join(store, 'sessions');
+export const storagesOf = (store: string): string => path.join(store, 'storages');
+export const attachmentsOf = (store: string): string => path.join(store, 'attachments');
 
-export function usualStore({ home }: Environment): string {
-  return path.join(home, '.dsh');
-}
-
-export function findPlaces({ env, extraRoots }: AgentSetup): Places {
-  const main = pathFromVariable(env, 'DSH_HOME') ?? usualStore(env);
-  return {
-    stores: uniqueBy([main, ...extraRoots(AGENT_ID)], (store) => realPathOrSame(sessionsOf(store))),
-    temp: env.tmpdir,
-  };
-}
-
-export function rootsOf({ stores, temp }: Places): string[] {
-  return [
-    ...stores.flatMap((store) => [sessionsOf(store), storagesOf(store), attachmentsOf(store)]),
-    // By pattern, since a restore must be able to bring back a folder that the system has swept.
-    ...[SPILL_PREFIX, OUTPUT_PREFIX].map((prefix) => path.join(temp, `${prefix}*`)),
-  ];
-}
-
-export function sessionsOf(store: string): string {
-  return path.join(store, 'sessions');
-}
-
-export function storagesOf(store: string): string {
-  return path.join(store, 'storages');
-}
-
-export function attachmentsOf(store: string): string {
-  return path.join(store, 'attachments');
+/** Settings and keys lie outside these. */
+export function dataFoldersOf(store: string): string[] {
+  return [sessionsOf(store), storagesOf(store), attachmentsOf(store)];
 }
 
 /** The store of `<store>/sessions/<project>/<session>`. */
@@ -61,4 +31,17 @@ export function idOfName(name: string): string {
   return name.replace(/~([0-9A-F]{4})/g, (_, code: string) =>
     String.fromCharCode(Number.parseInt(code, 16)),
   );
+}
+
+/** Which of these plugins the patches of a store and of its profiles configure. */
+export async function patchedPlugins(
+  store: string,
+  plugins: readonly string[],
+): Promise<{ patch: string; plugin: string }[]> {
+  const found = [];
+  for (const folder of [store, ...(await foldersIn(path.join(store, 'profiles')))]) {
+    const patch = path.join(folder, 'cordis.patch.yml');
+    for (const plugin of await wordsIn(patch, plugins)) found.push({ patch, plugin });
+  }
+  return found;
 }

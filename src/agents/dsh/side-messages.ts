@@ -1,30 +1,33 @@
-import type { Message, Source } from '../../core/conversation';
+import type { Source } from '../../model/message';
 import { unique } from '../../system/collections';
 import { isBelow } from '../../system/paths';
-import { outputIn } from '../messages';
+import type { Said, Store } from '../kit/description';
+import { outputIn, trashedFiles } from '../kit/messages';
+import { oncePerStore } from '../kit/stores';
+import { spillFinder } from './blobs';
 import type { DshSession } from './list';
-import { messagesIn } from './messages';
-import { attachmentsOf, sessionsOf, storagesOf, storeOf } from './places';
+import { messagesIn, tempPathsIn } from './messages';
+import { dataFoldersOf, sessionsOf, storeOf } from './places';
+
+const spillsOf = oncePerStore(({ env }: Store) => spillFinder(env));
 
 /** Its subagents' logs, and the tool output that was too long for a log. */
-export async function* sideMessagesOf(
-  source: Source<DshSession>,
-  spilledBy: (folder: string) => Promise<string[]>,
-): AsyncGenerator<Message> {
-  const { location, trashed, descendants, sieve } = source;
+export async function* sideMessages(source: Source<DshSession>): AsyncGenerator<Said> {
+  const { location, live, trashed, descendants, sieve } = source;
   const store = storeOf(location);
-  const paths = (trashed?.parts.map((part) => part.path) ?? []).filter((each) => each !== location);
+  const files = trashed ? trashedFiles(trashed).filter((each) => each !== location) : [];
   const subagents =
     descendants?.map((each) => each.location) ??
-    paths.filter((each) => isBelow(sessionsOf(store), each));
+    files.filter((each) => isBelow(sessionsOf(store), each));
   for (const folder of subagents)
     yield* messagesIn(source.locate(folder), { sieve, ownOnly: true });
 
-  if (!trashed)
-    for (const folder of [location, ...subagents]) paths.push(...(await spilledBy(folder)));
-  const inStore = [sessionsOf(store), storagesOf(store), attachmentsOf(store)];
-  for (const each of unique(paths)) {
-    if (!inStore.some((folder) => isBelow(folder, each)))
+  for (const folder of [location, ...subagents]) {
+    if (live && tempPathsIn(live.store).mayBeIn(folder))
+      files.push(...(await spillsOf(live.store)(folder)));
+  }
+  for (const each of unique(files)) {
+    if (!dataFoldersOf(store).some((folder) => isBelow(folder, each)))
       yield* outputIn(source.locate(each), sieve);
   }
 }

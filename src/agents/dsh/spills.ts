@@ -18,10 +18,10 @@ export interface Spills {
   outputs: Map<string, string>;
 }
 
-export async function findSpills(machine: Machine, temp: string): Promise<Spills> {
+export async function findSpills(machine: Machine): Promise<Spills> {
   const folders: string[] = [];
   const [spills, outputs]: [string[], string[]] = [[], []];
-  for (const root of await foldersIn(temp)) {
+  for (const root of await foldersIn(machine.tmpdir)) {
     const name = path.basename(root);
     if (!name.startsWith(SPILL_PREFIX) && !name.startsWith(OUTPUT_PREFIX)) continue;
     // Other people's lie in the same temp folder.

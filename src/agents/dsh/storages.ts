@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Part } from '../../core/parts/schema';
+import type { Part } from '../../model/part';
 import { groupBy, unique } from '../../system/collections';
 import { exists, filesIn, readJson } from '../../system/files';
 import { isObject, listAt, valueAt } from '../../system/json';

@@ -1,75 +1,48 @@
 import path from 'node:path';
-import type { TrashedSession } from '../../core/agent';
-import { listAt, textAt, timeAt } from '../../system/json';
-import { messagesIn, promptOf, recordsOf, shellCommandIn, textsOf } from './messages';
-import { stemOf } from './places';
-import type { LoggedPrompt } from './prompt-log';
+import { groupBy } from '../../system/collections';
+import { sha256 } from '../../system/files';
+import type { ProgramInFolder } from '../../system/processes/snapshot';
+import type { Sign, Store } from '../kit/description';
+import { findProcesses, processesIn, signsByProject, type Program } from '../kit/programs';
+import type { GeminiSession } from './list';
+import { AGENT_NAME, isHashFolder } from './places';
+import { recordedPath } from './projects';
 
-const SAVED = /^Conversation checkpoint saved with tag: (.+)\.$/;
-const EDITING_TOOLS = ['write_file', 'replace'];
-/** A prompt is logged as it is typed, and recorded in the transcript once it is sent. */
-export const SENDING_MS = 60_000;
+// A Windows path may hold spaces, with or without quotes. Elsewhere a space ends the program's path.
+const FOLDER = String.raw`(?:(?:"|[a-z]:)[^"]*?[\\/]|\S*/|")?`;
+const RUNTIME = String.raw`(?:node|nodejs|bun)(?:\.exe)?"?\s+(?:-\S+\s+)*`;
+const SCRIPT = String.raw`(?:(?!\s[-/]).)*?[\\/](?:gemini(?:\.m?js)?|@google[\\/]gemini-cli[\\/]dist[\\/]index\.js)`;
 
-/** What a session did that leaves traces with no session id. */
-export interface Activity {
-  /** Each text that the person sent, and when. */
-  prompts: Map<string, number[]>;
-  /** The lines of the commands that were run with `!`. */
-  commands: Set<string>;
-  /** The tags given to `/chat save`. */
-  tags: Set<string>;
-  editedFiles: boolean;
-}
+export const GEMINI: Program = {
+  name: AGENT_NAME,
+  commandLine: new RegExp(
+    String.raw`^(?:${FOLDER}gemini(?:\.exe)?|(?:${FOLDER}|/(?:(?!\s[-/]).)*/)${RUNTIME}${SCRIPT})"?(?:\s|$)`,
+    'i',
+  ),
+  // An editor tells it over ACP which project each session is in.
+  servesAnyProject: (commandLine) => /\s--(?:experimental-)?acp\b/.test(commandLine),
+};
 
-export interface Source {
-  /** Where the transcript belongs. */
-  name: string;
-  /** Where it is now. */
-  file: string;
-}
-
-export function trashedSources(session: TrashedSession): Source[] {
-  return session.parts.flatMap(({ kind, path: name }) => {
-    const isTranscript = stemOf(name) && path.basename(path.dirname(name)) === 'chats';
-    const file = kind === 'owned' && isTranscript ? session.locate(name) : undefined;
-    return file === undefined ? [] : { name, file };
+/** Gemini keeps no lock, pid file or open descriptor, so its process is the only sign. */
+export async function signsOfUse(
+  store: Store,
+  sessions: readonly GeminiSession[],
+): Promise<Sign<GeminiSession>[]> {
+  const processes = await findProcesses(store, GEMINI);
+  return [...groupBy(sessions, ({ project }) => project)].flatMap(([{ cwd, folders }, own]) => {
+    const fitting = cwd === null ? fittingHash(processes, folders[0] ?? '') : processes;
+    return signsByProject(AGENT_NAME, fitting, own);
   });
 }
 
-/** Whether it sent this prompt when it was logged, under whichever id. */
-export function hasSent({ prompts }: Activity, { message, timestamp }: LoggedPrompt): boolean {
-  const times = prompts.get(message.trim()) ?? [];
-  return times.some((time) => Math.abs(time - Date.parse(timestamp)) <= SENDING_MS);
+/** Whether Gemini runs, or may, in the project that a folder of the store belongs to. */
+export async function runsIn(store: Store, folder: string): Promise<boolean> {
+  const processes = fittingHash(await findProcesses(store, GEMINI), folder);
+  return processesIn(processes, (await recordedPath(folder)) ?? null).length > 0;
 }
 
-export async function readActivity(sources: readonly Source[]): Promise<Activity> {
-  const activity: Activity = {
-    prompts: new Map(),
-    commands: new Set(),
-    tags: new Set(),
-    editedFiles: false,
-  };
-  for (const { name, file } of sources) {
-    for await (const record of recordsOf(file, name)) {
-      for (const message of messagesIn(record)) {
-        const tag = message.type === 'info' && SAVED.exec(textAt(message, 'content') ?? '')?.[1];
-        if (tag) activity.tags.add(tag);
-        activity.editedFiles ||= listAt(message, 'toolCalls').some((call) =>
-          EDITING_TOOLS.includes(textAt(call, 'name') ?? ''),
-        );
-        if (message.type !== 'user') continue;
-        const prompt = promptOf(message) ?? '';
-        const command = shellCommandIn(prompt) ?? '';
-        for (const line of command.split('\n')) if (line.trim()) activity.commands.add(line.trim());
-        const time = timeAt(message, 'timestamp') ?? 0;
-        for (const text of new Set([prompt, command, ...textsOf(message.content)])) {
-          if (text === '') continue;
-          const times = activity.prompts.get(text) ?? [];
-          times.push(time);
-          activity.prompts.set(text, times);
-        }
-      }
-    }
-  }
-  return activity;
+/** A hash-named folder records no path, but its name rules out every other. */
+function fittingHash(processes: ProgramInFolder[], folder: string): ProgramInFolder[] {
+  if (!isHashFolder(folder)) return processes;
+  return processes.filter(({ cwd }) => cwd === undefined || sha256(cwd) === path.basename(folder));
 }

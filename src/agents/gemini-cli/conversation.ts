@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Message, Source } from '../../core/conversation';
+import type { Message, Source } from '../../model/message';
 import { readJson, sha256 } from '../../system/files';
 import {
   isObject,
@@ -12,32 +12,28 @@ import {
 } from '../../system/json';
 import { siftRecords, siftText, type Sieve } from '../../system/sift';
 import { filesBelow } from '../../system/trees';
-import { outputIn, plainText } from '../messages';
-import { trashedSources, type Source as Transcript } from './activity';
+import { outputIn, plainText } from '../kit/messages';
+import { oncePerStore } from '../kit/stores';
+import { liveTranscripts, trashedTranscripts, type Transcript } from './actions';
 import type { GeminiSession } from './list';
 import { messagesIn, textsOf } from './messages';
 import { isDocument, stemOf } from './places';
-import type { SideFileFinder } from './side-files';
+import { sideFileFinder } from './side-files';
 
 /** With the id of the message or tool call that it is part of. */
 type Piece = Message & { id: string | undefined };
 
 /** The copy that Gemini resumes, then whatever only the other copies hold. */
-export function conversationOf(source: Source<GeminiSession>): AsyncGenerator<Message> {
-  const transcripts = source.trashed
-    ? trashedSources(source.trashed)
-    : source.live.copies.map(({ file }) => ({ name: file, file }));
-  return messagesOf(transcripts, source.sieve);
+export function messages({ live, trashed, sieve }: Source<GeminiSession>): AsyncGenerator<Message> {
+  return messagesOf(live ? liveTranscripts(live) : trashedTranscripts(trashed), sieve);
 }
 
+const sideFilesIn = oncePerStore(() => sideFileFinder());
+
 /** Its subagents' transcripts, and the tool output that was too long for a transcript. */
-export async function* sideMessagesOf(
-  source: Source<GeminiSession>,
-  sideFilesOf: SideFileFinder,
-): AsyncGenerator<Message> {
-  const paths = source.trashed
-    ? source.trashed.parts.map((part) => part.path)
-    : (await sideFilesOf(source.live)).files;
+export async function* sideMessages(source: Source<GeminiSession>): AsyncGenerator<Message> {
+  const { live, trashed } = source;
+  const paths = live ? (await sideFilesIn(live.store)(live)).files : trashed.ownFiles;
   const within = (folder: string): string[] =>
     paths.filter((each) => path.basename(path.dirname(each)) === folder && !stemOf(each));
   const subagents: Transcript[] = [];

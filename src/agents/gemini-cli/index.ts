@@ -1,90 +1,74 @@
 import path from 'node:path';
-import type { Agent, AgentSetup, StoreReport } from '../../core/agent';
 import { exists } from '../../system/files';
-import { isBelow } from '../../system/paths';
 import { countOf } from '../../system/text';
-import { listEach } from '../list-each';
-import { conversationOf, sideMessagesOf } from './conversation';
-import { footprintsOf } from './footprint';
-import { hazardsOf } from './hazards';
-import { listStore, type GeminiSession } from './list';
+import { defineAgent } from '../kit/define';
+import { reportOf } from '../kit/notes';
+import { projectFolders } from '../kit/scan';
+import { runsIn, signsOfUse } from './activity';
+import { messages, sideMessages } from './conversation';
+import { footprints } from './footprint';
+import { leftovers } from './leftovers';
+import { list, type GeminiSession } from './list';
 import {
-  AGENT_ID,
   AGENT_NAME,
   chatsOf,
-  findStores,
+  folderOf,
   isScanned,
+  mainStore,
+  sandboxStore,
   shellHistoryOf,
   tempOf,
 } from './places';
-import { projectFolders } from './projects';
-import { residueOf } from './residue';
-import { resumptionOf } from './resume';
-import { sideFileFinder } from './side-files';
-import { straysOf } from './strays';
-import { runsIn, usageOf } from './usage';
+import { renewalFinder } from './renewal';
+import { resume } from './resume';
+import { traces } from './traces';
 
-export function geminiCli(setup: AgentSetup): Agent<GeminiSession> {
-  const { env } = setup;
-  const stores = findStores(setup);
-  const sideFilesOf = sideFileFinder();
-  return {
-    id: AGENT_ID,
-    name: AGENT_NAME,
-    sweeps: true,
-    roots: () => stores.map(tempOf),
-
-    trashHosts: () => stores,
-
-    async stores(sessions) {
-      const reports: StoreReport[] = [];
-      for (const store of stores) {
-        if (await exists(tempOf(store)))
-          reports.push({ path: store, notes: notesOn(store, sessions) });
-      }
-      return reports;
-    },
-
-    async watched() {
-      const found = await Promise.all(stores.map((store) => projectFolders(store).catch(() => [])));
-      return [
-        ...stores.map(tempOf),
-        ...found.flat().flatMap((folder) => [folder, chatsOf(folder)]),
-      ];
-    },
-
-    list: (scan) => listEach(stores, scan, (store) => listStore(env, store, scan)),
-    usage: (sessions) => usageOf(env, sessions),
-    // Only hooks are given it.
-    callerSessionId: async () => env.variables.GEMINI_SESSION_ID,
-    footprints: footprintsOf,
-    messages: conversationOf,
-    sideMessages: (source) => sideMessagesOf(source, sideFilesOf),
-    resumption: async (session) => resumptionOf(env, session),
-
+export const geminiCli = defineAgent<GeminiSession>({
+  id: 'gemini-cli',
+  name: AGENT_NAME,
+  store: {
+    folders: (env) => [mainStore(env), ...[sandboxStore(env) ?? []].flat()],
+    folderOf: (transcript) => path.resolve(folderOf(transcript), '..', '..'),
+    sessionPlaces: ({ folder }) => [tempOf(folder)],
+    boundary: ({ folder }) => [tempOf(folder)],
+    watched: async ({ folder }) => [
+      tempOf(folder),
+      ...(await projectFolders(tempOf(folder))).flatMap((each) => [each, chatsOf(each)]),
+    ],
+    // Other Google programs use `.gemini` too.
+    report: async (store, sessions) =>
+      (await exists(tempOf(store.folder))) ? reportOf(store, notesOn(sessions)) : [],
+  },
+  list,
+  footprints,
+  signsOfUse,
+  traces,
+  messages,
+  sideMessages,
+  leftovers,
+  can: ([main], env) => ({
+    resume,
     // Gemini shows the summary as the name, and writes one only where there is none.
-    async renaming({ copies: [copy] }, summary) {
+    rename({ copies: [copy] }, summary) {
       if (!copy?.facts.projectHash || !copy.file.endsWith('.jsonl')) return [];
       return [{ kind: 'append', path: copy.file, line: JSON.stringify({ $set: { summary } }) }];
     },
-
-    strays: (live) => straysOf(env, stores, live),
-    hazards: (restored) => hazardsOf(env, restored),
-    residue: (purged, survivors) => residueOf(env, stores, purged, survivors),
-
-    async unsettled(part) {
-      const folder = path.dirname(part.path);
-      if (part.path !== shellHistoryOf(folder) || !(await runsIn(env, folder))) return undefined;
+    expire: () => renewalFinder(main),
+    // Only hooks are given it.
+    identifyCaller: () => env.variables.GEMINI_SESSION_ID,
+    async postpone(removal) {
+      const folder = path.dirname(removal.path);
+      if (removal.path !== shellHistoryOf(folder) || !(await runsIn(main, folder)))
+        return undefined;
       return { reason: `${AGENT_NAME} runs in the project, and may write its commands back.` };
     },
-  };
-}
+  }),
+});
 
-function notesOn(store: string, sessions: readonly GeminiSession[]): string[] {
+function notesOn(sessions: readonly GeminiSession[]): string[] {
   const headerless = sessions
     .flatMap(({ copies }) => copies)
-    .filter(({ file, facts }) => !facts.projectHash && isScanned(file))
-    .filter(({ file }) => isBelow(tempOf(store), file));
+    .filter(({ file, facts }) => !facts.projectHash && isScanned(file));
   if (headerless.length === 0) return [];
   return [
     `${countOf(headerless.length, 'transcript')} without a known header, such as ${headerless[0]?.file}. ` +

@@ -1,12 +1,10 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import type { Scan, StoredSession } from '../../core/agent';
 import { groupBy, sum, unique } from '../../system/collections';
-import type { Machine } from '../../system/environment';
-import { isMissing, messageOf } from '../../system/errors';
 import { entriesOf } from '../../system/files';
-import { chatsOf, isDocument, isScanned, shortIdOf, stemOf } from './places';
-import { findProjects, projectFolders, type Project } from './projects';
+import type { SessionIn, Store } from '../kit/description';
+import type { Scan } from '../kit/scan';
+import { chatsOf, folderOf, isDocument, isScanned, shortIdOf, stemOf, tempOf } from './places';
+import { findProjects, type Project } from './projects';
 import { readPromptLog } from './prompt-log';
 import { retentionFinder, sweepOf } from './sweep';
 import { readTranscript, type TranscriptFacts } from './transcript';
@@ -18,37 +16,27 @@ export interface Copy {
   facts: TranscriptFacts;
 }
 
-export interface GeminiSession extends StoredSession {
-  store: string;
+export interface GeminiSession extends SessionIn {
   project: Project;
   /** Its transcripts in all the project's folders, with the one that Gemini resumes first. */
   copies: Copy[];
 }
 
-export async function listStore(
-  machine: Machine,
-  store: string,
-  scan: Scan,
-): Promise<GeminiSession[]> {
-  const folders = await projectFolders(store, scan.warn);
-  const found = new Map<string, Copy[]>();
-  for (const folder of folders) {
-    try {
-      found.set(folder, await readCopies(chatsOf(folder), scan));
-    } catch (error) {
-      scan.warn(`${folder} cannot be read: ${messageOf(error)}`);
-    }
-  }
+export async function list(store: Store, scan: Scan): Promise<GeminiSession[]> {
+  const all = await scan.projectFolders(tempOf(store.folder), (folder) =>
+    readCopies(chatsOf(folder), scan),
+  );
+  const found = groupBy(all, ({ file }) => folderOf(file));
   const copiesIn = (folder: string): Copy[] => found.get(folder) ?? [];
-  const projects = await findProjects(store, folders, (folder) =>
+  const projects = await findProjects(store.folder, (folder) =>
     copiesIn(folder).flatMap(({ facts }) => facts.projectHash ?? []),
   );
   const sessions: GeminiSession[] = [];
-  const retentionIn = await retentionFinder(machine, store);
+  const retentionIn = retentionFinder(store);
   for (const project of projects) {
     const copies = project.folders.flatMap(copiesIn);
     if (copies.length === 0) continue;
-    const periodMs = await retentionIn(project.cwd);
+    const periodMs = retentionIn(project.cwd);
     for (const [sessionId, own] of groupBy(copies, await identifier(project, copies))) {
       const session = sessionOf(sessionId, store, project, own.sort(resumedFirst));
       sessions.push({ ...session, sweep: sweepOf(own, periodMs) });
@@ -62,17 +50,8 @@ async function readCopies(chats: string, scan: Scan): Promise<Copy[]> {
   for (const entry of await entriesOf(chats)) {
     if (entry.isDirectory() || stemOf(entry.name) === undefined) continue;
     const file = `${chats}${path.sep}${entry.name}`;
-    const stats = fs.lstatSync(file, { throwIfNoEntry: false });
-    if (!stats) continue;
-    let facts: TranscriptFacts = {};
-    try {
-      if (stats.isFile())
-        facts = scan.remember(file, stats, () => readTranscript(file, stats.size));
-    } catch (error) {
-      if (isMissing(error)) continue;
-      scan.warn(`${file} cannot be read: ${messageOf(error)}`);
-    }
-    copies.push({ file, bytes: stats.size, modifiedAt: stats.mtimeMs, facts });
+    const scanned = await scan.file(file, readTranscript);
+    if (scanned) copies.push({ file, ...scanned, facts: scanned.facts ?? {} });
   }
   return copies;
 }
@@ -113,7 +92,7 @@ function resumedFirst(one: Copy, other: Copy): number {
 
 function sessionOf(
   sessionId: string,
-  store: string,
+  store: Store,
   project: Project,
   copies: Copy[],
 ): GeminiSession {

@@ -1,20 +1,10 @@
 import path from 'node:path';
-import type { AgentSetup } from '../../core/agent';
-import { uniqueBy } from '../../system/collections';
 import { pathFromVariable, type Machine } from '../../system/environment';
-import { realPathOrSame } from '../../system/paths';
 
-export const AGENT_ID = 'gemini-cli';
 export const AGENT_NAME = 'Gemini CLI';
 
 /** A transcript, or what a rewrite left of one. The group is the name without its extensions. */
 const TRANSCRIPT = /^(session-.+)\.jsonl?(?:\.(?:unreadable|tmp)-\d+)?$/;
-
-/** Folders like `~/.gemini`. */
-export function findStores({ env, extraRoots }: AgentSetup): string[] {
-  const stores = [mainStore(env), sandboxStore(env) ?? [], extraRoots(AGENT_ID)].flat();
-  return uniqueBy(stores, (store) => realPathOrSame(tempOf(store)));
-}
 
 export function mainStore(machine: Machine): string {
   // The variable replaces the home folder, not `.gemini`.
@@ -42,6 +32,10 @@ export function promptLogOf(folder: string): string {
 
 export function shellHistoryOf(folder: string): string {
   return path.join(folder, 'shell_history');
+}
+
+export function isInChats(file: string): boolean {
+  return path.basename(path.dirname(file)) === 'chats';
 }
 
 /** The project folder of `<folder>/chats/<transcript>`. */

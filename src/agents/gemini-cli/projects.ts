@@ -1,9 +1,8 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import type { Scan } from '../../core/agent';
-import { entriesOf, entryAt, readJson, sha256 } from '../../system/files';
+import { entryAt, readJson, sha256 } from '../../system/files';
 import { isObject, valueAt } from '../../system/json';
-import { isBelow, resolveLinks } from '../../system/paths';
+import { projectFolders } from '../kit/scan';
 import { isHashFolder, tempOf } from './places';
 
 const LONGEST_PATH = 32 * 1024;
@@ -14,29 +13,15 @@ export interface Project {
   folders: string[];
 }
 
-export async function projectFolders(store: string, warn?: Scan['warn']): Promise<string[]> {
-  const temp = tempOf(store);
-  const folders: string[] = [];
-  for (const entry of await entriesOf(temp)) {
-    const folder = path.join(temp, entry.name);
-    if (entry.isDirectory()) folders.push(folder);
-    else if (warn && entry.isSymbolicLink()) {
-      const inside = isBelow(await resolveLinks(temp), await resolveLinks(folder));
-      if (!inside) warn(`${folder} is a link out of the store, and is not followed.`);
-    }
-  }
-  return folders;
-}
-
 /**
  * Joins each hash-named folder to its project's present one. `hashesIn` gives the project hashes that
  * a folder's transcripts record; on Windows they can differ from that of the lower-cased path.
  */
 export async function findProjects(
   store: string,
-  folders: readonly string[],
   hashesIn: (folder: string) => Iterable<string>,
 ): Promise<Project[]> {
+  const folders = await projectFolders(tempOf(store));
   if (folders.length === 0) return [];
   const registered = await registeredPaths(store);
   const projects: Project[] = [];

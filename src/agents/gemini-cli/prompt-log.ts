@@ -1,4 +1,4 @@
-import type { PartOf, Selector } from '../../core/parts/schema';
+import type { PartOf, Selector } from '../../model/part';
 import { readJson } from '../../system/files';
 import { textAt } from '../../system/json';
 import { promptLogOf } from './places';

@@ -1,11 +1,12 @@
 import path from 'node:path';
-import type { Resumption } from '../../core/conversation';
+import type { Resumption } from '../../model/message';
 import type { Machine } from '../../system/environment';
 import type { GeminiSession } from './list';
 import { AGENT_NAME, folderOf, isScanned, mainStore, sandboxStore } from './places';
 
-export function resumptionOf(machine: Machine, session: GeminiSession): Resumption {
-  const { sessionId, store, project, copies, empty } = session;
+export function resume(session: GeminiSession): Resumption {
+  const { sessionId, project, copies, empty } = session;
+  const { env: machine, folder: store } = session.store;
   const sound = copies.filter(
     ({ file, facts }) => isScanned(file) && facts.projectHash && facts.kind !== 'subagent',
   );

@@ -1,10 +1,10 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
-import { parse } from 'jsonc-parser';
-import type { StoredSession } from '../../core/agent';
-import { pathFromVariable, type Machine } from '../../system/environment';
-import { isObject, valueAt, type JsonObject } from '../../system/json';
+import type { StoredSession } from '../../model/session';
+import { pathFromVariable } from '../../system/environment';
+import { isObject, type JsonObject } from '../../system/json';
+import { settingAt } from '../../system/settings';
 import { DAY_MS } from '../../system/time';
+import type { Store } from '../kit/description';
 import type { Copy } from './list';
 import { folderOf, isHashFolder, isScanned, mainStore, sandboxStore } from './places';
 
@@ -21,10 +21,7 @@ const SYSTEM_SETTINGS: Partial<Record<NodeJS.Platform, string>> = {
 };
 
 /** Builds a function that gives how long a project's sessions are kept, which may be `Infinity`. */
-export async function retentionFinder(
-  machine: Machine,
-  store: string,
-): Promise<(cwd: string | null) => Promise<number>> {
+export function retentionFinder({ env: machine, folder }: Store): (cwd: string | null) => number {
   const systemFile =
     pathFromVariable(machine, 'GEMINI_CLI_SYSTEM_SETTINGS_PATH') ??
     SYSTEM_SETTINGS[machine.platform] ??
@@ -32,15 +29,13 @@ export async function retentionFinder(
   const defaultsFile =
     pathFromVariable(machine, 'GEMINI_CLI_SYSTEM_DEFAULTS_PATH') ??
     path.join(path.dirname(systemFile), 'system-defaults.json');
-  const userFolder = store === sandboxStore(machine) ? mainStore(machine) : store;
-  const [defaults, user, system] = await Promise.all(
-    [defaultsFile, path.join(userFolder, 'settings.json'), systemFile].map(retentionIn),
-  );
+  const userFolder = folder === sandboxStore(machine) ? mainStore(machine) : folder;
+  const files = [defaultsFile, path.join(userFolder, 'settings.json'), systemFile];
+  const [defaults, user, system] = files.map(retentionIn);
   const periodWith = (project: JsonObject): number =>
     periodOf({ ...DEFAULTS, ...defaults, ...user, ...project, ...system });
-  return async (cwd) => {
-    const project =
-      cwd === null ? {} : await retentionIn(path.join(cwd, '.gemini', 'settings.json'));
+  return (cwd) => {
+    const project = cwd === null ? {} : retentionIn(path.join(cwd, '.gemini', 'settings.json'));
     // A project's settings count only in the runs that trust its folder.
     return Math.min(periodWith({}), periodWith(project));
   };
@@ -55,14 +50,9 @@ export function sweepOf(copies: readonly Copy[], periodMs: number): StoredSessio
   return Number.isFinite(at) ? { at, periodMs } : undefined;
 }
 
-async function retentionIn(file: string): Promise<JsonObject> {
-  try {
-    const text = (await fs.stat(file)).isFile() ? await fs.readFile(file, 'utf8') : '';
-    const retention = valueAt(parse(text), 'general', 'sessionRetention');
-    return isObject(retention) ? retention : {};
-  } catch {
-    return {};
-  }
+function retentionIn(file: string): JsonObject {
+  const retention = settingAt(file, 'general', 'sessionRetention');
+  return isObject(retention) ? retention : {};
 }
 
 /** Gemini removes nothing while the settings are invalid. */

@@ -1,7 +1,7 @@
 import { parseObject, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
 import { FileEnds, type JsonlWindow } from '../../system/jsonl-window';
 import { shorten } from '../../system/text';
-import { LONGEST_TITLE } from '../prompts';
+import { LONGEST_TITLE } from '../kit/scan';
 import { isSilent, messagesIn, promptOf, shellCommandIn } from './messages';
 import { isDocument } from './places';
 

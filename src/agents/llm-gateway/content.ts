@@ -1,7 +1,7 @@
-import type { Part } from '../../core/parts/schema';
+import type { Part } from '../../model/part';
 import { groupBy, unique } from '../../system/collections';
 import { exists } from '../../system/files';
-import type { Store } from './places';
+import type { GatewayStore } from './places';
 import { columnOf, type Select } from './recorder';
 
 /** The rows of one table that belong to a session. */
@@ -49,7 +49,7 @@ export async function contentOf(
   };
 }
 
-export async function existingDatabases({ databases }: Store): Promise<string[]> {
+export async function existingDatabases({ databases }: GatewayStore): Promise<string[]> {
   const present = await Promise.all(databases.map(exists));
   return databases.filter((_file, index) => present[index]);
 }

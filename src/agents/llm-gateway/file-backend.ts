@@ -1,38 +1,34 @@
+import type { PartOf } from '../../model/part';
 import { exists, readJson } from '../../system/files';
 import { isObject, valueAt } from '../../system/json';
 import { resolveLinks } from '../../system/paths';
-import type { Store } from './places';
+import type { GatewayStore } from './places';
 import { HELD_BY, identityOf, sessionOf, type GatewaySession } from './session';
 
-export async function listFile(store: Store): Promise<GatewaySession[]> {
+export async function listFile(store: GatewayStore): Promise<GatewaySession[]> {
   const file = await resolveLinks(store.sessionsFile);
   if (!(await exists(file))) return [];
   const content = await readJson(file);
   const records = valueAt(content, 'sessions');
   if (!isObject(records)) throw new Error(`${store.sessionsFile} is damaged`);
   const keptByKit = new Set(membersOf(valueAt(content, 'activeKitSession')).flatMap(membersOf));
-  return Object.entries(records).map(([key, record]) =>
-    sessionOf(
-      store,
+  return Object.entries(records).map(([key, fields]) => {
+    const record: PartOf<'record'> = {
+      kind: 'record',
+      path: store.sessionsFile,
+      lock: { style: 'owner-file' },
+      at: ['sessions'],
       key,
-      record,
-      {
-        kind: 'record',
-        path: store.sessionsFile,
-        lock: { style: 'owner-file' },
-        at: ['sessions'],
-        key,
-        identity: identityOf(record, ['generation', 'createdAt', 'ownerPrincipal']),
-        heldBy: HELD_BY.map((field) => `metadata.${field}`),
-        pointers: [
-          { at: ['activeSession'], clear: 'null' },
-          { at: ['activeKitSession'], clear: 'remove' },
-        ],
-        renew: 'lastUsedAt',
-      },
-      keptByKit.has(key) ? undefined : store.ttlMs,
-    ),
-  );
+      identity: identityOf(fields, ['generation', 'createdAt', 'ownerPrincipal']),
+      heldBy: HELD_BY,
+      pointers: [
+        { at: ['activeSession'], clear: 'null' },
+        { at: ['activeKitSession'], clear: 'remove' },
+      ],
+      renew: 'lastUsedAt',
+    };
+    return sessionOf(store, key, fields, { record }, keptByKit.has(key) ? undefined : store.ttlMs);
+  });
 }
 
 function membersOf(value: unknown): unknown[] {

@@ -1,25 +1,32 @@
-import type { Footprint } from '../../core/agent';
-import { groupBy } from '../../system/collections';
+import type { Batch, FootprintFinder } from '../kit/description';
 import { contentOf, existingDatabases, rowsPart } from './content';
+import { leftoverParts } from './leftover-parts';
 import { withRecorder } from './recorder';
 import { withContent } from './server-backend';
 import { isOnServer, type GatewaySession } from './session';
 
-export async function footprintsOf(targets: readonly GatewaySession[]): Promise<Footprint[]> {
-  const found = new Map<GatewaySession, Footprint>();
-  for (const [store, own] of groupBy(targets, (session) => session.store)) {
-    const ids = own.map(({ sessionId }) => sessionId);
-    const pickedOf = await withRecorder(store, own.some(isOnServer), (select) =>
-      contentOf(select, ids),
-    );
-    const databases = await existingDatabases(store);
-    for (const session of own) {
-      const { sessionId, main, worktree } = session;
-      const picked = pickedOf(sessionId);
-      const rows = databases.map((file) => rowsPart(file, picked));
-      const first = main.kind === 'postgres' ? withContent(main, sessionId, picked) : main;
-      found.set(session, { parts: [first, ...rows, ...(worktree ? [worktree] : [])] });
-    }
-  }
-  return targets.map((session) => found.get(session) as Footprint);
+export function footprints(batch: Batch<GatewaySession>): Promise<FootprintFinder<GatewaySession>> {
+  const { store, targets } = batch;
+  const ids = targets.map(({ sessionId }) => sessionId);
+  return withRecorder<FootprintFinder<GatewaySession>>(
+    store,
+    targets.some(isOnServer),
+    async (select, recorders) => {
+      if (batch.areGone) {
+        const partsOf = await leftoverParts(store, select, recorders, ids);
+        return ({ sessionId }) => ({ main: undefined, parts: partsOf(sessionId) });
+      }
+      const [pickedOf, databases] = [await contentOf(select, ids), await existingDatabases(store)];
+      return ({ sessionId, record, serverRow, worktree }) => {
+        const picked = pickedOf(sessionId);
+        return {
+          main: serverRow ? withContent(serverRow, sessionId, picked) : record,
+          parts: [
+            ...databases.map((file) => rowsPart(file, picked)),
+            ...(worktree ? [worktree] : []),
+          ],
+        };
+      };
+    },
+  );
 }

@@ -1,54 +1,50 @@
-import type { Scan } from '../../core/agent';
 import { messageOf } from '../../system/errors';
-import { markEmpty } from './empty';
+import type { Scan } from '../kit/scan';
 import { listFile } from './file-backend';
-import type { Store } from './places';
-import { recordedBytes } from './recorder';
+import type { GatewayStore } from './places';
+import { columnOf, recordedBytes, withRecorder } from './recorder';
 import { listServer } from './server-backend';
-import type { GatewaySession } from './session';
+import { isOnServer, type GatewaySession } from './session';
 
-/** Throws if no store can be read, so that nothing is concluded from a session's absence. */
-export async function listStores(stores: readonly Store[], scan: Scan): Promise<GatewaySession[]> {
-  const lists: GatewaySession[][] = [];
-  const problems: string[] = [];
-  for (const store of stores) {
-    if (store.problem) scan.warn(store.problem);
-    await listStore(store, scan).then(
-      async (sessions) => {
-        lists.push(withSizes(store, sessions, scan));
-        // If the recorder cannot be read, no session is known to be empty.
-        await markEmpty(store, sessions).catch(() => undefined);
-      },
-      (error: unknown) => problems.push(messageOf(error)),
-    );
+export async function list(store: GatewayStore, scan: Scan): Promise<GatewaySession[]> {
+  if (store.problem) scan.miss(store.problem);
+  const sessions = await listBackend(store, scan);
+  for (const file of sessions.length > 0 ? store.databases : []) {
+    const sizes = await scan.attempt(file, () => recordedBytes(file));
+    for (const session of sessions) session.bytes += sizes?.get(session.sessionId) ?? 0;
   }
-  if (lists.length === 0) throw new Error(problems.join('; '));
-  for (const problem of problems) scan.warn(problem);
-  return lists.flat();
+  // If the recorder cannot be read, no session is known to be empty.
+  await markEmpty(store, sessions).catch(() => undefined);
+  store.listedIds = sessions
+    .filter(({ hidden }) => !hidden)
+    .sort((one, other) => other.updatedAt - one.updatedAt)
+    .map(({ sessionId }) => sessionId);
+  return sessions;
 }
 
-async function listStore(store: Store, scan: Scan): Promise<GatewaySession[]> {
-  const { server } = store;
-  if (!server) return listFile(store);
-  if (!server.implied) {
-    const sessions = await listServer(store, server.dsn);
+async function listBackend(store: GatewayStore, scan: Scan): Promise<GatewaySession[]> {
+  const { dsn } = store;
+  if (!dsn) return listFile(store);
+  if (!store.isDsnImplied) {
+    const sessions = await listServer(store, dsn);
     if (sessions) return sessions;
     throw new Error(`the PostgreSQL database in ${store.config} lacks the gateway's tables`);
   }
-  const sessions = await listServer(store, server.dsn).catch((error: unknown) =>
-    scan.warn(`DATABASE_URL is set, but ${messageOf(error)}`),
+  const sessions = await listServer(store, dsn).catch((error: unknown) =>
+    scan.miss(`DATABASE_URL is set, but ${messageOf(error)}`),
   );
   return sessions ?? listFile(store);
 }
 
-function withSizes(store: Store, sessions: GatewaySession[], scan: Scan): GatewaySession[] {
-  for (const file of sessions.length > 0 ? store.databases : []) {
-    try {
-      const sizes = recordedBytes(file);
-      for (const session of sessions) session.bytes += sizes.get(session.sessionId) ?? 0;
-    } catch (error) {
-      scan.warn(`${file} cannot be read: ${messageOf(error)}`);
-    }
-  }
-  return sessions;
+/** An untouched record is empty only if a recorder is there to say that it had no request. */
+async function markEmpty(store: GatewayStore, sessions: readonly GatewaySession[]): Promise<void> {
+  const untouched = sessions.filter((session) => session.untouched);
+  if (untouched.length === 0) return;
+  await withRecorder(store, untouched.some(isOnServer), async (select, recorders) => {
+    const recording = await Promise.all(recorders.map((recorder) => recorder.has('requests')));
+    if (!recording.includes(true)) return;
+    const ids = untouched.map(({ sessionId }) => sessionId);
+    const used = new Set(columnOf(await select('requests', [], 'session_id', ids), 'session_id'));
+    for (const session of untouched) session.empty = !used.has(session.sessionId);
+  });
 }

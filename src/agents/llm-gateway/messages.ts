@@ -1,57 +1,41 @@
-import type { Agent } from '../../core/agent';
-import type { Message, Source } from '../../core/conversation';
-import { memoize } from '../../system/collections';
+import type { Message, Source } from '../../model/message';
 import { parseJson } from '../../system/json';
-import { decodedText } from '../messages';
+import { decodedText } from '../kit/messages';
 import { messagesInOutput } from './output';
 import { Pages } from './pages';
-import type { Store } from './places';
+import type { GatewayStore } from './places';
 import { withRecorder, type Row } from './recorder';
 import { selectInTrash } from './saved';
 import { isOnServer, type GatewaySession } from './session';
 
-type Reader = Required<Pick<Agent<GatewaySession>, 'messages' | 'sideMessages'>>;
+/** The pages that each session's two passes share, and each store's for a search. */
+const opened = new WeakMap<Source<GatewaySession> | GatewayStore, Promise<Pages>>();
 
-/** `listed` gives the sessions that a search may go on to. */
-export function readerOf(listed: () => readonly GatewaySession[]): Reader {
-  // No index leads from a request to its job, so a search finds those of all sessions at once.
-  const pagesOfAll = memoize((store: Store) => {
-    const own = listed().filter((session) => session.store === store);
-    return livePages(
-      store,
-      own.sort((one, other) => other.updatedAt - one.updatedAt),
-    );
-  });
-  const opened = new WeakMap<Source<GatewaySession>, Promise<Pages>>();
-
-  function open({ sessionId, live, trashed, sieve }: Source<GatewaySession>): Promise<Pages> {
-    if (live) return sieve ? pagesOfAll(live.store) : livePages(live.store, [live]);
-    const select = selectInTrash(trashed);
-    return Pages.of((work) => work(select), [sessionId]);
+/** Either the conversation, or the jobs that repeat it. */
+export async function* readExchanges(
+  source: Source<GatewaySession>,
+  repeats: boolean,
+): AsyncGenerator<Message> {
+  for await (const { table, at, row } of (await pagesOf(source)).read(source.sessionId, repeats)) {
+    if (source.sieve?.(Buffer.from(Object.values(row).join('\n'))) === false) continue;
+    const messages = table === 'requests' ? messagesInRequest(row) : messagesInJob(row, repeats);
+    for (const message of messages) yield { ...message, at };
   }
-
-  async function* read(source: Source<GatewaySession>, repeats: boolean): AsyncGenerator<Message> {
-    const pages = opened.get(source) ?? open(source);
-    opened.set(source, pages);
-    for await (const { table, at, row } of (await pages).read(source.sessionId, repeats)) {
-      if (source.sieve?.(Buffer.from(Object.values(row).join('\n'))) === false) continue;
-      const messages = table === 'requests' ? messagesInRequest(row) : messagesInJob(row, repeats);
-      for (const message of messages) yield { ...message, at };
-    }
-  }
-
-  return {
-    messages: (source) => read(source, false),
-    sideMessages: (source) => read(source, true),
-  };
 }
 
-function livePages(store: Store, sessions: readonly GatewaySession[]): Promise<Pages> {
-  const onServer = sessions.some(isOnServer);
-  return Pages.of(
-    (work) => withRecorder(store, onServer, work),
-    sessions.map(({ sessionId }) => sessionId),
-  );
+function pagesOf(source: Source<GatewaySession>): Promise<Pages> {
+  const { sessionId, live, trashed, sieve } = source;
+  // No index leads from a request to its job, so a search finds those of all sessions at once.
+  const searched = sieve && live?.store;
+  const open = (): Promise<Pages> => {
+    const ids = searched?.listedIds ?? [sessionId];
+    if (live) return Pages.of((work) => withRecorder(live.store, isOnServer(live), work), ids);
+    const select = selectInTrash(trashed);
+    return Pages.of((work) => work(select), ids);
+  };
+  const pages = opened.get(searched ?? source) ?? open();
+  opened.set(searched ?? source, pages);
+  return pages;
 }
 
 function* messagesInRequest(row: Row): Generator<Message> {

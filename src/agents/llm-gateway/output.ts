@@ -1,6 +1,6 @@
-import type { Message } from '../../core/conversation';
+import type { Message } from '../../model/message';
 import { listAt, parseObject, textAt, valueAt, type JsonObject } from '../../system/json';
-import { plainText } from '../messages';
+import { plainText } from '../kit/messages';
 
 /** How the event streams of Claude Code and Codex begin. */
 const STREAM_START = /^\s*\{\s*"type":\s*"(?:system|assistant|result|thread\.started)"/;

@@ -1,6 +1,6 @@
 import { Postgres } from '../../system/postgres';
-import { Database, quoted } from '../../system/sqlite/database';
-import type { Store } from './places';
+import { Database, IN_LIST, quoted } from '../../system/sqlite/database';
+import type { GatewayStore } from './places';
 
 export type Row = Record<string, string | undefined>;
 
@@ -17,7 +17,7 @@ export type Select = (
 ) => Promise<Row[]>;
 
 /** One of the databases that may hold a store's requests and jobs. */
-export interface Ledger {
+export interface Recorder {
   /** Absent for the server. */
   file?: string;
   select: Select;
@@ -29,19 +29,19 @@ export interface Ledger {
  * some releases keep the jobs there and the requests in SQLite.
  */
 export function withRecorder<T>(
-  store: Store,
+  store: GatewayStore,
   onServer: boolean,
-  work: (select: Select, ledgers: readonly Ledger[]) => Promise<T>,
+  work: (select: Select, recorders: readonly Recorder[]) => Promise<T>,
 ): Promise<T> {
-  const across = (ledgers: readonly Ledger[]): Promise<T> =>
+  const across = (recorders: readonly Recorder[]): Promise<T> =>
     work(async (...query) => {
       const found: Row[][] = [];
-      for (const { select } of ledgers) found.push(await select(...query));
+      for (const { select } of recorders) found.push(await select(...query));
       return found.flat();
-    }, ledgers);
-  const files = store.databases.map(fileLedger);
-  if (!onServer || !store.server) return across(files);
-  return Postgres.transaction(store.server.dsn, 'read', (database) =>
+    }, recorders);
+  const files = store.databases.map(fileRecorder);
+  if (!onServer || !store.dsn) return across(files);
+  return Postgres.transaction(store.dsn, 'read', (database) =>
     across([
       ...files,
       {
@@ -52,7 +52,7 @@ export function withRecorder<T>(
   );
 }
 
-function fileLedger(file: string): Ledger {
+function fileRecorder(file: string): Recorder {
   return {
     file,
     select: async (...query) => selectInFile(file, ...query),
@@ -115,7 +115,7 @@ export function selectInFile(
   const rows =
     values === 'any'
       ? database.all(`${sql} IS NOT NULL`)
-      : database.all(`${sql} IN (SELECT value FROM json_each(?))`, values);
+      : database.all(`${sql} ${IN_LIST}`, values);
   return rows.map(rowOf);
 }
 

@@ -1,7 +1,5 @@
-import type { TrashedSession } from '../../core/agent';
-import type { Part } from '../../core/parts/schema';
+import type { TrashedSession } from '../../model/session';
 import { sum } from '../../system/collections';
-import { parseObject, textAt, type JsonObject } from '../../system/json';
 import { rowOf, type Row, type Select } from './recorder';
 
 /** A table of up to this size is read from the trash only once. */
@@ -10,13 +8,8 @@ const KEPT_CHARACTERS = 4 * 1024 * 1024;
 /** The rows that a session's delete took from a table, in whichever database. */
 export async function* savedRowsOf(session: TrashedSession, table: string): AsyncGenerator<Row> {
   // The server comes last, as for a live session: of a row that is in two databases, its copy counts.
-  const rank = ({ kind }: Part): number => Number(kind === 'postgres');
-  for (const part of session.parts.toSorted((one, other) => rank(one) - rank(other))) {
-    for await (const { row } of session.savedRows(part.path, table)) {
-      const cells: JsonObject | undefined =
-        part.kind === 'postgres' ? parseObject(textAt(row, 'json') ?? '') : row;
-      if (cells) yield rowOf(cells);
-    }
+  for (const database of [...session.databases, session.serverRows?.path ?? []].flat()) {
+    for await (const cells of session.savedRows(database, table)) yield rowOf(cells);
   }
 }
 

@@ -1,14 +1,17 @@
-import type { PartOf } from '../../core/parts/schema';
+import type { PartOf } from '../../model/part';
 import { parseObject, textAt } from '../../system/json';
 import { databaseId, Postgres } from '../../system/postgres';
 import type { Picked } from './content';
-import { DEFAULT_TTL_MS, type Store } from './places';
+import { DEFAULT_TTL_MS, type GatewayStore } from './places';
 import { HELD_BY, identityOf, sessionOf, type GatewaySession } from './session';
 
 const NEWEST_KNOWN_SCHEMA = 27;
 
 /** `undefined` when the database is not a gateway's. */
-export function listServer(store: Store, dsn: string): Promise<GatewaySession[] | undefined> {
+export function listServer(
+  store: GatewayStore,
+  dsn: string,
+): Promise<GatewaySession[] | undefined> {
   return Postgres.transaction(dsn, 'read', async (database) => {
     if (!(await isGateways(database))) return undefined;
     const id = databaseId(dsn);
@@ -23,31 +26,27 @@ export function listServer(store: Store, dsn: string): Promise<GatewaySession[] 
         lastUsedAt: row.last_used_at,
         ownerPrincipal: row.owner_principal,
       };
-      return sessionOf(
-        store,
-        key,
-        record,
-        {
-          kind: 'postgres',
-          path: store.config,
-          database: id,
-          main: {
-            table: 'sessions',
-            column: 'id',
-            key,
-            identity: identityOf(row, ['session_generation', 'created_at', 'owner_principal']),
-            heldBy: HELD_BY.map((field) => `metadata.${field}`),
-            renew: 'last_used_at',
-          },
-          tables: [],
+      const identity = identityOf(row, ['session_generation', 'created_at', 'owner_principal']);
+      const serverRow: PartOf<'postgres'> = {
+        kind: 'postgres',
+        path: store.config,
+        database: id,
+        main: {
+          table: 'sessions',
+          column: 'id',
+          key,
+          identity,
+          heldBy: HELD_BY,
+          renew: 'last_used_at',
         },
-        ttlOf(key),
-      );
+        tables: [],
+      };
+      return sessionOf(store, key, record, { serverRow }, ttlOf(key));
     });
   });
 }
 
-/** `SESSION_TTL` does not apply here. The schema's own clean-up spares what a pointer names. */
+/** `SESSION_TTL` does not apply here. The schema's own sweep spares what a pointer names. */
 async function ttlFinder(database: Postgres): Promise<(id: string) => number | undefined> {
   const cleanups = await database.query(
     "SELECT 1 FROM pg_proc WHERE proname = 'cleanup_expired_sessions' AND pg_function_is_visible(oid)",

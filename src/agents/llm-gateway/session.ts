@@ -1,8 +1,8 @@
 import path from 'node:path';
-import type { StoredSession } from '../../core/agent';
-import type { Part, PartOf } from '../../core/parts/schema';
+import type { PartOf } from '../../model/part';
 import { isObject, textAt, timeAt, valueAt } from '../../system/json';
-import type { Store } from './places';
+import type { SessionIn } from '../kit/description';
+import type { GatewayStore } from './places';
 
 /** The gateway's name for a caller on stdio, which is the person at this machine. */
 export const LOCAL = 'local';
@@ -10,29 +10,27 @@ export const LOCAL = 'local';
 export const MINTED_PREFIX = 'gw-';
 /** What the gateway calls a session that it makes for a request, whose conversation is elsewhere. */
 const OWN_DESCRIPTION = /\bsession\b/i;
-/** The fields of `metadata` under which the gateway itself refuses a delete, or has begun one. */
-export const HELD_BY = ['kit.attempt', 'worktreeCleanupPendingDeletion'];
+/** The fields under which the gateway itself refuses a delete, or has begun one. */
+export const HELD_BY = ['metadata.kit.attempt', 'metadata.worktreeCleanupPendingDeletion'];
 
-export interface GatewaySession extends StoredSession {
-  store: Store;
-  /** Its record, in the file or on the server. */
-  main: Part;
+export interface GatewaySession extends SessionIn<GatewayStore> {
+  /** Its record in the sessions file, or else its row on the server. */
+  record?: PartOf<'record'>;
+  serverRow?: PartOf<'postgres'>;
   /** A Kit turn is in flight. */
-  attempting: boolean;
-  /** Another principal's, or one that the gateway has deleted and keeps only to remove its worktree. */
-  hidden: boolean;
+  attempting?: boolean;
   /** The program that it runs. */
   cli?: string;
   /** A person made it and named it, and its record shows no use since. */
-  untouched: boolean;
+  untouched?: boolean;
 }
 
 /** From a record as `sessions.json` spells it. `ttlMs` is absent where age does not remove it. */
 export function sessionOf(
-  store: Store,
+  store: GatewayStore,
   sessionId: string,
   record: unknown,
-  main: Part,
+  main: Pick<GatewaySession, 'record' | 'serverRow'>,
   ttlMs: number | undefined,
 ): GatewaySession {
   const metadata = valueAt(record, 'metadata');
@@ -47,16 +45,17 @@ export function sessionOf(
     cwd: textAt(metadata, 'workspaceRoot') ?? null,
     updatedAt,
     bytes: Buffer.byteLength(JSON.stringify(record)),
-    location: main.path,
+    location: main.serverRow ? store.config : store.sessionsFile,
     projectNames: alias ? [alias] : undefined,
     labels: [...(cli ? [cli] : []), ...(worktree ? ['worktree'] : [])],
     worktree,
     store,
-    main,
+    ...main,
     cli,
     sweep: ttlMs === undefined || isKept ? undefined : { at: updatedAt + ttlMs, periodMs: ttlMs },
     attempting,
     untouched: isUntouched(sessionId, record),
+    // Another principal's, or one that the gateway has deleted and keeps only to remove its worktree.
     hidden:
       (textAt(record, 'ownerPrincipal') ?? LOCAL) !== LOCAL ||
       Boolean(valueAt(metadata, 'worktreeCleanupPendingDeletion')),
@@ -77,8 +76,11 @@ function isUntouched(sessionId: string, record: unknown): boolean {
   );
 }
 
-export function isOnServer({ main }: GatewaySession): boolean {
-  return main.kind === 'postgres';
+export function isOnServer({
+  location,
+  store,
+}: Pick<GatewaySession, 'location' | 'store'>): boolean {
+  return location === store.config;
 }
 
 /** Those of the named fields that hold a text. */

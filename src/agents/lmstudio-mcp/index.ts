@@ -1,49 +1,43 @@
-import type { Agent, AgentSetup, StoreReport } from '../../core/agent';
-import { memoize } from '../../system/collections';
-import { exists } from '../../system/files';
-import { listEach } from '../list-each';
-import { footprintsOf } from './footprint';
-import { listStore } from './list';
-import { messagesOf, sideMessagesOf } from './messages';
-import { AGENT_ID, AGENT_NAME, findStores, sessionsOf, tasksOf } from './places';
-import { residueOf } from './residue';
-import { straysIn } from './strays';
-import { tasksBySession } from './tasks';
-import { usageOf } from './usage';
+import path from 'node:path';
+import { pathFromVariable } from '../../system/environment';
+import { defineAgent } from '../kit/define';
+import type { SessionIn, Store } from '../kit/description';
+import { signsOfUse } from './activity';
+import { footprints } from './footprint';
+import { leftovers } from './leftovers';
+import { list } from './list';
+import { messages, sideMessages } from './messages';
+import { sessionsOf, tasksOf } from './places';
+import { traces } from './traces';
 
-export function lmStudio(setup: AgentSetup): Agent {
-  const stores = findStores(setup);
-  // Not the stores themselves: settings and keys lie there.
-  const folders = stores.flatMap((store) => [sessionsOf(store), tasksOf(store)]);
-  const tasksIn = memoize(tasksBySession);
-  return {
-    id: AGENT_ID,
-    name: AGENT_NAME,
-    roots: () => folders,
-    watched: async () => folders,
+// Not the store itself: settings and keys lie there.
+const dataFolders = ({ folder }: Store): string[] => [sessionsOf(folder), tasksOf(folder)];
 
-    trashHosts: () => stores,
-
-    async stores() {
-      const reports: StoreReport[] = [];
-      for (const store of stores) {
-        if (await exists(store)) reports.push({ path: store, notes: [] });
-      }
-      return reports;
+export const lmStudio = defineAgent<SessionIn>({
+  id: 'lmstudio-mcp',
+  name: 'LM Studio',
+  store: {
+    folders(env) {
+      // A plugin's manifest passes `${NAME}` on unexpanded when the person has not set it.
+      const isPlaceholder = env.variables.LMSTUDIO_MCP_HOME?.includes('${');
+      const configured = isPlaceholder ? undefined : pathFromVariable(env, 'LMSTUDIO_MCP_HOME');
+      return [configured ?? path.join(env.home, '.lmstudio-mcp')];
     },
-
-    list: (scan) => listEach(stores, scan, listStore),
-    usage: (sessions) => usageOf(setup.env, sessions),
-    footprints: footprintsOf,
-    messages: (source) => messagesOf(source, tasksIn),
-    sideMessages: (source) => sideMessagesOf(source, tasksIn),
-
-    resumption: async ({ sessionId }) => ({
+    folderOf: (location) => path.resolve(location, '..', '..'),
+    sessionPlaces: ({ folder }) => [sessionsOf(folder)],
+    boundary: dataFolders,
+    watched: dataFolders,
+  },
+  list,
+  footprints,
+  signsOfUse,
+  traces,
+  messages,
+  sideMessages,
+  leftovers,
+  can: () => ({
+    resume: ({ sessionId }) => ({
       advice: `Ask an agent that has the lmstudio-mcp server to call session_send with the session_id ${sessionId}.`,
     }),
-
-    strays: async () =>
-      (await Promise.all(stores.map((store) => straysIn(setup.env, store)))).flat(),
-    residue: (purged) => residueOf(setup.env, purged),
-  };
-}
+  }),
+});

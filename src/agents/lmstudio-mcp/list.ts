@@ -1,9 +1,8 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import type { Scan, StoredSession } from '../../core/agent';
-import { messageOf } from '../../system/errors';
 import { filesIn } from '../../system/files';
 import { parseObject, textAt, timeAt } from '../../system/json';
+import type { SessionIn, Store } from '../kit/description';
+import type { Scan } from '../kit/scan';
 import { headOf, salvage } from './head';
 import { SESSION_ID, sessionsOf } from './places';
 import { tasksBySession } from './tasks';
@@ -15,34 +14,29 @@ interface Facts {
   empty?: boolean;
 }
 
-export async function listStore(store: string, scan: Scan): Promise<StoredSession[]> {
+export async function list(store: Store, scan: Scan): Promise<SessionIn[]> {
   const sessions = await sessionsIn(store, scan);
   if (!sessions.some(({ empty }) => empty)) return sessions;
   // A task that failed has added no turn, and alone holds its prompt.
-  const tasks = await tasksBySession(store).catch(() => undefined);
+  const tasks = await tasksBySession(store.folder).catch(() => undefined);
   for (const session of sessions) session.empty &&= tasks?.has(session.sessionId) === false;
   return sessions;
 }
 
-async function sessionsIn(store: string, scan: Scan): Promise<StoredSession[]> {
-  const files = (await filesIn(sessionsOf(store))).filter((file) => file.endsWith('.json'));
-  return files.flatMap((file) => {
-    const stats = fs.lstatSync(file, { throwIfNoEntry: false });
-    if (!stats) return [];
-    let facts: Facts = {};
-    try {
-      facts = scan.remember(file, stats, () => factsOf(file));
-    } catch (error) {
-      scan.warn(`${file} cannot be read: ${messageOf(error)}`);
-    }
+async function sessionsIn(store: Store, scan: Scan): Promise<SessionIn[]> {
+  const sessions: SessionIn[] = [];
+  for (const location of await filesIn(sessionsOf(store.folder))) {
+    const scanned = location.endsWith('.json') && (await scan.file(location, factsOf));
+    if (!scanned) continue;
+    const { id, title, empty, updatedAt = scanned.modifiedAt } = scanned.facts ?? {};
     // The server goes by the id inside. A damaged file has only its name.
-    const sessionId = [facts.id, path.basename(file, '.json')].find(
-      (id) => id && SESSION_ID.test(id),
-    );
-    if (!sessionId) return [];
-    const { title, empty, updatedAt = stats.mtimeMs } = facts;
-    return { sessionId, title, cwd: null, updatedAt, bytes: stats.size, location: file, empty };
-  });
+    const ids = [id, path.basename(location, '.json')];
+    const sessionId = ids.find((each) => each && SESSION_ID.test(each));
+    if (!sessionId) continue;
+    const { bytes } = scanned;
+    sessions.push({ sessionId, title, cwd: null, updatedAt, bytes, location, empty, store });
+  }
+  return sessions;
 }
 
 function factsOf(file: string): Facts {

@@ -1,22 +1,22 @@
-import type { Message, Source } from '../../core/conversation';
+import type { Message, Source } from '../../model/message';
 import { listAt, textAt, timeAt, valueAt } from '../../system/json';
 import type { Sieve } from '../../system/sift';
-import { decodedText } from '../messages';
+import type { SessionIn, Store } from '../kit/description';
+import { decodedText } from '../kit/messages';
+import { oncePerStore } from '../kit/stores';
 import { headOf, salvage } from './head';
-import { stemOf, storeOf, TASK_ID } from './places';
-import type { TasksBySession } from './tasks';
+import { stemOf, TASK_ID } from './places';
+import { tasksBySession } from './tasks';
 
 /** A session is one JSON document, so it is parsed whole, up to this size. */
 const LARGEST_RECORD = 64 * 1024 * 1024;
 
-type TaskFinder = (store: string) => Promise<TasksBySession>;
+const tasksIn = oncePerStore(({ folder }: Store) => tasksBySession(folder));
 
-export async function* messagesOf(source: Source, tasksIn: TaskFinder): AsyncGenerator<Message> {
+export async function* messages(source: Source<SessionIn>): AsyncGenerator<Message> {
   const file = source.locate(source.location);
   // Leftovers in the trash have only their tasks.
-  yield* file === undefined
-    ? taskMessages(source, tasksIn)
-    : turnsOf(readRecord(file, source.sieve));
+  yield* file === undefined ? taskMessages(source) : turnsOf(readRecord(file, source.sieve));
 }
 
 function* turnsOf(session: unknown): Generator<Message> {
@@ -32,18 +32,15 @@ function* turnsOf(session: unknown): Generator<Message> {
 }
 
 /** Only a task keeps the model's reasoning, and a prompt that got no answer. */
-export async function* sideMessagesOf(
-  source: Source,
-  tasksIn: TaskFinder,
-): AsyncGenerator<Message> {
-  if (source.locate(source.location) !== undefined) yield* taskMessages(source, tasksIn);
+export async function* sideMessages(source: Source<SessionIn>): AsyncGenerator<Message> {
+  if (source.locate(source.location) !== undefined) yield* taskMessages(source);
 }
 
-async function* taskMessages(source: Source, tasksIn: TaskFinder): AsyncGenerator<Message> {
-  const paths =
-    source.trashed?.parts.map(({ path }) => path) ??
-    (await tasksIn(storeOf(source))).get(source.sessionId)?.flatMap(({ files }) => files) ??
-    [];
+async function* taskMessages(source: Source<SessionIn>): AsyncGenerator<Message> {
+  const { sessionId, live, trashed } = source;
+  const paths = live
+    ? ((await tasksIn(live.store)).get(sessionId) ?? []).flatMap(({ files }) => files)
+    : trashed.ownFiles;
   // A task's id starts with its time.
   const records = paths.filter((path) => TASK_ID.test(stemOf(path)) && path.endsWith('.json'));
   for (const file of records.sort().flatMap((path) => source.locate(path) ?? [])) {

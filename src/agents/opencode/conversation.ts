@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { TrashedSession } from '../../core/agent';
+import type { TrashedSession } from '../../model/session';
 import { namesIn } from '../../system/files';
 import { listAt, textAt, timeAt, valueAt } from '../../system/json';
 import type { Sieve } from '../../system/sift';
@@ -43,23 +43,19 @@ export async function* partsInFiles(
   }
 }
 
-export function databasesIn({ parts }: TrashedSession): string[] {
-  return parts.filter(({ kind }) => kind === 'rows').map((part) => part.path);
-}
-
-export function infoFilesOf({ parts }: TrashedSession): string[] {
-  return parts.map((part) => part.path).filter(isInfoFile);
+export function infoFilesOf({ ownFiles }: TrashedSession): string[] {
+  return ownFiles.filter(isInfoFile);
 }
 
 /** The parts of a trashed session and its subagents, from every copy. */
 export async function* partsInTrash(session: TrashedSession): AsyncGenerator<MessagePart> {
-  for (const database of databasesIn(session)) {
+  for (const database of session.databases) {
     const roles = new Map<unknown, string | undefined>();
-    for await (const { row } of session.savedRows(database, 'message'))
+    for await (const row of session.savedRows(database, 'message'))
       roles.set(row.id, textAt(dataOf(row.data), 'role'));
-    for await (const { row } of session.savedRows(database, 'part'))
+    for await (const row of session.savedRows(database, 'part'))
       yield { role: roles.get(row.message_id), part: dataOf(row.data) };
-    for await (const { row } of session.savedRows(database, 'session_message'))
+    for await (const row of session.savedRows(database, 'session_message'))
       yield {
         role: textAt(row, 'type'),
         part: { type: 'text', text: textAt(dataOf(row.data), 'text') },

@@ -1,7 +1,7 @@
-import type { Scan } from '../../core/agent';
 import { textAt, timeAt } from '../../system/json';
 import { Database } from '../../system/sqlite/database';
-import { unknownSessionTables } from '../../system/sqlite/unknown-tables';
+import { lookForOtherSessionTables } from '../../system/sqlite/session-tables';
+import type { Scan } from '../kit/scan';
 import { planName } from './places';
 import { lineageOf, type Copy } from './session';
 import { sizeFinder } from './sizes';
@@ -19,7 +19,7 @@ const COLUMNS = [
   'time_archived',
 ];
 
-export function listDatabase(file: string, scan: Scan): Copy[] {
+export async function listDatabase(file: string, scan: Scan): Promise<Copy[]> {
   using database = Database.open(file);
   if (!database || database.tables().length === 0) return [];
   if (!database.has('session', 'id')) throw new Error('it has no table of sessions');
@@ -27,7 +27,8 @@ export function listDatabase(file: string, scan: Scan): Copy[] {
   const rows = database.all(listingQuery(database));
   // A later release may keep conversations in a table of its own.
   const trustsEmpty =
-    rows.some(({ empty }) => empty) && unknownSessionTables(file, KNOWN_TABLES).length === 0;
+    rows.some(({ empty }) => empty) &&
+    (await lookForOtherSessionTables(file, KNOWN_TABLES)).is === 'no';
   return rows
     .map((row) => ({
       row,

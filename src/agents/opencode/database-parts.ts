@@ -5,13 +5,13 @@ import { dataOf, headingOf, partsOfWholeMessage, type MessagePart } from './mess
 
 export type DatabaseReader = (
   file: string,
-  ids: readonly string[],
+  sessionId: string,
   sieve?: Sieve,
 ) => Generator<MessagePart>;
 
 const BYTES = 'CAST(data AS BLOB) AS data';
 
-/** Builds a function that streams some sessions' parts in order, reaching them through indexes. */
+/** Builds a function that streams a session's parts in order, reaching them through indexes. */
 export function databaseReader(): DatabaseReader {
   const layoutOf = memoize((file: string) => {
     using database = Database.open(file);
@@ -23,16 +23,15 @@ export function databaseReader(): DatabaseReader {
       wholeOrder: database?.has('session_message', 'seq') ? 'seq' : 'rowid',
     };
   });
-  return function* (file, ids, sieve) {
+  return function* (file, id, sieve) {
     const { split, whole, wholeOrder } = layoutOf(file);
     using database = Database.open(file);
     if (!database) return;
-    for (const id of ids) {
-      const endedAt = split ? yield* splitMessages(database, id, sieve) : undefined;
-      const sql = `SELECT type, ${BYTES} FROM session_message WHERE session_id = ? ORDER BY ${wholeOrder}`;
-      for (const { type, data } of whole ? database.rows(sql, id) : [])
-        yield* partsOfWholeMessage(type, dataOf(data, sieve), endedAt);
-    }
+
+    const endedAt = split ? yield* splitMessages(database, id, sieve) : undefined;
+    const sql = `SELECT type, ${BYTES} FROM session_message WHERE session_id = ? ORDER BY ${wholeOrder}`;
+    for (const { type, data } of whole ? database.rows(sql, id) : [])
+      yield* partsOfWholeMessage(type, dataOf(data, sieve), endedAt);
   };
 }
 

@@ -1,57 +1,55 @@
 import path from 'node:path';
-import type { Footprint } from '../../core/agent';
-import type { Part } from '../../core/parts/schema';
-import { descendantFinder } from '../../core/subagents';
+import type { Part } from '../../model/part';
 import { groupBy, sum, unique } from '../../system/collections';
 import { filesIn, readJson } from '../../system/files';
 import { listAt } from '../../system/json';
-import { Database } from '../../system/sqlite/database';
+import { Database, IN_LIST } from '../../system/sqlite/database';
+import type { Batch, FootprintFinder } from '../kit/description';
+import { familyFinder, ownFile, sharedFile } from '../kit/footprints';
 import { sideFileFinder } from './json-layouts';
 import { idsByDatabase, type OpenCodeSession } from './session';
-import { AMONG, selectorsFor } from './tables';
+import { selectorsFor } from './tables';
 import { outputsBySession } from './tool-output';
 
-export async function footprintsOf(
-  targets: readonly OpenCodeSession[],
-  live: readonly OpenCodeSession[],
-): Promise<Footprint[]> {
-  const footprints = new Map<OpenCodeSession, Footprint>();
-  for (const [store, own] of groupBy(targets, (target) => target.store)) {
-    const descendantsOf = descendantFinder(live.filter((session) => session.store === store));
-    const members = unique(own.flatMap((target) => [target, ...descendantsOf(target)]));
-    const sideFilesOf = await sideFileFinder(store);
-    const outputs = await outputsBySession(store, members);
-    const todos = countTodos(members);
-    const plans = groupBy(await filesIn(path.join(store.folder, 'plans')), (file) =>
-      path.basename(file),
-    );
+export async function footprints(
+  batch: Batch<OpenCodeSession>,
+): Promise<FootprintFinder<OpenCodeSession>> {
+  const { store, targets, areGone } = batch;
+  const familyOf = familyFinder(batch);
+  const members = unique(targets.flatMap(familyOf));
+  const [sideFilesOf, outputs] = [
+    await sideFileFinder(store),
+    await outputsBySession(store, members),
+  ];
+  const todos = countTodos(members);
+  const plans = groupBy(await filesIn(path.join(store.folder, 'plans')), (file) =>
+    path.basename(file),
+  );
 
-    for (const target of own) {
-      const family = [target, ...descendantsOf(target)];
-      const ids = family.map(({ sessionId }) => sessionId);
-      const files: string[] = [];
-      for (const { sessionId, infoFiles, plan = '' } of family)
-        files.push(...infoFiles, ...(await sideFilesOf(sessionId)), ...(plans.get(plan) ?? []));
-      const rows = unique(family.flatMap(({ databases }) => databases)).map((file): Part => ({
-        kind: 'rows',
-        path: file,
-        tables: selectorsFor(ids),
-        essential: true,
-      }));
-      const owned = files.map((file): Part => ({ kind: 'owned', path: file }));
-      const blobs = unique(ids.flatMap((id) => [...(outputs.get(id) ?? [])])).map((file): Part => ({
-        kind: 'blob',
-        path: file,
-      }));
-      const isInDatabase = target.databases.length > 0;
-      footprints.set(target, {
-        parts: [...(isInDatabase ? [...rows, ...owned] : [...owned, ...rows]), ...blobs],
-        subagents: ids.slice(1),
-        todos: isInDatabase ? sum(ids.map((id) => todos.get(id) ?? 0)) : await todosIn(files),
-      });
-    }
-  }
-  return targets.map((target) => footprints.get(target) as Footprint);
+  return async (session) => {
+    const family = familyOf(session);
+    const ids = family.map(({ sessionId }) => sessionId);
+    const files: string[] = [];
+    for (const { sessionId, infoFiles, plan = '' } of family)
+      files.push(...infoFiles, ...(await sideFilesOf(sessionId)), ...(plans.get(plan) ?? []));
+    const rows = unique(family.flatMap(({ databases }) => databases)).map((file): Part => ({
+      kind: 'rows',
+      path: file,
+      tables: selectorsFor(ids),
+      essential: true,
+    }));
+    const isInDatabase = session.databases.length > 0;
+    const own = isInDatabase ? [...rows, ...files.map(ownFile)] : [...files.map(ownFile), ...rows];
+    const shared = unique(ids.flatMap((id) => [...(outputs.get(id) ?? [])])).map(sharedFile);
+    // The rows of a gone session are leftovers, although they stand where its conversation did.
+    const main = areGone ? undefined : own.shift();
+    return {
+      main,
+      parts: [...own, ...shared],
+      subagents: ids.slice(1),
+      todos: isInDatabase ? sum(ids.map((id) => todos.get(id) ?? 0)) : await todosIn(files),
+    };
+  };
 }
 
 function countTodos(sessions: readonly OpenCodeSession[]): Map<string, number> {
@@ -59,7 +57,7 @@ function countTodos(sessions: readonly OpenCodeSession[]): Map<string, number> {
   for (const [file, ids] of idsByDatabase(sessions)) {
     using database = Database.open(file);
     if (!database?.has('todo', 'session_id')) continue;
-    const sql = `SELECT session_id AS id, count(*) AS todos FROM todo WHERE session_id ${AMONG} GROUP BY 1`;
+    const sql = `SELECT session_id AS id, count(*) AS todos FROM todo WHERE session_id ${IN_LIST} GROUP BY 1`;
     for (const { id, todos } of database.rows(sql, ids)) counts.set(String(id), Number(todos));
   }
   return counts;

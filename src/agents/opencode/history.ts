@@ -1,13 +1,13 @@
-import type { Survivors } from '../../core/agent';
 import { groupBy } from '../../system/collections';
 import { listAt, parseJson, textAt } from '../../system/json';
 import { readRecords } from '../../system/lines';
 import { Database } from '../../system/sqlite/database';
-import { attributePrompts } from '../prompts';
+import type { Purge } from '../kit/description';
+import { claimPrompts } from '../kit/trace-rules';
 import { partsInFiles, partsInTrash, promptIn } from './conversation';
 import type { MessagePart } from './message-rows';
-import { databasesOf, historyOf, type Places } from './places';
-import type { Purged } from './purged';
+import { databasesOf } from './places';
+import type { PurgedFamily } from './purged';
 import type { OpenCodeSession } from './session';
 
 interface Entry {
@@ -18,20 +18,19 @@ interface Entry {
 }
 
 /** The prompt history names no sessions, so an entry goes only if no surviving session typed it. */
-export async function addHistory(
-  places: Places,
-  sessions: readonly Purged[],
-  survivors: Survivors<OpenCodeSession>,
+export async function historyLines(
+  history: string,
+  sessions: readonly PurgedFamily[],
+  purge: Purge<OpenCodeSession>,
 ): Promise<void> {
-  const history = historyOf(places);
   const entries = await readEntries(history);
-  const typedBy = ({ prompts }: Purged): Entry[] =>
+  const typedBy = ({ prompts }: PurgedFamily): Entry[] =>
     entries.filter(({ sent, isShell }) => !isShell && prompts.has(sent));
   const candidates = new Set(sessions.flatMap(typedBy));
   const wanted = new Set([...candidates].map(({ sent }) => sent));
   const surviving = new Set<string>();
   if (wanted.size > 0) {
-    for await (const part of survivingParts(places, survivors)) {
+    for await (const part of survivingParts(purge)) {
       const prompt = promptIn(part);
       if (prompt && wanted.has(prompt)) surviving.add(prompt);
     }
@@ -43,16 +42,10 @@ export async function addHistory(
 
   for (const session of sessions) {
     const typed = typedBy(session).map(({ input }) => input);
-    const { own, shared } = attributePrompts(typed, new Set(spared));
-    if (own.length > 0)
-      session.parts.push({ kind: 'lines', path: history, where: { '#input': own } });
-    if (shared) {
-      const why = 'Another session typed one of its prompts too, so that one was kept.';
-      session.remaining.push({ path: history, why });
-    } else if (entries.some((entry) => !candidates.has(entry) && mayBelongTo(session, entry))) {
-      const why = 'A command that was typed there may be one of its own.';
-      session.remaining.push({ path: history, why });
-    }
+    const own = claimPrompts(session, history, typed, new Set(spared));
+    if (own.length > 0) session.remove({ kind: 'lines', path: history, where: { '#input': own } });
+    if (entries.some((entry) => !candidates.has(entry) && mayBelongTo(session, entry)))
+      session.leave(history, 'A command that was typed there may be one of its own.');
   }
 }
 
@@ -72,18 +65,15 @@ async function readEntries(history: string): Promise<Entry[]> {
 }
 
 /** A shell command is stored as a tool call, and a slash command's arguments inside its template. */
-function mayBelongTo({ prompts, calls }: Purged, { sent, isShell }: Entry): boolean {
+function mayBelongTo({ prompts, calls }: PurgedFamily, { sent, isShell }: Entry): boolean {
   const text = isShell ? sent : /^\/\S+\s+([^]+)/.exec(sent)?.[1];
   if (!text) return false;
   const inputs = calls.map(({ input }) => input);
   return [...(isShell ? [] : prompts), ...inputs].some((each) => each.includes(text));
 }
 
-async function* survivingParts(
-  places: Places,
-  survivors: Survivors<OpenCodeSession>,
-): AsyncGenerator<MessagePart> {
-  for (const store of places.stores)
+async function* survivingParts(survivors: Purge<OpenCodeSession>): AsyncGenerator<MessagePart> {
+  for (const store of survivors.stores)
     for (const file of await databasesOf(store)) yield* promptsInDatabase(file);
   for (const { databases, location } of survivors.live)
     if (databases.length === 0) yield* partsInFiles(location);

@@ -1,86 +1,93 @@
+import fs from 'node:fs/promises';
 import path from 'node:path';
-import type { Agent, AgentSetup, StoreReport } from '../../core/agent';
-import { unique } from '../../system/collections';
-import { exists } from '../../system/files';
-import { databaseNotes } from '../../system/sqlite/unknown-tables';
-import { footprintsOf } from './footprint';
+import type { Postponement, Removal } from '../../model/agent';
+import { unlessMissing } from '../../system/errors';
+import { defineAgent } from '../kit/define';
+import type { Store } from '../kit/description';
+import { databaseNotes, reportOf, versionNotes } from '../kit/notes';
+import { signsOfUse } from './activity';
+import { footprints } from './footprint';
 import { infoFolders } from './json-layouts';
-import { listStore } from './list';
-import { AGENT_ID, AGENT_NAME, databasesOf, findPlaces, rootsOf, type Store } from './places';
-import { reader } from './reader';
-import { residueOf } from './residue';
-import { resumptionOf } from './resumption';
+import { leftovers } from './leftovers';
+import { list } from './list';
+import {
+  AGENT_NAME,
+  boundary,
+  databasesOf,
+  historyOf,
+  openStore,
+  storeOf,
+  xdgFolder,
+} from './places';
+import { findOpenCode } from './processes';
+import { messages, sideMessages } from './reader';
+import { resume } from './resumption';
 import type { OpenCodeSession } from './session';
-import { straysOf } from './strays';
 import { KNOWN_TABLES } from './tables';
 import { outputsInUse } from './tool-output';
-import { unsettledCheck } from './unsettled';
-import { usageOf } from './usage';
+import { traces } from './traces';
 
-const NEWER_RELEASE = /^(?:1\.(?:[2-9]\d|\d{3,})|[2-9]|\d{2,})\./;
+/** Up to 1.19. */
+const TESTED_RELEASES = /^(?!(?:1\.(?:[2-9]\d|\d{3,})|[2-9]|\d{2,})\.)/;
+/** Clearing a larger database would lock a running OpenCode out for longer than it waits. */
+const LARGEST_CLEARED_IN_USE = 256 * 1024 * 1024;
 
-export function opencode(setup: AgentSetup): Agent<OpenCodeSession> {
-  const { env } = setup;
-  const places = findPlaces(setup);
-  return {
-    id: AGENT_ID,
-    name: AGENT_NAME,
-    roots: () => [...places.stores.flatMap(rootsOf), places.state],
-
-    trashHosts: () => places.stores.map(({ folder }) => folder),
-
-    async stores(sessions) {
-      const reports: StoreReport[] = [];
-      for (const store of places.stores) {
-        const databases = await databasesOf(store).catch((): string[] => []);
-        if (databases.length === 0 && !(await exists(store.folder))) continue;
-        const notes = databases.flatMap((file) => databaseNotes(file, KNOWN_TABLES));
-        reports.push({ path: store.folder, notes: [...notes, ...newerReleases(store, sessions)] });
-      }
-      return reports;
+export const opencode = defineAgent<OpenCodeSession>({
+  id: 'opencode',
+  name: AGENT_NAME,
+  store: {
+    folders: (env) => [xdgFolder(env, 'XDG_DATA_HOME', 'share')],
+    folderOf: storeOf,
+    open: openStore,
+    sessionPlaces: ({ folder, chosenDatabase }) => [folder, ...[chosenDatabase ?? []].flat()],
+    boundary,
+    watched: async (store) => [
+      store.folder,
+      ...(await infoFolders(store).catch(() => [])),
+      ...(store.chosenDatabase ? [path.dirname(store.chosenDatabase)] : []),
+    ],
+    async report(store, sessions) {
+      const databases = await databasesOf(store).catch((): string[] => []);
+      const notes = await Promise.all(databases.map((file) => databaseNotes(file, KNOWN_TABLES)));
+      const versions = sessions.map(({ version }) => version);
+      return reportOf(store, ...notes, versionNotes(versions, TESTED_RELEASES));
     },
-
-    async watched() {
-      const folders: string[] = [];
-      for (const store of places.stores) {
-        folders.push(store.folder, ...(await infoFolders(store).catch(() => [])));
-        if (store.chosenDatabase) folders.push(path.dirname(store.chosenDatabase));
-      }
-      return unique(folders);
-    },
-
-    async list(scan) {
-      const lists: OpenCodeSession[][] = [];
-      for (const store of places.stores) lists.push(await listStore(store, scan));
-      return lists.flat();
-    },
-
-    usage: (sessions) => usageOf(env, sessions),
-    footprints: footprintsOf,
-    ...reader(),
-    resumption: (session) => resumptionOf(env, session),
-
-    renaming: async ({ sessionId, databases }, title) =>
-      databases.map((file) => ({
+  },
+  list,
+  footprints,
+  signsOfUse,
+  traces,
+  messages,
+  sideMessages,
+  leftovers,
+  can: (stores) => ({
+    resume,
+    rename: ({ sessionId: id, databases }, title) =>
+      databases.map((path) => ({
         kind: 'update',
-        path: file,
+        path,
         table: 'session',
         set: { title },
-        where: { id: sessionId },
+        where: { id },
       })),
+    shareFiles: (files, live) => outputsInUse(stores, files, live),
+    postpone: (removal) => postpone(stores[0], removal),
+  }),
+});
 
-    strays: () => straysOf(env, places),
-    residue: (purged, survivors) => residueOf(places, purged, survivors),
-    unsettled: unsettledCheck(env),
-    blobsInUse: (blobs, live) => outputsInUse(places, blobs, live),
+async function postpone(
+  store: Store,
+  { path, isSlow }: Removal,
+): Promise<Postponement | undefined> {
+  if (path === historyOf(store.env)) {
+    const hasTerminal = (await findOpenCode(store)).some(({ role }) => role === 'terminal');
+    const reason = 'a running OpenCode may write its prompt history back from memory';
+    return hasTerminal ? { reason } : undefined;
+  }
+  const size = isSlow ? ((await unlessMissing(fs.stat(path)))?.size ?? 0) : 0;
+  if (size <= LARGEST_CLEARED_IN_USE || (await findOpenCode(store)).length === 0) return undefined;
+  return {
+    reason: 'a database this large is cleared once OpenCode has quit',
+    leaveUntouched: true,
   };
-}
-
-function newerReleases(store: Store, sessions: readonly OpenCodeSession[]): string[] {
-  return unique(sessions.flatMap((session) => (session.store === store && session.version) || []))
-    .filter((version) => NEWER_RELEASE.test(version))
-    .map(
-      (version) =>
-        `Version ${version} is newer than any that was tested, and may keep data that is not known.`,
-    );
 }

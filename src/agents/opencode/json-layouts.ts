@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Scan } from '../../core/agent';
 import { groupBy } from '../../system/collections';
 import { unlessMissingSync } from '../../system/errors';
 import { entriesOf, filesIn, foldersIn, namesIn } from '../../system/files';
 import { textAt, timeAt } from '../../system/json';
 import type { Sieve } from '../../system/sift';
+import type { Scan } from '../kit/scan';
 import { dataOf } from './message-rows';
-import { planName, type Store } from './places';
+import { planName, type OpenCodeStore } from './places';
 import { lineageOf, type Copy } from './session';
 
 // Before the database, sessions were files. In the later layout, below `storage/`:
@@ -18,13 +18,13 @@ import { lineageOf, type Copy } from './session';
 const INFO_FILE = /^ses_\w+\.json$/;
 const LARGEST_READ = 4 * 1024 * 1024;
 
-async function earlierRoots({ folder }: Store): Promise<string[]> {
+async function earlierRoots({ folder }: OpenCodeStore): Promise<string[]> {
   const projects = await foldersIn(path.join(folder, 'project'));
   return projects.map((project) => path.join(project, 'storage', 'session'));
 }
 
 /** The folders that hold sessions' main files. */
-export async function infoFolders(store: Store): Promise<string[]> {
+export async function infoFolders(store: OpenCodeStore): Promise<string[]> {
   return [
     ...(await foldersIn(path.join(store.folder, 'storage', 'session'))),
     ...(await earlierRoots(store)).map((root) => path.join(root, 'info')),
@@ -76,10 +76,8 @@ export function readRecord(file: string, largest: number, sieve?: Sieve): unknow
   });
 }
 
-export function readInfoFile(file: string, scan: Scan): Copy | undefined {
-  const stats = fs.lstatSync(file, { throwIfNoEntry: false });
-  if (!stats) return undefined;
-  const facts = scan.remember(file, stats, () => {
+export async function readInfoFile(file: string, scan: Scan): Promise<Copy | undefined> {
+  const scanned = await scan.file(file, () => {
     const info = readRecord(file, LARGEST_READ);
     const folder = messageFolderOf(file);
     const names = unlessMissingSync(() => fs.readdirSync(folder)) ?? [];
@@ -91,18 +89,21 @@ export function readInfoFile(file: string, scan: Scan): Copy | undefined {
     return {
       title: textAt(info, 'title'),
       cwd: textAt(info, 'directory') ?? textAt(reply, 'path', 'cwd') ?? null,
-      updatedAt: timeAt(info, 'time', 'updated') ?? stats.mtimeMs,
+      updatedAt: timeAt(info, 'time', 'updated'),
       lineage: lineageOf(timeAt(prompt, 'time', 'created'), parentId),
       parentId,
       version: textAt(info, 'version'),
       plan: planName(timeAt(info, 'time', 'created'), textAt(info, 'slug')),
     };
   });
-  return { ...facts, sessionId: idOf(file), bytes: stats.size, location: file, labels: ['legacy'] };
+  if (!scanned) return undefined;
+  const { facts, bytes, modifiedAt } = scanned;
+  const session = { sessionId: idOf(file), title: undefined, cwd: null, bytes, location: file };
+  return { ...session, ...facts, updatedAt: facts?.updatedAt ?? modifiedAt, labels: ['legacy'] };
 }
 
 /** The files and folders named after each session: its messages, diff, todos and share, and plugins' own. */
-export async function sideFilesById(store: Store): Promise<Map<string, string[]>> {
+export async function sideFilesById(store: OpenCodeStore): Promise<Map<string, string[]>> {
   const storage = path.join(store.folder, 'storage');
   const sharedParts = path.join(storage, 'part');
   const named: string[] = [];
@@ -117,7 +118,9 @@ export async function sideFilesById(store: Store): Promise<Map<string, string[]>
 }
 
 /** Builds a function that finds a session's side files, and the folders of its messages' parts. */
-export async function sideFileFinder(store: Store): Promise<(id: string) => Promise<string[]>> {
+export async function sideFileFinder(
+  store: OpenCodeStore,
+): Promise<(id: string) => Promise<string[]>> {
   const storage = path.join(store.folder, 'storage');
   const [sharedParts, messages] = [path.join(storage, 'part'), path.join(storage, 'message')];
   const byId = await sideFilesById(store);

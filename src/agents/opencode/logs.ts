@@ -1,11 +1,7 @@
-import path from 'node:path';
-import { lineDigest } from '../../core/parts/log';
 import { groupBy, unique } from '../../system/collections';
-import { filesIn } from '../../system/files';
 import { parseJson } from '../../system/json';
-import { readChunks, splitLines } from '../../system/lines';
-import type { Store } from './places';
-import type { Purged } from './purged';
+import { lineDigest, readChunks, splitLines } from '../../system/lines';
+import type { PurgedFamily } from './purged';
 
 const SESSION_ID = /ses_[0-9A-Za-z]{26}/g;
 /** Every process writes to one log, and marks its lines with an id of its own. */
@@ -14,29 +10,24 @@ const RUN = /^timestamp=(\S+) level=(\w+) run=(\w+) /;
 const PATTERN = / pattern=("(?:[^"\\]|\\.)*"|\S+)/;
 
 /** `relativesOf` gives the ids of the surviving forks and sources of a session. */
-export async function addLogs(
-  store: Store,
-  sessions: readonly Purged[],
-  relativesOf: (session: Purged) => string[],
+export async function logLines(
+  log: string,
+  sessions: readonly PurgedFamily[],
+  relativesOf: (session: PurgedFamily) => string[],
 ): Promise<void> {
   const owners = new Map(sessions.flatMap((each) => each.ids.map((id) => [id, each])));
-  for (const log of await filesIn(path.join(store.folder, 'log'))) {
-    const runs = await sessionsByRun(log);
-    const mentioned = new Set([...runs.values()].flatMap((ids) => [...ids]));
-    const { claims, doubtful } = await attribute(log, runs, owners);
-    const digests = groupBy(claims, ({ owner }) => owner);
-    for (const session of sessions) {
-      const holding = session.ids.filter((id) => mentioned.has(id));
-      const own = digests.get(session)?.map(({ digest }) => digest);
-      if (holding.length > 0) session.parts.push({ kind: 'log', path: log, holding, digests: own });
-      if (doubtful.has(session)) {
-        const why = 'Lines that name no session may hold its commands or errors.';
-        session.remaining.push({ path: log, why });
-      } else if (relativesOf(session).some((id) => mentioned.has(id))) {
-        const why = 'The lines of its fork or source may hold its title or commands.';
-        session.remaining.push({ path: log, why });
-      }
-    }
+  const runs = await sessionsByRun(log);
+  const mentioned = new Set([...runs.values()].flatMap((ids) => [...ids]));
+  const { claims, doubtful } = await attribute(log, runs, owners);
+  const digests = groupBy(claims, ({ owner }) => owner);
+  for (const session of sessions) {
+    const holding = session.ids.filter((id) => mentioned.has(id));
+    const own = digests.get(session)?.map(({ digest }) => digest);
+    if (holding.length > 0) session.remove({ kind: 'log', path: log, holding, digests: own });
+    if (doubtful.has(session))
+      session.leave(log, 'Lines that name no session may hold its commands or errors.');
+    else if (relativesOf(session).some((id) => mentioned.has(id)))
+      session.leave(log, 'The lines of its fork or source may hold its title or commands.');
   }
 }
 
@@ -62,15 +53,15 @@ async function sessionsByRun(log: string): Promise<Map<string, Set<string>>> {
 async function attribute(
   log: string,
   runs: ReadonlyMap<string, Set<string>>,
-  owners: ReadonlyMap<string, Purged>,
-): Promise<{ claims: { owner: Purged; digest: string }[]; doubtful: Set<Purged> }> {
+  owners: ReadonlyMap<string, PurgedFamily>,
+): Promise<{ claims: { owner: PurgedFamily; digest: string }[]; doubtful: Set<PurgedFamily> }> {
   const served = new Map(
     [...runs].map(([run, ids]) => {
       const purged = unique([...ids].flatMap((id) => owners.get(id) ?? []));
       return [run, { purged, alone: [...ids].every((id) => owners.has(id)) }];
     }),
   );
-  const claims: { owner: Purged; digest: string }[] = [];
+  const claims: { owner: PurgedFamily; digest: string }[] = [];
   const doubtful = new Set(served.get('')?.purged);
   if (![...served.values()].some(({ purged }) => purged.length > 0)) return { claims, doubtful };
   for await (const lines of linesOf(log)) {
@@ -95,7 +86,7 @@ async function attribute(
 }
 
 /** The inputs of the calls that the session itself was making. A fork's earlier ones are copies. */
-function callsAt({ calls, infos }: Purged, time: number): string[] {
+function callsAt({ calls, infos }: PurgedFamily, time: number): string[] {
   if (!infos.some(({ createdAt = Infinity }) => createdAt <= time)) return [];
   return calls.filter(({ start, end }) => start <= time && time <= end).map(({ input }) => input);
 }

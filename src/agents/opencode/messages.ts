@@ -1,6 +1,6 @@
-import type { Message } from '../../core/conversation';
+import type { Message } from '../../model/message';
 import { listAt, textAt, valueAt } from '../../system/json';
-import { decodedText, plainText } from '../messages';
+import { decodedText, plainText } from '../kit/messages';
 import type { MessagePart } from './message-rows';
 
 /** A part in any of OpenCode's formats. Steps, patches and snapshots say nothing. */

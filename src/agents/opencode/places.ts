@@ -1,54 +1,51 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { AgentSetup } from '../../core/agent';
 import { uniqueBy } from '../../system/collections';
-import { pathFromVariable, type Environment } from '../../system/environment';
+import { pathFromVariable, type Environment, type Machine } from '../../system/environment';
 import { exists, namesIn } from '../../system/files';
 import { isBelow, realPathOrSame } from '../../system/paths';
+import type { Store } from '../kit/description';
 
-export const AGENT_ID = 'opencode';
 export const AGENT_NAME = 'OpenCode';
 const MAIN_DATABASE = 'opencode.db';
 const CHANNEL_DATABASE = /^opencode-[\w.-]+\.db$/;
 
 /** A folder like `~/.local/share/opencode`. */
-export interface Store {
-  folder: string;
+export interface OpenCodeStore extends Store {
   /** What `OPENCODE_DB` names. */
   chosenDatabase?: string;
 }
 
-export interface Places {
-  stores: Store[];
-  state: string;
+/** OpenCode follows the XDG layout on every system, macOS and Windows included. */
+export function xdgFolder(env: Machine, variable: string, usual: string): string {
+  return path.join(
+    pathFromVariable(env, variable) ?? path.join(env.home, '.local', usual),
+    'opencode',
+  );
 }
 
-/** OpenCode follows the XDG layout on every system, macOS and Windows included. */
-export function findPlaces({ env, extraRoots }: AgentSetup): Places {
-  const below = (variable: string, usual: string): string =>
-    path.join(pathFromVariable(env, variable) ?? path.join(env.home, '.local', usual), 'opencode');
-  const folder = below('XDG_DATA_HOME', 'share');
-  const chosen = env.variables.OPENCODE_DB;
-  const chosenDatabase = chosen && chosen !== ':memory:' ? path.resolve(folder, chosen) : undefined;
-  const others = extraRoots(AGENT_ID).map((extra): Store => ({ folder: extra }));
-  return {
-    stores: uniqueBy([{ folder, chosenDatabase }, ...others], (each) =>
-      realPathOrSame(each.folder),
-    ),
-    state: below('XDG_STATE_HOME', 'state'),
-  };
+export function openStore(store: Store): OpenCodeStore {
+  const chosen = store.origin === 'main' && store.env.variables.OPENCODE_DB;
+  if (!chosen || chosen === ':memory:') return store;
+  return { ...store, chosenDatabase: path.resolve(store.folder, chosen) };
+}
+
+/** The store of a database, or of a session's main file in either JSON layout. */
+export function storeOf(location: string): string {
+  const inLayout = /^(.*?)[\\/](?:project[\\/][^\\/]+[\\/])?storage[\\/]session[\\/]/;
+  return inLayout.exec(location)?.[1] ?? path.dirname(location);
 }
 
 export function usualFolder({ home }: Environment): string {
   return path.join(home, '.local', 'share', 'opencode');
 }
 
-export function mainDatabaseOf({ folder }: Pick<Store, 'folder'>): string {
+export function mainDatabaseOf({ folder }: Pick<OpenCodeStore, 'folder'>): string {
   return path.join(folder, MAIN_DATABASE);
 }
 
 /** A database that lives elsewhere is a root by itself, since its folder may hold anything. */
-export function rootsOf({ folder, chosenDatabase }: Store): string[] {
+export function boundary({ folder, chosenDatabase, env }: OpenCodeStore): string[] {
   const isLink = (file: string): boolean => {
     try {
       return fs.lstatSync(file).isSymbolicLink();
@@ -57,11 +54,12 @@ export function rootsOf({ folder, chosenDatabase }: Store): string[] {
     }
   };
   const databases = [mainDatabaseOf({ folder }), ...(chosenDatabase ? [chosenDatabase] : [])];
-  return [folder, ...databases.filter((file) => !isBelow(folder, file) || isLink(file))];
+  const elsewhere = databases.filter((file) => !isBelow(folder, file) || isLink(file));
+  return [folder, ...elsewhere, path.dirname(historyOf(env))];
 }
 
 /** The databases that exist: the chosen one, the main one, then other release channels'. */
-export async function databasesOf({ folder, chosenDatabase }: Store): Promise<string[]> {
+export async function databasesOf({ folder, chosenDatabase }: OpenCodeStore): Promise<string[]> {
   const names = await namesIn(folder);
   const files = [
     ...names.filter((name) => name === MAIN_DATABASE),
@@ -71,14 +69,8 @@ export async function databasesOf({ folder, chosenDatabase }: Store): Promise<st
   return uniqueBy(files, realPathOrSame);
 }
 
-export function storeAt({ stores }: Places, location: string): Store | undefined {
-  return stores.find(
-    ({ folder, chosenDatabase }) => location === chosenDatabase || isBelow(folder, location),
-  );
-}
-
-export function historyOf({ state }: Places): string {
-  return path.join(state, 'prompt-history.jsonl');
+export function historyOf(env: Machine): string {
+  return path.join(xdgFolder(env, 'XDG_STATE_HOME', 'state'), 'prompt-history.jsonl');
 }
 
 /** Plans are named after their session's time of creation and slug. */

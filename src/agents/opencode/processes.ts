@@ -1,5 +1,7 @@
-import type { Machine } from '../../system/environment';
-import { findPrograms, type Located } from '../../system/processes';
+import type { ProgramInFolder } from '../../system/processes/snapshot';
+import type { Store } from '../kit/description';
+import { findProcesses } from '../kit/programs';
+import { AGENT_NAME } from './places';
 
 const NAME = /^\.?opencode(?:-cli)?(?:\.exe)?$/i;
 const PROGRAM = /(?:^|[\\/"])\.?opencode(?:-cli)?(?:\.exe)?"?(?: +|$)/i;
@@ -8,13 +10,14 @@ const SERVERS = ['serve', 'web', 'acp'];
 const ERRANDS =
   /^(?:agent|auth|completion|db|debug|export|import|mcp|models|plugin|providers|session|stats|uninstall|upgrade)$/;
 
-export interface OpenCodeProcess extends Located {
+export interface OpenCodeProcess extends ProgramInFolder {
   /** A server takes sessions of any project. Only the terminal interface has a prompt history. */
   role: 'terminal' | 'run' | 'server';
 }
 
-export async function findOpenCode(machine: Machine): Promise<OpenCodeProcess[]> {
-  return (await findPrograms(machine, PROGRAM)).flatMap((program): OpenCodeProcess[] => {
+export async function findOpenCode(store: Store): Promise<OpenCodeProcess[]> {
+  const found = await findProcesses(store, { name: AGENT_NAME, commandLine: PROGRAM });
+  return found.flatMap((program): OpenCodeProcess[] => {
     const { name, commandLine } = program;
     const { index = 0, 0: matched = '' } = PROGRAM.exec(commandLine) ?? {};
     // Another program may have been given a folder of that name.

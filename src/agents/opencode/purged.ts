@@ -1,18 +1,16 @@
-import type { Residue, TrashedSession } from '../../core/agent';
+import type { TrashedSession } from '../../model/session';
+import { messageOf } from '../../system/errors';
 import { readJson } from '../../system/files';
 import { textAt, timeAt } from '../../system/json';
-import {
-  databasesIn,
-  infoFilesOf,
-  partsInTrash,
-  promptIn,
-  toolCallIn,
-  type ToolCall,
-} from './conversation';
+import type { Purged } from '../kit/description';
+import { readSaved } from '../kit/trace-rules';
+import { infoFilesOf, partsInTrash, promptIn, toolCallIn, type ToolCall } from './conversation';
+import { idOf } from './json-layouts';
 import { planName } from './places';
 
 /** A session's own record, from a row or a file. */
 interface Info {
+  sessionId?: string;
   createdAt?: number;
   parentId?: string;
   projectId?: string;
@@ -20,26 +18,37 @@ interface Info {
   shareUrl?: string;
 }
 
-/** A session that is being purged: what its payload says, and the residue found so far. */
-export interface Purged extends Residue {
-  session: TrashedSession;
-  /** Its own and its subagents'. */
-  ids: string[];
+/** A session that is being purged, with what its payload says of it and of its subagents. */
+export interface PurgedFamily extends Purged {
   infos: Info[];
   prompts: Set<string>;
   /** Includes those that a fork copied from its source. */
   calls: ToolCall[];
 }
 
-export function startPurged(session: TrashedSession): Purged {
-  const ids = [session.sessionId, ...session.subagents];
-  return { session, ids, infos: [], prompts: new Set(), calls: [], parts: [], remaining: [] };
+export async function readPayload(session: Purged, onFailurePlace: string): Promise<PurgedFamily> {
+  const family: PurgedFamily = { ...session, infos: [], prompts: new Set(), calls: [] };
+  try {
+    family.infos = await savedInfos(session);
+    for await (const part of partsInTrash(session)) {
+      const [prompt, call] = [promptIn(part), toolCallIn(part)];
+      if (prompt) family.prompts.add(prompt);
+      if (call) family.calls.push(call);
+    }
+  } catch (error) {
+    // With a damaged payload, what its ids find can still go.
+    const why = `Its saved rows could not be read to search here: ${messageOf(error)}`;
+    session.leave(onFailurePlace, why);
+  }
+  return family;
 }
 
-export async function readPayload({ session, infos, prompts, calls }: Purged): Promise<void> {
-  for (const database of databasesIn(session)) {
-    for await (const { row } of session.savedRows(database, 'session')) {
+export async function savedInfos(session: TrashedSession): Promise<Info[]> {
+  const infos: Info[] = [];
+  for (const database of session.databases) {
+    for await (const row of session.savedRows(database, 'session')) {
       infos.push({
+        sessionId: textAt(row, 'id'),
         createdAt: timeAt(row, 'time_created'),
         parentId: textAt(row, 'parent_id'),
         projectId: textAt(row, 'project_id'),
@@ -49,10 +58,10 @@ export async function readPayload({ session, infos, prompts, calls }: Purged): P
     }
   }
   for (const file of infoFilesOf(session)) {
-    const saved = session.locate(file);
-    const info = saved && (await readJson(saved));
+    const info = await readSaved(session.locate(file), readJson);
     const createdAt = timeAt(info, 'time', 'created');
     infos.push({
+      sessionId: idOf(file),
       createdAt,
       parentId: textAt(info, 'parentID'),
       projectId: textAt(info, 'projectID'),
@@ -60,9 +69,5 @@ export async function readPayload({ session, infos, prompts, calls }: Purged): P
       shareUrl: textAt(info, 'share', 'url'),
     });
   }
-  for await (const part of partsInTrash(session)) {
-    const [prompt, call] = [promptIn(part), toolCallIn(part)];
-    if (prompt) prompts.add(prompt);
-    if (call) calls.push(call);
-  }
+  return infos;
 }

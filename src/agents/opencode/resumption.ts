@@ -1,13 +1,11 @@
 import path from 'node:path';
-import type { Resumption } from '../../core/conversation';
-import type { Environment } from '../../system/environment';
+import type { Resumption } from '../../model/message';
 import { AGENT_NAME, databasesOf, mainDatabaseOf, usualFolder } from './places';
 import type { OpenCodeSession } from './session';
 
-export async function resumptionOf(
-  env: Environment,
-  { sessionId, store, newestDatabase }: OpenCodeSession,
-): Promise<Resumption> {
+export async function resume(session: OpenCodeSession): Promise<Resumption> {
+  const { sessionId, store, newestDatabase } = session;
+  const { env } = store;
   const onlyFiles = `It exists only in the JSON files of an older ${AGENT_NAME}.`;
   if (!newestDatabase && (await databasesOf(store)).length > 0)
     return { advice: `${onlyFiles} A release with a database does not read them.` };

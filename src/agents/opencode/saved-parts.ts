@@ -1,5 +1,5 @@
-import type { TrashedSession } from '../../core/agent';
-import type { Cells } from '../../core/parts/rows/cells';
+import type { TrashedSession } from '../../model/session';
+import type { JsonObject } from '../../system/json';
 import type { Sieve } from '../../system/sift';
 import {
   dataOf,
@@ -9,7 +9,7 @@ import {
   type MessagePart,
 } from './message-rows';
 
-type Rows = (table: string) => AsyncIterable<Cells>;
+type Rows = (table: string) => AsyncIterable<JsonObject>;
 
 /** Sorts after the id of any part. */
 const CLOSING = '~';
@@ -23,7 +23,7 @@ export async function* savedParts(
 ): AsyncGenerator<MessagePart> {
   const wanted = new Set<unknown>(ids);
   const rows: Rows = async function* (table) {
-    for await (const { row } of session.savedRows(database, table))
+    for await (const row of session.savedRows(database, table))
       if (wanted.has(row.session_id)) yield row;
   };
   const messages = new Map<unknown, Heading & { key: string }>();

@@ -1,6 +1,6 @@
-import type { StoredSession } from '../../core/agent';
+import type { StoredSession } from '../../model/session';
 import { groupBy } from '../../system/collections';
-import type { Store } from './places';
+import type { OpenCodeStore } from './places';
 
 /** What one database or JSON file says of a session. */
 export interface Copy extends StoredSession {
@@ -13,7 +13,7 @@ export interface Copy extends StoredSession {
 
 /** OpenCode's migrations copy and never remove, so one session can stand in several places. */
 export interface OpenCodeSession extends Copy {
-  store: Store;
+  store: OpenCodeStore;
   databases: string[];
   /** The one whose copy changed last. */
   newestDatabase?: string;

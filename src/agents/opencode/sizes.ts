@@ -1,7 +1,6 @@
-import type { Stats } from 'node:fs';
-import type { Scan } from '../../core/agent';
 import { sum } from '../../system/collections';
 import type { Database } from '../../system/sqlite/database';
+import type { Scan } from '../kit/scan';
 import { SESSION_COLUMNS, sessionIndexes } from './tables';
 
 const MEASURED_TABLES = ['message', 'part', 'session_message', 'event'] as const;
@@ -40,7 +39,7 @@ export function sizeFinder(
     return Math.round(sum(sizes));
   };
   return (sessionId, updatedAt, events) => {
-    const version = { size: events, mtimeMs: updatedAt, ctimeMs: 0 } as Stats;
+    const version = { size: events, mtimeMs: updatedAt, ctimeMs: 0 };
     try {
       return scan.remember(`${database.file}#${sessionId}`, version, () =>
         measure(sessionId, events),

@@ -1,4 +1,4 @@
-import type { RowSelector } from '../../core/parts/schema';
+import type { RowSelector } from '../../model/part';
 import type { Database } from '../../system/sqlite/database';
 
 /** Each table of sessions' rows with the column that names the session, parents first. */
@@ -19,7 +19,6 @@ export const SESSION_COLUMNS = {
 export type SessionTable = keyof typeof SESSION_COLUMNS;
 
 export const KNOWN_TABLES = Object.keys(SESSION_COLUMNS);
-export const AMONG = 'IN (SELECT value FROM json_each(?))';
 
 export function selectorsFor(ids: string[]): RowSelector[] {
   return Object.entries(SESSION_COLUMNS).map(([table, column]) => ({

@@ -1,12 +1,13 @@
 import path from 'node:path';
 import { filesIn } from '../../system/files';
 import { readChunks } from '../../system/lines';
-import { Database } from '../../system/sqlite/database';
+import { Database, IN_LIST } from '../../system/sqlite/database';
+import { sharedFile } from '../kit/footprints';
 import { partsInFiles, type ToolCall } from './conversation';
-import { databasesOf, type Places, type Store } from './places';
-import type { Purged } from './purged';
+import { databasesOf, type OpenCodeStore } from './places';
+import type { PurgedFamily } from './purged';
 import { idsByDatabase, type OpenCodeSession } from './session';
-import { AMONG, SESSION_COLUMNS } from './tables';
+import { SESSION_COLUMNS } from './tables';
 
 const OUTPUT_NAME = /tool_[0-9A-Za-z]+/g;
 /** Inside a tool's own output these quotes would be escaped, so a mere mention does not match. */
@@ -14,11 +15,11 @@ const OUTPUT_FIELD = /"outputPaths?":(?:"(?:[^"\\]|\\.)*"|\[[^\]]*\])/g;
 /** An id keeps only this many milliseconds of its time of creation. */
 const ID_PERIOD_MS = 2 ** 36;
 
-export function outputFiles({ folder }: Store): Promise<string[]> {
+export function outputFiles({ folder }: OpenCodeStore): Promise<string[]> {
   return filesIn(path.join(folder, 'tool-output'));
 }
 
-export async function outputsByName(store: Store): Promise<Map<string, string>> {
+export async function outputsByName(store: OpenCodeStore): Promise<Map<string, string>> {
   return new Map((await outputFiles(store)).map((file) => [path.basename(file), file]));
 }
 
@@ -28,7 +29,7 @@ export function namesSavedBy(json: string): string[] {
 
 /** The files in which each of these sessions' tool calls saved their output. */
 export async function outputsBySession(
-  store: Store,
+  store: OpenCodeStore,
   sessions: readonly OpenCodeSession[],
 ): Promise<Map<string, Set<string>>> {
   const found = new Map<string, Set<string>>();
@@ -44,7 +45,7 @@ export async function outputsBySession(
     for (const table of ['part', 'session_message', 'event'] as const) {
       const column = SESSION_COLUMNS[table];
       if (!database?.has(table, column, 'data')) continue;
-      const sql = `SELECT ${column} AS id, data FROM ${table} WHERE ${column} ${AMONG} AND instr(data, '"outputPath')`;
+      const sql = `SELECT ${column} AS id, data FROM ${table} WHERE ${column} ${IN_LIST} AND instr(data, '"outputPath')`;
       for (const { id, data } of database.rows(sql, ids)) add(String(id), String(data));
     }
   }
@@ -57,14 +58,14 @@ export async function outputsBySession(
 
 /** Any mention counts. It asks the databases themselves, so one that cannot be read spares all. */
 export async function outputsInUse(
-  places: Places,
+  stores: readonly OpenCodeStore[],
   blobs: readonly string[],
   live: readonly OpenCodeSession[],
 ): Promise<Set<string>> {
   const mentioned = new Set<string>();
   const add = (text: string): void =>
     text.match(OUTPUT_NAME)?.forEach((name) => mentioned.add(name));
-  for (const store of places.stores) {
+  for (const store of stores) {
     for (const file of await databasesOf(store)) {
       using database = Database.open(file);
       for (const table of ['part', 'session_message']) {
@@ -85,22 +86,21 @@ export async function outputsInUse(
  * The shell tool can save one output twice and record only the second file. A file made during one
  * of the session's calls is its own if it repeats such an output; otherwise it can only be named.
  */
-export async function addUnnamedOutput(store: Store, sessions: readonly Purged[]): Promise<void> {
+export async function unnamedOutput(
+  store: OpenCodeStore,
+  sessions: readonly PurgedFamily[],
+): Promise<void> {
   const files = (await outputFiles(store)).map((file) => ({ file, time: timeInName(file) }));
-  for (const { session, calls, parts, remaining } of sessions) {
-    const named = session.parts.filter(({ kind }) => kind === 'blob').map((part) => part.path);
+  for (const session of sessions) {
+    const { calls, sharedFiles: named } = session;
     for (const { file, time } of files) {
       const during = calls.filter((call) => isDuring(time, call));
       if (during.length === 0 || named.includes(file)) continue;
       const twins = named.filter((twin) => during.some((call) => isDuring(timeInName(twin), call)));
       let isCopy = false;
       for (const twin of twins) isCopy ||= await beginsWith(session.locate(twin) ?? twin, file);
-      if (isCopy) parts.push({ kind: 'blob', path: file });
-      else
-        remaining.push({
-          path: file,
-          why: 'Tool output that was saved while one of its tools ran.',
-        });
+      if (isCopy) session.remove(sharedFile(file));
+      else session.leave(file, 'Tool output that was saved while one of its tools ran.');
     }
   }
 }

@@ -1,6 +1,6 @@
 import { sha256 } from '../../system/files';
 import { listAt, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
-import { LONGEST_TITLE } from '../prompts';
+import { LONGEST_TITLE } from '../kit/scan';
 import { changesIn } from './changes';
 
 /** Nearly all of a log is changes to responses, which need not be parsed. */

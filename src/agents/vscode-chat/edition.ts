@@ -1,27 +1,21 @@
 import path from 'node:path';
 import { entryAt, readJson } from '../../system/files';
 import { isObject, listAt, textAt, valueAt } from '../../system/json';
-import type { RunningProgram } from '../../system/processes';
+import type { Store } from '../kit/description';
 import { globalOf } from './places';
 
-const CLOCK_SLACK_MS = 5000;
 /** VS Code itself takes over a lock of this age. */
 const STALE_LOCK_MS = 10 * 60_000;
 const CODE_SERVER = /^(?:\S*node\S* +(?:-\S+ +)*)?\S*code-server(?:[\\/](?:lib|out|bin)\b| |$)/;
 
-export type Programs = () => Promise<RunningProgram[]>;
-
 /** Whether a `vscode.lock` (`{pid}`) or a `code.lock` (a bare pid) is held, or may be. */
-export async function isHeld(lock: string, programs: Programs, now: Date): Promise<boolean> {
+export async function isHeld({ env, processes }: Store, lock: string): Promise<boolean> {
   const stats = await entryAt(lock);
   if (!stats) return false;
   const content = await readJson(lock);
   const pid = valueAt(content, 'pid') ?? content;
-  if (typeof pid !== 'number') return now.getTime() - stats.mtimeMs < STALE_LOCK_MS;
-  // A process younger than the lock has only inherited the pid.
-  return (await programs()).some(
-    (program) => program.pid === pid && program.startedAt < stats.mtimeMs + CLOCK_SLACK_MS,
-  );
+  if (typeof pid !== 'number') return env.now().getTime() - stats.mtimeMs < STALE_LOCK_MS;
+  return (await processes.find(pid, stats.mtimeMs)).is !== 'no';
 }
 
 /** Whether a command line is one of the editor that keeps its state in this `User` folder. */

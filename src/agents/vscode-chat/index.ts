@@ -1,112 +1,93 @@
 import path from 'node:path';
-import type { Agent, AgentSetup, StoreReport } from '../../core/agent';
-import { memoize, unique } from '../../system/collections';
+import type { StoreReport } from '../../model/result';
+import { unique } from '../../system/collections';
+import { windowsFolder } from '../../system/editor-windows';
 import { exists } from '../../system/files';
-import { databaseNotes } from '../../system/sqlite/unknown-tables';
 import { countOf } from '../../system/text';
-import { listEach } from '../list-each';
-import { SESSION_STORE_TABLES } from '../session-store';
-import { windowsFolder } from '../../windows/announcements';
-import { footprintsOf } from './footprint';
-import { chatFolders, listChats, UNINDEXED, type Chat } from './list';
-import { messagesOf, sideMessagesOf } from './messages';
-import { observe, type WhyOpen } from './openness';
+import { defineAgent } from '../kit/define';
+import type { Store } from '../kit/description';
+import { databaseNotes, reportOf } from '../kit/notes';
+import { SESSION_STORE_TABLES } from '../kit/session-store';
+import { signsOfUse } from './activity';
+import { footprints } from './footprint';
+import { leftovers } from './leftovers';
+import { chatFolders, list, UNINDEXED, type Chat } from './list';
+import { messages, sideMessages } from './messages';
+import { whyOpen } from './openness';
 import {
-  AGENT_ID,
-  AGENT_NAME,
+  asUserFolder,
+  chatFolderOf,
   editorWindows,
-  EMPTY_WINDOW_CHATS,
   globalOf,
-  possibleUserFolders,
+  scopeOfFile,
+  sessionStoreOf,
   userFolders,
+  userOf,
   withoutHostSuffix,
   workspacesOf,
 } from './places';
-import { residueOf } from './residue';
 import { callingChat } from './resource';
-import { resumptionOf } from './resumption';
-import { sessionStoreOf } from './session-store';
-import { readSideFiles } from './side-files';
+import { resume } from './resumption';
 import { isStateFile } from './state';
-import { straysOf } from './strays';
-import { usageOf } from './usage';
+import { traces } from './traces';
 
 const NEWEST_FORMAT = 3;
-const OBSERVATION_MS = 1000;
 
-export function vscodeChat(setup: AgentSetup): Agent<Chat> {
-  const { env } = setup;
-  // A cleanup lists the chats, then asks about every part. Those questions share one look.
-  let recent: { whyOpen: WhyOpen; at: number } | undefined;
-  const sideFilesOf = memoize(readSideFiles);
-
-  return {
-    id: AGENT_ID,
-    name: AGENT_NAME,
-
-    roots: () =>
-      unique(possibleUserFolders(setup)).flatMap((user) => [workspacesOf(user), globalOf(user)]),
-
-    trashHosts: () => userFolders(setup),
-
-    stores: async (chats) => userFolders(setup).map((user) => reportOn(user, chats)),
-
-    async watched() {
-      const folders: string[] = [];
-      for (const user of userFolders(setup)) {
-        folders.push(workspacesOf(user));
-        for (const folder of await chatFolders(user).catch(() => [])) {
-          if (await exists(folder).catch(() => false)) folders.push(folder);
-        }
-      }
-      // An open workspace gets its folder of chats only with the first one.
-      for (const { userFolder, workspaceFolder } of await editorWindows(env).catch(() => [])) {
-        folders.push(
-          workspaceFolder
-            ? path.join(withoutHostSuffix(workspaceFolder), 'chatSessions')
-            : path.join(globalOf(userFolder), EMPTY_WINDOW_CHATS),
-        );
-      }
-      return folders.length > 0 ? [...folders, windowsFolder(env)] : [];
+export const vscodeChat = defineAgent<Chat>({
+  id: 'vscode-chat',
+  name: 'VS Code Chat',
+  store: {
+    folders: userFolders,
+    folderOf: (chat) => userOf(scopeOfFile(chat)),
+    open(store) {
+      if (store.origin !== 'configured') return store;
+      return { ...store, folder: asUserFolder(store.folder) };
     },
-
-    async list(scan) {
-      recent = undefined;
-      const users = userFolders(setup);
-      const windows = users.length > 0 ? await editorWindows(env).catch(() => []) : [];
-      return listEach(users, scan, (user) => listChats(env, user, windows, scan));
+    sessionPlaces: ({ folder }) => [folder, workspacesOf(folder), globalOf(folder)],
+    boundary: ({ folder }) => [workspacesOf(folder), globalOf(folder)],
+    watched,
+    report,
+  },
+  list,
+  footprints,
+  signsOfUse,
+  traces,
+  messages,
+  sideMessages,
+  leftovers,
+  can: ([main]) => ({
+    resume,
+    identifyCaller: callingChat,
+    async postpone(removal) {
+      const why = isStateFile(removal.path) && (await whyOpen(main, path.dirname(removal.path)));
+      return why
+        ? { reason: `${why}, and would write the records back`, leaveUntouched: true }
+        : undefined;
     },
+  }),
+});
 
-    usage: (chats) => usageOf(env, chats, observe(env)),
-    callerSessionId: async (caller) => callingChat(caller),
-    footprints: (targets) => footprintsOf(env, targets, observe(env)),
-    messages: messagesOf,
-    sideMessages: (source) => sideMessagesOf(source, sideFilesOf),
-    resumption: async (chat) => resumptionOf(env, chat),
-    strays: () => straysOf(env, userFolders(setup), observe(env)),
-    residue: (purged, survivors) => residueOf(purged, survivors, observe(env)),
-
-    async unsettled(part) {
-      if (!isStateFile(part.path)) return undefined;
-      if (!recent || performance.now() - recent.at > OBSERVATION_MS) {
-        recent = { whyOpen: observe(env), at: performance.now() };
-      }
-      const why = await recent.whyOpen(path.dirname(part.path));
-      if (!why) return undefined;
-      return { reason: `${why}, and would write the records back`, leaveUntouched: true };
-    },
-  };
+async function watched({ folder: user, env }: Store): Promise<string[]> {
+  if (!(await exists(user))) return [];
+  const folders = [workspacesOf(user), windowsFolder(env)];
+  for (const folder of await chatFolders(user).catch(() => [])) {
+    if (await exists(folder).catch(() => false)) folders.push(folder);
+  }
+  // An open workspace gets its folder of chats only with the first one.
+  for (const { userFolder, workspaceFolder } of await editorWindows(env).catch(() => [])) {
+    folders.push(
+      chatFolderOf(workspaceFolder ? withoutHostSuffix(workspaceFolder) : globalOf(userFolder)),
+    );
+  }
+  return folders;
 }
 
-function reportOn(user: string, chats: readonly Chat[]): StoreReport {
-  const own = chats.filter((chat) => chat.user === user);
-  const notes = unique(own.flatMap(({ version }) => version ?? []))
+async function report(store: Store, chats: readonly Chat[]): Promise<StoreReport[]> {
+  const notes = unique(chats.flatMap(({ version }) => version ?? []))
     .filter((version) => version > NEWEST_FORMAT)
     .map((version) => `Chat format ${version} is newer than any that was tested.`);
-  const unindexed = own.filter(({ labels }) => labels?.includes(UNINDEXED)).length;
+  const unindexed = chats.filter(({ isUnindexed }) => isUnindexed).length;
   if (unindexed > 0) notes.push(`${countOf(unindexed, 'chat')} on disk, but ${UNINDEXED}.`);
-  return {
-    path: user,
-    notes: [...notes, ...databaseNotes(sessionStoreOf(user), SESSION_STORE_TABLES)],
-  };
+  const tables = await databaseNotes(sessionStoreOf(store.folder), SESSION_STORE_TABLES);
+  return reportOf(store, notes, tables);
 }

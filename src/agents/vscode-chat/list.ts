@@ -1,20 +1,19 @@
 import type { Stats } from 'node:fs';
 import path from 'node:path';
 import pMap from 'p-map';
-import type { Scan, StoredSession } from '../../core/agent';
 import { groupBy, sum, unique } from '../../system/collections';
-import type { Machine } from '../../system/environment';
-import { messageOf } from '../../system/errors';
 import { entryAt, FILE_CONCURRENCY, filesIn, foldersIn } from '../../system/files';
-import { readFacts, type ChatFacts } from './chat-file';
+import type { SessionIn, Store } from '../kit/description';
+import type { Scan } from '../kit/scan';
+import { readFacts } from './chat-file';
 import {
+  editorWindows,
   EMPTY_WINDOW_CHATS,
   folderKey,
   globalOf,
   scopeKeyOf,
   scopeOf,
   workspacesOf,
-  type EditorWindow,
 } from './places';
 import { indexEntries, stateOf } from './state';
 import { pathOfUri, workspaceUri } from './workspace';
@@ -25,11 +24,11 @@ const CHAT_NAME = /^(.+)\.jsonl?$/;
 const LARGE_FILE = 2 * 1024 * 1024;
 
 /** A change of workspace copies a chat and keeps the original, so one chat has all files of its id. */
-export interface Chat extends StoredSession {
-  user: string;
+export interface Chat extends SessionIn {
   /** Newest first, and in each folder the log before the `.json` that it replaces. */
   files: string[];
   version?: number;
+  isUnindexed?: boolean;
 }
 
 interface Folder {
@@ -54,12 +53,9 @@ export async function chatFolders(user: string): Promise<string[]> {
   ];
 }
 
-export async function listChats(
-  env: Machine,
-  user: string,
-  windows: readonly EditorWindow[],
-  scan: Scan,
-): Promise<Chat[]> {
+export async function list(store: Store, scan: Scan): Promise<Chat[]> {
+  const { env, folder: user } = store;
+  const windows = await editorWindows(env).catch(() => []);
   const projects = new Map(
     windows.filter(({ project }) => project).map((each) => [scopeKeyOf(each), each.project]),
   );
@@ -80,22 +76,18 @@ export async function listChats(
   };
   const found = await pMap(
     await chatFolders(user),
-    (folder) =>
-      inFolder(folder).catch((error: unknown) => {
-        scan.warn(`${folder} cannot be read: ${messageOf(error)}`);
-        return [];
-      }),
+    async (folder) => (await scan.attempt(folder, () => inFolder(folder))) ?? [],
     { concurrency: FILE_CONCURRENCY },
   );
 
   const chats = [...groupBy(found.flat(), ({ sessionId }) => sessionId).values()].map(inOrder);
   const isLarge = ([main]: ChatFile[]): boolean => (main?.stats.size ?? 0) > LARGE_FILE;
-  const read = (files: ChatFile[]): Promise<Chat> => readChat(user, files, scan);
+  const read = (files: ChatFile[]): Promise<Chat[]> => readChat(store, files, scan);
   const small = chats.filter((files) => !isLarge(files));
   return [
     ...(await pMap(small, read, { concurrency: FILE_CONCURRENCY })),
     ...(await pMap(chats.filter(isLarge), read, { concurrency: 1 })),
-  ];
+  ].flat();
 }
 
 function inOrder(files: readonly ChatFile[]): ChatFile[] {
@@ -106,18 +98,15 @@ function inOrder(files: readonly ChatFile[]): ChatFile[] {
   return copies.sort((one, other) => timeOf(other) - timeOf(one)).flat();
 }
 
-async function readChat(user: string, files: ChatFile[], scan: Scan): Promise<Chat> {
+async function readChat(store: Store, files: ChatFile[], scan: Scan): Promise<Chat[]> {
   const { sessionId, file, stats } = files[0] as ChatFile;
-  const facts = await scan
-    .rememberAsync(file, stats, () => readFacts(file))
-    .catch((error: unknown): ChatFacts => {
-      scan.warn(`${file} cannot be read: ${messageOf(error)}`);
-      return { empty: false };
-    });
+  const scanned = await scan.file(file, readFacts);
+  if (!scanned) return [];
+  const { facts = { empty: false } } = scanned;
   const folders = unique(files.map(({ folder }) => folder));
   const projects = unique(folders.flatMap(({ cwd }) => cwd ?? []));
   const unindexed = folders.every(({ indexed }) => indexed && !indexed.has(sessionId));
-  return {
+  const chat = {
     sessionId,
     title: facts.title,
     cwd: projects[0] ?? null,
@@ -132,10 +121,12 @@ async function readChat(user: string, files: ChatFile[], scan: Scan): Promise<Ch
       ...(facts.empty ? ['empty'] : unindexed ? [UNINDEXED] : []),
       ...(folders.length > 1 ? [`in ${folders.length} workspaces`] : []),
     ],
-    user,
+    store,
     files: files.map((each) => each.file),
     version: facts.version,
+    isUnindexed: unindexed && !facts.empty,
   };
+  return [chat];
 }
 
 async function readIndex(scope: string, scan: Scan): Promise<Set<string> | undefined> {
@@ -143,12 +134,6 @@ async function readIndex(scope: string, scan: Scan): Promise<Set<string> | undef
   const stats = await entryAt(file);
   if (!stats?.isFile()) return undefined;
   const wal = await entryAt(`${file}-wal`);
-  try {
-    return new Set(
-      scan.remember(file, wal?.size ? wal : stats, () => [...indexEntries(file).keys()]),
-    );
-  } catch (error) {
-    scan.warn(`${file} cannot be read: ${messageOf(error)}`);
-    return undefined;
-  }
+  const read = (): string[] => [...indexEntries(file).keys()];
+  return scan.attempt(file, () => new Set(scan.remember(file, wal?.size ? wal : stats, read)));
 }

@@ -1,28 +1,29 @@
-import type { Message, Source } from '../../core/conversation';
+import type { Message, Source } from '../../model/message';
 import { timeAt, type JsonObject } from '../../system/json';
 import { siftText, type Sieve } from '../../system/sift';
-import { outputIn } from '../messages';
+import type { Store } from '../kit/description';
+import { outputIn } from '../kit/messages';
+import { oncePerStore } from '../kit/stores';
 import { promptOf } from './chat-file';
 import type { Chat } from './list';
 import { isChatFile } from './places';
 import { readRequests } from './replay';
 import { responseTo } from './response';
-import { isToolOutput, type SideFiles } from './side-files';
+import { isToolOutput, readSideFiles } from './side-files';
 
-export async function* messagesOf(source: Source): AsyncGenerator<Message> {
+const sideFilesOf = oncePerStore(({ folder }: Store) => readSideFiles(folder));
+
+export async function* messages(source: Source): AsyncGenerator<Message> {
   const { location, sieve } = source;
   for (const request of await requestsIn(source.locate(location), sieve)) yield* turnOf(request);
 }
 
 /** The turns that only an older copy has, and long tool output. Copilot's transcript only repeats the chat. */
-export async function* sideMessagesOf(
-  source: Source<Chat>,
-  sideFilesOf: (user: string) => Promise<SideFiles>,
-): AsyncGenerator<Message> {
+export async function* sideMessages(source: Source<Chat>): AsyncGenerator<Message> {
   const { sessionId, location, sieve, live, trashed } = source;
   const paths = live
-    ? [...live.files, ...(await sideFilesOf(live.user)).of(sessionId)]
-    : trashed.parts.map((part) => part.path);
+    ? [...live.files, ...(await sideFilesOf(live.store)).of(sessionId)]
+    : trashed.ownFiles;
   const copies = paths.filter((file) => isChatFile(file) && file !== location);
   const known = new Set<unknown>();
   for (const file of copies.length > 0 ? [location, ...copies] : []) {

@@ -1,12 +1,14 @@
+import fs from 'node:fs';
 import path from 'node:path';
-import { memoize } from '../../system/collections';
-import type { Environment } from '../../system/environment';
+import { memoize, once } from '../../system/collections';
+import type { Machine } from '../../system/environment';
 import { messageOf } from '../../system/errors';
 import { exists, foldersIn } from '../../system/files';
 import { realPathOrSame } from '../../system/paths';
-import { processTable } from '../../system/processes';
+import { flockHolders } from '../../system/processes/flocks';
+import { holdersOfFiles } from '../../system/processes/open-files';
+import type { Store } from '../kit/description';
 import { isHeld, recordedAsOpen, servesUser } from './edition';
-import { openByLsof, openStateFiles } from './open-files';
 import {
   editorWindows,
   folderKey,
@@ -16,26 +18,25 @@ import {
   withoutHostSuffix,
   workspacesOf,
 } from './places';
-import { stateOf } from './state';
+import { isStateFile, stateOf } from './state';
 import { workspaceUri } from './workspace';
 
-/** Why a scope counts as open, or `undefined` if it is closed. */
-export type WhyOpen = (scope: string) => Promise<string | undefined>;
+type WhyOpen = (scope: string) => Promise<string | undefined>;
 
 /** An empty window's own storage folder is named after the time at which it opened. */
 const EMPTY_WINDOW = /^(?:\d{13}|ext-dev|empty-window)$/;
 
-function once<T>(compute: () => T): () => T {
-  const known = memoize<undefined, T>(compute);
-  return () => known(undefined);
+/** Why a scope, in any store, counts as open. `undefined` if it is closed. */
+export function whyOpen(store: Store, scope: string): Promise<string | undefined> {
+  return store.processes.remember(observe, () => observe(store))(scope);
 }
 
 /** One look at the machine: each sign is read when first needed, and only once. */
-export function observe(env: Environment): WhyOpen {
+function observe(store: Store): WhyOpen {
+  const { env, processes } = store;
   const windows = once(() => editorWindows(env));
-  const programs = once(() => processTable(env).all());
   const openFiles = once(() =>
-    env.platform === 'linux' ? openStateFiles() : new Map<string, number>(),
+    env.platform === 'linux' ? holdersOfFiles(isStateFile) : new Map<string, number>(),
   );
   const holderOf = (scope: string): number | undefined =>
     openFiles().get(realPathOrSame(stateOf(scope)));
@@ -46,23 +47,23 @@ export function observe(env: Environment): WhyOpen {
   );
 
   const locked = memoize(async (user: string) => {
-    const all = await workspaces(user);
-    const held = await Promise.all(
-      all.map((folder) => isHeld(path.join(folder, 'vscode.lock'), programs, env.now())),
-    );
-    return new Set(all.filter((_, index) => held[index]).map(withoutHostSuffix));
+    const held = new Set<string>();
+    for (const folder of await workspaces(user))
+      if (await isHeld(store, path.join(folder, 'vscode.lock')))
+        held.add(withoutHostSuffix(folder));
+    return held;
   });
 
   const isRunning = memoize(
     async (user: string) =>
       (await windows()).some(({ userFolder }) => folderKey(userFolder) === folderKey(user)) ||
-      (await isHeld(path.join(path.dirname(user), 'code.lock'), programs, env.now())) ||
+      (await isHeld(store, path.join(path.dirname(user), 'code.lock'))) ||
       (await locked(user)).size > 0 ||
       holderOf(globalOf(user)) !== undefined ||
-      (await programs()).some(({ commandLine }) => servesUser(commandLine, user)),
+      (await processes.all()).some(({ commandLine }) => servesUser(commandLine, user)),
   );
 
-  const whyOpen: WhyOpen = async (scope) => {
+  const reasonFor: WhyOpen = async (scope) => {
     const [user, name] = [userOf(scope), path.basename(scope)];
     if (scope === globalOf(user) || EMPTY_WINDOW.test(name)) {
       return (await isRunning(user)) ? 'VS Code is running' : undefined;
@@ -89,8 +90,17 @@ export function observe(env: Environment): WhyOpen {
   };
 
   return memoize((scope) =>
-    whyOpen(scope).catch(
+    reasonFor(scope).catch(
       (error: unknown) => `it cannot be told whether its workspace is open (${messageOf(error)})`,
     ),
   );
+}
+
+/** Those of the files that `lsof` finds open in another process, or cannot tell about. */
+async function openByLsof(env: Machine, files: readonly string[]): Promise<Set<string>> {
+  const holders = await flockHolders(
+    env,
+    files.filter((file) => fs.existsSync(file)),
+  );
+  return new Set([...holders].flatMap(([file, pid]) => (pid === process.pid ? [] : file)));
 }

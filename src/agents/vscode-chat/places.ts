@@ -1,14 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { AgentSetup } from '../../core/agent';
-import { uniqueBy } from '../../system/collections';
-import { pathFromVariable, type EditorStorage, type Machine } from '../../system/environment';
+import { openWindows, windowsFolder } from '../../system/editor-windows';
+import {
+  pathFromVariable,
+  type EditorStorage,
+  type Environment,
+  type Machine,
+} from '../../system/environment';
 import { parseJson, textAt } from '../../system/json';
 import { projectKey, realPathOrSame } from '../../system/paths';
-import { openWindows, windowsFolder } from '../../windows/announcements';
 
-export const AGENT_ID = 'vscode-chat';
-export const AGENT_NAME = 'VS Code Chat';
 export const EMPTY_WINDOW_CHATS = 'emptyWindowChatSessions';
 
 const DESKTOP_EDITIONS = ['Code', 'Code - Insiders', 'VSCodium', 'VSCodium - Insiders'];
@@ -41,6 +42,13 @@ export function scopeOf(chatFolder: string): string {
   return path.basename(scope) === 'no-workspace' ? globalOf(userOf(scope)) : scope;
 }
 
+export const scopeOfFile = (chat: string): string => scopeOf(path.dirname(chat));
+
+/** The Copilot extension's searchable copy of every chat. */
+export function sessionStoreOf(user: string): string {
+  return path.join(globalOf(user), 'github.copilot-chat', 'session-store.db');
+}
+
 /** Equal for two spellings of a folder. */
 export const folderKey = (folder: string): string => projectKey(realPathOrSame(folder));
 
@@ -59,22 +67,15 @@ export interface EditorWindow extends EditorStorage {
 }
 
 /** The window that we run in, and those that have announced themselves. */
-export async function editorWindows(env: Machine): Promise<EditorWindow[]> {
+export async function editorWindows(env: Environment): Promise<EditorWindow[]> {
   const announced = (await openWindows(env)).flatMap(({ editor, pid }) =>
     editor ? { ...editor, pid } : [],
   );
   return env.editor ? [env.editor, ...announced] : announced;
 }
 
-/** The `User` folders that exist, each once. */
-export function userFolders(setup: AgentSetup): string[] {
-  return uniqueBy(
-    possibleUserFolders(setup).filter((user) => fs.existsSync(user)),
-    folderKey,
-  );
-}
-
-export function possibleUserFolders({ env, extraRoots }: AgentSetup): string[] {
+/** The `User` folder of every edition that may be here. */
+export function userFolders(env: Machine): [string, ...string[]] {
   const portable = pathFromVariable(env, 'VSCODE_PORTABLE');
   const applicationData = [pathFromVariable(env, 'VSCODE_APPDATA') ?? [], configHome(env)].flat();
   const servers = [
@@ -89,10 +90,10 @@ export function possibleUserFolders({ env, extraRoots }: AgentSetup): string[] {
   ];
   return [
     ...dataFolders.map((folder) => path.join(folder, 'User')),
-    ...extraRoots(AGENT_ID).map(asUserFolder),
+
     ...(env.editor ? [env.editor.userFolder] : []),
     ...announcedUserFolders(env),
-  ];
+  ] as [string, ...string[]];
 }
 
 function configHome(env: Machine): string {
@@ -110,12 +111,12 @@ function codeServerFolders(env: Machine): string[] {
 }
 
 /** People name either the `User` folder or what they pass as `--user-data-dir`. */
-function asUserFolder(root: string): string {
+export function asUserFolder(root: string): string {
   const isUser = path.basename(root) === 'User' || fs.existsSync(workspacesOf(root));
   return isUser ? root : path.join(root, 'User');
 }
 
-/** Not through `openWindows`: recovery asks for the roots synchronously, before any listing. */
+/** Not through `openWindows`: recovery asks for the boundary synchronously, before any listing. */
 function announcedUserFolders(env: Machine): string[] {
   const folder = windowsFolder(env);
   const names = orNothing(() => fs.readdirSync(folder)) ?? [];

@@ -1,4 +1,4 @@
-import type { Caller } from '../../core/agent';
+import type { Caller } from '../../model/agent';
 import { parseJson, textAt, valueAt } from '../../system/json';
 
 const PREFIX = 'vscode-chat-session://local/';

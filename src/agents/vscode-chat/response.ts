@@ -1,7 +1,7 @@
 import path from 'node:path';
-import type { Message } from '../../core/conversation';
+import type { Message } from '../../model/message';
 import { listAt, textAt, valueAt, type JsonObject } from '../../system/json';
-import { decodedText, plainText } from '../messages';
+import { decodedText, plainText } from '../kit/messages';
 
 /** The response to a request. Its text is stored in pieces, which are joined as VS Code shows them. */
 export function responseTo(request: JsonObject): Message[] {

@@ -1,12 +1,12 @@
 import path from 'node:path';
-import type { Resumption } from '../../core/conversation';
-import { abbreviateHome, type Machine } from '../../system/environment';
+import type { Resumption } from '../../model/message';
+import { abbreviateHome } from '../../system/environment';
+import { ownFolderTest } from './activity';
 import type { Chat } from './list';
 import { resourceOf } from './resource';
-import { ownFolderTest } from './usage';
 
 /** A window loads chats from its own folder alone, and shows any other id as a blank chat. */
-export function resumptionOf(env: Machine, { sessionId, files, cwd, user }: Chat): Resumption {
+export function resume({ sessionId, files, cwd, store: { env, folder: user } }: Chat): Resumption {
   if (files.map((file) => path.dirname(file)).some(ownFolderTest(env)))
     return { resource: resourceOf(sessionId) };
   const editor = `the editor that keeps its data in ${abbreviateHome(env, path.dirname(user))}`;

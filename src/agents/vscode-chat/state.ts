@@ -1,10 +1,9 @@
 import path from 'node:path';
-import type { Part, PartOf, Selector } from '../../core/parts/schema';
+import type { Part, PartOf, Selector } from '../../model/part';
 import { unique } from '../../system/collections';
-import { messageOf } from '../../system/errors';
 import { sha256 } from '../../system/files';
 import { isObject, listAt, parseJson, textAt, timeAt, valueAt } from '../../system/json';
-import { Database } from '../../system/sqlite/database';
+import { Database, failedAs } from '../../system/sqlite/database';
 import { resourceOf } from './resource';
 
 const INDEX = 'chat.ChatSessionStore.index';
@@ -71,7 +70,7 @@ export function historiesIn(file: string): History[] | 'damaged' {
       typed: new Set(listAt(lists, name).map(digestOf)),
     }));
   } catch (error) {
-    if (/not a database|malformed/.test(messageOf(error))) return 'damaged';
+    if (failedAs('damaged', error)) return 'damaged';
     throw error;
   }
 }

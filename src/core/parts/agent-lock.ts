@@ -1,9 +1,9 @@
 import { dirname } from 'node:path';
+import type { AgentLock } from '../../model/part';
 import type { Environment } from '../../system/environment';
 import { codeOf } from '../../system/errors';
 import { makeFolder } from '../../system/files';
 import { withPidLock } from './pid-lock';
-import type { AgentLock } from './schema';
 
 const RETRY_MS = 50;
 

@@ -1,14 +1,14 @@
 import fs from 'node:fs/promises';
 import { dirname } from 'node:path';
+import type { PartOf } from '../../model/part';
 import { Database, quoted, requireSqlite } from '../../system/sqlite/database';
 import { formatBytes } from '../../system/text';
 import type { PartKind } from './kind';
-import type { PartOf } from './schema';
 
 /** Deleted rows stay readable in full-text indexes, free pages and the WAL until this has run. */
 export const compact: PartKind<PartOf<'compact'>> = {
   action: 'is cleared of remnants at the purge',
-  shelf: 'records',
+  payloadFolder: 'records',
   opensPath: true,
   slow: true,
 

@@ -1,19 +1,19 @@
+import type { PartOf } from '../../model/part';
 import { JsonDocument } from '../../system/json-document';
 import { discardDraft, replaceFile } from '../../system/rewrite';
 import { Database, quoted } from '../../system/sqlite/database';
 import { withAgentLock } from './agent-lock';
-import type { Scope } from './kind';
-import type { PartOf } from './schema';
+import type { PartScope } from './kind';
 
 type Place = Pick<PartOf<'entries'>, 'path' | 'lock' | 'cell'>;
 type Edit = (document: JsonDocument) => Promise<void>;
 
 /** Edits the JSON in a file or in a database's cell, under its lock. Missing JSON is not edited. */
-export function editDocument(place: Place, scope: Scope, edit: Edit): Promise<void> {
+export function editDocument(place: Place, scope: PartScope, edit: Edit): Promise<void> {
   return place.cell ? editCell(place.path, place.cell, edit) : editFile(place, scope, edit);
 }
 
-async function editFile({ path, lock }: Place, { env }: Scope, edit: Edit): Promise<void> {
+async function editFile({ path, lock }: Place, { env }: PartScope, edit: Edit): Promise<void> {
   await discardDraft(path);
   await withAgentLock(path, lock, env, async (assertHeld) => {
     const document = await JsonDocument.read(path);

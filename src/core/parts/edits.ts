@@ -1,18 +1,8 @@
-import { quoted, Database } from '../../system/sqlite/database';
-import { appendLine } from './renewal';
-
-/** A change in place that is whole or not there at all, and so needs no journal. */
-export type Edit =
-  /** A line at the end of a JSONL file. Unless `create` is set, the file must hold something. */
-  | { kind: 'append'; path: string; line: string; create?: boolean }
-  /** New values in the rows of a SQLite table that have these keys. */
-  | {
-      kind: 'update';
-      path: string;
-      table: string;
-      set: Record<string, string | number>;
-      where: Record<string, string>;
-    };
+import fs from 'node:fs/promises';
+import type { Edit } from '../../model/part';
+import { entryAt, PRIVATE_FILE } from '../../system/files';
+import { NEWLINE } from '../../system/lines';
+import { Database, quoted } from '../../system/sqlite/database';
 
 export async function applyEdit(edit: Edit): Promise<void> {
   if (edit.kind === 'append') return appendLine(edit.path, edit.line, edit.create);
@@ -23,4 +13,14 @@ export async function applyEdit(edit: Edit): Promise<void> {
   await database?.transaction(async () =>
     database.connection.prepare(sql).run(...Object.values(edit.set), ...Object.values(edit.where)),
   );
+}
+
+export async function appendLine(file: string, line: string, create = false): Promise<void> {
+  const stats = await entryAt(file);
+  if (create && !stats?.size) return fs.appendFile(file, `${line}\n`, { mode: PRIVATE_FILE });
+  if (!stats?.isFile() || stats.size === 0) return;
+  await using handle = await fs.open(file, 'a+');
+  const { buffer } = await handle.read(Buffer.alloc(1), 0, 1, stats.size - 1);
+  await handle.writeFile(`${buffer[0] === NEWLINE ? '' : '\n'}${line}\n`);
+  await handle.sync();
 }

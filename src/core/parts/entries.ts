@@ -1,25 +1,25 @@
+import type { PartOf } from '../../model/part';
 import { groupBy, Multiset } from '../../system/collections';
 import { sha256 } from '../../system/files';
 import { parseJson } from '../../system/json';
 import type { JsonDocument, Member } from '../../system/json-document';
 import { requireSqlite } from '../../system/sqlite/database';
 import { editDocument } from './documents';
-import type { PartKind, Scope } from './kind';
+import type { PartKind, PartScope } from './kind';
 import { loadRecords, ReturningRecords, saveRecords, type SavedRecord } from './saved-records';
-import type { PartOf } from './schema';
 import { orderOf, ownerLookup } from './selector';
 
 type EntriesPart = PartOf<'entries'>;
 
-/** A part whose entries are saved in `slot`, or dropped if it has none. */
+/** A part whose entries are saved in `savedAt`, or dropped if it has none. */
 interface Claim {
   part: EntriesPart;
-  slot?: string;
+  savedAt?: string;
 }
 
 export const entries: PartKind<EntriesPart> = {
   action: 'its entries move to the trash',
-  shelf: 'records',
+  payloadFolder: 'records',
   opensPath: true,
 
   take: (path, items, scope) => editEntries(path, items, scope, removeEntries),
@@ -41,13 +41,18 @@ export const entries: PartKind<EntriesPart> = {
 
 type Edit = (members: Member[], claims: Claim[], document: JsonDocument) => Promise<Member[]>;
 
-async function editEntries(path: string, claims: Claim[], scope: Scope, edit: Edit): Promise<void> {
+async function editEntries(
+  path: string,
+  claims: Claim[],
+  scope: PartScope,
+  edit: Edit,
+): Promise<void> {
   for (const own of groupBy(claims, ({ part }) => JSON.stringify(part.cell)).values()) {
     // If the agent has dropped the document or the list since, it no longer wants these entries.
     await editDocument({ ...own[0]?.part, path }, scope, async (document) => {
       if (
         !document.readable &&
-        (await loadRecords(own.flatMap(({ slot }) => slot ?? []))).length > 0
+        (await loadRecords(own.flatMap(({ savedAt }) => savedAt ?? []))).length > 0
       ) {
         throw new Error(`${path} is not valid JSON`);
       }
@@ -64,17 +69,17 @@ async function editEntries(path: string, claims: Claim[], scope: Scope, edit: Ed
 async function removeEntries(members: Member[], claims: Claim[]): Promise<Member[]> {
   const ownerOf = ownerLookup(claims, (claim) => claim.part.where);
   const kept: Member[] = [];
-  const taken: { slot?: string; saved: SavedRecord }[] = [];
+  const taken: { savedAt?: string; saved: SavedRecord }[] = [];
   members.forEach((member, index) => {
     const value = parseJson(member.text);
     const claim = ownerOf(value, member.key);
     if (!claim) return void kept.push(member);
     const place = { index, keptBefore: kept.length, order: orderOf(value, claim.part.orderBy) };
-    taken.push({ slot: claim.slot, saved: { ...place, ...member } });
+    taken.push({ savedAt: claim.savedAt, saved: { ...place, ...member } });
   });
   const leftBehind = digestOf(kept);
-  for (const [slot, own] of groupBy(taken, (each) => each.slot)) {
-    if (slot) await saveRecords(slot, { leftBehind, records: own.map(({ saved }) => saved) });
+  for (const [savedAt, own] of groupBy(taken, (each) => each.savedAt)) {
+    if (savedAt) await saveRecords(savedAt, { leftBehind, records: own.map(({ saved }) => saved) });
   }
   return kept;
 }
@@ -84,7 +89,7 @@ async function returnEntries(
   claims: Claim[],
   document: JsonDocument,
 ): Promise<Member[]> {
-  const saved = await loadRecords(claims.flatMap(({ slot }) => slot ?? []));
+  const saved = await loadRecords(claims.flatMap(({ savedAt }) => savedAt ?? []));
   const present = new Multiset();
   for (const member of members) present.add(identityOf(member));
   const rivals = claims[0]?.part.rivals ?? [];

@@ -1,19 +1,19 @@
+import type { Agent } from '../../model/agent';
+import type { Part } from '../../model/part';
 import type { Environment } from '../../system/environment';
-import type { Agent } from '../agent';
-import type { Part } from './schema';
 
 /** A part, and the path in its payload where its content is kept. */
 export interface Placed<P extends Part = Part> {
   part: P;
-  slot: string;
+  savedAt: string;
   /** It returns because of a restore, not because its delete is rolled back. */
   restoring?: boolean;
 }
 
 /** What a kind needs that no part may store. */
-export interface Scope {
+export interface PartScope {
   env: Environment;
-  agents: readonly Pick<Agent, 'dsnOf'>[];
+  agents: readonly Agent[];
 }
 
 /** The items of a batch that were left as they were, each with its error. The rest went on. */
@@ -30,7 +30,7 @@ export interface PartKind<P extends Part> {
   /** What a delete does with it, for people. */
   action: string;
   /** The payload's subfolder for this kind. Only `files` holds content that is nowhere else. */
-  shelf: 'files' | 'records' | 'shared';
+  payloadFolder: 'files' | 'records' | 'shared';
   /** Whether it opens the path, rather than treating a link there as the thing itself. */
   opensPath: boolean;
   /** Its `scrub` can take long, and so runs outside the registry's lock. */
@@ -39,15 +39,15 @@ export interface PartKind<P extends Part> {
   deferred?: boolean;
   /** It lies outside the agent's roots by nature, and proves in its own way that it is the agent's. */
   external?: boolean;
-  take?(path: string, items: Placed<P>[], scope: Scope): Promise<Refusals | void>;
+  take?(path: string, items: Placed<P>[], scope: PartScope): Promise<Refusals | void>;
   /** Also undoes a `take` that did not finish or never began. */
-  putBack?(path: string, items: Placed<P>[], scope: Scope): Promise<Refusals | void>;
+  putBack?(path: string, items: Placed<P>[], scope: PartScope): Promise<Refusals | void>;
   /** Before a restore: the place that `putBack` would have to overwrite. Throws if it would fail. */
-  conflict?(item: Placed<P>, scope: Scope): Promise<string | undefined>;
+  conflict?(item: Placed<P>, scope: PartScope): Promise<string | undefined>;
   /** Removes for good what the store holds of these parts. Only a purge calls it. */
-  scrub?(path: string, parts: P[], scope: Scope): Promise<void>;
+  scrub?(path: string, parts: P[], scope: PartScope): Promise<void>;
   /** Gives a live session's record the present time, as a restore would. */
-  renew?(part: P, scope: Scope): Promise<void>;
+  renew?(part: P, scope: PartScope): Promise<void>;
   /** What else a purge must do once this part is scrubbed. */
   followUps?(part: P): Part[];
   /** Throws if this runtime cannot handle the part, so that a purge is refused before it begins. */

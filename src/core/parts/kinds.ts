@@ -1,23 +1,23 @@
+import type { Part } from '../../model/part';
 import { blob } from './blob';
 import { compact } from './compact';
 import { entries } from './entries';
 import type { PartKind } from './kind';
-import { leftover } from './leftover';
 import { lines } from './lines';
 import { log } from './log';
 import { marker } from './marker';
 import { owned } from './owned';
 import { postgres } from './postgres';
+import { purgedFile } from './purged-file';
 import { record } from './record';
 import { rows } from './rows';
-import type { Part, PartOf } from './schema';
 import { worktree } from './worktree';
 
 /**
  * In the order of a delete: first what needs an agent's lock and may be refused, and the session's
  * own files last. A restore goes the same way, so the agent lists a session only once it is whole.
  */
-const KINDS: { [K in Part['kind']]: PartKind<PartOf<K>> } = {
+const KINDS: { [P in Part as P['kind']]: PartKind<P> } = {
   rows,
   lines,
   entries,
@@ -25,7 +25,7 @@ const KINDS: { [K in Part['kind']]: PartKind<PartOf<K>> } = {
   postgres,
   blob,
   marker,
-  leftover,
+  leftover: purgedFile,
   log,
   compact,
   worktree,

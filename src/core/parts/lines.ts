@@ -1,27 +1,34 @@
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import pMap from 'p-map';
+import type { Part, PartOf } from '../../model/part';
 import { groupBy, Multiset } from '../../system/collections';
 import { FILE_CONCURRENCY } from '../../system/files';
-import { NEWLINE, readChunks, recordOf, splitLines, type Line } from '../../system/lines';
+import {
+  NEWLINE,
+  readChunks,
+  readRecords,
+  recordOf,
+  splitLines,
+  type Line,
+} from '../../system/lines';
 import { discardDraft, rewriteFile } from '../../system/rewrite';
 import { withAgentLock } from './agent-lock';
-import type { PartKind, Scope } from './kind';
+import type { PartKind, PartScope } from './kind';
 import { loadRecords, ReturningRecords, saveRecords, type SavedRecord } from './saved-records';
-import type { PartOf } from './schema';
 import { orderOf, ownerLookup } from './selector';
 
 type LinesPart = PartOf<'lines'>;
 
-/** A part whose lines are saved in `slot`, or dropped if it has none. */
+/** A part whose lines are saved in `savedAt`, or dropped if it has none. */
 interface Claim {
   part: LinesPart;
-  slot?: string;
+  savedAt?: string;
 }
 
 export const lines: PartKind<LinesPart> = {
   action: 'its lines move to the trash',
-  shelf: 'records',
+  payloadFolder: 'records',
   opensPath: true,
 
   take: removeLines,
@@ -35,7 +42,7 @@ export const lines: PartKind<LinesPart> = {
 
   async putBack(path, items, { env }) {
     await discardDraft(path);
-    const saved = await loadRecords(items.map((item) => item.slot));
+    const saved = await loadRecords(items.map((item) => item.savedAt));
     if (saved.length === 0) return;
     const { lock, orderBy } = items[0]?.part ?? {};
     await withAgentLock(path, lock, env, async (assertHeld) => {
@@ -52,7 +59,11 @@ export const lines: PartKind<LinesPart> = {
   },
 };
 
-async function removeLines(path: string, claims: readonly Claim[], { env }: Scope): Promise<void> {
+async function removeLines(
+  path: string,
+  claims: readonly Claim[],
+  { env }: PartScope,
+): Promise<void> {
   const ownerOf = ownerLookup(claims, (claim) => claim.part.where);
   await discardDraft(path);
   if (!(await hasLine(path, (line) => ownerOf(recordOf(line)) !== undefined))) return;
@@ -80,9 +91,10 @@ async function removeLines(path: string, claims: readonly Claim[], { env }: Scop
       const leftBehind = digest.digest('hex');
       // The copies must be durable before the file is replaced.
       await pMap(
-        groupBy(taken, ({ claim }) => claim.slot),
-        async ([slot, own]) => {
-          if (slot) await saveRecords(slot, { leftBehind, records: own.map(({ saved }) => saved) });
+        groupBy(taken, ({ claim }) => claim.savedAt),
+        async ([savedAt, own]) => {
+          if (savedAt)
+            await saveRecords(savedAt, { leftBehind, records: own.map(({ saved }) => saved) });
         },
         { concurrency: FILE_CONCURRENCY, stopOnError: false },
       );
@@ -154,4 +166,22 @@ function encode(bytes: Buffer): Pick<SavedRecord, 'text' | 'encoding'> {
 
 function decode({ text, encoding }: SavedRecord): Buffer {
   return Buffer.from(text, encoding ?? 'utf8');
+}
+
+/** Each owner's lines of shared files, where they still are. Each file is read once. */
+export async function linesInStore<Owner>(
+  partsByOwner: Iterable<[Owner, readonly Part[]]>,
+): Promise<Map<Owner, string[]>> {
+  const claims = [...partsByOwner].flatMap(([owner, parts]) =>
+    parts.flatMap((part) => (part.kind === 'lines' ? { owner, part } : [])),
+  );
+  const found = new Map(claims.map(({ owner }): [Owner, string[]] => [owner, []]));
+  for (const [file, own] of groupBy(claims, ({ part }) => part.path)) {
+    const claimOf = ownerLookup(own, ({ part }) => part.where);
+    for await (const record of readRecords(file)) {
+      const claim = claimOf(record);
+      if (claim) found.get(claim.owner)?.push(JSON.stringify(record));
+    }
+  }
+  return found;
 }

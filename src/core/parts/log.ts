@@ -1,19 +1,13 @@
 import fs from 'node:fs/promises';
+import type { PartOf } from '../../model/part';
 import { unlessMissing } from '../../system/errors';
-import { sha256 } from '../../system/files';
-import { chunksOf, NEWLINE, splitLines, wordFinder } from '../../system/lines';
+import { chunksOf, lineDigest, NEWLINE, splitLines, wordFinder } from '../../system/lines';
 import type { PartKind } from './kind';
-import type { PartOf } from './schema';
-
-/** The digest under which a `log` part names a line, with or without its line ending. */
-export function lineDigest(line: Buffer): string {
-  return sha256(line.toString('latin1').trimEnd());
-}
 
 /** Overwrites lines with spaces, in place: a logger keeps its file open, and would lose a new one. */
 export const log: PartKind<PartOf<'log'>> = {
   action: 'its lines are blanked at the purge',
-  shelf: 'records',
+  payloadFolder: 'records',
   opensPath: true,
 
   async scrub(path, parts) {

@@ -1,12 +1,12 @@
 import fs from 'node:fs/promises';
 import { dirname } from 'node:path';
+import type { PartOf } from '../../model/part';
 import { entryAt, exists, makeFolder, PRIVATE_FILE, removeFile } from '../../system/files';
 import type { PartKind } from './kind';
-import type { PartOf } from './schema';
 
 export const marker: PartKind<PartOf<'marker'>> = {
   action: 'is created, so that the agent does not write the session again',
-  shelf: 'records',
+  payloadFolder: 'records',
   opensPath: true,
 
   async take(path) {

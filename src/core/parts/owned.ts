@@ -1,24 +1,24 @@
+import type { PartOf } from '../../model/part';
 import { removeTree } from '../../system/files';
 import { firstDifference, moveTree, moveTreeCautiously } from '../../system/move';
 import type { PartKind } from './kind';
-import type { PartOf } from './schema';
 
 export const owned: PartKind<PartOf<'owned'>> = {
   action: 'moves to the trash',
-  shelf: 'files',
+  payloadFolder: 'files',
   opensPath: false,
 
   async take(path, items) {
-    for (const { part, slot } of items) await moveTree(part.foundAt ?? path, slot);
+    for (const { part, savedAt } of items) await moveTree(part.foundAt ?? path, savedAt);
   },
 
   async putBack(path, items) {
-    for (const { part, slot, restoring } of items) {
-      if (part.yielding && (await firstDifference(slot, path))) await removeTree(slot);
-      await moveTreeCautiously(slot, restoring ? path : (part.foundAt ?? path));
+    for (const { part, savedAt, restoring } of items) {
+      if (part.yielding && (await firstDifference(savedAt, path))) await removeTree(savedAt);
+      await moveTreeCautiously(savedAt, restoring ? path : (part.foundAt ?? path));
     }
   },
 
-  conflict: async ({ part, slot }) =>
-    part.yielding ? undefined : firstDifference(slot, part.path),
+  conflict: async ({ part, savedAt }) =>
+    part.yielding ? undefined : firstDifference(savedAt, part.path),
 };

@@ -3,13 +3,13 @@ import { readFileSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { AgentLock } from '../../model/part';
 import type { Environment } from '../../system/environment';
 import { codeOf, unlessMissingSync } from '../../system/errors';
 import { draftOf, entryAt, PRIVATE_FILE, removeFile } from '../../system/files';
 import { parseObject, textAt, type JsonObject } from '../../system/json';
-import { processTable } from '../../system/processes';
+import { look } from '../../system/look';
 import type { AssertHeld } from './agent-lock';
-import type { AgentLock } from './schema';
 
 type PidLock = Exclude<AgentLock, { style: 'folder' }>;
 
@@ -127,12 +127,7 @@ async function isAbandoned(file: string, lock: PidLock, env: Environment): Promi
   }
   // A process has one thread that locks, so this is a release of ours that failed.
   if (pid === process.pid) return !tokensInUse.has(textAt(holder, 'token') ?? '');
-  return processTable(env)
-    .find(pid)
-    .then(
-      (found) => !found,
-      () => false,
-    );
+  return (await look(() => env.processes.find(pid))).is === 'no';
 }
 
 async function reclaim(

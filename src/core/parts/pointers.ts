@@ -1,6 +1,6 @@
+import type { PartOf } from '../../model/part';
 import { parseJson } from '../../system/json';
 import type { JsonDocument } from '../../system/json-document';
-import type { PartOf } from './schema';
 
 // Pointers are members of a JSON document whose value is the key of a record in it.
 

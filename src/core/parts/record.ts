@@ -1,6 +1,7 @@
 import fs from 'node:fs/promises';
 import { dirname } from 'node:path';
 import * as z from 'zod/mini';
+import type { PartOf } from '../../model/part';
 import { groupBy } from '../../system/collections';
 import { unlessMissing } from '../../system/errors';
 import { exists, makeFolder, sha256, writeDurably } from '../../system/files';
@@ -11,7 +12,6 @@ import type { PartKind, Placed, Refusals } from './kind';
 import { tidyPidLock } from './pid-lock';
 import { clearPointers, fillIfEmpty, type Pointer } from './pointers';
 import { ReturningRecords } from './saved-records';
-import type { PartOf } from './schema';
 
 type RecordPart = PartOf<'record'>;
 
@@ -31,7 +31,7 @@ type Saved = z.infer<typeof savedSchema>;
  */
 export const record: PartKind<RecordPart> = {
   action: 'its record moves to the trash, and pointers to it are cleared',
-  shelf: 'records',
+  payloadFolder: 'records',
   opensPath: true,
 
   async take(path, items, scope) {
@@ -50,9 +50,9 @@ export const record: PartKind<RecordPart> = {
           leaving.map(({ part }) => part),
         );
         // The copies must be durable before the file is replaced.
-        for (const { part, slot } of leaving) {
-          await makeFolder(dirname(slot));
-          await writeDurably(slot, JSON.stringify(taken.get(part.key), null, 2));
+        for (const { part, savedAt } of leaving) {
+          await makeFolder(dirname(savedAt));
+          await writeDurably(savedAt, JSON.stringify(taken.get(part.key), null, 2));
         }
       }
     });
@@ -63,7 +63,7 @@ export const record: PartKind<RecordPart> = {
     const refusals: Refusals = new Map();
     const saved = new Map<Placed, Saved>();
     for (const item of items) {
-      await load(item.slot).then(
+      await load(item.savedAt).then(
         (found) => found && saved.set(item, found),
         (error: unknown) => refusals.set(item, error),
       );
@@ -93,8 +93,8 @@ export const record: PartKind<RecordPart> = {
     return refusals;
   },
 
-  async conflict({ part, slot }) {
-    if (!(await load(slot))) throw new Error(`its saved record ${slot} is missing`);
+  async conflict({ part, savedAt }) {
+    if (!(await load(savedAt))) throw new Error(`its saved record ${savedAt} is missing`);
     const text = await unlessMissing(fs.readFile(part.path, 'utf8'));
     if (text === undefined)
       throw new Error(`${part.path} is missing. Start its agent once, which creates it`);
@@ -209,12 +209,12 @@ function renewed(original: string, { renew }: RecordPart, now: Date): string {
   return document.text;
 }
 
-async function load(slot: string): Promise<Saved | undefined> {
-  const text = await unlessMissing(fs.readFile(slot, 'utf8'));
+async function load(savedAt: string): Promise<Saved | undefined> {
+  const text = await unlessMissing(fs.readFile(savedAt, 'utf8'));
   if (text === undefined) return undefined;
   const { data } = z.safeParse(savedSchema, parseJson(text));
   // Its text goes into the agent's file as it is.
   if (!data || !new JsonDocument(data.text).readable)
-    throw new Error(`the saved record in ${slot} is damaged`);
+    throw new Error(`the saved record in ${savedAt} is damaged`);
   return data;
 }

@@ -1,28 +1,26 @@
 import fs from 'node:fs/promises';
 import { dirname } from 'node:path';
+import type { Part, Renewal } from '../../model/part';
 import { unlessMissing } from '../../system/errors';
-import { entryAt, exists, PRIVATE_FILE, syncFolder } from '../../system/files';
-import { NEWLINE } from '../../system/lines';
+import { entryAt, exists, syncFolder } from '../../system/files';
 import { Occupied } from '../../system/move';
 import type { Boundary } from '../../system/paths';
 import { touchTree } from '../../system/trees';
-import type { Agent } from '../agent';
-import type { Scope } from './kind';
+import { appendLine } from './edits';
+import type { PartScope } from './kind';
 import { kindOf } from './kinds';
-import type { Part, Renewal } from './schema';
-import type { Cargo } from './transfer';
 
 const STAMP_WINDOW = 64 * 1024;
 const DATED_MEMBER = /"(\w+)"\s*:\s*"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{3})?Z)"/g;
 
-/** Keeps the agent's own clean-up from sweeping a session that has just been restored. */
-export async function renew(
-  cargo: Cargo,
-  { touch, append = [], stamp = [] }: Renewal,
+/** Keeps an agent's sweep from taking the session with these files. */
+export async function renewFiles(
+  files: readonly string[],
+  { touch, append = [], stamp = [], setAside = [] }: Renewal,
+  boundary: Boundary,
   now: Date,
 ): Promise<void> {
-  const files = filesOf(cargo);
-  // `trash.json` is not trusted to name any other file.
+  // A renewal from `trash.json` is not trusted to name any other file.
   const isOwn = ({ path }: { path: string }): boolean => files.includes(path);
   const time = (olderByMs = 0): string => new Date(now.getTime() - olderByMs).toISOString();
   for (const { path, line, olderByMs } of append.filter(isOwn)) {
@@ -32,51 +30,19 @@ export async function renew(
     await overwriteDate(path, key, time(olderByMs));
   }
   if (touch) for (const path of files) await touchTree(path, now);
+  for (const { path, suffix } of setAside) await renameWithin(boundary, path, path + suffix);
 }
 
-/** The same for a session that has stayed in its store. */
-export async function renewInPlace(
-  scope: Scope,
-  parts: readonly Part[],
-  renewal: Renewal = {},
-): Promise<void> {
+/** Gives the records of a live session the present time. A restore does so as it puts them back. */
+export async function renewRecords(scope: PartScope, parts: readonly Part[]): Promise<void> {
   for (const part of parts) await kindOf(part.kind).renew?.(part, scope);
-  await renew(
-    { items: parts.map((part) => ({ part, slot: part.path })) },
-    renewal,
-    scope.env.now(),
-  );
 }
 
-/** Renames the files for whose sake the agent would destroy what has just been restored. */
-export async function setHazardsAside(
-  agent: Agent | undefined,
-  restored: readonly Cargo[],
-  boundary: Boundary,
-): Promise<void> {
-  for (const { path, suffix } of (await agent?.hazards?.(restored.flatMap(filesOf))) ?? []) {
-    const aside = path + suffix;
-    if (!(await boundary.holdsEntry(path)) || !(await boundary.holdsEntry(aside))) continue;
-    if (await exists(aside)) throw new Occupied(aside);
-    await unlessMissing(fs.rename(path, aside));
-    await syncFolder(dirname(path));
-  }
-}
-
-function filesOf({ items }: Cargo): string[] {
-  return items.flatMap(({ part }) =>
-    part.kind === 'owned' || part.kind === 'blob' ? part.path : [],
-  );
-}
-
-export async function appendLine(file: string, line: string, create = false): Promise<void> {
-  const stats = await entryAt(file);
-  if (create && !stats?.size) return fs.appendFile(file, `${line}\n`, { mode: PRIVATE_FILE });
-  if (!stats?.isFile() || stats.size === 0) return;
-  await using handle = await fs.open(file, 'a+');
-  const { buffer } = await handle.read(Buffer.alloc(1), 0, 1, stats.size - 1);
-  await handle.writeFile(`${buffer[0] === NEWLINE ? '' : '\n'}${line}\n`);
-  await handle.sync();
+async function renameWithin(boundary: Boundary, from: string, to: string): Promise<void> {
+  if (!(await boundary.holdsEntry(from)) || !(await boundary.holdsEntry(to))) return;
+  if (await exists(to)) throw new Occupied(to);
+  await unlessMissing(fs.rename(from, to));
+  await syncFolder(dirname(from));
 }
 
 /** In place and at the same length, so that no other byte moves and a crash leaves valid JSON. */

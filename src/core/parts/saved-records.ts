@@ -29,18 +29,18 @@ const savedRecords = z.object({
 export type SavedRecord = z.infer<typeof savedRecord>;
 export type SavedRecords = z.infer<typeof savedRecords>;
 
-export async function saveRecords(slot: string, saved: SavedRecords): Promise<void> {
-  await makeFolder(dirname(slot));
-  await writeDurably(slot, JSON.stringify(saved, null, 2));
+export async function saveRecords(savedAt: string, saved: SavedRecords): Promise<void> {
+  await makeFolder(dirname(savedAt));
+  await writeDurably(savedAt, JSON.stringify(saved, null, 2));
 }
 
-export async function loadRecords(slots: readonly string[]): Promise<SavedRecords[]> {
+export async function loadRecords(savedFiles: readonly string[]): Promise<SavedRecords[]> {
   const loaded: SavedRecords[] = [];
-  for (const slot of slots) {
-    const text = await unlessMissing(fs.readFile(slot, 'utf8'));
+  for (const savedAt of savedFiles) {
+    const text = await unlessMissing(fs.readFile(savedAt, 'utf8'));
     if (text === undefined) continue;
     const { data } = z.safeParse(savedRecords, parseJson(text));
-    if (!data) throw new Error(`the saved records in ${slot} are damaged`);
+    if (!data) throw new Error(`the saved records in ${savedAt} are damaged`);
     loaded.push(data);
   }
   return loaded;

@@ -1,7 +1,7 @@
+import type { Selector } from '../../model/part';
 import { groupBy } from '../../system/collections';
 import { sha256 } from '../../system/files';
 import { timeAt, valueAt } from '../../system/json';
-import type { Selector } from './schema';
 
 function fieldOf(record: unknown, field: string, key?: string): unknown {
   if (field.startsWith('#')) {

@@ -1,16 +1,16 @@
 import { dirname } from 'node:path';
 import pMap from 'p-map';
+import type { Part, PartOf } from '../../model/part';
 import { groupBy } from '../../system/collections';
 import { exists, FILE_CONCURRENCY } from '../../system/files';
 import type { Boundary } from '../../system/paths';
 import { withAgentLock } from './agent-lock';
-import type { Placed, Scope } from './kind';
+import type { PartScope, Placed } from './kind';
 import { KIND_ORDER, kindOf } from './kinds';
 import { tidyPidLock } from './pid-lock';
-import type { Part, PartOf } from './schema';
 
 /** The parts of one session, on their way between its agent's store and its payload. */
-export interface Cargo {
+export interface SessionParts {
   items: Placed[];
   /** It returns because of a restore, not because its delete is rolled back. */
   restoring?: boolean;
@@ -26,21 +26,23 @@ export interface TransferOptions {
  * Takes or puts back a batch, touching each shared file once. A session that fails drops out and
  * the rest go on. Returns the errors; undoing a failed session is the caller's job.
  */
-export async function transfer<C extends Cargo>(
-  scope: Scope,
+export async function transfer<C extends SessionParts>(
+  scope: PartScope,
   direction: 'take' | 'putBack',
   batch: readonly C[],
   { signal, onSessionDone }: TransferOptions = {},
 ): Promise<Map<C, unknown>> {
   const errors = new Map<C, unknown>();
-  const going = (): C[] => batch.filter((cargo) => !errors.has(cargo));
-  const ofKind = (cargo: C, kind: Part['kind']): Placed[] =>
-    cargo.items
+  const going = (): C[] => batch.filter((session) => !errors.has(session));
+  const ofKind = (session: C, kind: Part['kind']): Placed[] =>
+    session.items
       .filter(({ part }) => part.kind === kind)
-      .map((item) => ({ ...item, restoring: cargo.restoring }));
+      .map((item) => ({ ...item, restoring: session.restoring }));
 
   for (const kind of KIND_ORDER.filter((name) => name !== 'owned')) {
-    const claims = going().flatMap((cargo) => ofKind(cargo, kind).map((item) => ({ cargo, item })));
+    const claims = going().flatMap((session) =>
+      ofKind(session, kind).map((item) => ({ session, item })),
+    );
     for (const [path, group] of groupBy(claims, ({ item }) => item.part.path)) {
       try {
         const refusals = await kindOf(kind)[direction]?.(
@@ -48,21 +50,21 @@ export async function transfer<C extends Cargo>(
           group.map(({ item }) => item),
           scope,
         );
-        for (const { cargo, item } of group) {
-          if (refusals?.has(item)) errors.set(cargo, refusals.get(item));
+        for (const { session, item } of group) {
+          if (refusals?.has(item)) errors.set(session, refusals.get(item));
         }
       } catch (error) {
-        for (const { cargo } of group) errors.set(cargo, error);
+        for (const { session } of group) errors.set(session, error);
       }
     }
   }
 
-  const moveOwnFiles = async (cargo: C): Promise<void> => {
+  const moveOwnFiles = async (session: C): Promise<void> => {
     try {
       signal?.throwIfAborted();
-      await moveOwned(scope, direction, ofKind(cargo, 'owned'));
+      await moveOwned(scope, direction, ofKind(session, 'owned'));
     } catch (error) {
-      errors.set(cargo, error);
+      errors.set(session, error);
     }
     onSessionDone?.();
   };
@@ -72,7 +74,7 @@ export async function transfer<C extends Cargo>(
 
 /** The main file comes first in a footprint: it leaves first and returns last, under its lock. */
 async function moveOwned(
-  scope: Scope,
+  scope: PartScope,
   direction: 'take' | 'putBack',
   own: readonly Placed[],
 ): Promise<void> {
@@ -80,7 +82,7 @@ async function moveOwned(
   if (!main) return;
   const { path, lock } = main.part as PartOf<'owned'>;
   // A delete that was refused the lock has moved nothing, and its rollback must not wait for it too.
-  if (lock && direction === 'putBack' && !(await exists(dirname(main.slot))))
+  if (lock && direction === 'putBack' && !(await exists(dirname(main.savedAt))))
     return tidyPidLock(path, lock, scope.env);
   await withAgentLock(path, lock, scope.env, async (assertHeld) => {
     for (const item of direction === 'take' ? own : own.toReversed()) {
@@ -91,7 +93,7 @@ async function moveOwned(
 }
 
 /** Removes parts from the store for good, touching each shared file once. Returns the errors. */
-export async function scrub(scope: Scope, parts: readonly Part[]): Promise<Map<Part, unknown>> {
+export async function scrub(scope: PartScope, parts: readonly Part[]): Promise<Map<Part, unknown>> {
   const errors = new Map<Part, unknown>();
   for (const kind of KIND_ORDER) {
     const own = parts.filter((part) => part.kind === kind);
@@ -106,7 +108,10 @@ export async function scrub(scope: Scope, parts: readonly Part[]): Promise<Map<P
   return errors;
 }
 
-export async function firstConflict(scope: Scope, { items }: Cargo): Promise<string | undefined> {
+export async function firstConflict(
+  scope: PartScope,
+  { items }: SessionParts,
+): Promise<string | undefined> {
   for (const item of items) {
     const place = await kindOf(item.part.kind).conflict?.(item, scope);
     if (place) return place;

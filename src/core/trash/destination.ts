@@ -1,12 +1,13 @@
 import path from 'node:path';
+import type { Agent } from '../../model/agent';
+import type { StoredSession } from '../../model/session';
 import { memoize } from '../../system/collections';
 import { exists, makeFolder } from '../../system/files';
 import { isBelow, resolveLinks } from '../../system/paths';
 import { mountPointOf } from '../../system/volumes';
-import type { LiveEntry } from '../entry';
 import type { Context } from '../context';
 import { payloadName } from './payload';
-import { returnedFolder, storeTrashFolder, trashFolder, type Site } from './site';
+import { returnedFolder, storeTrashFolder, trashFolder, type TrashPlace } from './site';
 import { systemSite } from './system';
 import { infoFileOf } from './system/freedesktop';
 import type { Tombstone } from './tombstones';
@@ -15,9 +16,9 @@ export type Placement = Pick<Tombstone, 'payload' | 'volume' | 'system'>;
 
 /**
  * `configured`: where the settings say. `nearby`: there too if that is the session's own volume, and
- * else on that volume. `passing`: on the session's volume, for a purge that follows at once.
+ * else on that volume. `temporary`: on the session's volume, for a purge that follows at once.
  */
-export type Preference = 'configured' | 'nearby' | 'passing';
+export type Preference = 'configured' | 'nearby' | 'temporary';
 
 /** Decides where new payloads go. Old ones stay where their tombstones say, so it may change freely. */
 export class Destination {
@@ -39,11 +40,11 @@ export class Destination {
   }
 
   /** A place that no payload has. */
-  async reserve(entry: LiveEntry): Promise<Placement> {
-    const { folder, system } = await this.siteFor(entry);
+  async reserve(agent: Agent, session: StoredSession): Promise<Placement> {
+    const { folder, system } = await this.siteFor(agent, session.location);
     await this.prepare(folder);
     for (let later = 0; ; later++) {
-      const name = payloadName(entry.session.sessionId, new Date(this.time.getTime() + later));
+      const name = payloadName(session.sessionId, new Date(this.time.getTime() + later));
       const payload = path.join(folder, name);
       if (this.reserved.has(name)) continue;
       this.reserved.add(name);
@@ -61,20 +62,20 @@ export class Destination {
     }
   }
 
-  private async siteFor(entry: LiveEntry): Promise<Site> {
-    const volume = await this.volumeOf(path.dirname(entry.stored.location));
+  private async siteFor(agent: Agent, location: string): Promise<TrashPlace> {
+    const volume = await this.volumeOf(path.dirname(location));
     const configured =
-      this.preference === 'passing' ? undefined : await this.configuredSite(volume);
+      this.preference === 'temporary' ? undefined : await this.configuredSite(volume);
     if (
       configured &&
       (this.preference === 'configured' || (await this.volumeOf(configured.folder)) === volume)
     ) {
       return configured;
     }
-    return { folder: await this.defaultFolder(entry, volume) };
+    return { folder: await this.defaultFolder(agent, location, volume) };
   }
 
-  private async configuredSite(volume: string): Promise<Site | undefined> {
+  private async configuredSite(volume: string): Promise<TrashPlace | undefined> {
     const { config, warnings } = this.context;
     if (config.trash === 'system') {
       const site = await this.systemSiteOn(volume);
@@ -87,9 +88,9 @@ export class Destination {
   }
 
   /** On the session's own volume, so that a delete stays a rename and outlives a container. */
-  private async defaultFolder({ agent, stored }: LiveEntry, volume: string): Promise<string> {
+  private async defaultFolder(agent: Agent, location: string, volume: string): Promise<string> {
     const usual = path.join(this.context.home, 'trash');
-    const store = agent.trashHosts?.().find((folder) => isBelow(folder, stored.location));
+    const store = agent.stores.folders.find((folder) => isBelow(folder, location));
     if (
       store !== undefined &&
       (await this.volumeOf(usual)) !== volume &&
@@ -106,7 +107,7 @@ export class Destination {
 async function assertOutsideStores({ agents, env }: Context, folder: string): Promise<void> {
   const [real, home] = [await resolveLinks(folder), await resolveLinks(env.home)];
   for (const agent of agents) {
-    for (const root of agent.roots()) {
+    for (const root of agent.stores.boundary) {
       const store = await resolveLinks(root);
       // A root as wide as the temp folder or the home is where an agent drops files, not what it scans.
       if (store === home || isBelow(store, home) || store === (await resolveLinks(env.tmpdir)))

@@ -1,9 +1,8 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
+import type { Part } from '../../model/part';
 import { exists, readJson } from '../../system/files';
-import { safeName } from '../../system/paths';
-import { kindOf } from '../parts/kinds';
-import { partSchema, renewalSchema, type Part } from '../parts/schema';
+import { partSchema, renewalSchema } from '../parts/schema';
 import { refuseNewerFormat } from './format';
 import { deletionFields } from './tombstones';
 
@@ -29,12 +28,8 @@ const manifestSchema = z.object({
 
 export type Manifest = z.infer<typeof manifestSchema>;
 
-export function contentsOf(parts: readonly Part[]): Manifest['contents'] {
-  return parts.map((part, index) => {
-    const { shelf } = kindOf(part.kind);
-    const suffix = shelf === 'records' ? '.saved' : '';
-    return { part, savedAs: `${shelf}/${index}-${safeName(path.basename(part.path))}${suffix}` };
-  });
+export function partsIn({ contents }: Manifest): Part[] {
+  return contents.map(({ part }) => part);
 }
 
 export class DamagedManifest extends Error {}

@@ -1,5 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import type { TrashedSession } from '../../model/session';
 import { unlessMissing } from '../../system/errors';
 import {
   entryAt,
@@ -12,18 +13,17 @@ import {
   syncFolder,
   writeDurably,
 } from '../../system/files';
-import { isBelow, safeName } from '../../system/paths';
+import { look, type Look } from '../../system/look';
+import { safeName } from '../../system/paths';
 import { measure, walk, type Size } from '../../system/trees';
 import { isMountPoint } from '../../system/volumes';
-import type { TrashedSession } from '../agent';
 import type { Placed } from '../parts/kind';
-import { kindOf } from '../parts/kinds';
-import { readSavedRows } from '../parts/rows/saved-rows';
+import { savedContents, savedRowFiles } from '../parts/saved';
 import { MANIFEST, readManifest, type Manifest } from './manifest';
 import { removeInfo, writeInfo } from './system/freedesktop';
 import type { Tombstone } from './tombstones';
 
-const SHELVES = ['files', 'records', 'shared'] as const;
+const SUBFOLDERS = ['files', 'records', 'shared'] as const;
 
 export function payloadName(sessionId: string, time: Date): string {
   return `${safeName(sessionId)}-${time.toISOString().replace(/[-:.]/g, '')}`;
@@ -42,19 +42,21 @@ export class Payload {
     this.manifestFile = path.join(this.folder, MANIFEST);
   }
 
-  async presence(): Promise<'present' | 'recycled' | 'gone' | 'unreachable'> {
-    try {
-      if (await exists(this.folder)) return 'present';
-      if (this.tombstone.system?.kind === 'windows') return 'recycled';
-      return (await isMountPoint(this.tombstone.volume)) ? 'gone' : 'unreachable';
-    } catch {
-      return 'unreachable';
-    }
+  /** `no` once the trash has been emptied, which only a mounted volume can show. */
+  lookFor(): Promise<Look<'in-folder' | 'in-recycle-bin'>> {
+    const { system, volume } = this.tombstone;
+    return look(async () => {
+      if (await exists(this.folder)) return 'in-folder';
+      if (system?.kind === 'windows') return 'in-recycle-bin';
+      if (await isMountPoint(volume)) return undefined;
+      throw new Error(`Is ${volume} mounted?`);
+    });
   }
 
   async assertReachable(): Promise<void> {
-    if ((await this.presence()) !== 'unreachable') return;
-    throw new Error(`${this.folder} cannot be reached. Is ${this.tombstone.volume} mounted?`);
+    const found = await this.lookFor();
+    if (found.is === 'unknown')
+      throw new Error(`${this.folder} cannot be reached. ${found.reason}`);
   }
 
   async create(manifest: Manifest): Promise<void> {
@@ -80,37 +82,25 @@ export class Payload {
   }
 
   place({ contents }: Manifest): Placed[] {
-    return contents.map(({ part, savedAs }) => ({ part, slot: path.join(this.folder, savedAs) }));
+    return contents.map(({ part, savedAs }) => ({
+      part,
+      savedAt: path.join(this.folder, savedAs),
+    }));
   }
 
   /** The session as its agent may read it. */
   expose(manifest: Manifest): TrashedSession {
-    const items = this.place(manifest);
-    const copies = items.filter(({ part }) => kindOf(part.kind).shelf !== 'records');
-    return {
-      ...manifest,
-      parts: items.map(({ part }) => part),
-      async *savedRows(database, table) {
-        for (const { part, slot } of items) {
-          if (['rows', 'postgres'].includes(part.kind) && part.path === database)
-            yield* readSavedRows(slot, table);
-        }
-      },
-      locate(original) {
-        const item = copies.find(
-          ({ part }) => part.path === original || isBelow(part.path, original),
-        );
-        return item && path.join(item.slot, path.relative(item.part.path, original));
-      },
-    };
+    const { sessionId, cwd, location, lineage, forkedFrom, subagents } = manifest;
+    const contents = savedContents(this.place(manifest));
+    return { sessionId, cwd, location, lineage, forkedFrom, subagents, ...contents };
   }
 
   /** Makes what has moved in durable, and measures the session's own files and rows. */
   async seal(manifest: Manifest): Promise<Size> {
     const files = path.join(this.folder, 'files');
     await unlessMissing(syncFolder(files));
-    const rows = this.place(manifest).filter(({ part }) => part.kind === 'rows');
-    const [own, saved] = [await measure(files), await measure(...rows.map(({ slot }) => slot))];
+    const rows = savedRowFiles(this.place(manifest));
+    const [own, saved] = [await measure(files), await measure(...rows)];
     return { files: own.files, bytes: own.bytes + saved.bytes };
   }
 
@@ -130,7 +120,7 @@ export class Payload {
   /** Erases it for good. Only a confirmed purge calls this. */
   async erase(): Promise<void> {
     await this.assertOurs();
-    for (const shelf of SHELVES) await removeTree(path.join(this.folder, shelf));
+    for (const subfolder of SUBFOLDERS) await removeTree(path.join(this.folder, subfolder));
     await removeTree(this.folder);
     await this.removeRecord();
   }
@@ -146,7 +136,9 @@ export class Payload {
     if (!stats) return;
     const named = path.basename(this.folder).startsWith(`${safeName(this.tombstone.sessionId)}-`);
     const known = (name: string): boolean =>
-      name === MANIFEST || name.startsWith('.') || SHELVES.some((shelf) => shelf === name);
+      name === MANIFEST ||
+      name.startsWith('.') ||
+      SUBFOLDERS.some((subfolder) => subfolder === name);
     if (named && stats.isDirectory()) {
       if ((await exists(this.manifestFile)) || (await namesIn(this.folder)).every(known)) return;
     }

@@ -4,7 +4,7 @@ import type { Context } from '../context';
 export type SystemTrashKind = 'freedesktop' | 'macos' | 'windows';
 
 /** A folder in which payloads are made. */
-export interface Site {
+export interface TrashPlace {
   folder: string;
   system?: SystemTrashKind;
 }

@@ -70,11 +70,11 @@ const cleanupSchema = z.object({
 const recordSchema = z.union([tombstoneSchema, cleanupSchema]);
 
 export type Tombstone = z.infer<typeof tombstoneSchema>;
-export type Cleanup = z.infer<typeof cleanupSchema>;
+export type CleanupRecord = z.infer<typeof cleanupSchema>;
 
 export interface Journal {
   tombstones: Tombstone[];
-  cleanups: Cleanup[];
+  cleanups: CleanupRecord[];
   /** The deletion ids of records in a newer format. */
   newer: string[];
   /** One for each record that cannot be read. */
@@ -105,13 +105,13 @@ export class TombstoneStore {
     return journal;
   }
 
-  async write(record: Tombstone | Cleanup): Promise<void> {
+  async write(record: Tombstone | CleanupRecord): Promise<void> {
     await makeFolder(this.folder);
     // Through the schema, so that nothing is written that could not be read again.
     await writeDurably(this.fileOf(record), JSON.stringify(z.parse(recordSchema, record), null, 2));
   }
 
-  async remove(record: Tombstone | Cleanup): Promise<void> {
+  async remove(record: Tombstone | CleanupRecord): Promise<void> {
     await removeFile(draftOf(this.fileOf(record)));
     await removeFile(this.fileOf(record));
   }
@@ -123,12 +123,12 @@ export class TombstoneStore {
     }
   }
 
-  private fileOf({ deletionId }: Tombstone | Cleanup): string {
+  private fileOf({ deletionId }: Tombstone | CleanupRecord): string {
     return path.join(this.folder, `${deletionId}.json`);
   }
 }
 
-function readRecord(file: string): Tombstone | Cleanup | undefined {
+function readRecord(file: string): Tombstone | CleanupRecord | undefined {
   const text = unlessMissingSync(() => fs.readFileSync(file, 'utf8'));
   if (text === undefined) return undefined;
   const stored = parseJson(text);

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { contributes } from '../../../package.json';
-import type { Result } from '../../core/results';
+import type { Result } from '../../model/result';
 import type { ToolContext } from '../../tools/definition';
 import { Changes } from '../changes';
 import { confirmWithModal, onBehalfOf } from '../modal';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
+import { WindowListener } from '../../ipc/socket/listener';
 import { messageOf } from '../../system/errors';
-import { WindowListener } from '../../windows/listener';
 import { Changes } from '../changes';
 import { confirmWithModal, onBehalfOf } from '../modal';
 import { offerUndo } from '../notifications';

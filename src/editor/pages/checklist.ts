@@ -1,4 +1,4 @@
-import type { Session } from '../../core/results';
+import type { Session } from '../../model/result';
 import { uniqueBy } from '../../system/collections';
 import { abbreviateHome, type Machine } from '../../system/environment';
 import { oneLine } from '../../system/text';

@@ -1,7 +1,7 @@
 import MarkdownIt from 'markdown-it';
-import type { Page } from '../../core/operations/read';
-import type { Session, SessionDetail } from '../../core/results';
+import type { ConversationPage } from '../../core/read/read';
 import { headingOf, isSpoken } from '../../core/wording';
+import type { Session, SessionDetail } from '../../model/result';
 import { abbreviateHome, type Machine } from '../../system/environment';
 import { countOf, formatBytes, formatDate, oneLine, shorten } from '../../system/text';
 import { forHtml } from '../escape';
@@ -53,7 +53,7 @@ export function footprintHtml(
 }
 
 /** A page's messages, and the button that the next page takes the place of. */
-export function messagesHtml({ messages, nextOffset }: Page): string {
+export function messagesHtml({ messages, nextOffset }: ConversationPage): string {
   if (messages.length === 0) return paragraphs(['No conversation could be read from it.']);
   return (
     messages.map(messageHtml).join('') +
@@ -61,7 +61,7 @@ export function messagesHtml({ messages, nextOffset }: Page): string {
   );
 }
 
-function messageHtml(message: Page['messages'][number]): string {
+function messageHtml(message: ConversationPage['messages'][number]): string {
   const { role, text, at, omitted } = message;
   const heading = forHtml(headingOf(message));
   const cut = paragraphs([

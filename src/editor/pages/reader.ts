@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { RegistryError } from '../../core/outcomes';
-import type { Session } from '../../core/results';
+import type { Session } from '../../model/result';
 import { messageOf } from '../../system/errors';
 import { shorten } from '../../system/text';
 import { refOf } from '../changes';

@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
-import type { Session } from '../../core/results';
+import type { Session } from '../../model/result';
 import { groupBy } from '../../system/collections';
 import { formatBytes } from '../../system/text';
 import { forHtml } from '../escape';
+import { withControls } from '../progress';
+import type { Services } from '../services';
 import { ageOf, AGES, type ViewFilter } from '../sidebar/filter';
 import { groupByProject } from '../sidebar/groups';
-import { withControls } from '../progress';
 import { bytesOf, totalOf } from '../sidebar/rows';
-import type { Services } from '../services';
 import { button, Page, paragraphs } from './page';
 
 const MOST_PROJECTS = 12;

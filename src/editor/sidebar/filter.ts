@@ -1,5 +1,5 @@
-import { mentions } from '../../core/select';
-import type { Session } from '../../core/results';
+import { mentions } from '../../core/catalog/select';
+import type { Session } from '../../model/result';
 import { projectKey, projectName } from '../../system/paths';
 import { DAY_MS } from '../../system/time';
 

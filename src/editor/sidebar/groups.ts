@@ -1,4 +1,4 @@
-import type { PendingCleanup, Session } from '../../core/results';
+import type { PendingCleanup, Session } from '../../model/result';
 import { groupBy, memoize, sum } from '../../system/collections';
 import { abbreviateHome, type Machine } from '../../system/environment';
 import { projectKey, projectKeys, projectName } from '../../system/paths';

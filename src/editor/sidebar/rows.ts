@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { Activity, PendingCleanup, Session } from '../../core/results';
 import { expiryOf } from '../../core/wording';
+import type { Activity, PendingCleanup, Session } from '../../model/result';
 import { sum } from '../../system/collections';
 import { countOf, formatAge, formatBytes, formatDate, oneLine } from '../../system/text';
 import { forLabel } from '../escape';

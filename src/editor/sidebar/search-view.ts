@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import type { Hit, Snippet } from '../../core/results';
+import type { Hit, Snippet } from '../../model/result';
 import { countOf, oneLine } from '../../system/text';
 import { Throttle } from '../../system/throttle';
-import { openCommand, rowId, rowOf } from './rows';
 import type { Services } from '../services';
+import { openCommand, rowId, rowOf } from './rows';
 
 const VIEW = 'sessionRegistry.search';
 const REDRAW_MS = 150;

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import type { Session } from '../../core/results';
+import type { Session } from '../../model/result';
 import { unique } from '../../system/collections';
 import { isObject } from '../../system/json';
-import { isGroup, isSession, type Node } from './groups';
 import { pickSessions, type Wanted } from '../pickers';
 import type { Services } from '../services';
+import { isGroup, isSession, type Node } from './groups';
 
 /** What a key binding passes, since VS Code gives it no row. */
 interface KeyPress {

@@ -1,7 +1,7 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { RegistryApi } from '../../core/registry';
-import type { Listing, PendingCleanup, Session } from '../../core/results';
+import type { Listing, PendingCleanup, Session } from '../../model/result';
 import { groupBy } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 
@@ -25,7 +25,7 @@ export class SessionModel implements vscode.Disposable {
   readonly onDidSettle = this.settled.event;
   private changesUnderWay = 0;
   current?: Snapshot;
-  private glimpse?: Promise<Session[]>;
+  private listProjects?: Promise<Session[]>;
   private copies?: Map<string, Session[]>;
   private wantsLive = false;
   private loading?: Promise<void>;
@@ -76,9 +76,9 @@ export class SessionModel implements vscode.Disposable {
   /** As `live`, but until the first listing is in, the open workspace's sessions will do. */
   async liveOrGlimpse(): Promise<Session[]> {
     if (this.current?.live) return this.current.live;
-    const glimpse = await (this.glimpse ??= this.takeGlimpse());
+    const listProjects = await (this.listProjects ??= this.takeGlimpse());
     const whole = this.live();
-    return glimpse.length > 0 ? glimpse : whole;
+    return listProjects.length > 0 ? listProjects : whole;
   }
 
   async trashed(): Promise<Session[]> {
@@ -118,13 +118,17 @@ export class SessionModel implements vscode.Disposable {
   }
 
   private takeGlimpse(): Promise<Session[]> {
-    return this.registry.glimpse(workspacePaths()).catch(() => []);
+    return this.registry.listProjects(workspacePaths()).catch(() => []);
   }
 
   private async load(): Promise<void> {
     const withLive = this.wantsLive;
     // First, since the registry does one thing at a time.
-    if (withLive && !this.current?.live && (await (this.glimpse ??= this.takeGlimpse())).length > 0)
+    if (
+      withLive &&
+      !this.current?.live &&
+      (await (this.listProjects ??= this.takeGlimpse())).length > 0
+    )
       await sleep(DRAWING_MS);
     const {
       sessions,
@@ -149,7 +153,7 @@ export class SessionModel implements vscode.Disposable {
       warnings,
     };
     this.copies = undefined;
-    if (withLive) this.glimpse = undefined;
+    if (withLive) this.listProjects = undefined;
     this.changed.fire();
     if (this.changesUnderWay === 0) this.settled.fire();
   }

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Session } from '../../core/results';
+import type { Session } from '../../model/result';
 import type { Machine } from '../../system/environment';
 import { countOf, oneLine } from '../../system/text';
 import { applyViewFilter, describeFilter, type ViewFilter } from './filter';

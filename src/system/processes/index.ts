@@ -1,11 +1,10 @@
 import type { Machine } from '../environment';
 import { codeOf } from '../errors';
+import { look, valueOf, type Look } from '../look';
 import { linuxProcesses } from './linux';
 import { posixProcesses } from './posix';
-import type { ProcessInfo, ProcessTable, RunningProgram } from './table';
+import type { ProcessInfo, ProcessTable } from './table';
 import { windowsProcesses } from './windows';
-
-export type { ProcessInfo, ProcessTable, RunningProgram } from './table';
 
 /** A pid counts only with its start time. */
 export type ProcessId = Pick<ProcessInfo, 'pid' | 'start'>;
@@ -21,7 +20,7 @@ function platformTable({ platform, variables }: Machine): ProcessTable {
 }
 
 /** A quick first look that saves starting `ps` or PowerShell for a process that is gone. */
-function pidExists(pid: number): boolean {
+export function pidExists(pid: number): boolean {
   if (!Number.isInteger(pid) || pid <= 0) return false;
   try {
     return process.kill(pid, 0);
@@ -30,12 +29,18 @@ function pidExists(pid: number): boolean {
   }
 }
 
-export async function isRunning(table: ProcessTable, { pid, start }: ProcessId): Promise<boolean> {
-  return (await table.find(pid))?.start === start;
+export function lookForProcess(
+  table: ProcessTable,
+  { pid, start }: ProcessId,
+): Promise<Look<ProcessInfo>> {
+  return look(async () => {
+    const found = await table.find(pid);
+    return found?.start === start ? found : undefined;
+  });
 }
 
 /** The pids of this process's parent, its parent and so on, nearest first. */
-export async function ancestorPids(table: ProcessTable): Promise<number[]> {
+export async function ancestorPids(table: Pick<ProcessTable, 'all'>): Promise<number[]> {
   const running = new Map((await table.all()).map((program) => [program.pid, program]));
   const pids: number[] = [];
   for (let child = running.get(process.pid); child;) {
@@ -50,28 +55,10 @@ export async function ancestorPids(table: ProcessTable): Promise<number[]> {
 
 /** Asks a process to end, unless its pid has passed to another. */
 export async function terminate(table: ProcessTable, target: ProcessId): Promise<void> {
-  if (!(await isRunning(table, target))) return;
+  const found = await lookForProcess(table, target);
   try {
-    process.kill(target.pid, 'SIGTERM');
+    if (found.is !== 'no') process.kill(valueOf(found).pid, 'SIGTERM');
   } catch (error) {
     if (codeOf(error) !== 'ESRCH') throw error;
   }
-}
-
-export interface Located extends RunningProgram {
-  /** `undefined` where the system does not tell. */
-  cwd: string | undefined;
-}
-
-/** The running programs whose command line fits, each with its working directory. */
-export async function findPrograms(machine: Machine, commandLine: RegExp): Promise<Located[]> {
-  const table = processTable(machine);
-  const fitting = (await table.all()).filter((program) => commandLine.test(program.commandLine));
-  const located: Located[] = await Promise.all(
-    fitting.map(async (program) => ({ ...program, cwd: await table.cwdOf(program.pid) })),
-  );
-  if (machine.platform === 'win32' || located.every(({ cwd }) => cwd !== undefined)) return located;
-  // One that has just ended has no folder either, and would pass for running in every project.
-  const running = new Set((await table.all()).map(({ pid }) => pid));
-  return located.filter(({ pid, cwd }) => cwd !== undefined || running.has(pid));
 }

@@ -1,3 +1,4 @@
+import { readdirSync, readlinkSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import type { Machine } from '../environment';
 import { namesIn } from '../files';
@@ -23,4 +24,26 @@ export async function filesBeingWritten(
     }
   }
   return files;
+}
+
+/** The pids of the other processes that have such a file open, by its real path. Linux only. */
+export function holdersOfFiles(isWanted: (file: string) => boolean): Map<string, number> {
+  const holders = new Map<string, number>();
+  for (const pid of readdirSync('/proc').map(Number)) {
+    if (Number.isNaN(pid) || pid === process.pid) continue;
+    for (const descriptor of unlessHidden(() => readdirSync(`/proc/${pid}/fd`)) ?? []) {
+      const file = unlessHidden(() => readlinkSync(`/proc/${pid}/fd/${descriptor}`));
+      if (file && isWanted(file)) holders.set(file, pid);
+    }
+  }
+  return holders;
+}
+
+/** The process has ended, or is another user's. */
+function unlessHidden<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
 }

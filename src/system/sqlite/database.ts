@@ -4,6 +4,12 @@ import { messageOf } from '../errors';
 
 const BUSY_WAIT_MS = 3000;
 
+/** SQLite's result codes. An extended code has its primary one in the low byte. */
+const FAILURES = { busy: [5, 6], damaged: [11, 26], duplicate: [1555, 2067, 2579] };
+
+/** Follows a column's name. Its parameter is a list. */
+export const IN_LIST = 'IN (SELECT value FROM json_each(?))';
+
 export type Row = Record<string, SQLOutputValue>;
 
 export interface Column {
@@ -54,7 +60,7 @@ export class Database implements Disposable {
     }
   }
 
-  /** Streams a query's rows. A list among the parameters is for `IN (SELECT value FROM json_each(?))`. */
+  /** Streams a query's rows. A list among the parameters is for `IN_LIST`. */
   *rows(
     sql: string,
     ...parameters: (SQLInputValue | readonly (string | number)[])[]
@@ -128,8 +134,15 @@ export class Database implements Disposable {
   }
 }
 
+export function failedAs(failure: keyof typeof FAILURES, error: unknown): boolean {
+  if (!(error instanceof Error)) return false;
+  if (!('errcode' in error)) return failedAs(failure, error.cause);
+  const code = Number(error.errcode);
+  return FAILURES[failure].some((each) => each === code || each === (code & 0xff));
+}
+
 function explained(file: string, error: unknown): Error {
-  const cause = /locked|busy/.test(messageOf(error))
+  const cause = failedAs('busy', error)
     ? 'the database is busy, in use by its agent'
     : messageOf(error);
   return new Error(`${cause} (${file})`, { cause: error });

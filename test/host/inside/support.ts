@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { Session } from '../../../src/core/results';
 import type { Internals } from '../../../src/extension';
 import { ClaudeStore } from '../../fixtures/claude-code';
+import type { Session } from '../../fixtures/dsh';
 
 export const home = os.homedir();
 export const store = new ClaudeStore(home);

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
-import { append, filesBelow, jsonl, read, write } from '../../support/files';
+import { append, assertAllExist, filesBelow, jsonl, read, write } from '../../support/files';
 import { claudeRecord } from '../../support/running';
 
 describe('Claude Code: the three promises', () => {
@@ -162,7 +162,7 @@ describe('Claude Code: the three promises', () => {
     const [{ remaining }] = (await registry.delete({ select: byId(session.id), purge: true }, YES))
       .outcomes;
     assert.deepEqual(remaining?.map((place) => place.path).sort(), kept.sort());
-    assert.ok(kept.every(fs.existsSync));
+    assertAllExist(kept);
   });
 
   it('purges shell output that landed in the previous session’s folder after /clear', async () => {
@@ -214,7 +214,7 @@ describe('Claude Code: the three promises', () => {
       remaining?.map((place) => place.path),
       [store.path('tasks', session.id), home.path('precious')],
     );
-    assert.ok(precious.every(fs.existsSync));
+    assertAllExist(precious);
   });
 
   it('keeps what one id in two projects shares until the last copy goes', async () => {

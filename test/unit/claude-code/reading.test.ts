@@ -102,7 +102,7 @@ describe('Claude Code: a conversation', () => {
   });
 });
 
-describe('Claude Code: strays', () => {
+describe('Claude Code: leftovers', () => {
   hasItsLeftoversCleaned((home) => {
     const store = new ClaudeStore(home.root);
     store.fullSession('CANARY-other');
@@ -165,7 +165,7 @@ describe('Claude Code: strays', () => {
       const before = home.snapshot();
       calls = 0;
       const undo = intercept(() => assert.notEqual(++calls, step));
-      await registry.delete({ select: byId(id), strays: true }).finally(undo);
+      await registry.delete({ select: { group: byId(id) } }, YES).finally(undo);
       await registry.maintain();
       if ((await trashed()).length === 0) assert.deepEqual(home.snapshot(), before, `step ${step}`);
       else assert.deepEqual(verdicts(await registry.restore(byId(id))), ['restored']);
@@ -181,11 +181,11 @@ describe('Claude Code: strays', () => {
         groups.flatMap((group) => group.sessions.map(({ title }) => [group.id, title])),
         [['backups', 'CANARY-gone rework the checkout']],
       );
-      await registry.delete({ select: byId(id), strays: true });
+      await registry.delete({ select: { group: byId(id) } }, YES);
       assert.deepEqual(verdicts(await registry.restore(byId(id))), ['restored']);
       assert.deepEqual([read(transcript), fs.existsSync(backup)], [text, false]);
       fs.renameSync(transcript, backup);
-      await registry.delete({ select: byId(id), strays: true, purge: true }, YES);
+      await registry.delete({ select: { group: byId(id) }, purge: true }, YES);
       assert.deepEqual(home.traces('CANARY-gone'), []);
     });
   }

@@ -79,7 +79,7 @@ describe('Codex: a session in use', () => {
     const threads = [true, false].map((legacy) =>
       store.thread({ legacy, cwd: fs.realpathSync(home.root) }),
     );
-    const registry = home.registry({ env: { ...home.env, platform: 'darwin' } });
+    const registry = home.registry({ env: home.envWith({ platform: 'darwin' }) });
     await runningCodex(home, store, {});
     const shown = await Promise.all(threads.map(({ id }) => registry.show({ id })));
     assert.deepEqual(

@@ -114,9 +114,9 @@ describe('Codex: the list', () => {
     const { home, store } = setUp();
     store.thread();
     home.variables.CODEX_SQLITE_HOME = home.root;
-    const agent = codex({ env: home.env, extraRoots: () => [] });
-    assert.ok(!agent.roots().includes(home.root));
-    const watched = await agent.watched();
+    const { stores } = home.agent(codex);
+    assert.ok(stores.boundary.includes(store.path()) && !stores.boundary.includes(home.root));
+    const watched = await stores.watched();
     for (const name of [
       'sessions',
       'sessions/2026/03/04',

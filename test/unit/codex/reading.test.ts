@@ -166,7 +166,7 @@ describe('Codex: a conversation', () => {
   });
 });
 
-describe('Codex: strays', () => {
+describe('Codex: leftovers', () => {
   const typed = (store: CodexStore, id = newId()) => {
     append(store.path('history.jsonl'), [
       { session_id: id, ts: Date.parse(TIME) / 1000, text: 'CANARY-gone' },
@@ -193,7 +193,9 @@ describe('Codex: strays', () => {
     const gone = typed(store);
     assert.deepEqual(await suggested(home, 'leftovers'), [gone]);
     fs.symlinkSync(home.path('unmounted'), store.path('archived_sessions'), 'junction');
-    assert.deepEqual(await suggested(home, 'leftovers'), []);
+    const { groups, warnings } = await home.registry().suggest();
+    assert.deepEqual(groups.find(({ id }) => id === 'leftovers')?.sessions, []);
+    assert.match(warnings.join(), /archived_sessions is a link that leads nowhere/);
   });
 
   it('has none while the database cannot say which threads exist', async () => {

@@ -84,9 +84,7 @@ describe('Copilot CLI: the list', () => {
   it('claims the temp folder only with a store, and never when it holds the home', () => {
     const { home, store } = copilotHome();
     const claims = (tmpdir: string) =>
-      copilotCli({ env: { ...home.env, tmpdir }, extraRoots: () => [] })
-        .roots()
-        .includes(tmpdir);
+      home.agent(copilotCli, { tmpdir }).stores.boundary.includes(tmpdir);
     assert.equal(claims(home.path('tmp')), false);
     store.bare();
     const candidates = [home.path('tmp'), home.root, path.dirname(home.root)];

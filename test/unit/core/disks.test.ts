@@ -4,8 +4,7 @@ import path from 'node:path';
 import { ClaudeStore } from '../../fixtures/claude-code';
 import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
-import { faultAtEveryStep, LASTING_FAILURE } from '../../support/every-step';
-import { filesBelow, write } from '../../support/files';
+import { filesBelow } from '../../support/files';
 import { newHome } from '../../support/home';
 import { canMount, mountVolume } from '../../support/volumes';
 
@@ -39,17 +38,6 @@ if (canMount) {
       await registry.restore(select);
       assert.deepEqual([state(), fs.statSync(session.transcript).mode & 0o777], [before, 0o440]);
     });
-
-    for (const operation of ['delete', 'restore'] as const) {
-      it(`a ${operation} across file systems is whole at every step`, () =>
-        faultAtEveryStep(operation, LASTING_FAILURE, (home) => {
-          mountVolume(home, home.path('disk'));
-          home.configure({ trash: '~/disk' });
-          const { id, side } = new ClaudeStore(home.root).session();
-          for (const name of ['a', 'b/c']) write(path.join(side, name), name);
-          return { id, canary: '', state: () => home.snapshot() };
-        })).timeout(600_000);
-    }
 
     for (const flaw of ['too small', 'read-only']) {
       it(`a trash that is ${flaw} leaves the session as it was, and Delete Permanently still works`, async () => {

@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Agent } from '../../../src/core/agent';
+import { ownFile } from '../../../src/agents/kit/footprints';
 import { byId, verdicts } from '../../support/answers';
 import { filesBelow, read, write } from '../../support/files';
 import { newHome } from '../../support/home';
+import { plainAgent } from '../../support/plain-agent';
 
 /** A session that the editor holds, and a second registry to stand for another window. */
 function heldByEditor() {
@@ -18,26 +19,17 @@ function heldByEditor() {
     closeInstead: 'One at a time.',
     handOver: { resource: 'chat:a' },
   };
-  const agent: Agent = {
-    id: 'editor',
-    name: 'Editor',
-    roots: () => [home.path('store')],
-    stores: async () => [],
-    watched: async () => [],
-    list: async () =>
-      fs.existsSync(file)
-        ? [{ sessionId: 'a', title: 'A', cwd: null, updatedAt: 0, bytes: 0, location: file }]
-        : [],
-    usage: async (sessions) =>
-      new Map(sessions.map((session) => [session, { activity: 'unknown', holders: [holder] }])),
-    footprints: async () => [{ parts: [file, side].map((path) => ({ kind: 'owned', path })) }],
-  };
+  const agent = plainAgent('a', file, {
+    signsOfUse: async (_store, sessions) =>
+      sessions.map((session) => ({ session, activity: 'unknown', holder })),
+    footprints: () => () => ({ main: ownFile(file), parts: [ownFile(side)] }),
+  });
   return {
     home,
     file,
     side,
     select: byId('a'),
-    registry: home.registry({ agents: [() => agent] }),
+    registry: home.registry({ agents: [agent] }),
   };
 }
 

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import type { DeleteRequest } from '../../../src/core/delete/request';
 import { DAY_MS } from '../../../src/system/time';
 import { answering, byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
@@ -52,13 +53,10 @@ describe('a pin', () => {
     const result = await registry.delete({ select: {} }, person);
     assert.deepEqual(result.previewedSessionIds, [plain.id, late.id]);
     assert.deepEqual(verdicts(result), ['deleted', 'session/pinned', 'session/pinned']);
-    for (const request of [
-      { select: byId(early.id, late.id) },
-      { select: byId(early.id), bulk: true },
-    ])
-      assert.ok(
-        verdicts(await registry.delete(request, YES)).every((code) => code === 'session/pinned'),
-      );
+    const skipped = async (select: DeleteRequest['select']) =>
+      verdicts(await registry.delete({ select }, YES));
+    assert.deepEqual(await skipped(byId(early.id, late.id)), ['session/pinned', 'session/pinned']);
+    assert.deepEqual(await skipped({ group: byId(early.id) }), ['session/pinned']);
     assert.deepEqual(await live(), [late.id, early.id]);
     assert.deepEqual(verdicts(await registry.delete({ select: byId(early.id) })), ['deleted']);
   });
@@ -228,10 +226,7 @@ describe('clean-up', () => {
     const person = answering(
       async () => (store.session({ id: leftover.id, cwd: home.root }), 'accepted'),
     );
-    const result = await registry.delete(
-      { select: byId(leftover.id), strays: true, alwaysAsk: true },
-      person,
-    );
+    const result = await registry.delete({ select: { group: byId(leftover.id) } }, person);
     assert.deepEqual([verdicts(result), await trashed()], [['session/delete-live'], []]);
   });
 

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { ProcessLock } from '../../../src/system/process-lock';
 import { answering, byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
-import { read, readJson, write } from '../../support/files';
+import { assertAllBelow, read, readJson, write } from '../../support/files';
 import { eventually } from '../../support/wait';
 
 describe('the life of a session', () => {
@@ -38,7 +38,7 @@ describe('the life of a session', () => {
       [contents[0].part.path, read(path.join(payload, contents[0].savedAs))],
       [session.transcript, original],
     );
-    assert.ok(home.traces('CANARY').every((file) => file.startsWith(payload)));
+    assertAllBelow(home.traces('CANARY'), payload);
     if (process.platform !== 'win32')
       assert.equal(fs.statSync(home.path('.session-registry')).mode & 0o777, 0o700);
   });

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { PROJECT } from '../../../scripts/tools/shell';
 import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
-import { read, write } from '../../support/files';
+import { assertAllExist, read, write } from '../../support/files';
 
 // As Claude Code does it: under its lock, and here slowly, so that a rewrite without the lock loses lines.
 const APPENDER = `
@@ -69,9 +69,7 @@ describe('races', () => {
         .map((line) => JSON.parse(line).display),
       typed,
     );
-    assert.ok(
-      [contested, ...own].flatMap(({ files }) => files).every((file) => fs.existsSync(file)),
-    );
+    assertAllExist([contested, ...own].flatMap(({ files }) => files));
   }).timeout(300_000);
 
   it('a purge succeeds, and leaves no title, while other windows list and fill the cache', async () => {
@@ -97,7 +95,8 @@ describe('races', () => {
     const { home, store, registry } = claudeHome({ limits: { lockWaitMs: 300 } });
     const select = byId(store.session().id);
     const locks = home.path('.session-registry', 'locks');
-    const script = `new (require('./src/system/process-lock').ProcessLock)(${JSON.stringify(locks)}, require('./src/machine').thisMachine())
+    const script = `const { environmentOf, thisMachine } = require('./src/machine');
+      new (require('./src/system/process-lock').ProcessLock)(${JSON.stringify(locks)}, environmentOf(thisMachine()))
       .hold({ waitMs: 0 }, () => new Promise(() => console.log('held')))`;
     const holder = home.spawn(process.execPath, ['--require', 'tsx/cjs', '-e', script], {
       cwd: PROJECT,

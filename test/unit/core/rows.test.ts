@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
 import { DatabaseSync } from 'node:sqlite';
-import { remainingInUnknownTables } from '../../../src/agents/unknown-tables';
-import type { Agent } from '../../../src/core/agent';
-import { databaseNotes } from '../../../src/system/sqlite/unknown-tables';
+import { ownFile } from '../../../src/agents/kit/footprints';
+import { databaseNotes } from '../../../src/agents/kit/notes';
+import { otherTablesRule } from '../../../src/agents/kit/trace-rules';
 import { byId, verdicts, YES } from '../../support/answers';
 import { read, write } from '../../support/files';
 import { newHome } from '../../support/home';
+import { plainAgent } from '../../support/plain-agent';
 import { dump, withDatabase } from '../../support/sqlite';
 
 const TABLES = ['sessions', 'turns', 'search'];
@@ -27,37 +28,22 @@ function databaseHome() {
       ('mine', x''), ('mine', x'00ff'), ('mine', CAST(x'61006280' AS TEXT)), ('mine', NULL), ('mine', '');
     INSERT INTO search VALUES ('kept', 'other'), ('zebracanary', 'mine'), ('zebracanary', 'mine');`);
   const own = write(home.path('store', 'mine.txt'), 'own file');
-  const agent: Agent = {
-    id: 'rows',
-    name: 'Rows',
-    roots: () => [home.path('store')],
-    stores: async () => [{ path: file, notes: databaseNotes(file, TABLES) }],
-    watched: async () => [],
-    list: async () =>
-      home.traces('own file').includes(own)
-        ? [{ sessionId: 'mine', title: 'T', cwd: null, updatedAt: 0, bytes: 0, location: own }]
-        : [],
-    usage: async () => new Map(),
-    footprints: async () => [
-      {
-        parts: [
-          { kind: 'owned', path: own },
-          {
-            kind: 'rows',
-            path: file,
-            essential: true,
-            tables: TABLES.map((table) => ({
-              table,
-              where: { [table === 'sessions' ? 'id' : 'session_id']: ['mine'] },
-            })),
-          },
-        ],
-      },
-    ],
-    residue: async () => [
-      { parts: [], remaining: remainingInUnknownTables(file, TABLES, ['mine']) },
-    ],
-  };
+  const tables = TABLES.map((table) => ({
+    table,
+    where: { [table === 'sessions' ? 'id' : 'session_id']: ['mine'] },
+  }));
+  const agent = plainAgent(
+    'mine',
+    own,
+    {
+      footprints: () => () => ({
+        main: ownFile(own),
+        parts: [{ kind: 'rows', path: file, essential: true, tables }],
+      }),
+      traces: ({ purged }) => [otherTablesRule(purged, file, TABLES)],
+    },
+    { report: async () => [{ path: file, notes: await databaseNotes(file, TABLES) }] },
+  );
   const connect = () => {
     const database = new DatabaseSync(file);
     home.onDispose(() => database.close());
@@ -69,7 +55,7 @@ function databaseHome() {
     own,
     sql,
     connect,
-    registry: home.registry({ agents: [() => agent] }),
+    registry: home.registry({ agents: [agent] }),
     select: byId('mine'),
   };
 }

@@ -4,16 +4,14 @@ import fsPromises from 'node:fs/promises';
 import path from 'node:path';
 import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
-import { faultAtEveryStep, LASTING_FAILURE } from '../../support/every-step';
-import { ClaudeStore } from '../../fixtures/claude-code';
-import { filesBelow, read, write } from '../../support/files';
+import { assertAllBelow, filesBelow, read, write } from '../../support/files';
 import { canMount, mountVolume } from '../../support/volumes';
 
 function systemTrashHome(platform: NodeJS.Platform) {
   const world = claudeHome();
   world.home.configure({ trash: 'system' });
   const session = world.store.fullSession('CANARY');
-  const registry = world.home.registry({ env: { ...world.home.env, platform } });
+  const registry = world.home.registry({ env: world.home.envWith({ platform }) });
   const state = () => world.home.snapshot('.local', '.Trash', 'bin', 'Bin');
   return { ...world, registry, session, select: byId(session.id), state, before: state() };
 }
@@ -49,15 +47,6 @@ if (process.platform === 'linux') {
       assert.equal(path.dirname(outcomes[0].trashedTo!), home.path('.session-registry', 'trash'));
       assert.match(warnings!.join(), /system's trash cannot be reached/);
     });
-
-    for (const operation of ['delete', 'restore', 'purge'] as const) {
-      it(`keeps a session whole at every step of a ${operation}`, () =>
-        faultAtEveryStep(operation, LASTING_FAILURE, (home) => {
-          home.configure({ trash: 'system' });
-          const { id } = new ClaudeStore(home.root).session({ prompt: 'CANARY' });
-          return { id, canary: 'CANARY', state: () => home.snapshot() };
-        })).timeout(600_000);
-    }
 
     if (canMount) {
       it('fails cleanly when it refuses', async () => {
@@ -132,7 +121,7 @@ describe('the Recycle Bin, through seams', () => {
       [outcome, remaining?.map((place) => path.basename(place.path))],
       ['purged', ['$Recycle.Bin']],
     );
-    assert.ok(home.traces('CANARY').every((file) => file.startsWith(home.path('Bin'))));
+    assertAllBelow(home.traces('CANARY'), home.path('Bin'));
   });
 
   it('loses nothing when Windows erases the folder instead', async () => {

@@ -43,12 +43,12 @@ describe('the work that is done', () => {
     assert.deepEqual(replaced().filter((file) => file === store.history).length, 2);
   });
 
-  it("is only the open project's for a glimpse", async () => {
+  it("is only the open project's for a listProjects", async () => {
     const { home, store, registry } = claudeHome();
     const here = store.session();
     store.session({ cwd: home.path('elsewhere') });
     assert.deepEqual(
-      (await registry.glimpse([here.cwd])).map(({ sessionId }) => sessionId),
+      (await registry.listProjects([here.cwd])).map(({ sessionId }) => sessionId),
       [here.id],
     );
   });

@@ -131,7 +131,7 @@ describe('DeepSeek Harness: a conversation', () => {
   });
 });
 
-describe('DeepSeek Harness: strays', () => {
+describe('DeepSeek Harness: leftovers', () => {
   hasItsLeftoversCleaned((home) => {
     const store = new DshStore(home.root);
     store.fullSession('CANARY-other');
@@ -152,7 +152,7 @@ describe('DeepSeek Harness: strays', () => {
     const spill = store.spill(session, 'long');
     store.session({ forkOf: session });
     removeByHand(session);
-    const request = { select: byId(session.id), strays: true, purge: true };
+    const request = { select: { group: byId(session.id) }, purge: true };
     assert.deepEqual(verdicts(await registry.delete(request, YES)), ['purged']);
     assert.ok(fs.existsSync(spill));
   });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { GEMINI } from '../../../src/agents/gemini-cli/usage';
-import { processesIn } from '../../../src/agents/project-processes';
-import type { Located } from '../../../src/system/processes';
+import { GEMINI } from '../../../src/agents/gemini-cli/activity';
+import { processesIn } from '../../../src/agents/kit/programs';
+import type { ProgramInFolder } from '../../../src/system/processes/snapshot';
 import { GeminiProject } from '../../fixtures/gemini-cli';
 import { byId, verdicts, YES } from '../../support/answers';
 import { newHome, type TestHome } from '../../support/home';
@@ -43,7 +43,7 @@ describe('Gemini CLI: a session in use', () => {
   });
 
   it('may be in a process whose working directory cannot be read', () => {
-    const processes = [undefined, 'C:\\Shop', '/other'].map((cwd) => ({ cwd }) as Located);
+    const processes = [undefined, 'C:\\Shop', '/other'].map((cwd) => ({ cwd }) as ProgramInFolder);
     assert.deepEqual(processesIn(processes, 'c:\\shop'), processes.slice(0, 2));
   });
 

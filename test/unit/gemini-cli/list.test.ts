@@ -27,7 +27,7 @@ describe('Gemini CLI: the list', () => {
     new GeminiProject(home.root, { slug: 'blog' }).session({ id, prompt: 'two' });
     shop.session({ id: `${id.slice(0, 8)}-other`, prompt: 'three', document: true });
     assert.deepEqual(await titles(home), ['one', 'three', 'two']);
-    const { outcomes } = await home.json('delete', id, '--project', shop.cwd);
+    const { outcomes } = await home.registry().delete({ select: [{ id, project: shop.cwd }] });
     assert.deepEqual([outcomes[0].files, fs.existsSync(file)], [1, false]);
     assert.deepEqual(await titles(home), ['three', 'two']);
   });
@@ -104,7 +104,7 @@ describe('Gemini CLI: the list', () => {
     home.variables.GEMINI_CLI_HOME = home.path('elsewhere');
     home.configure({ extraRoots: { 'gemini-cli': [home.path('backup')] } });
     const on = async (platform: NodeJS.Platform) => {
-      const { sessions } = await home.registry({ env: { ...home.env, platform } }).list();
+      const { sessions } = await home.registry({ env: home.envWith({ platform }) }).list();
       return sessions.map(({ title }) => title).sort();
     };
     assert.deepEqual(await on('linux'), ['extra', 'moved']);

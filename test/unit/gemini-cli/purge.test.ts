@@ -9,7 +9,7 @@ import {
   START,
 } from '../../fixtures/gemini-cli';
 import { byId, YES } from '../../support/answers';
-import { read, readJson, write } from '../../support/files';
+import { assertAllExist, read, readJson, write } from '../../support/files';
 import { newHome } from '../../support/home';
 import { idleProcess } from '../../support/running';
 
@@ -119,6 +119,6 @@ describe('Gemini CLI: a purge', () => {
     write(project.path('checkpoints', 'other.json'), { clientHistory: history('theirs') });
     write(home.path('tmp', 'gemini-client-error-Turn-2.json'), { context: history('theirs') });
     assert.deepEqual(await purge(id), named.sort());
-    assert.ok(named.every((place) => fs.existsSync(place)));
+    assertAllExist(named);
   });
 });

@@ -178,7 +178,7 @@ describe('Gemini CLI: its own sweep', () => {
     await registry.pin({ refs: [{ id: pinned.id }], pinned: true });
     assert.equal(lastUpdated(pinned.file), time);
     const later = time + 20 * DAY_MS;
-    await home.registry({ env: { ...home.env, now: () => new Date(later) } }).maintain();
+    await home.registry({ env: home.envWith({ now: () => new Date(later) }) }).maintain();
     assert.deepEqual(
       [pinned, copy, other].map(({ file }) => lastUpdated(file)),
       [later, later - 1000, time],
@@ -186,7 +186,7 @@ describe('Gemini CLI: its own sweep', () => {
   });
 });
 
-describe('Gemini CLI: strays', () => {
+describe('Gemini CLI: leftovers', () => {
   hasItsLeftoversCleaned((home) => {
     const project = new GeminiProject(home.root);
     project.fullSession('CANARY-other');

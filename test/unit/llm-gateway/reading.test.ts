@@ -145,7 +145,7 @@ describe('llm-cli-gateway: its TTL', () => {
   });
 });
 
-describe('llm-cli-gateway: strays', () => {
+describe('llm-cli-gateway: leftovers', () => {
   hasItsLeftoversCleaned((home) => {
     const store = new GatewayStore(home);
     store.session('CANARY-other');
@@ -197,7 +197,7 @@ describe('llm-cli-gateway: strays', () => {
     store.evict(id);
     store.logs = home.variables.LLM_GATEWAY_LOGS_DB = home.path('newer.db');
     store.session();
-    await registry.delete({ select: byId(id), strays: true }, YES);
+    await registry.delete({ select: { group: byId(id) } }, YES);
     assert.deepEqual(verdicts(await registry.restore(byId(id))), ['restored']);
   });
 });

@@ -12,6 +12,7 @@ import { write } from '../../support/files';
 import { newHome, type TestHome } from '../../support/home';
 import { keepsThePromises } from '../../support/promises';
 import { hasItsLeftoversCleaned, isReadAndSearched } from '../../support/reading';
+import { gatewayOnServer } from '../../support/subjects';
 import { tool } from '../../support/tools';
 import { eventually } from '../../support/wait';
 
@@ -45,18 +46,7 @@ describe('llm-cli-gateway: the PostgreSQL backend', () => {
   }
 
   describe('a session, with its requests in SQLite and its jobs on the server', () => {
-    keepsThePromises(
-      (home) => {
-        const gateway = new GatewayServer(home, server.port, 21);
-        gateway.session('CANARY-other');
-        return {
-          id: gateway.fullSession('CANARY-gone'),
-          canary: 'CANARY-gone',
-          state: () => gateway.state(),
-        };
-      },
-      { hasOwnFiles: false },
-    );
+    keepsThePromises((home) => gatewayOnServer(home, server.port));
   });
 
   for (const schema of [21, 27]) {
@@ -99,10 +89,10 @@ describe('llm-cli-gateway: the PostgreSQL backend', () => {
         leftovers?.map(({ sessionId }) => sessionId),
         [id],
       );
-      await registry.delete({ select: byId(id), strays: true }, YES);
+      await registry.delete({ select: { group: byId(id) } }, YES);
       assert.deepEqual(gateway.rows(), others);
       assert.deepEqual([await restore(id), gateway.rows()], [['restored'], before]);
-      const purged = await registry.delete({ select: byId(id), strays: true, purge: true }, YES);
+      const purged = await registry.delete({ select: { group: byId(id) }, purge: true }, YES);
       assert.deepEqual([verdicts(purged), gateway.rows()], [['purged'], others]);
     });
   }

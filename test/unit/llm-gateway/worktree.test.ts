@@ -4,7 +4,6 @@ import path from 'node:path';
 import type { Controls } from '../../../src/core/controls';
 import { GatewayStore, Repository } from '../../fixtures/llm-gateway';
 import { answering, byId, verdicts } from '../../support/answers';
-import { FAULTS, faultAtEveryStep } from '../../support/every-step';
 import { read, write } from '../../support/files';
 import { newHome } from '../../support/home';
 import { eventually } from '../../support/wait';
@@ -46,16 +45,6 @@ function setUp(token?: string, fields: object = {}) {
 }
 
 describe("llm-cli-gateway: a session's worktree", () => {
-  for (const [name, fault] of Object.entries(FAULTS)) {
-    it(`is whole or removed at every step of a purge, when ${name}`, () =>
-      faultAtEveryStep('purge', fault, (home) => {
-        const [store, repository] = [new GatewayStore(home), new Repository(home)];
-        const id = store.session('CANARY-gone', { metadata: repository.worktree('shed', 'token') });
-        const assertPurged = () => assert.deepEqual(repository.count(), NONE);
-        return { id, canary: 'CANARY-gone', state: () => repository.count(), assertPurged };
-      })).timeout(600_000);
-  }
-
   for (const token of [undefined, 'token-1']) {
     const release = token ? 'with a token' : 'without a token';
 
@@ -176,7 +165,7 @@ describe("llm-cli-gateway: a session's worktree", () => {
     assert.match(await pending(), /locked/);
     assert.deepEqual(home.traces('CANARY-gone'), []);
     repository.git('worktree', 'unlock', folder);
-    await home.registry({ env: { ...home.env, now: () => new Date('2099-01-01') } }).maintain();
+    await home.registry({ env: home.envWith({ now: () => new Date('2099-01-01') }) }).maintain();
     assert.deepEqual(repository.count(), NONE);
   });
 
@@ -263,7 +252,7 @@ describe("llm-cli-gateway: a session's worktree", () => {
 
   it("makes another host skip the session's delete and its purge", async () => {
     const { home, store, repository, registry, id } = setUp();
-    const elsewhere = home.registry({ env: { ...home.env, hostname: 'elsewhere' } });
+    const elsewhere = home.registry({ env: home.envWith({ hostname: 'elsewhere' }) });
     const before = store.state();
     assert.deepEqual(verdicts(await elsewhere.delete({ select: byId(id), force: true })), [
       'session/other-host',

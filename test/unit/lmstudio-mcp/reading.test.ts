@@ -68,7 +68,7 @@ describe('LM Studio: a conversation', () => {
   });
 });
 
-describe('LM Studio: strays', () => {
+describe('LM Studio: leftovers', () => {
   hasItsLeftoversCleaned((home) => {
     const { store, fileOf, age } = setUp(home);
     store.fullSession('CANARY-other');
@@ -97,7 +97,7 @@ describe('LM Studio: strays', () => {
     store.session();
     store.task('s_gone', 'Asked', { answer: 'Answered' });
     age();
-    await registry.delete({ select: byId('s_gone'), strays: true }, YES);
+    await registry.delete({ select: { group: byId('s_gone') } }, YES);
     assert.deepEqual(await said('s_gone'), ['Asked', 'Answered']);
   });
 });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { PROJECT_ID } from '../../fixtures/opencode';
-import { filesBelow, read, write } from '../../support/files';
+import { assertAllExist, filesBelow, read, write } from '../../support/files';
 import { setUp } from './support';
 
 describe('OpenCode: a purge', () => {
@@ -132,7 +132,7 @@ describe('OpenCode: a purge', () => {
     write(store.path('snapshot', 'another-project', 'HEAD'));
     const { left, remaining } = await erase(id);
     assert.deepEqual(left, kept.sort());
-    assert.ok(kept.every((file) => fs.existsSync(file)));
+    assertAllExist(kept);
     for (const word of ['share.invalid/1', ...forks.map((fork) => fork.id)])
       assert.ok(JSON.stringify(remaining).includes(word), word);
   });

@@ -186,7 +186,7 @@ describe('OpenCode: a conversation', () => {
   });
 });
 
-describe('OpenCode: strays', () => {
+describe('OpenCode: leftovers', () => {
   const diffOf = (store: OpenCodeStore, id: string, patch = '') =>
     write(store.path('storage', 'session_diff', `${id}.json`), [{ patch }]);
 
@@ -231,7 +231,7 @@ describe('OpenCode: strays', () => {
     removeByHand(store, id);
     const { sessions } = (await registry.suggest()).groups.find((each) => each.id === 'leftovers')!;
     assert.equal(sessions[0].title, 'Leftovers of “The parent”');
-    const request = { select: byId(id), strays: true, purge: true };
+    const request = { select: { group: byId(id) }, purge: true };
     assert.deepEqual(verdicts(await registry.delete(request, YES)), ['purged']);
     assert.deepEqual(await ids(), [child.id]);
   });

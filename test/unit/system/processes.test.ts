@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { mock } from 'node:test';
-import { ancestorPids, findPrograms, processTable, terminate } from '../../../src/system/processes';
+import { ancestorPids, processTable, terminate } from '../../../src/system/processes';
+import { ProcessSnapshot } from '../../../src/system/processes/snapshot';
 import { read, write } from '../../support/files';
 import { newHome } from '../../support/home';
 import { idleProcess } from '../../support/running';
@@ -39,7 +40,9 @@ describe('processes', () => {
         throw new Error('Permission denied');
       });
       home.onDispose(() => readlink.restore());
-      const found = await findPrograms(home.env, /^short-lived /);
+      const found = await new ProcessSnapshot(home.env.processes, 'linux').programs(
+        /^short-lived /,
+      );
       assert.deepEqual(
         found.map((program) => [program.pid, program.cwd]),
         ends ? [] : [[pid, undefined]],

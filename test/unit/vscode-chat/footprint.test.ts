@@ -52,7 +52,7 @@ describe('VS Code Chat: what goes', () => {
     const workspace = new VsCodeStore(home.root).workspace();
     const [first, second, third] = [1, 2, 3].map(() => workspace.chat('same').id);
     const typed = () => workspace.value(HISTORY).history.copilot.length;
-    assert.match((await purge(home, first)).remaining?.[0].why ?? '', /another chat typed/);
+    assert.match((await purge(home, first)).remaining?.[0].why ?? '', /another session typed/);
     await home.registry().delete({ select: byId(third) });
     await purge(home, second);
     assert.equal(typed(), 3);

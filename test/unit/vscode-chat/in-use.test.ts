@@ -3,8 +3,9 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { vscodeChat } from '../../../src/agents/vscode-chat';
+import { placeOf } from '../../../src/system/editor-windows';
 import type { EditorStorage } from '../../../src/system/environment';
-import { placeOf } from '../../../src/windows/announcements';
+import { valueOf } from '../../../src/system/look';
 import { INDEX, resourceOf, VsCodeStore, type Workspace } from '../../fixtures/vscode-chat';
 import { byId, verdicts, YES } from '../../support/answers';
 import { write } from '../../support/files';
@@ -39,11 +40,11 @@ const activities = async (home: TestHome) =>
   );
 
 async function seenFrom(home: TestHome, editor: EditorStorage) {
-  const agent = vscodeChat({ env: { ...home.env, editor }, extraRoots: () => [] });
-  const remember = <T>(_file: string, _stats: unknown, read: () => T) => read();
-  const chats = await agent.list({ warn: assert.fail, remember, rememberAsync: remember });
-  const [{ parts }] = await agent.footprints(chats, chats);
-  return { parts, holders: (await agent.usage(chats)).get(chats[0])?.holders ?? [] };
+  const agent = home.agent(vscodeChat, { editor });
+  const { sessions, gaps } = await agent.list({ recall: () => undefined, keep: () => undefined });
+  assert.deepEqual(gaps, []);
+  const { parts } = valueOf((await agent.footprints(sessions, sessions)).get(sessions[0]));
+  return { parts, holders: (await agent.activity(sessions)).get(sessions[0])?.holders ?? [] };
 }
 
 describe('VS Code Chat: open workspaces', () => {
@@ -171,7 +172,7 @@ describe('VS Code Chat: open workspaces', () => {
   });
 
   it('knows the chat that calls', async () => {
-    const agent = vscodeChat({ env: newHome().env, extraRoots: () => [] });
+    const agent = newHome().agent(vscodeChat);
     const sessionResource = { scheme: 'vscode-chat-session', authority: 'local', path: '/Y2hhdA' };
     const metas = [
       { toolInvocationToken: JSON.stringify({ sessionResource }) },
@@ -181,7 +182,7 @@ describe('VS Code Chat: open workspaces', () => {
       { toolInvocationToken: '{' },
     ];
     assert.deepEqual(
-      await Promise.all(metas.map((meta) => agent.callerSessionId?.({ meta }, []))),
+      await Promise.all(metas.map((meta) => agent.can.identifyCaller?.({ meta }, []))),
       ['chat', 'chat', 'chat', 'chat', undefined],
     );
   });

@@ -7,7 +7,7 @@ import { CLI, newHome, type TestHome } from '../../support/home';
 import { snapshotWithRows } from '../../support/sqlite';
 
 const titles = async (home: TestHome, env = {}) =>
-  (await home.registry({ env: { ...home.env, ...env } }).list()).sessions
+  (await home.registry({ env: home.envWith({ ...env }) }).list()).sessions
     .map(({ title }) => title)
     .sort();
 
@@ -93,7 +93,7 @@ describe('VS Code Chat: the list', () => {
       workspaceFolder: `${served.folder}-1`,
       project: '/served',
     };
-    const { sessions } = await home.registry({ env: { ...home.env, editor } }).list();
+    const { sessions } = await home.registry({ env: home.envWith({ editor }) }).list();
     assert.deepEqual(
       sessions.map(({ cwd }) => cwd),
       ['/served', '/my shop'],

@@ -171,7 +171,7 @@ describe('VS Code Chat: a conversation', () => {
     const { home, store, workspace } = chatHome();
     const [own, other] = [workspace.chat(), store.workspace('file:///other').chat()];
     const editor = { userFolder: store.user, workspaceFolder: workspace.folder };
-    const registry = home.registry({ env: { ...home.env, editor } });
+    const registry = home.registry({ env: home.envWith({ editor }) });
     assert.deepEqual(await registry.resumption({ id: own.id }), { resource: resourceOf(own.id) });
     assert.match(
       JSON.stringify(await registry.resumption({ id: other.id })),
@@ -197,10 +197,7 @@ describe('VS Code Chat: leftovers', () => {
     const { id, file } = window.chat();
     fs.rmSync(file);
     assert.deepEqual(await suggested('leftovers'), [id]);
-    const { outcomes } = await registry.delete(
-      { select: byId(id), strays: true, purge: true },
-      YES,
-    );
+    const { outcomes } = await registry.delete({ select: { group: byId(id) }, purge: true }, YES);
     assert.deepEqual(window.value(INDEX).entries, {});
     assert.match(JSON.stringify(outcomes), /"purged".*input history may keep/);
   });

@@ -1,10 +1,10 @@
+import type { PartOf } from '../../../model/part';
 import { groupBy } from '../../../system/collections';
 import { exists } from '../../../system/files';
-import { Postgres } from '../../../system/postgres';
+import { databaseId, Postgres } from '../../../system/postgres';
 import { quoted } from '../../../system/sqlite/database';
-import { Spared, type PartKind, type Placed, type Refusals, type Scope } from '../kind';
+import { Spared, type PartKind, type PartScope, type Placed, type Refusals } from '../kind';
 import { RowSaver } from '../rows/saved-rows';
-import type { PartOf } from '../schema';
 import { insertSession } from './insert';
 import { deleteRows, lockMainRows } from './remove';
 
@@ -12,7 +12,7 @@ type PostgresPart = PartOf<'postgres'>;
 
 export const postgres: PartKind<PostgresPart> = {
   action: 'its rows in the PostgreSQL database move to the trash',
-  shelf: 'records',
+  payloadFolder: 'records',
   opensPath: false,
   external: true,
 
@@ -34,8 +34,8 @@ export const postgres: PartKind<PostgresPart> = {
         const saver = new RowSaver();
         const leaving = group.filter((item) => !refusals.has(item));
         // As text: parsing it would round large numbers.
-        await deleteRows(database, leaving, ({ slot }, table, json) =>
-          saver.add(slot, { table, row: { json } }),
+        await deleteRows(database, leaving, ({ savedAt }, table, json) =>
+          saver.add(savedAt, { table, row: { json } }),
         );
         // The copies must be durable before the commit.
         await saver.finish();
@@ -47,7 +47,7 @@ export const postgres: PartKind<PostgresPart> = {
   async putBack(_path, items, scope) {
     const refusals: Refusals = new Map();
     const saved: Placed<PostgresPart>[] = [];
-    for (const item of items) if (await exists(item.slot)) saved.push(item);
+    for (const item of items) if (await exists(item.savedAt)) saved.push(item);
     for (const group of byDatabase(saved)) {
       await Postgres.transaction(dsnOf(scope, group), 'write', async (database) => {
         const standingOf = await lockMainRows(
@@ -72,7 +72,8 @@ export const postgres: PartKind<PostgresPart> = {
   },
 
   async conflict(item, scope) {
-    if (!(await exists(item.slot))) throw new Error(`its saved rows in ${item.slot} are missing`);
+    if (!(await exists(item.savedAt)))
+      throw new Error(`its saved rows in ${item.savedAt} are missing`);
     return Postgres.transaction(dsnOf(scope, [item]), 'rehearse', async (database) => {
       const { main } = item.part;
       if ((await lockMainRows(database, [item.part]))(item.part) !== 'absent')
@@ -120,13 +121,14 @@ function byDatabase<T extends { part: PostgresPart }>(items: readonly T[]): T[][
 }
 
 function findDsn(
-  { agents }: Scope,
+  { agents }: PartScope,
   [first]: readonly { part: PostgresPart }[],
 ): string | undefined {
-  return first && agents.map((agent) => agent.dsnOf?.(first.part.database)).find(Boolean);
+  const dsns = agents.flatMap(({ stores }) => stores.dsns);
+  return dsns.find((dsn) => databaseId(dsn) === first?.part.database);
 }
 
-function dsnOf(scope: Scope, group: readonly { part: PostgresPart }[]): string {
+function dsnOf(scope: PartScope, group: readonly { part: PostgresPart }[]): string {
   const dsn = findDsn(scope, group);
   if (dsn) return dsn;
   throw new Error(

@@ -1,15 +1,15 @@
+import type { PartOf } from '../../../model/part';
 import { uniqueBy } from '../../../system/collections';
 import { parseObject } from '../../../system/json';
 import type { Postgres } from '../../../system/postgres';
 import { quoted } from '../../../system/sqlite/database';
 import type { Placed } from '../kind';
 import { readSavedRows } from '../rows/saved-rows';
-import type { PartOf } from '../schema';
 
 /** Inserts a session's saved rows, parents first. A column that is new since gets its default. */
 export async function insertSession(
   database: Postgres,
-  { part, slot, restoring }: Placed<PartOf<'postgres'>>,
+  { part, savedAt, restoring }: Placed<PartOf<'postgres'>>,
   now: Date,
 ): Promise<void> {
   const { main } = part;
@@ -19,9 +19,9 @@ export async function insertSession(
     ...part.tables,
   ];
   for (const { table, column, slotColumns } of uniqueBy(tables, (each) => each.table)) {
-    for await (const { row } of readSavedRows(slot, table)) {
+    for await (const { row } of readSavedRows(savedAt, table)) {
       const fields = typeof row.json === 'string' ? parseObject(row.json) : undefined;
-      if (!fields) throw new Error(`the saved rows in ${slot} are damaged`);
+      if (!fields) throw new Error(`the saved rows in ${savedAt} are damaged`);
       const present = await database.columns(table);
       if (present.length === 0 && slotColumns) break;
       if (present.length === 0) throw new Error(`the database no longer has the table ${table}`);

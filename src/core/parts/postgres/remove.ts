@@ -1,8 +1,8 @@
+import type { PartOf } from '../../../model/part';
 import { groupBy } from '../../../system/collections';
 import { parseJson, valueAt } from '../../../system/json';
 import type { Postgres } from '../../../system/postgres';
 import { quoted } from '../../../system/sqlite/database';
-import type { PartOf } from '../schema';
 
 type PostgresPart = PartOf<'postgres'>;
 

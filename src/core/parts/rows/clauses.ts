@@ -1,7 +1,7 @@
 import type { SQLInputValue } from 'node:sqlite';
+import type { RowSelector } from '../../../model/part';
 import { groupBy } from '../../../system/collections';
-import { quoted, type Database } from '../../../system/sqlite/database';
-import type { RowSelector } from '../schema';
+import { IN_LIST, quoted, type Database } from '../../../system/sqlite/database';
 
 /** One query that picks rows of a table for one or many owners. */
 export interface Clause<Owner> {
@@ -44,7 +44,7 @@ function soleColumn({ selector: { where, containing } }: Wanted<unknown>): strin
 }
 
 function among(column: string): string {
-  return `${quoted(column)} IN (SELECT value FROM json_each(?))`;
+  return `${quoted(column)} ${IN_LIST}`;
 }
 
 function merged<Owner>(

@@ -1,8 +1,8 @@
+import type { PartOf } from '../../../model/part';
 import { unique } from '../../../system/collections';
 import { exists } from '../../../system/files';
 import { Database, quoted, requireSqlite } from '../../../system/sqlite/database';
 import type { PartKind, Placed } from '../kind';
-import type { PartOf } from '../schema';
 import { selectCells } from './cells';
 import { clausesFor, type Clause } from './clauses';
 import { RowInserter } from './insert';
@@ -12,7 +12,7 @@ type RowsPart = PartOf<'rows'>;
 
 export const rows: PartKind<RowsPart> = {
   action: 'its rows move to the trash',
-  shelf: 'records',
+  payloadFolder: 'records',
   opensPath: true,
 
   async take(path, items) {
@@ -24,7 +24,7 @@ export const rows: PartKind<RowsPart> = {
         for (const row of selectCells(database, clause)) {
           const owner = clause.ownerOf(clause.column && row[clause.column]);
           if (!owner) throw new Error(`a row of ${clause.table} in ${path} cannot be attributed`);
-          await saver.add(owner.slot, { table: clause.table, row });
+          await saver.add(owner.savedAt, { table: clause.table, row });
         }
         deleteRows(database, clause);
       }
@@ -35,17 +35,17 @@ export const rows: PartKind<RowsPart> = {
 
   async putBack(path, items) {
     const saved: Placed<RowsPart>[] = [];
-    for (const item of items) if (await exists(item.slot)) saved.push(item);
+    for (const item of items) if (await exists(item.savedAt)) saved.push(item);
     if (saved.length === 0) return;
     using database = Database.open(path, 'write');
     for (const item of saved) await assertRoomFor(database, item);
     await database?.transaction(async () => {
       const inserter = new RowInserter(database, clausesOf(database, saved));
-      for (const { part, slot } of saved) {
+      for (const { part, savedAt } of saved) {
         // Parents first. Reading the file once for each table keeps it out of memory.
         for (const table of unique(part.tables.map((selector) => selector.table))) {
           if (!inserter.hasTable(table)) continue;
-          for await (const row of readSavedRows(slot, table)) inserter.insert(row);
+          for await (const row of readSavedRows(savedAt, table)) inserter.insert(row);
         }
       }
     });
@@ -91,11 +91,11 @@ function deleteRows({ connection }: Database, { table, sql, parameters }: Clause
 /** Rows that are the conversation itself stay in the trash while their table is missing. */
 async function assertRoomFor(
   database: Database | undefined,
-  { part, slot }: Placed<RowsPart>,
+  { part, savedAt }: Placed<RowsPart>,
 ): Promise<void> {
   if (!part.essential) return;
   for (const { table } of part.tables.filter((selector) => !database?.has(selector.table))) {
-    const saved = readSavedRows(slot, table);
+    const saved = readSavedRows(savedAt, table);
     const { done } = await saved.next();
     await saved.return(undefined);
     if (!done)

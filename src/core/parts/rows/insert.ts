@@ -1,6 +1,6 @@
 import { memoize, Multiset } from '../../../system/collections';
 import { sha256 } from '../../../system/files';
-import { quoted, type Column, type Database } from '../../../system/sqlite/database';
+import { failedAs, quoted, type Column, type Database } from '../../../system/sqlite/database';
 import { bindingOf, selectCells, type Cell, type Cells } from './cells';
 import type { Clause } from './clauses';
 import type { SavedRow } from './saved-rows';
@@ -49,8 +49,7 @@ export class RowInserter {
       this.statementFor(sql).run(...bindings.map(({ value }) => value));
       return true;
     } catch (error) {
-      if (error instanceof Error && error.message.startsWith('UNIQUE constraint failed'))
-        return false;
+      if (failedAs('duplicate', error)) return false;
       throw error;
     }
   }

@@ -26,30 +26,30 @@ export class RowSaver {
   private readonly started = new Set<string>();
   private pendingBytes = 0;
 
-  async add(slot: string, saved: SavedRow): Promise<void> {
+  async add(savedAt: string, saved: SavedRow): Promise<void> {
     const line = `${JSON.stringify(saved)}\n`;
-    if (!this.pending.get(slot)?.push(line)) this.pending.set(slot, [line]);
+    if (!this.pending.get(savedAt)?.push(line)) this.pending.set(savedAt, [line]);
     this.pendingBytes += line.length;
     if (this.pendingBytes > BUFFER_BYTES) await this.flush();
   }
 
   async finish(): Promise<void> {
     await this.flush();
-    for (const slot of this.started) {
-      await syncFile(draftOf(slot));
-      await fs.rename(draftOf(slot), slot);
-      await syncFolder(dirname(slot));
+    for (const savedAt of this.started) {
+      await syncFile(draftOf(savedAt));
+      await fs.rename(draftOf(savedAt), savedAt);
+      await syncFolder(dirname(savedAt));
     }
   }
 
   private async flush(): Promise<void> {
-    for (const [slot, lines] of this.pending) {
-      if (!this.started.has(slot)) {
-        await makeFolder(dirname(slot));
-        await removeFile(draftOf(slot));
-        this.started.add(slot);
+    for (const [savedAt, lines] of this.pending) {
+      if (!this.started.has(savedAt)) {
+        await makeFolder(dirname(savedAt));
+        await removeFile(draftOf(savedAt));
+        this.started.add(savedAt);
       }
-      await fs.appendFile(draftOf(slot), lines.join(''), { mode: PRIVATE_FILE });
+      await fs.appendFile(draftOf(savedAt), lines.join(''), { mode: PRIVATE_FILE });
     }
     this.pending.clear();
     this.pendingBytes = 0;
@@ -57,10 +57,10 @@ export class RowSaver {
 }
 
 /** The rows that a delete saved. A damaged line is an error, since skipping it would lose a row. */
-export async function* readSavedRows(slot: string, table?: string): AsyncGenerator<SavedRow> {
-  const damaged = new Error(`the saved rows in ${slot} are damaged`);
+export async function* readSavedRows(savedAt: string, table?: string): AsyncGenerator<SavedRow> {
+  const damaged = new Error(`the saved rows in ${savedAt} are damaged`);
   const pieces: Buffer[] = [];
-  for await (const lines of splitLines(readChunks(slot))) {
+  for await (const lines of splitLines(readChunks(savedAt))) {
     for (const { bytes } of lines) {
       pieces.push(bytes);
       if (bytes.at(-1) !== NEWLINE) continue;

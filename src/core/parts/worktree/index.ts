@@ -5,7 +5,7 @@ import { inspect, workIn, type Inspection, type Work, type WorktreePart } from '
 
 export const worktree: PartKind<WorktreePart> = {
   action: 'stays until the purge, which removes it with its branch',
-  shelf: 'records',
+  payloadFolder: 'records',
   opensPath: false,
   slow: true,
   deferred: true,

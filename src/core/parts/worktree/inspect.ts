@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { PartOf } from '../../../model/part';
 import type { Machine } from '../../../system/environment';
 import { entryAt, exists, readJson, sha256 } from '../../../system/files';
 import { Checkout } from '../../../system/git';
@@ -6,7 +7,6 @@ import { textAt } from '../../../system/json';
 import { resolveLinks } from '../../../system/paths';
 import { walk } from '../../../system/trees';
 import { Spared } from '../kind';
-import type { PartOf } from '../schema';
 
 export type WorktreePart = PartOf<'worktree'>;
 

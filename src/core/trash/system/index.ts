@@ -1,12 +1,15 @@
 import path from 'node:path';
 import { entryAt, makeFolder } from '../../../system/files';
 import type { Context } from '../../context';
-import { returnedFolder, type Site } from '../site';
+import { returnedFolder, type TrashPlace } from '../site';
 import { openFreedesktopTrash } from './freedesktop';
 import { hasRecycleBin } from './recycle-bin';
 
 /** The system's trash for something on this volume, or `undefined` if none can be reached. */
-export async function systemSite(context: Context, volume: string): Promise<Site | undefined> {
+export async function systemSite(
+  context: Context,
+  volume: string,
+): Promise<TrashPlace | undefined> {
   const { env } = context;
   await makeFolder(returnedFolder(context));
   // The Recycle Bin has no folder to write into: a payload is made where Restore will put it back.

@@ -1,0 +1,61 @@
+import path from 'node:path';
+import { once } from '../../system/collections';
+import { exists, filesIn } from '../../system/files';
+import type { Purge, Purged, Store, TraceRule } from '../kit/description';
+import { purgedFile } from '../kit/footprints';
+import { SESSION_STORE_TABLES } from '../kit/session-store';
+import { ANY_NAME, leaveIfMentioned, leaveIfNamedAfter, otherTablesRule } from '../kit/trace-rules';
+import { eachFileIn } from '../kit/traces';
+import { historyEntries } from './history';
+import type { CopilotSession } from './list';
+import { logRules } from './logs';
+import { databaseOf, historyOf, stateOf } from './places';
+import { filesInTrash, filesOfSurvivors, type PurgedFiles } from './purged';
+import { recordFinder } from './records';
+import { outputsInTemp, savedOutputs } from './tool-output';
+
+const IN_VS_CODE = 'VS Code keeps its own record of the session here.';
+const IN_APP = 'The Copilot app keeps its own record of the session here.';
+const EARLY_COPY = 'An early release of Copilot CLI wrote this copy of it.';
+
+export function traces(purge: Purge<CopilotSession>): TraceRule[] {
+  const { store } = purge;
+  const purged = purge.purged.map((session) => ({ ...session, ...filesInTrash(session) }));
+  const others = once(() => filesOfSurvivors(purge));
+  const at = (name: string): string => path.join(store.folder, name);
+  return [
+    [store.folder, (folder) => lateRecords(folder, purged)],
+    [historyOf(store.folder), async () => historyEntries(store, purged, await others())],
+    [at('logs'), async () => logRules(store, purged, await others())],
+    [at('vscode.session.metadata.cache.json'), leaveIfMentioned(purged, IN_VS_CODE)],
+    eachFileIn(store.folder, /^data\.db(?:-wal)?$/, leaveIfMentioned(purged, IN_APP)),
+    eachFileIn(at('history-session-state'), ANY_NAME, leaveIfNamedAfter(purged, EARLY_COPY)),
+    otherTablesRule(purged, databaseOf(store.folder), SESSION_STORE_TABLES),
+    [store.env.tmpdir, () => outputElsewhere(store, purged)],
+  ];
+}
+
+/** Records that arrived after the delete, and the empty file that the CLI locks to work on it. */
+async function lateRecords(store: string, purged: readonly Purged[]): Promise<void> {
+  const recordsOf = await recordFinder(store);
+  const lockFiles = await filesIn(path.join(stateOf(store), '.session-operation-locks'));
+  const locks = new Map(lockFiles.map((file) => [path.basename(file, '.lock'), file]));
+  for (const session of purged) {
+    session.remove(...recordsOf(session.sessionId));
+    const lock = locks.get(session.sessionId);
+    if (lock) session.remove(purgedFile(lock));
+  }
+}
+
+/** Names the output of a CLI that had another temp folder than ours. */
+async function outputElsewhere(store: Store, purged: readonly PurgedFiles[]): Promise<void> {
+  const reachable = await outputsInTemp(store);
+  for (const session of purged) {
+    for (const file of session.events === undefined ? [] : await savedOutputs(session.events)) {
+      if (reachable.has(path.basename(file)) || !path.isAbsolute(file)) continue;
+      // Looking at a network share would connect to a host that the transcript names.
+      if (!/^[\\/]{2}/.test(file) && (await exists(file).catch(() => false)))
+        session.leave(file, 'Its tool output, in a temp folder from which nothing is removed.');
+    }
+  }
+}

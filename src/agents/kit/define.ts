@@ -1,0 +1,29 @@
+import type { Agent, AgentFactory } from '../../model/agent';
+import { known } from '../../system/look';
+import { readActivity } from './activity';
+import type { AgentDescription, SessionIn } from './description';
+import { findFootprints } from './footprints';
+import { findLeftovers } from './leftovers';
+import { listStores } from './listing';
+import { readMessages } from './messages';
+import { AgentStores } from './stores';
+import { findTraces } from './traces';
+
+/** Turns an agent's description into what the core works with. */
+export function defineAgent<S extends SessionIn>(description: AgentDescription<S>): AgentFactory {
+  return (setup): Agent<S> => {
+    const stores = new AgentStores(description, setup);
+    return {
+      id: description.id,
+      name: description.name,
+      stores,
+      list: (memory, projects) => listStores(description, stores.all, memory, projects),
+      activity: (sessions) => readActivity(description, sessions),
+      footprints: (targets, live) => findFootprints(description, targets, live),
+      messages: (source, everything) => readMessages(description, source, everything),
+      leftovers: (live) => known(() => findLeftovers(description, stores.all, live)),
+      traces: (purged, survivors) => findTraces(description, stores, purged, survivors),
+      can: description.can(stores.all, setup.env),
+    };
+  };
+}

@@ -1,0 +1,13 @@
+/** For building patterns. */
+export const UUID = '[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}';
+
+const ONLY_UUID = new RegExp(`^${UUID}$`, 'i');
+const EVERY_UUID = new RegExp(UUID, 'gi');
+
+export function isUuid(text: string | undefined): text is string {
+  return text !== undefined && ONLY_UUID.test(text);
+}
+
+export function uuidsIn(text: string): string[] {
+  return text.match(EVERY_UUID) ?? [];
+}

@@ -1,0 +1,54 @@
+import { memoize } from '../../system/collections';
+import { projectKey, projectKeys } from '../../system/paths';
+import type { ProgramInFolder } from '../../system/processes/snapshot';
+import { holderOf } from './activity';
+import type { SessionIn, Sign, Store } from './description';
+
+// For agents that leave no sign per session: a process in a project may have any of its sessions open.
+
+export interface Program {
+  /** How people know it, such as "Gemini CLI". */
+  name: string;
+  commandLine: RegExp;
+  /** Whether it runs in a mode that serves any project, wherever it was started. */
+  servesAnyProject?(commandLine: string): boolean;
+}
+
+/** The program's processes. One with no `cwd` may be in any project. */
+export async function findProcesses(
+  { processes }: Pick<Store, 'processes'>,
+  program: Program,
+): Promise<ProgramInFolder[]> {
+  return (await processes.programs(program.commandLine)).map((each) =>
+    program.servesAnyProject?.(each.commandLine) ? { ...each, cwd: undefined } : each,
+  );
+}
+
+/** Those of the processes that run in a project, or may. `null` is a project that is not known. */
+export function processesIn<P extends ProgramInFolder>(
+  processes: readonly P[],
+  project: string | null,
+): P[] {
+  if (project === null || processes.length === 0) return [...processes];
+  const keys = projectKeys(project);
+  return processes.filter(({ cwd }) => cwd === undefined || keys.includes(projectKey(cwd)));
+}
+
+/** Makes each session `unknown` while a process runs in its project. None of them is ever ended. */
+export function signsByProject<S extends SessionIn>(
+  name: string,
+  processes: readonly ProgramInFolder[],
+  sessions: readonly S[],
+): Sign<S>[] {
+  // A wrapper script that has started the program is not a second holder.
+  const isLauncher = ({ pid, cwd }: ProgramInFolder): boolean =>
+    processes.some((child) => child.parentPid === pid && child.cwd === cwd);
+  const programs = processes.filter((each) => !isLauncher(each));
+  if (programs.length === 0) return [];
+  const holdersIn = memoize((project: string | null) =>
+    processesIn(programs, project).map((each) => holderOf(name, each)),
+  );
+  return sessions.flatMap((session) =>
+    holdersIn(session.cwd).map((holder): Sign<S> => ({ session, activity: 'unknown', holder })),
+  );
+}

@@ -1,0 +1,116 @@
+import path from 'node:path';
+import type { AgentSetup, Stores } from '../../model/agent';
+import type { StoreReport } from '../../model/result';
+import { groupBy, memoize, unique, uniqueBy } from '../../system/collections';
+import { foldersIn } from '../../system/files';
+import { known, type Look } from '../../system/look';
+import { isBelow, projectKey, realPathOrSame } from '../../system/paths';
+import { lookAtPath } from '../../system/presence';
+import type { AgentDescription, SessionIn, Store, StoreDescription } from './description';
+import { reportOf } from './notes';
+
+/** Finds an agent's stores, each once however many variables, settings and links lead to it. */
+export class AgentStores<S extends SessionIn> implements Stores<S> {
+  readonly all: [S['store'], ...S['store'][]];
+  private readonly description: StoreDescription<S>;
+  private readonly unconfigured = memoize((folder: string) => this.open(folder, 'other'));
+  private roots?: string[];
+
+  constructor(
+    { id, store }: AgentDescription<S>,
+    private readonly setup: AgentSetup,
+  ) {
+    this.description = store;
+    const found = [
+      ...store.folders(setup.env).map((each, index) => this.open(each, index ? 'other' : 'main')),
+      ...(setup.extraRoots[id] ?? []).map((each) => this.open(each, 'configured')),
+    ];
+    const keyOf = (place: string): string => projectKey(realPathOrSame(place));
+    const twins = groupBy(found, (each) => keyOf(store.sessionPlaces(each)[0]));
+    this.all = [...twins.values()].map((group) => ({
+      ...(group[0] as S['store']),
+      twins: uniqueBy(
+        group.map(({ folder }) => folder),
+        keyOf,
+      ),
+    })) as typeof this.all;
+  }
+
+  get folders(): string[] {
+    return this.all.flatMap(({ twins }) => twins);
+  }
+
+  get boundary(): string[] {
+    return (this.roots ??= unique(this.all.flatMap((store) => this.description.boundary(store))));
+  }
+
+  get dsns(): string[] {
+    return this.all.flatMap(({ dsn }) => dsn ?? []);
+  }
+
+  /** A folder that cannot be read cannot be watched either, and the listing reports it. */
+  async watched(): Promise<string[]> {
+    const lists = await Promise.all(
+      this.all.map((store) => known(() => this.description.watched(store))),
+    );
+    return unique(lists.flatMap((list) => (list.is === 'yes' ? list.value : [])));
+  }
+
+  async scanned(): Promise<string[]> {
+    const expand = async (root: string): Promise<string[]> =>
+      root.endsWith('*')
+        ? (await foldersIn(path.dirname(root))).filter((each) => each.startsWith(root.slice(0, -1)))
+        : [root];
+    return (await Promise.all(this.boundary.map(expand))).flat();
+  }
+
+  async reports(sessions: readonly S[]): Promise<StoreReport[]> {
+    const reports: StoreReport[] = [];
+    for (const store of this.all) {
+      if ((await lookAtStore(this.description, store)).every(({ is }) => is === 'no')) continue;
+      const own = sessions.filter((session) => session.store === store);
+      reports.push(...((await this.description.report?.(store, own)) ?? reportOf(store)));
+    }
+    return reports;
+  }
+
+  /** The store that a session was deleted from, even if no variable or setting names it now. */
+  holding(location: string): S['store'] {
+    const folder = this.description.folderOf(location);
+    const holds = (store: S['store']): boolean =>
+      store.twins.includes(folder) ||
+      this.description.sessionPlaces(store).some((at) => at === location || isBelow(at, location));
+    return this.all.find(holds) ?? this.unconfigured(folder);
+  }
+
+  private open(folder: string, origin: Store['origin']): S['store'] {
+    const { env, processes } = this.setup;
+    const store = { folder, origin, twins: [folder], env, processes };
+    return this.description.open?.(store) ?? store;
+  }
+}
+
+/** One look at its folder, and one at each place of its sessions. */
+export async function lookAtStore<S extends SessionIn>(
+  description: StoreDescription<S>,
+  store: S['store'],
+): Promise<Look<unknown>[]> {
+  const top = await lookAtPath(store.folder);
+  // Most agents are not installed, and nothing lies below a folder that is not there.
+  const places = description
+    .sessionPlaces(store)
+    .filter((place) => top.is !== 'no' || !place.startsWith(store.folder + path.sep));
+  return [top, ...(await Promise.all(places.map(lookAtPath)))];
+}
+
+/**
+ * Wraps a function so that it runs once for each store in an operation. Only for reading sessions:
+ * a change must look again once it holds the lock.
+ */
+export function oncePerStore<St extends Store, T>(read: (store: St) => T): (store: St) => T {
+  const results = new WeakMap<St, T>();
+  return (store) => {
+    if (!results.has(store)) results.set(store, read(store));
+    return results.get(store) as T;
+  };
+}

@@ -1,0 +1,88 @@
+import path from 'node:path';
+import type { TrashedSession } from '../../model/session';
+import { groupBy, memoize, unique } from '../../system/collections';
+import { exists, filesIn, foldersIn } from '../../system/files';
+import { isBelow } from '../../system/paths';
+import { oneLine } from '../../system/text';
+import type { Purge, Store, TraceRule } from '../kit/description';
+import { ANY_NAME, otherTablesRule, subagentRule } from '../kit/trace-rules';
+import { eachFileIn } from '../kit/traces';
+import { historyLines } from './history';
+import { logLines } from './logs';
+import { historyOf } from './places';
+import { readPayload, savedInfos, type PurgedFamily } from './purged';
+import type { OpenCodeSession } from './session';
+import { KNOWN_TABLES } from './tables';
+import { unnamedOutput } from './tool-output';
+
+const BACKUP = /^opencode[\w.-]*\.db(?!-(?:wal|shm|journal)$)[.~_-]/;
+
+export function traces(purge: Purge<OpenCodeSession>): TraceRule[] {
+  const { store } = purge;
+  const history = historyOf(store.env);
+  const withPayloads = async (): Promise<TraceRule[]> => {
+    const purged: PurgedFamily[] = [];
+    for (const session of purge.purged)
+      purged.push(await readPayload(session, path.dirname(history)));
+    const kin = groupBy([...purge.live, ...(await purge.trashed())], (each) => each.lineage);
+    const relativesOf = ({ lineage }: PurgedFamily): string[] =>
+      ((lineage && kin.get(lineage)) || []).map(({ sessionId }) => sessionId);
+    return [
+      eachFileIn(path.join(store.folder, 'log'), ANY_NAME, (log) =>
+        logLines(log, purged, relativesOf),
+      ),
+      [path.join(store.folder, 'tool-output'), () => unnamedOutput(store, purged)],
+      [store.folder, () => keptOnPurpose(store, purged)],
+      [history, () => historyLines(history, purged, purge)],
+    ];
+  };
+  const parentOf = async (session: TrashedSession): Promise<string | undefined> =>
+    (await savedInfos(session)).find(({ sessionId }) => sessionId === session.sessionId)?.parentId;
+  const databases = unique(purge.purged.flatMap((session) => session.databases));
+  return [
+    [store.folder, withPayloads],
+    subagentRule(purge, parentOf),
+    ...databases.map((file) => otherTablesRule(purge.purged, file, KNOWN_TABLES)),
+  ];
+}
+
+async function keptOnPurpose({ folder }: Store, sessions: readonly PurgedFamily[]): Promise<void> {
+  const backups = (await filesIn(folder)).filter((file) => BACKUP.test(path.basename(file)));
+  const snapshots = await foldersIn(path.join(folder, 'snapshot'));
+  const earlierProjects = await foldersIn(path.join(folder, 'project'));
+  const isThere = memoize((file: string) => exists(file).catch(() => false));
+  for (const session of sessions) {
+    const { infos } = session;
+    const name = (places: readonly string[], why: string): void => {
+      for (const place of places) session.leave(place, why);
+    };
+    const ofProject = snapshots.filter((snapshot) =>
+      infos.some(({ projectId }) => projectId === path.basename(snapshot)),
+    );
+    for (const project of earlierProjects) {
+      if (!session.ownFiles.some((file) => isBelow(project, file))) continue;
+      for (const snapshot of ['snapshot', 'snapshots'].map((each) => path.join(project, each)))
+        if (await isThere(snapshot)) ofProject.push(snapshot);
+    }
+    name(
+      ofProject,
+      "Snapshots of the project's files, which all its sessions share, hold what it wrote.",
+    );
+    name(backups, 'A backup of the database may hold it.');
+    for (const url of unique(infos.flatMap(({ shareUrl }) => shareUrl ?? [])))
+      name([session.location], `It was shared, and stays online at ${oneLine(url)}.`);
+    for (const plans of planFolders(session.cwd)) {
+      if (!(await isThere(plans))) continue;
+      for (const file of unique(infos.flatMap(({ plan }) => (plan ? path.join(plans, plan) : []))))
+        if (await isThere(file))
+          name([file], 'Its plan is in your project, which is never touched.');
+    }
+  }
+}
+
+/** In a git project, plans lie at the top of the worktree. */
+function planFolders(cwd: string | null): string[] {
+  if (!cwd || !path.isAbsolute(cwd)) return [];
+  const parent = path.dirname(cwd);
+  return [path.join(cwd, '.opencode', 'plans'), ...(parent === cwd ? [] : planFolders(parent))];
+}

@@ -1,0 +1,83 @@
+import path from 'node:path';
+import { groupBy, unique } from '../../system/collections';
+import { yes, type Look } from '../../system/look';
+import type { LeftoversDescription, Store } from '../kit/description';
+import { isUuid } from '../kit/ids';
+import { blankSession, idsInFolder } from '../kit/leftovers';
+import { indexedSessions } from '../kit/session-store';
+import { chatFolders, type Chat } from './list';
+import { chatFolderOf, sessionStoreOf } from './places';
+import { readSideFiles, scopesOf, scopesWithEdits } from './side-files';
+import { embeddedIds, indexEntries, stateOf } from './state';
+import { pathOfUri, workspaceUri } from './workspace';
+
+/**
+ * Only a folder of edits or an index entry shows that a chat's file belongs on this machine.
+ * Copilot's files and rows do not: on a remote, they are all that a live chat has.
+ */
+export const leftovers: LeftoversDescription<Chat> = { candidates, existingIds };
+
+async function existingIds({ folder }: Store): Promise<Look<string[]>> {
+  const lists: string[][] = [];
+  for (const chats of await chatFolders(folder)) {
+    const found = await idsInFolder(chats, (name) => name.replace(/\..*/, ''));
+    if (found.is === 'unknown') return found;
+    if (found.is === 'yes') lists.push(found.value);
+  }
+  return yes(lists.flat());
+}
+
+async function candidates(store: Store, live: readonly Chat[]): Promise<Chat[]> {
+  const { env, folder: user } = store;
+  const { indexed, embedded, unreadable } = await readStates(user);
+  const sideFiles = await readSideFiles(user);
+  const taken = new Set([...embedded, ...live.map(({ sessionId }) => sessionId)]);
+  // Other providers' sessions have edits and index entries too, under ids of other shapes.
+  const ids = unique([...sideFiles.edited, ...indexed.keys()]).filter(
+    (id) => isUuid(id) && !taken.has(id),
+  );
+  if (ids.length === 0) return [];
+  const rows = indexedSessions(sessionStoreOf(user));
+  const absent: Chat[] = [];
+  for (const sessionId of ids) {
+    const entries = indexed.get(sessionId) ?? [];
+    const scopes = unique([
+      ...entries.map(({ scope }) => scope),
+      ...scopesWithEdits(sideFiles.of(sessionId)),
+    ]);
+    const [home, ...others] = scopes;
+    if (home === undefined || scopes.some((scope) => unreadable.has(scope))) continue;
+
+    const fileIn = (scope: string): string => path.join(chatFolderOf(scope), `${sessionId}.jsonl`);
+    const [uri, row] = [await workspaceUri(home), rows.get(sessionId)];
+    absent.push({
+      ...blankSession(store, sessionId, fileIn(home)),
+      files: [fileIn(home), ...others.map(fileIn)],
+      title: entries[0]?.title ?? row?.title,
+      cwd: (uri && pathOfUri(uri, env.platform)) ?? null,
+      updatedAt: entries[0]?.time ?? row?.updatedAt ?? 0,
+    });
+  }
+  return absent;
+}
+
+interface States {
+  indexed: Map<string, { scope: string; title?: string; time?: number }[]>;
+  embedded: Set<string>;
+  /** The scopes whose state may hold any chat. */
+  unreadable: Set<string>;
+}
+
+async function readStates(user: string): Promise<States> {
+  const entries = [];
+  const [embedded, unreadable] = [new Set<string>(), new Set<string>()];
+  for (const scope of await scopesOf(user)) {
+    try {
+      for (const id of embeddedIds(stateOf(scope))) embedded.add(id);
+      for (const [id, entry] of indexEntries(stateOf(scope))) entries.push({ id, scope, ...entry });
+    } catch {
+      unreadable.add(scope);
+    }
+  }
+  return { indexed: groupBy(entries, ({ id }) => id), embedded, unreadable };
+}

@@ -1,0 +1,84 @@
+import type { Agent, Gap, ListingMemory } from '../../model/agent';
+import type { StoredSession } from '../../model/session';
+import type { Context } from '../context';
+import { idKey, type LiveEntry, type TrashedEntry } from './entry';
+import { liveEntriesOf, trashedEntry } from './make-entries';
+import type { Marks } from './marks';
+
+/** What the stores and the trash hold at one moment. */
+export interface Catalog {
+  live: LiveEntry[];
+  trashed: TrashedEntry[];
+  /** The `idKey` of each session that is not the person's. */
+  hidden: Set<string>;
+  /** What could not be seen, by agent. Ask `gapIn` before taking a session for absent. */
+  gaps: Map<string, Gap[]>;
+  marks: Marks;
+}
+
+const NARROWEST_FIRST: Gap['extent'][] = ['place', 'store', 'everything'];
+
+export async function readCatalog(
+  context: Context,
+  agentIds?: readonly string[],
+): Promise<Catalog> {
+  const marks = await context.marks.read();
+  for (const warning of marks.warnings) context.warnings.add(warning);
+  const catalog: Catalog = { live: [], trashed: [], hidden: new Set(), gaps: new Map(), marks };
+  const listed = new Map<Agent, StoredSession[]>();
+  for (const agent of context.agents.filter(({ id }) => agentIds?.includes(id) ?? true)) {
+    const { sessions, gaps } = await context.cache.use(agent.id, (memory) => agent.list(memory));
+    catalog.gaps.set(agent.id, gaps);
+    for (const { reason } of gaps) context.warnings.add(`${agent.name}: ${reason}`);
+    for (const { sessionId } of sessions.filter(({ hidden }) => hidden))
+      catalog.hidden.add(idKey({ agent: agent.id, sessionId }));
+    listed.set(agent, sessions);
+  }
+  // After the listings, so that the process of every listed session is in the snapshot.
+  context.processes.forget();
+  for (const [agent, sessions] of listed)
+    catalog.live = catalog.live.concat(await liveEntriesOf(context, agent, sessions, marks));
+  catalog.trashed = await readTrash(context);
+  return catalog;
+}
+
+/** Why an agent may have sessions that the catalog lacks, if a gap is at least this wide. */
+export function gapIn(catalog: Catalog, agentId: string, least: Gap['extent']): Gap | undefined {
+  const wideEnough = NARROWEST_FIRST.slice(NARROWEST_FIRST.indexOf(least));
+  return catalog.gaps.get(agentId)?.find(({ extent }) => wideEnough.includes(extent));
+}
+
+/** What can be shown of these projects at once, while the whole catalog is read. Never plan from it. */
+export async function readProjects(
+  context: Context,
+  projects: readonly string[],
+): Promise<LiveEntry[]> {
+  const marks = await context.marks.read();
+  const noMemory: ListingMemory = { recall: () => undefined, keep: () => undefined };
+  const entries: LiveEntry[][] = [];
+  for (const agent of context.agents) {
+    const { sessions } = await agent.list(noMemory, projects);
+    entries.push(await liveEntriesOf(context, agent, sessions, marks));
+  }
+  return entries.flat();
+}
+
+async function readTrash(context: Context): Promise<TrashedEntry[]> {
+  const { tombstones, warnings } = await context.tombstones.read();
+  for (const warning of warnings) context.warnings.add(warning);
+  // Work in progress shows only once it is stuck.
+  return tombstones
+    .filter(({ state, problem }) => state === 'tombstoned' || problem !== undefined)
+    .map((tombstone) => trashedEntry(context, tombstone));
+}
+
+/** The live sessions that people see: subagents go with their parents. */
+export function topLevel({ live }: Catalog): LiveEntry[] {
+  return live.filter(({ isSubagent }) => !isSubagent);
+}
+
+export function liveSessionsOf(catalog: Catalog, agentId: string): StoredSession[] {
+  return catalog.live
+    .filter(({ agent, leftovers }) => agent.id === agentId && !leftovers)
+    .map(({ stored }) => stored);
+}

@@ -1,0 +1,180 @@
+import type { Outcome, Session } from '../../model/result';
+import { groupBy } from '../../system/collections';
+import { projectKey, projectKeys } from '../../system/paths';
+import { oneLine, shorten } from '../../system/text';
+import { DAY_MS } from '../../system/time';
+import type { Context } from '../context';
+import { failed, RegistryError, type Subject } from '../outcomes';
+import { readCatalog, type Catalog } from './catalog';
+import { factsOf, type Entry, type LiveEntry, type TrashedEntry } from './entry';
+
+const SHORTEST_PREFIX = 8;
+
+/** Narrows a choice of sessions. */
+export interface Scope {
+  agent?: string;
+  /** A project's path, or the agent's own name for it. */
+  project?: string;
+}
+
+export interface Filter extends Scope {
+  olderThanDays?: number;
+  /** Text in the title, the project or the id. */
+  query?: string;
+}
+
+/** How a caller names a session. It is only ever looked up, never joined into a path. */
+export interface SessionRef extends Scope {
+  /** A session id or a deletion id. */
+  id: string;
+  /** Lets a unique start of an id stand for it. */
+  prefix?: boolean;
+  /** A listing's `location`, which picks one copy exactly. */
+  location?: string;
+}
+
+export interface Matches {
+  live: LiveEntry[];
+  trashed: TrashedEntry[];
+  /** The sessions in the trash that took a subagent with this id along. */
+  trashedParents: TrashedEntry[];
+}
+
+export function assertKnownAgent({ agents }: Context, { agent }: Scope): void {
+  if (agent === undefined || agents.some(({ id }) => id === agent)) return;
+  const known = agents.map(({ id }) => id).join(', ');
+  const message = `There is no agent ${quote(agent)}. The agents are: ${known}.`;
+  throw new RegistryError('registry/bad-request', message);
+}
+
+function scopeTest({ agent, project }: Scope): (entry: Entry) => boolean {
+  const wanted = project === undefined ? undefined : projectKeys(project);
+  return (entry) => {
+    if (agent !== undefined && entry.session.agent !== agent) return false;
+    if (!wanted) return true;
+    const names = [entry.session.cwd, ...(factsOf(entry).projectNames ?? [])];
+    return names.some((name) => name !== null && wanted.includes(projectKey(name)));
+  };
+}
+
+export function mentions({ title, cwd, sessionId }: Session, query: string): boolean {
+  const fold = (text: string): string => text.normalize().toLowerCase();
+  return fold(`${title}\n${cwd ?? ''}\n${sessionId}`).includes(fold(query));
+}
+
+export function applyFilter<E extends Entry>(
+  entries: readonly E[],
+  filter: Filter,
+  now: Date,
+): E[] {
+  const { olderThanDays } = filter;
+  const cutoff = olderThanDays === undefined ? undefined : now.getTime() - olderThanDays * DAY_MS;
+  const inScope = scopeTest(filter);
+  const { query } = filter;
+  return entries.filter((entry) => {
+    const { updatedAt } = entry.session;
+    if (cutoff !== undefined && !(Date.parse(updatedAt) < cutoff)) return false;
+    if (query && !mentions(entry.session, query)) return false;
+    return inScope(entry);
+  });
+}
+
+export function newestFirst<E extends Entry>(entries: readonly E[]): E[] {
+  const timeOf = ({ session, stored }: Entry): number =>
+    stored?.updatedAt ?? Date.parse(session.updatedAt);
+  const deletedAt = ({ tombstone }: Entry): number =>
+    tombstone ? Date.parse(tombstone.deletedAt) : 0;
+  return entries
+    .map((entry) => ({ entry, first: deletedAt(entry) || timeOf(entry), second: timeOf(entry) }))
+    .sort((one, other) => other.first - one.first || other.second - one.second)
+    .map(({ entry }) => entry);
+}
+
+/** Builds a function that finds every copy that a reference can mean. */
+export function finder(catalog: Catalog): (ref: SessionRef) => Matches {
+  const named = [...catalog.live, ...catalog.trashed].flatMap((entry) => {
+    const { sessionId, deletionId } = entry.session;
+    return (deletionId ? [sessionId, deletionId] : [sessionId]).map((id) => ({ id, entry }));
+  });
+  const byId = groupBy(named, ({ id }) => id);
+  const bySubagent = groupBy(
+    catalog.trashed.flatMap((entry) => entry.tombstone.subagents.map((id) => ({ id, entry }))),
+    ({ id }) => id,
+  );
+  return (ref) => {
+    let candidates = byId.get(ref.id) ?? [];
+    if (candidates.length === 0 && ref.prefix && ref.id.length >= SHORTEST_PREFIX) {
+      candidates = named.filter(({ id }) => id.startsWith(ref.id));
+    }
+    const entries = candidates
+      .map(({ entry }) => entry)
+      .filter(scopeTest(ref))
+      .filter(({ session }) => ref.location === undefined || session.location === ref.location);
+    return {
+      live: entries.filter((entry) => entry.stored !== undefined),
+      trashed: entries.filter((entry) => entry.tombstone !== undefined),
+      trashedParents: (bySubagent.get(ref.id) ?? [])
+        .map(({ entry }) => entry)
+        .filter(scopeTest(ref)),
+    };
+  };
+}
+
+export function subjectOf(ref: SessionRef): Subject {
+  return { sessionId: ref.id, agent: ref.agent };
+}
+
+export function notFound(ref: SessionRef): Outcome {
+  const hint =
+    ref.prefix && ref.id.length < SHORTEST_PREFIX
+      ? `A shortened id needs ${SHORTEST_PREFIX} characters or more.`
+      : 'List the sessions to see their ids.';
+  const where = ref.project === undefined ? '' : ` in the project ${quote(ref.project)}`;
+  const reason = `No session has the id ${quote(ref.id)}${where}. ${hint}`;
+  return failed(subjectOf(ref), 'session/not-found', reason);
+}
+
+/**
+ * The refusal, if a reference can mean several of the `wanted` copies. A prefix that fits two ids is
+ * refused whatever their states: otherwise repeating a command would hit a different session.
+ */
+export function ambiguity(
+  ref: SessionRef,
+  matches: Matches,
+  wanted: readonly Entry[],
+): Outcome | undefined {
+  const all = [...matches.live, ...matches.trashed];
+  const severalIds = new Set(all.map(({ session }) => session.sessionId)).size > 1;
+  if (wanted.length <= 1 && !severalIds) return undefined;
+  const copies = (severalIds ? all : wanted).map(({ session }) =>
+    session.deletionId
+      ? `deletion ${session.deletionId} of ${session.sessionId} (${session.deletedAt})`
+      : `${session.sessionId} (${session.agent}, project ${session.cwd}, at ${session.location})`,
+  );
+  const advice = 'Give a full id or a deletion id, or name the agent or the project.';
+  const reason = `${quote(ref.id)} can mean: ${copies.join('; ')}. ${advice}`;
+  return failed(subjectOf(ref), 'session/ambiguous', oneLine(reason));
+}
+
+/** An id means its live copy, if there is one. Throws when it means none, or several. */
+export function resolveOne(catalog: Catalog, ref: SessionRef): Entry {
+  const matches = finder(catalog)(ref);
+  const wanted = matches.live.length > 0 ? matches.live : matches.trashed;
+  const refusal = wanted[0] ? ambiguity(ref, matches, wanted) : notFound(ref);
+  if (refusal) throw new RegistryError(refusal.code ?? 'session/not-found', refusal.reason ?? '');
+  return wanted[0] as Entry;
+}
+
+function quote(text: string): string {
+  return JSON.stringify(shorten(oneLine(text), 200));
+}
+
+/** The session that a reference means, listing only the stores that it can be in. */
+export async function locateOne(
+  context: Context,
+  ref: SessionRef,
+): Promise<{ catalog: Catalog; entry: Entry }> {
+  assertKnownAgent(context, ref);
+  const catalog = await readCatalog(context, ref.agent === undefined ? undefined : [ref.agent]);
+  return { catalog, entry: resolveOne(catalog, ref) };
+}

@@ -1,0 +1,176 @@
+import type { Answer, Confirmation, Outcome, Result } from '../../model/result';
+import { holdersOf, resourceOf } from '../catalog/activity';
+import { readCatalog } from '../catalog/catalog';
+import { spareNeeded } from '../catalog/dependents';
+import type { LiveEntry } from '../catalog/entry';
+import { withLeftovers } from '../catalog/leftovers';
+import { dryRunResult } from '../catalog/plan';
+import type { Context } from '../context';
+import { ask, type Controls } from '../controls';
+import { exclusively } from '../exclusive';
+import { cancelled, failed, mayProceed, resultOf } from '../outcomes';
+import { purgeSessions } from '../purge/purge';
+import { completePurges } from '../purge/slow-cleanup';
+import { confirmPurge, withoutOtherHosts, type Consent } from '../purge/worktree-consent';
+import { deleteQuestion, purgeQuestion } from '../questions';
+import { executeDelete, purgeMoved } from './execute';
+import { deleteThroughEditor } from './hand-over';
+import { InUsePolicy, refusedAsInUse } from './in-use';
+import { planDelete, skippedAsPinned } from './plan';
+import { isBulk, mayMeanLeftovers, mustAsk, selectionOf, type DeleteRequest } from './request';
+import { stopHolders } from './stop';
+import { outcomeOfSubagent, separateSubagents } from './subagents';
+
+/** One delete, from its plan on. */
+interface Job {
+  context: Context;
+  request: DeleteRequest;
+  controls: Controls;
+  policy: InUsePolicy;
+  /** The outcomes that are known without moving anything. */
+  settled: Outcome[];
+}
+
+export async function deleteSessions(
+  context: Context,
+  request: DeleteRequest,
+  controls: Controls,
+): Promise<Result> {
+  const result = await deleteLive(context, request, controls);
+  const trashed = result.outcomes.filter(
+    ({ outcome, deletionId }) => outcome === 'already_tombstoned' && deletionId,
+  );
+  if (!request.purge || trashed.length === 0) return result;
+
+  // The person wants these gone for good too, which takes a question of its own.
+  const select = trashed.map(({ deletionId = '' }) => ({ id: deletionId }));
+  const purged = await purgeSessions(context, { select, dryRun: request.dryRun }, controls);
+  const others = result.outcomes.filter((outcome) => !trashed.includes(outcome));
+  if (others.length === 0 && result.previewCount === 0) return purged;
+  const outcomes = mayProceed(purged.confirmation) ? purged.outcomes : trashed.map(cancelled);
+  return { ...result, outcomes: [...others, ...outcomes] };
+}
+
+async function deleteLive(
+  context: Context,
+  request: DeleteRequest,
+  controls: Controls,
+): Promise<Result> {
+  const listed = await readCatalog(context);
+  const catalog = mayMeanLeftovers(request, listed) ? await withLeftovers(context, listed) : listed;
+  const { targets: chosen, settled } = planDelete(context, catalog, selectionOf(request));
+  const isSpared = ({ session }: LiveEntry): boolean => isBulk(request) && session.pinned === true;
+  settled.push(...chosen.filter(isSpared).map(skippedAsPinned));
+  const named = chosen.filter((entry) => !isSpared(entry));
+  const { parents, subagents } = separateSubagents(
+    await withoutOtherHosts(context, named, settled),
+  );
+  const policy = await InUsePolicy.create(context, parents, request);
+  const job = { context, request, controls, policy, settled };
+  if (parents[0] && parents.length === 1 && isForEditor(job, parents[0]))
+    return viaEditor(job, parents[0]);
+
+  const allowed = parents.filter((entry) => {
+    const refusal = policy.refusal(entry);
+    if (refusal) settled.push(refusal);
+    return !refusal;
+  });
+  const mayNeedThem = request.purge ? [...catalog.live, ...catalog.trashed] : catalog.live;
+  const { free: targets, refusals } = spareNeeded(allowed, mayNeedThem, 'delete');
+  settled.push(...refusals);
+  if (request.dryRun) return dryRunResult(targets, settled);
+
+  const result = await confirmAndMove(job, targets);
+  if (!mayProceed(result.confirmation)) return result;
+  const carried = subagents.map((each) => outcomeOfSubagent(each, result.outcomes));
+  return { ...result, outcomes: [...result.outcomes, ...carried] };
+}
+
+async function confirmAndMove(job: Job, targets: readonly LiveEntry[]): Promise<Result> {
+  const { context, request, controls, policy, settled } = job;
+  const preview = targets.map(({ session }) => session);
+  const { answer: first, consent } = await askFirst(job, targets);
+  if (!mayProceed(first)) return resultOf(first, preview, []);
+
+  const inUse = targets.filter((entry) => entry.inUse);
+  const second = inUse.length > 0 ? await ask(controls, policy.question(inUse)) : undefined;
+  if (second === 'cancelled' || (second === 'declined' && inUse.length === targets.length)) {
+    return resultOf(second, preview, []);
+  }
+  const held = second ? await freeSessions(job, inUse, second) : new Set();
+
+  const moving = targets.filter((entry) => !held.has(entry));
+  const change = {
+    subjects: moving.map(({ session }) => session),
+    signal: controls.signal,
+    failure: 'session/delete-failed',
+    freesSpace: request.purge,
+  } as const;
+  const outcomes = await exclusively(context, change, async () => {
+    const options = { ...controls, purgeFollows: request.purge, isBulk: isBulk(request) };
+    const moved = await executeDelete(context, moving, policy, options);
+    return request.purge ? purgeMoved(context, moved, controls, consent) : moved;
+  });
+  const completed = await completePurges(context, outcomes, controls);
+  return resultOf(second === 'accepted' ? second : first, preview, [...completed, ...settled]);
+}
+
+async function askFirst(
+  { context, request, controls }: Job,
+  targets: readonly LiveEntry[],
+): Promise<{ answer: Confirmation; consent?: Consent }> {
+  if (targets.length === 0) return { answer: 'not_needed' };
+  if (request.purge) return confirmPurge(context, targets, controls);
+  if (!mustAsk(request, targets)) return { answer: 'not_needed' };
+  return { answer: await ask(controls, deleteQuestion(targets.map(({ session }) => session))) };
+}
+
+/** Acts on the answer about sessions in use. Returns those that must stay. */
+async function freeSessions(
+  { context, controls, policy, settled }: Job,
+  inUse: readonly LiveEntry[],
+  answer: Answer,
+): Promise<Set<LiveEntry>> {
+  if (answer !== 'accepted') {
+    const advice =
+      answer === 'declined'
+        ? 'You chose to keep it.'
+        : 'Nobody could be asked about ending that, so close it there first.';
+    for (const entry of inUse) settled.push(refusedAsInUse(entry, advice));
+    return new Set(inUse);
+  }
+  policy.approve(inUse);
+  const held = await stopHolders(context, inUse, controls);
+  for (const entry of held)
+    settled.push(controls.signal?.aborted ? cancelled(entry.session) : outlived(context, entry));
+  return held;
+}
+
+function outlived({ limits }: Context, entry: LiveEntry): Outcome {
+  const holders = holdersOf(entry).map((holder) => holder.description);
+  const reason = `${holders.join(' and ')} did not stop in ${limits.stopWaitMs / 1000} s. Nothing was moved. End it, then delete again.`;
+  return failed(entry.session, 'session/delete-active', reason);
+}
+
+function isForEditor({ request, controls, policy }: Job, entry: LiveEntry): boolean {
+  if (!controls.editor || request.dryRun || !Array.isArray(selectionOf(request))) return false;
+  return resourceOf(entry) !== undefined && !policy.isCallersOwn(entry);
+}
+
+/** The editor's own question stands in for ours about a session in use. */
+async function viaEditor(
+  { context, request: { purge }, controls, settled }: Job,
+  entry: LiveEntry,
+): Promise<Result> {
+  const preview = [entry.session];
+  const answer = purge ? await ask(controls, purgeQuestion(preview)) : 'accepted';
+  if (answer !== 'accepted') return resultOf(answer, preview, []);
+  const moved = await deleteThroughEditor(context, entry, controls);
+  if (moved.length === 0) return resultOf('cancelled', preview, []);
+  const change = { subjects: preview, failure: 'session/purge-failed' } as const;
+  const outcomes = purge
+    ? await exclusively(context, change, () => purgeMoved(context, moved, controls))
+    : moved;
+  const completed = await completePurges(context, outcomes, controls);
+  return resultOf('accepted', preview, [...completed, ...settled]);
+}

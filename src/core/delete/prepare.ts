@@ -1,0 +1,121 @@
+import { randomUUID } from 'node:crypto';
+import type { Part, Renewal } from '../../model/part';
+import type { Outcome } from '../../model/result';
+import type { Footprint } from '../../model/session';
+import { groupBy } from '../../system/collections';
+import { messageOf } from '../../system/errors';
+import { entryAt, exists } from '../../system/files';
+import { valueOf } from '../../system/look';
+import { resolveLinks } from '../../system/paths';
+import type { Catalog } from '../catalog/catalog';
+import type { LiveEntry } from '../catalog/entry';
+import { footprintsOf } from '../catalog/footprints';
+import { boundaryOf, type Context } from '../context';
+import { failed } from '../outcomes';
+import { savedName } from '../parts/saved';
+import { filesAmong, isOwnFile, sharedFilesAmong } from '../parts/traits';
+import { confine, type SessionParts } from '../parts/transfer';
+import type { Destination } from '../trash/destination';
+import { FORMAT } from '../trash/format';
+import type { Manifest } from '../trash/manifest';
+import { Payload } from '../trash/payload';
+import type { Tombstone } from '../trash/tombstones';
+
+export interface Deletion extends SessionParts {
+  entry: LiveEntry;
+  tombstone: Tombstone;
+  manifest: Manifest;
+  payload: Payload;
+}
+
+/** Works out what each delete takes and where it goes. Nothing is written yet but the trash's folder. */
+export async function prepareDeletions(
+  context: Context,
+  destination: Destination,
+  targets: readonly LiveEntry[],
+  catalog: Catalog,
+): Promise<{ deletions: Deletion[]; refusals: Outcome[] }> {
+  const deletions: Deletion[] = [];
+  const refusals: Outcome[] = [];
+  const footprints = await footprintsOf(catalog, targets);
+  for (const [agent, own] of groupBy(targets, (entry) => entry.agent)) {
+    const boundary = boundaryOf(context, agent.id);
+    const renewalOf = agent.can.expire?.();
+    for (const entry of own) {
+      try {
+        const footprint = valueOf(footprints.get(entry));
+        const { inside: parts, outside } = await confine(footprint.parts, boundary);
+        if (parts[0] !== footprint.parts[0])
+          throw new Error(`${outside[0]?.path} lies behind a link out of the store`);
+        // A restore asks the agent afresh, but release 0.1.0 goes by this.
+        const { touch, append, stamp } = (await renewalOf?.(filesAmong(parts))) ?? {};
+        const behindLinks = [...outside.map((part) => part.path), ...(await linkTargets(parts))];
+        const taken = { ...footprint, parts, renewal: { touch, append, stamp }, behindLinks };
+        deletions.push(await describe(context, destination, entry, taken));
+      } catch (error) {
+        const reason = `${messageOf(error)}. The session is as it was.`;
+        refusals.push(failed(entry.session, 'session/delete-failed', reason));
+      }
+    }
+  }
+  return { deletions, refusals };
+}
+
+async function describe(
+  { env, home }: Context,
+  destination: Destination,
+  entry: LiveEntry,
+  taken: Footprint & { renewal: Renewal; behindLinks: string[] },
+): Promise<Deletion> {
+  const { parts, subagents = [], todos = 0, renewal, behindLinks } = taken;
+  const { sessionId, agent, title, cwd, updatedAt, location, bytes } = entry.session;
+  const { projectNames, lineage, forkedFrom, dependsOn } = entry.stored;
+  const facts = {
+    format: FORMAT,
+    deletionId: randomUUID(),
+    sessionId,
+    agent,
+    title,
+    cwd,
+    updatedAt,
+    deletedAt: destination.time.toISOString(),
+    host: env.hostname,
+    location,
+    projectNames,
+    lineage,
+    forkedFrom,
+    dependsOn,
+    subagents,
+    files: 0,
+    bytes,
+  } as const;
+  const tombstone: Tombstone = {
+    ...facts,
+    state: 'deleting',
+    roots: entry.agent.stores.boundary,
+    ...(await destination.reserve(entry.agent, entry.stored)),
+    blobs: sharedFilesAmong(parts),
+  };
+  const manifest: Manifest = {
+    ...facts,
+    complete: false,
+    registry: home,
+    todos,
+    renewal,
+    unreached: behindLinks,
+    contents: parts.map((part, index) => ({ part, savedAs: savedName(part, index) })),
+  };
+  const payload = new Payload(tombstone);
+  return { entry, tombstone, manifest, payload, items: payload.place(manifest) };
+}
+
+/** Where a part is itself a link, only the link moves. */
+async function linkTargets(parts: readonly Part[]): Promise<string[]> {
+  const targets: string[] = [];
+  for (const { path } of parts.filter(isOwnFile)) {
+    if (!(await entryAt(path))?.isSymbolicLink()) continue;
+    const target = await resolveLinks(path).catch(() => path);
+    if (!(await entryAt(target))?.isSymbolicLink() && (await exists(target))) targets.push(target);
+  }
+  return targets;
+}

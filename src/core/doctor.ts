@@ -1,0 +1,79 @@
+import type { PendingCleanup, StoreReport } from '../model/result';
+import { sum, unique } from '../system/collections';
+import { messageOf } from '../system/errors';
+import { liveSessionsOf, readCatalog, topLevel } from './catalog/catalog';
+import type { Context } from './context';
+import { retryCleanups } from './purge/retry';
+import { Payload } from './trash/payload';
+import { trashFolder } from './trash/site';
+import type { CleanupRecord } from './trash/tombstones';
+
+export interface Diagnosis {
+  healthy: boolean;
+  home: string;
+  trash: { folder: string; sessions: number; bytes: number };
+  agents: { agent: string; name: string; sessions: number; stores: StoreReport[] }[];
+  /** Entries in the trash that need attention. */
+  interrupted: { sessionId: string; deletionId: string; reason: string }[];
+  pendingCleanups: PendingCleanup[];
+  warnings: string[];
+}
+
+export function describeCleanup(cleanup: CleanupRecord): PendingCleanup {
+  const { sessionId, agent, deletionId, host, parts, problem = 'Not tried yet.' } = cleanup;
+  return {
+    sessionId,
+    agent,
+    deletionId,
+    host,
+    paths: unique(parts.map(({ path }) => path)),
+    reason: problem,
+  };
+}
+
+/** Finishes what can be finished, then reports what is left. */
+export async function diagnose(context: Context): Promise<Diagnosis> {
+  await retryCleanups(context, 'now');
+  const catalog = await readCatalog(context);
+
+  const agents: Diagnosis['agents'] = [];
+  for (const agent of context.agents) {
+    const sessions = liveSessionsOf(catalog, agent.id);
+    const stores = await agent.stores.reports(sessions).catch((error: unknown) => {
+      context.warnings.add(`${agent.name}: ${messageOf(error)}`);
+      return [];
+    });
+    agents.push({
+      agent: agent.id,
+      name: agent.name,
+      sessions: topLevel(catalog).filter((entry) => entry.agent === agent).length,
+      stores,
+    });
+  }
+
+  const interrupted: Diagnosis['interrupted'] = [];
+  for (const { tombstone } of catalog.trashed) {
+    const found = await new Payload(tombstone).lookFor();
+    const absent = `Its payload ${tombstone.payload} is ${found.is === 'no' ? 'gone' : 'unreachable'}.`;
+    const reason = tombstone.problem ?? (found.is === 'yes' ? undefined : absent);
+    if (reason)
+      interrupted.push({
+        sessionId: tombstone.sessionId,
+        deletionId: tombstone.deletionId,
+        reason,
+      });
+  }
+
+  const pendingCleanups = (await context.tombstones.read()).cleanups.map(describeCleanup);
+  const warnings = [...context.warnings];
+  const bytes = sum(catalog.trashed.map(({ session }) => session.bytes));
+  return {
+    healthy: interrupted.length + pendingCleanups.length + warnings.length === 0,
+    home: context.home,
+    trash: { folder: trashFolder(context), sessions: catalog.trashed.length, bytes },
+    agents,
+    interrupted,
+    pendingCleanups,
+    warnings,
+  };
+}

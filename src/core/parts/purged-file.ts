@@ -1,0 +1,18 @@
+import type { PartOf } from '../../model/part';
+import { removeFile } from '../../system/files';
+import { wordsIn } from '../../system/lines';
+import type { PartKind } from './kind';
+
+export const purgedFile: PartKind<PartOf<'leftover'>> = {
+  action: 'stays until the purge',
+  payloadFolder: 'records',
+  opensPath: false,
+
+  async scrub(path, parts) {
+    for (const { holding } of parts) {
+      if (holding === undefined || (await wordsIn(path, [holding])).size > 0) {
+        return removeFile(path);
+      }
+    }
+  },
+};

@@ -1,0 +1,66 @@
+import type { Part, PartOf } from '../../model/part';
+import { uniqueBy } from '../../system/collections';
+import { kindOf } from './kinds';
+
+// What the verbs may ask about a part. They never look at its kind.
+
+export function isOwnFile(part: Part | undefined): part is PartOf<'owned'> {
+  return part?.kind === 'owned';
+}
+
+/** Other sessions may use it too, so a purge asks who does. */
+export function isSharedFile({ kind }: Part): boolean {
+  return kind === 'blob';
+}
+
+export function isWorktree(part: Part): part is PartOf<'worktree'> {
+  return part.kind === 'worktree';
+}
+
+/** The paths of its own and its shared files. */
+export function filesAmong(parts: readonly Part[]): string[] {
+  return parts.filter((part) => isOwnFile(part) || isSharedFile(part)).map((part) => part.path);
+}
+
+export function sharedFilesAmong(parts: readonly Part[]): string[] {
+  return parts.filter(isSharedFile).map((part) => part.path);
+}
+
+/** Where the own files of a session that is in its store are now. */
+export function ownFilesInStore(parts: readonly Part[]): string[] {
+  return parts.filter(isOwnFile).map((part) => part.foundAt ?? part.path);
+}
+
+/** Its removal can take long, and so runs outside the registry's lock. */
+export function isSlow({ kind }: Part): boolean {
+  return kindOf(kind).slow === true;
+}
+
+/** It is slow, and a purge answers without waiting for it unless its caller wants to. */
+export function isDeferred({ kind }: Part): boolean {
+  return kindOf(kind).deferred === true;
+}
+
+/** Taking it rewrites a file that may be large, and so needs free space. */
+export function needsRoom({ kind }: Part): boolean {
+  return kind === 'lines';
+}
+
+/** Otherwise removing it could take nothing of another session with the same id. */
+export function goesById({ kind }: Part): boolean {
+  return kind !== 'compact';
+}
+
+/** Those of the parts that a purge acts on, each with what must follow it, and none twice. */
+export function removalsFor(parts: readonly Part[]): Part[] {
+  const removals = parts.flatMap((part) => {
+    const kind = kindOf(part.kind);
+    return kind.scrub ? [part, ...(kind.followUps?.(part) ?? [])] : [];
+  });
+  return uniqueBy(removals, (part) => JSON.stringify(part));
+}
+
+/** Throws if this runtime cannot handle one of them. */
+export function assertUsable(parts: readonly Part[]): void {
+  for (const part of parts) kindOf(part.kind).assertUsable?.(part);
+}

@@ -1,0 +1,33 @@
+import type { Message, Source } from '../../model/message';
+import type { Sieve } from '../../system/sift';
+import type { Entry } from '../catalog/entry';
+import { agentOf, type Context } from '../context';
+import { RegistryError } from '../outcomes';
+import { Payload } from '../trash/payload';
+
+async function sourceOf(entry: Entry, sieve?: Sieve): Promise<Source> {
+  if (entry.stored) {
+    const { stored: live, descendants } = entry;
+    const { sessionId, location } = live;
+    return { sessionId, location, live, descendants, sieve, locate: (original) => original };
+  }
+  const payload = new Payload(entry.tombstone);
+  await payload.assertReachable();
+  const manifest = await payload.readManifest();
+  if (!manifest)
+    throw new RegistryError('session/restore-missing', `${payload.folder} cannot be read.`);
+  const trashed = payload.expose(manifest);
+  const { sessionId, location } = trashed;
+  return { sessionId, location, trashed, sieve, locate: (original) => trashed.locate(original) };
+}
+
+/** A session's conversation. With `everything`, its subagents' and its tool output files follow. */
+export async function* messagesOf(
+  context: Context,
+  entry: Entry,
+  { everything = false, sieve }: { everything?: boolean; sieve?: Sieve } = {},
+): AsyncGenerator<Message> {
+  const agent = agentOf(context, entry.session.agent);
+  if (!agent) throw new Error(`This release does not know the agent ${entry.session.agentName}`);
+  yield* agent.messages(await sourceOf(entry, sieve), everything);
+}

@@ -1,0 +1,23 @@
+import type { Resumption } from '../../model/message';
+import { exists } from '../../system/files';
+import { locateOne, type SessionRef } from '../catalog/select';
+import type { Context } from '../context';
+
+/** What needs no quoting in any shell. An id comes from a file's name, and so from anyone. */
+const PLAIN_WORD = /^[\w.:=/-]+$/;
+
+export async function planResume(context: Context, ref: SessionRef): Promise<Resumption> {
+  const { entry } = await locateOne(context, ref);
+  if (!entry.stored) return { advice: 'It is in the trash. Restore it first.' };
+  const { agent, stored } = entry;
+  const resumption = (await agent.can.resume?.(stored)) ?? {
+    advice: `${agent.name} has no command that resumes a session.`,
+  };
+  if (!('program' in resumption)) return resumption;
+  const words = [resumption.program, ...resumption.args];
+  if (stored.sessionId.startsWith('-') || !words.every((word) => PLAIN_WORD.test(word)))
+    return { advice: 'Its id has characters that are not safe in a command.' };
+  if (stored.cwd !== null && !(await exists(stored.cwd)))
+    return { advice: `Its folder ${stored.cwd} is gone. From another, run: ${words.join(' ')}` };
+  return resumption;
+}

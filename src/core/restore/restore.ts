@@ -1,0 +1,100 @@
+import type { Outcome, Result } from '../../model/result';
+import { messageOf } from '../../system/errors';
+import { resourceOf } from '../catalog/activity';
+import { readCatalog } from '../catalog/catalog';
+import type { TrashedEntry } from '../catalog/entry';
+import { assertKnownAgent, subjectOf, type SessionRef } from '../catalog/select';
+import type { Context } from '../context';
+import { counter, type Controls } from '../controls';
+import { exclusively } from '../exclusive';
+import { cancelled, failed, outcomeOf, resultOf } from '../outcomes';
+import { eachSurviving } from '../trash/journal';
+import type { Tombstone } from '../trash/tombstones';
+import { checkRestores } from './check';
+import { planRestore } from './plan';
+import { returnToStore } from './return-to-store';
+
+export async function restoreSessions(
+  context: Context,
+  refs: readonly SessionRef[],
+  controls: Controls,
+): Promise<Result> {
+  for (const ref of refs) assertKnownAgent(context, ref);
+  const change = { subjects: refs.map(subjectOf), signal: controls.signal };
+  const outcomes = await exclusively(
+    context,
+    { ...change, failure: 'session/restore-failed' },
+    async () => {
+      const catalog = await readCatalog(context);
+      const { targets, settled } = planRestore(catalog, refs);
+      const checked = await checkRestores(context, catalog, targets, controls);
+      return [
+        ...(await execute(context, checked.targets, controls)),
+        ...checked.settled,
+        ...settled,
+      ];
+    },
+  );
+  await reopenInEditor(context, outcomes, controls);
+  return resultOf('not_needed', [], outcomes);
+}
+
+async function execute(
+  context: Context,
+  targets: readonly TrashedEntry[],
+  controls: Controls,
+): Promise<Outcome[]> {
+  const restoring = targets.map(({ tombstone }): Tombstone => ({
+    ...tombstone,
+    state: 'restoring',
+  }));
+  const unstarted = new Map<Tombstone, unknown>();
+  await eachSurviving(restoring, unstarted, async (tombstone) => {
+    controls.signal?.throwIfAborted();
+    // A mark that cannot be read counts as a pin, which keeps retention off it too.
+    if (context.config.retentionDays)
+      await context.marks
+        .change(tombstone, { restoredAt: context.env.now().toISOString() })
+        .catch((error: unknown) => context.log('warn', messageOf(error)));
+    await context.tombstones.write(tombstone);
+  });
+  const started = restoring.filter((tombstone) => !unstarted.has(tombstone));
+  const stuck = await returnToStore(
+    context,
+    started,
+    counter(controls, 'Restoring', started.length),
+  );
+
+  return restoring.map((tombstone) => {
+    if (!unstarted.has(tombstone) && !stuck.has(tombstone)) {
+      return {
+        ...outcomeOf(tombstone, 'restored'),
+        files: tombstone.files,
+        bytes: tombstone.bytes,
+      };
+    }
+    const error = unstarted.get(tombstone) ?? stuck.get(tombstone);
+    if (error === controls.signal?.reason) return cancelled(tombstone);
+    const reason = `${messageOf(error)}. Nothing is lost: remove the cause, then restore again.`;
+    return failed(tombstone, 'session/restore-failed', reason);
+  });
+}
+
+/** Has the editor load the restored sessions that are its own, so that it lists them again. */
+async function reopenInEditor(
+  context: Context,
+  outcomes: readonly Outcome[],
+  { editor }: Controls,
+): Promise<void> {
+  const restored = outcomes.filter(({ outcome }) => outcome === 'restored');
+  if (!editor || restored.length === 0) return;
+  const ids = new Set(restored.map(({ sessionId }) => sessionId));
+  const { live } = await readCatalog(
+    context,
+    restored.flatMap(({ agent }) => agent ?? []),
+  );
+  for (const entry of live) {
+    const resource = ids.has(entry.session.sessionId) ? resourceOf(entry) : undefined;
+    if (resource !== undefined) await editor('reopen', resource).catch(() => undefined);
+  }
+}

@@ -1,0 +1,85 @@
+import type { Renewal } from '../../model/part';
+import { memoize } from '../../system/collections';
+import { Occupied } from '../../system/move';
+import type { Boundary } from '../../system/paths';
+import { agentOf, returnBoundaries, type Context } from '../context';
+import { RegistryError } from '../outcomes';
+import { renewFiles } from '../parts/renewal';
+import { filesAmong } from '../parts/traits';
+import { confine, transfer, type SessionParts } from '../parts/transfer';
+import { eachSurviving, markStuck } from '../trash/journal';
+import { Payload } from '../trash/payload';
+import type { Tombstone } from '../trash/tombstones';
+
+export interface Returning extends SessionParts {
+  renewal: Renewal;
+}
+
+/** Reads what a payload holds, or `undefined` if it has no `trash.json`. Trusts none of its paths. */
+export async function openPayload(
+  tombstone: Tombstone,
+  boundary: Boundary,
+): Promise<Returning | undefined> {
+  const payload = new Payload(tombstone);
+  await payload.assertReachable();
+  const manifest = await payload.readManifest();
+  if (!manifest) return undefined;
+  const items = payload.place(manifest);
+  const { outside } = await confine(
+    items.map(({ part }) => part),
+    boundary,
+  );
+  if (outside[0]) {
+    throw new RegistryError(
+      'session/restore-failed',
+      `${outside[0].path} is outside the stores of ${tombstone.agent}. If the session came from ` +
+        'there, set the variable or the extraRoots setting that it was deleted with.',
+    );
+  }
+  return { items, renewal: manifest.renewal };
+}
+
+/**
+ * Completes tombstones that are `restoring`, and rolls back those that are `deleting`. The two differ
+ * only in the renewal. Returns the errors of those that are stuck.
+ */
+export async function returnToStore(
+  context: Context,
+  tombstones: readonly Tombstone[],
+  onSessionDone?: () => void,
+): Promise<Map<Tombstone, unknown>> {
+  const errors = new Map<Tombstone, unknown>();
+  const boundary = returnBoundaries(context);
+  const opened = new Map<Tombstone, Returning & { tombstone: Tombstone }>();
+
+  await eachSurviving(tombstones, errors, async (tombstone) => {
+    // With no `trash.json`, nothing has moved yet or everything is back.
+    const returning = await openPayload(tombstone, boundary(tombstone));
+    const restoring = tombstone.state === 'restoring';
+    if (returning) opened.set(tombstone, { ...returning, tombstone, restoring });
+  });
+  const failures = await transfer(context, 'putBack', [...opened.values()], { onSessionDone });
+  for (const [{ tombstone }, error] of failures) errors.set(tombstone, error);
+
+  context.processes.forget();
+  const renewalFinderOf = memoize((agentId: string) => agentOf(context, agentId)?.can.expire?.());
+  await eachSurviving(tombstones, errors, async (tombstone) => {
+    const returning = opened.get(tombstone);
+    if (returning && tombstone.state === 'restoring') {
+      const files = filesAmong(returning.items.map(({ part }) => part));
+      const renewal = (await renewalFinderOf(tombstone.agent)?.(files)) ?? returning.renewal;
+      await renewFiles(files, renewal, boundary(tombstone), context.env.now());
+    }
+    await new Payload(tombstone).discard();
+    await context.tombstones.remove(tombstone);
+  });
+  for (const [tombstone, error] of errors) {
+    if (error instanceof Occupied && error.place === opened.get(tombstone)?.items[0]?.part.path) {
+      // The agent has begun a new session in its place. From the Trash, the person can swap the two.
+      await context.tombstones
+        .write({ ...tombstone, state: 'tombstoned', awaiting: undefined, problem: undefined })
+        .catch(() => undefined);
+    } else await markStuck(context, tombstone, error);
+  }
+  return errors;
+}

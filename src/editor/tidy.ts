@@ -1,0 +1,56 @@
+import * as vscode from 'vscode';
+import { mayProceed } from '../core/outcomes';
+import { countOf } from '../system/text';
+import { Changes, refOf } from './changes';
+import { notifyError } from './notifications';
+import { showChecklist } from './pages/checklist';
+import { askForDays } from './pickers';
+import { withControls } from './progress';
+import type { Services } from './services';
+
+const DAYS = 'cleanUpDays';
+
+export async function offerTidying(services: Services): Promise<void> {
+  const memory = services.extension.globalState;
+  const { groups, olderThanDays, spared, warnings } = await withControls(() =>
+    services.registry.suggest({ olderThanDays: memory.get(DAYS) }),
+  );
+  const changeDays = async (): Promise<boolean> => {
+    const days = await askForDays(
+      'Suggest sessions unused for more than this many days',
+      olderThanDays,
+      1,
+    );
+    if (days === undefined) return false;
+    await memory.update(DAYS, days);
+    await vscode.commands.executeCommand('sessionRegistry.cleanUp');
+    return true;
+  };
+  const checklist = {
+    title: 'Clean Up',
+    action: 'Move to Trash…',
+    warnings,
+    notes: [
+      'Ticked sessions go to the Trash, and can be restored. Empty the Trash to free their space.',
+      spared.pinned > 0 && `Skipped because pinned: ${countOf(spared.pinned, 'session')}.`,
+      spared.inUse > 0 && `Skipped because in use: ${countOf(spared.inUse, 'session')}.`,
+    ],
+    groups: groups.map(({ id, title, explanation, preselected, sessions }) => ({
+      title,
+      explanation,
+      ticked: preselected,
+      link: id === 'old' ? { action: 'days', label: 'Change the days…' } : undefined,
+      rows: sessions.map((session) => ({ session })),
+    })),
+  };
+  showChecklist(services.machine, checklist, async (action, ticked) => {
+    try {
+      if (action === 'days') return await changeDays();
+      const { confirmation } = await new Changes(services).delete({ group: ticked.map(refOf) });
+      return mayProceed(confirmation);
+    } catch (error) {
+      notifyError(services, error);
+      return false;
+    }
+  });
+}

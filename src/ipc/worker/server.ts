@@ -1,0 +1,45 @@
+import type { MessagePort } from 'node:worker_threads';
+import { createBirpc } from 'birpc';
+import type { Controls } from '../../core/controls';
+import { RegistryError } from '../../core/outcomes';
+import { Registry, type RegistryOptions } from '../../core/registry';
+import { messageOf } from '../../system/errors';
+import { channelOver, type EditorFunctions, type WorkerFunctions } from './protocol';
+
+export function serveRegistry(
+  port: MessagePort,
+  options: Omit<RegistryOptions, 'log' | 'onChange'>,
+): void {
+  const running = new Map<number, AbortController>();
+  const functions: WorkerFunctions = {
+    async perform(call, method, request, hasEditor) {
+      const abort = new AbortController();
+      running.set(call, abort);
+      const controls: Controls = {
+        signal: abort.signal,
+        progress: (progress) => void editor.progress(call, progress),
+        found: (hit) => void editor.found(call, hit),
+        confirm: (question) => editor.confirm(call, question),
+        editor: hasEditor ? (...request) => editor.editor(call, ...request) : undefined,
+      };
+      try {
+        return { json: JSON.stringify(await registry[method](request as never, controls)) };
+      } catch (error) {
+        const code = error instanceof RegistryError ? error.code : undefined;
+        return { error: messageOf(error), code };
+      } finally {
+        running.delete(call);
+      }
+    },
+    abort: (call) => running.get(call)?.abort(),
+  };
+  const editor = createBirpc<EditorFunctions, WorkerFunctions>(functions, {
+    ...channelOver(port),
+    eventNames: ['progress', 'found', 'log', 'changed'],
+  });
+  const registry = new Registry({
+    ...options,
+    log: (...entry) => void editor.log(...entry),
+    onChange: () => void editor.changed(),
+  });
+}

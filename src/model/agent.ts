@@ -1,0 +1,123 @@
+import type { Stats } from 'node:fs';
+import type { Environment } from '../system/environment';
+import type { Known, Unknown } from '../system/look';
+import type { ProcessSnapshot } from '../system/processes/snapshot';
+import type { InUse } from './activity';
+import type { Message, Resumption, Source } from './message';
+import type { Edit, Renewal } from './part';
+import type { StoreReport } from './result';
+import type {
+  Footprint,
+  Leftovers,
+  StoredSession,
+  Survivors,
+  Traces,
+  TrashedSession,
+} from './session';
+
+// An agent as the core sees it. The kit builds one from a description, and none changes a store.
+
+export interface Agent<S extends StoredSession = StoredSession> {
+  readonly id: string;
+  readonly name: string;
+  readonly stores: Stores<S>;
+  /** With `projects`, only the sessions there that can be found much sooner than all of them. */
+  list(
+    memory: ListingMemory,
+    projects?: readonly string[],
+  ): Promise<{ sessions: S[]; gaps: Gap[] }>;
+  /** Leaves out the sessions that are known to be closed. */
+  activity(sessions: readonly S[]): Promise<Map<S, InUse>>;
+  /** If only sessions among the targets use a file, the last of them takes it. */
+  footprints(targets: readonly S[], live: readonly S[]): Promise<Map<S, Known<Footprint>>>;
+  /** Oldest first and streamed. With `everything`, subagents and tool output files follow. */
+  messages(source: Source<S>, everything: boolean): AsyncIterable<Message>;
+  leftovers(live: readonly S[]): Promise<Known<Leftovers[]>>;
+  /** Asked while the payloads still exist. */
+  traces(
+    purged: readonly TrashedSession[],
+    survivors: Survivors<S>,
+  ): Promise<Map<TrashedSession, Traces>>;
+  readonly can: Capabilities<S>;
+}
+
+/** All of an agent's stores, whether they exist or not. */
+export interface Stores<S> {
+  /** Their top folders, in which a hidden trash is safe from the agent's scans and sweeps. */
+  folders: string[];
+  /**
+   * The write boundary: every part lies below one of these, or is one that is a file. A final `*`
+   * stands for the rest of a folder's name.
+   */
+  boundary: string[];
+  /** The PostgreSQL databases inside the boundary. They may hold passwords, so never store them. */
+  dsns: string[];
+  /** The folders whose entries change when the list or a session's activity does. */
+  watched(): Promise<string[]>;
+  /** The files and folders in which a session's text may stand. */
+  scanned(): Promise<string[]>;
+  reports(sessions: readonly S[]): Promise<StoreReport[]>;
+}
+
+/** What only some agents can do, or need. */
+export interface Capabilities<S> {
+  resume?(session: S): Resumption | Promise<Resumption>;
+  /** What its own rename would write to a closed session. With no edits, the name is our label. */
+  rename?(session: S, title: string): Edit[] | Promise<Edit[]>;
+  /**
+   * It sweeps old sessions. Builds a function, for one batch, that says how to keep the session with
+   * these files from the sweep.
+   */
+  expire?(): (files: readonly string[]) => Renewal | Promise<Renewal>;
+  /** The id of the session that a request comes from. `ancestors` are our parents' pids. */
+  identifyCaller?(
+    caller: Caller,
+    ancestors: readonly number[],
+  ): string | undefined | Promise<string | undefined>;
+  /** Its sessions share files. Gives those that a live one uses; without this, none is removed. */
+  shareFiles?(files: readonly string[], live: readonly S[]): Promise<Set<string>>;
+  /** While it runs it may undo a purge's removal, or be held up by it. Says why one must wait. */
+  postpone?(removal: Removal): Promise<Postponement | undefined>;
+}
+
+export interface Removal {
+  path: string;
+  /** It locks the file for long, as a vacuum does. */
+  isSlow: boolean;
+}
+
+export interface Postponement {
+  reason: string;
+  /** Otherwise the removal is made now too, and repeated later. */
+  leaveUntouched?: boolean;
+}
+
+/** Something that a listing could not see. No session may be taken for absent from there. */
+export interface Gap extends Unknown {
+  /** A file or folder, a whole store, or all that the agent has. */
+  extent: 'place' | 'store' | 'everything';
+}
+
+export type FileVersion = Pick<Stats, 'size' | 'mtimeMs' | 'ctimeMs'>;
+
+/** What earlier listings read from each file. The values must be JSON. */
+export interface ListingMemory {
+  recall(key: string, version: FileVersion): { value: unknown } | undefined;
+  keep(key: string, version: FileVersion, value: unknown): void;
+}
+
+/** A request that may come from inside an agent's session. */
+export interface Caller {
+  /** What the client sent along with a tool call. */
+  meta?: Record<string, unknown>;
+}
+
+export interface AgentSetup {
+  env: Environment;
+  processes: ProcessSnapshot;
+  /** The further stores that the person has configured, by agent. */
+  extraRoots: Readonly<Record<string, string[]>>;
+}
+
+/** An agent lasts for one operation, so that changed settings apply at once. */
+export type AgentFactory = (setup: AgentSetup) => Agent;

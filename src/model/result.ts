@@ -1,0 +1,173 @@
+import type { Message } from './message';
+
+// The public shapes. Fields may be added; none may be removed or change its meaning.
+
+export type Activity = 'closed' | 'open' | 'busy' | 'unknown';
+export type SessionState = 'live' | 'tombstoned';
+
+export interface Session {
+  sessionId: string;
+  agent: string;
+  agentName: string;
+  title: string;
+  cwd: string | null;
+  updatedAt: string;
+  deletedAt?: string;
+  deletionId?: string;
+  /** In a list, a live session's transcript; otherwise the whole footprint. */
+  bytes: number;
+  state: SessionState;
+  activity: Activity;
+  /** The session's main file, or its payload in the trash. Tells two copies of one id apart. */
+  location: string;
+  /** Facts such as `headless` or `archived`. */
+  labels?: string[];
+  /** Bulk actions and retention skip it. */
+  pinned?: boolean;
+  /** When its agent will remove it by itself, if that is soon. */
+  sweepsAt?: string;
+  /** Why an interrupted delete, restore or purge could not be finished. */
+  problem?: string;
+}
+
+/** What a purge has still to do. */
+export interface PendingCleanup {
+  sessionId: string;
+  agent: string;
+  deletionId: string;
+  host: string;
+  paths: string[];
+  reason: string;
+}
+
+export interface Listing {
+  sessions: Session[];
+  total: number;
+  warnings: string[];
+  /** Only in the listing that the editor follows. */
+  pendingCleanups?: PendingCleanup[];
+}
+
+export interface Snippet {
+  role: Message['role'];
+  text: string;
+  /** Where the match is in `text`. */
+  start: number;
+  end: number;
+}
+
+export interface Hit extends Session {
+  snippets: Snippet[];
+}
+
+export interface SearchResult extends Listing {
+  sessions: Hit[];
+  /** It was stopped, and so may have missed some. */
+  cancelled?: boolean;
+}
+
+export interface FootprintEntry {
+  kind: string;
+  path: string;
+  /** What a delete does with it. */
+  action: string;
+  files?: number;
+  bytes?: number;
+}
+
+export interface RelatedSession {
+  sessionId: string;
+  title: string;
+  state: SessionState;
+  /** `copy`: they share a conversation, and the store does not say which came first. */
+  relation: 'fork' | 'source' | 'copy';
+}
+
+export interface SessionDetail extends Session {
+  files: number;
+  footprint: FootprintEntry[];
+  subagents: string[];
+  forks: RelatedSession[];
+}
+
+export type Code =
+  | 'session/not-found'
+  | 'session/ambiguous'
+  | 'session/delete-live'
+  | 'session/delete-active'
+  | 'session/has-dependents'
+  | 'session/other-host'
+  | 'session/pinned'
+  | 'session/delete-failed'
+  | 'session/restore-missing'
+  | 'session/restore-conflict'
+  | 'session/restore-failed'
+  | 'session/not-tombstoned'
+  | 'session/purge-failed'
+  | 'session/cancelled'
+  | 'registry/busy'
+  | 'registry/bad-config'
+  | 'registry/bad-request'
+  | 'registry/newer-format';
+
+export interface BlobResult {
+  path: string;
+  outcome: 'deleted' | 'skipped_shared' | 'delete_failed';
+  detail?: string;
+}
+
+export interface Remaining {
+  path: string;
+  why: string;
+}
+
+export interface Outcome {
+  sessionId: string;
+  agent?: string;
+  title?: string;
+  deletionId?: string;
+  outcome:
+    | 'deleted'
+    | 'already_tombstoned'
+    | 'restored'
+    | 'already_active'
+    | 'purged'
+    | 'purged_with_blob_cleanup_failures'
+    | 'skipped'
+    | 'failed';
+  code?: Code;
+  reason?: string;
+  trashedTo?: string | null;
+  files?: number;
+  bytes?: number;
+  deletedAgents?: string[];
+  deletedTodos?: number;
+  blobResults?: BlobResult[];
+  remaining?: Remaining[];
+  cleanupPending?: boolean;
+  /** For a session in use: the option with which the person would have been asked about it. */
+  needs?: 'force' | 'stop_activity';
+  /** With `session/restore-conflict`: the location of the live session that is in the way. */
+  blockedBy?: string;
+  /** With `session/has-dependents`: the ids of the forks that need it. */
+  dependents?: string[];
+}
+
+export type Answer = 'accepted' | 'declined' | 'cancelled' | 'unavailable';
+export type Confirmation = 'not_needed' | Answer;
+
+export interface Result {
+  confirmation: Confirmation;
+  previewCount: number;
+  previewedSessionIds: string[];
+  outcomes: Outcome[];
+  warnings?: string[];
+  /** Only from a dry run: the sessions that the real run would take. */
+  planned?: Session[];
+}
+
+export interface StoreReport {
+  path: string;
+  /** Anything that the person should know, such as a version that we have not seen. */
+  notes: string[];
+}

@@ -1,0 +1,86 @@
+import type { JsonObject } from '../system/json';
+import type { Part, PartOf } from './part';
+import type { Remaining } from './result';
+
+// A session as its agent describes it. What callers see of it is in `result.ts`.
+
+export interface StoredSession {
+  sessionId: string;
+  /** As the store has it. The core makes it safe to show, and names a session that has none. */
+  title: string | undefined;
+  cwd: string | null;
+  /** Milliseconds since 1970. */
+  updatedAt: number;
+  bytes: number;
+  /** Its main file, folder or database. With the id, this is unique. */
+  location: string;
+  /** Other names that select its project, besides the cwd. */
+  projectNames?: string[];
+  labels?: string[];
+  /** All of it was read, and nothing was said in it. A damaged session is not empty. */
+  empty?: boolean;
+  /** It is not the person's, and is never shown or changed. Records with its id are spared. */
+  hidden?: boolean;
+  /** When its agent will remove it by itself, and how far off that is after a renewal. */
+  sweep?: { at: number; periodMs: number };
+  /** Equal in sessions that hold copies of one conversation. */
+  lineage?: string;
+  forkedFrom?: string;
+  /** The sessions whose files it, or one of its subagents, cannot resume without. */
+  dependsOn?: string[];
+  /** Set on a subagent that is stored as a session. Its parent's footprint must include its own. */
+  parentId?: string;
+  /** The git worktree that the agent made for it. Its footprint must include this part. */
+  worktree?: PartOf<'worktree'>;
+}
+
+/** All that a delete takes. */
+export interface Footprint {
+  /** The part that holds the conversation comes first. */
+  parts: Part[];
+  subagents?: string[];
+  todos?: number;
+}
+
+/** What an agent's own delete left of a session. */
+export interface Leftovers {
+  /** As it would be listed, with the location that it would have. */
+  session: StoredSession;
+  /** Another tool has moved its conversation aside, and a restore makes it live again. */
+  isBackup: boolean;
+  footprint: Footprint;
+}
+
+/** A session in the trash, as its agent may read it. Paths are those that it had in the store. */
+export interface TrashedSession extends Pick<
+  StoredSession,
+  'sessionId' | 'cwd' | 'location' | 'lineage' | 'forkedFrom'
+> {
+  subagents: string[];
+  /** The files and folders that moved to the trash. */
+  ownFiles: string[];
+  /** Those that stayed, since other sessions may use them. The trash has a copy. */
+  sharedFiles: string[];
+  /** The SQLite databases that it had rows in. */
+  databases: string[];
+  serverRows?: PartOf<'postgres'>;
+  /** Where the trash keeps what stood at this path. */
+  locate(original: string): string | undefined;
+  /** The rows that its delete took from one of `databases`, or from the `path` of `serverRows`. */
+  savedRows(database: string, table: string): AsyncIterable<JsonObject>;
+}
+
+/** Where a session's text stands outside its footprint. */
+export interface Traces {
+  /** For the purge to remove. A pending cleanup may store them, so they must hold no text. */
+  parts: Part[];
+  /** What holds its text, or may, and is not ours to remove. */
+  remaining: Remaining[];
+}
+
+/** The sessions that a purge leaves. */
+export interface Survivors<S> {
+  live: readonly S[];
+  /** Reads the other sessions in the trash. */
+  trashed(): Promise<TrashedSession[]>;
+}

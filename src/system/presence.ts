@@ -1,0 +1,22 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { unlessMissingSync } from './errors';
+import { look, type Look } from './look';
+
+/**
+ * Whether something is at a path, following links. Behind a link that leads nowhere, such as to a
+ * disk that is not mounted, anything may exist.
+ */
+export function lookAtPath(target: string): Promise<Look<fs.Stats>> {
+  const stat = (place: string, how: fs.StatSyncFn = fs.statSync): fs.Stats | undefined =>
+    unlessMissingSync(() => how(place, { throwIfNoEntry: false }));
+  return look(() => {
+    const stats = stat(target);
+    for (let place = target; !stats && place !== path.dirname(place);) {
+      if (stat(place, fs.lstatSync)) throw new Error(`${place} is a link that leads nowhere`);
+      place = path.dirname(place);
+      if (stat(place)) break;
+    }
+    return stats;
+  });
+}

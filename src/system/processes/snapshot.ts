@@ -1,0 +1,63 @@
+import { look, type Look } from '../look';
+import { pidExists } from './index';
+import type { ProcessInfo, ProcessTable, RunningProgram } from './table';
+
+/** A process's start time is good to a second or two. */
+const START_SLACK_MS = 5000;
+
+export interface ProgramInFolder extends RunningProgram {
+  /** `undefined` where the system does not tell. */
+  cwd: string | undefined;
+}
+
+/** One reading of the process table, taken when it is first needed and shared by all agents. */
+export class ProcessSnapshot {
+  private readonly answers = new Map<unknown, unknown>();
+
+  constructor(
+    private readonly table: ProcessTable,
+    private readonly platform: NodeJS.Platform,
+  ) {}
+
+  /** Call it before each look at what is in use, since processes come and go. */
+  forget(): void {
+    this.answers.clear();
+  }
+
+  /** Keeps an answer that depends on what runs for as long as the snapshot itself. */
+  remember<T>(key: unknown, ask: () => T): T {
+    if (!this.answers.has(key)) this.answers.set(key, ask());
+    return this.answers.get(key) as T;
+  }
+
+  /** Rejects when the system will not say. */
+  all(): Promise<RunningProgram[]> {
+    return this.remember(this.table, () => this.table.all());
+  }
+
+  /** With `writtenAt`: the process that wrote its pid down then. One that began later did not. */
+  find(pid: number, writtenAt = Infinity): Promise<Look<ProcessInfo>> {
+    return look(async () => {
+      if (!pidExists(pid)) return undefined;
+      // It may have begun since the snapshot was taken.
+      const found =
+        (await this.all()).find((each) => each.pid === pid) ?? (await this.table.find(pid));
+      return found && found.startedAt <= writtenAt + START_SLACK_MS ? found : undefined;
+    });
+  }
+
+  /** The other processes whose command line fits. Rejects when the system will not say. */
+  programs(commandLine: RegExp): Promise<ProgramInFolder[]> {
+    return this.remember(commandLine, async () => {
+      const found = await Promise.all(
+        (await this.all())
+          .filter((each) => each.pid !== process.pid && commandLine.test(each.commandLine))
+          .map(async (each) => ({ ...each, cwd: await this.table.cwdOf(each.pid) })),
+      );
+      if (this.platform === 'win32' || found.every(({ cwd }) => cwd !== undefined)) return found;
+      // One that has just ended has no folder either, and would pass for running in every project.
+      const running = new Set((await this.table.all()).map(({ pid }) => pid));
+      return found.filter(({ pid, cwd }) => cwd !== undefined || running.has(pid));
+    });
+  }
+}

@@ -1,0 +1,4 @@
+import { staysWhole } from '../support/every-step';
+import { forEveryAgent } from '../support/subjects';
+
+forEveryAgent('a session', ({ build }) => staysWhole('delete', build));

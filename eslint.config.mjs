@@ -2,15 +2,12 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
+import { architecture } from './scripts/lint/index.mjs';
 
 const VSCODE = { regex: '^vscode$', message: 'Only editor/ and extension.ts import vscode.' };
 const MCP = { regex: '^@modelcontextprotocol/', message: 'Only mcp/ imports the MCP SDK.' };
 const OS = { regex: '^(node:)?os$', message: 'Take what you need from the Environment.' };
-const layers = (...names) => ({
-  regex: `^(\\.\\./)+(${names.join('|')})(/|$)`,
-  message: 'A layer imports only the layers below it: see docs/architecture.md.',
-});
-const SURFACES = ['editor', 'cli', 'mcp', 'worker', 'machine'];
+
 const restrict = (files, ...patterns) => ({
   files,
   rules: { 'no-restricted-imports': ['error', { patterns }] },
@@ -56,13 +53,10 @@ export default defineConfig(
       ],
     },
   },
-  restrict(['src/**/*.ts'], VSCODE, MCP),
+  architecture,
+  restrict(['src/*.ts'], VSCODE, MCP),
   restrict(['src/extension.ts'], MCP),
-  restrict(['src/editor/**'], MCP, OS, layers('machine', 'cli', 'mcp')),
-  restrict(['src/mcp/**'], VSCODE, OS, layers('machine', 'cli', 'editor')),
-  restrict(['src/{tools,windows,connect}/**'], VSCODE, MCP, OS, layers(...SURFACES, 'agents')),
-  restrict(['src/cli/**', 'src/worker/**'], VSCODE, MCP, OS, layers('machine', 'editor')),
-  restrict(['src/agents/**'], VSCODE, MCP, OS, layers(...SURFACES, 'tools')),
-  restrict(['src/core/**'], VSCODE, MCP, OS, layers(...SURFACES, 'tools', 'agents')),
-  restrict(['src/system/**'], VSCODE, MCP, OS, layers(...SURFACES, 'tools', 'agents', 'core')),
+  restrict(['src/*/**/*.ts'], VSCODE, MCP, OS),
+  restrict(['src/editor/**/*.ts'], MCP, OS),
+  restrict(['src/mcp/**/*.ts'], VSCODE, OS),
 );

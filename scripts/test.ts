@@ -69,7 +69,8 @@ async function runSuite(name: string, options: string[]): Promise<boolean> {
         NODE_NO_WARNINGS: '1',
         TEST_TOOLS: JSON.stringify(tools),
       },
-      jobs: suite.parallel ? Math.max(2, os.availableParallelism()) : 1,
+      // One more than the cores, since many tests wait for a lock or a time-out.
+      jobs: suite.parallel ? os.availableParallelism() + 1 : 1,
     });
   } finally {
     await eventually(() => fs.rmSync(home, { recursive: true, force: true }));

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import type { Session } from '../model/result';
 import { abbreviateHome } from '../system/environment';
@@ -13,8 +14,9 @@ export async function revealFiles(
 ): Promise<void> {
   if (session.state === 'tombstoned') return reveal(vscode.Uri.file(session.location));
   const { footprint } = await registry.show(refOf(session));
+  // A footprint also names the files that a delete would create.
   const items = footprint
-    .filter(({ kind }) => kind !== 'marker')
+    .filter(({ path }) => existsSync(path))
     .map(({ path, action, bytes }) => ({
       label: forLabel(abbreviateHome(machine, path)),
       detail: [bytes !== undefined && formatBytes(bytes), `On delete: ${action}`]

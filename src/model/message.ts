@@ -1,9 +1,9 @@
 import type { Sieve } from '../system/sift';
+import type { Role } from './result';
 import type { StoredSession, TrashedSession } from './session';
 
 export interface Message {
-  /** `note` is what the agent added by itself, such as a summary or an error. */
-  role: 'user' | 'assistant' | 'thinking' | 'tool-call' | 'tool-result' | 'note';
+  role: Role;
   /** Decoded, with no JSON escapes, since search compares it literally. */
   text: string;
   /** The tool's name. */

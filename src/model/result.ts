@@ -1,9 +1,9 @@
-import type { Message } from './message';
-
 // The public shapes. Fields may be added; none may be removed or change its meaning.
 
 export type Activity = 'closed' | 'open' | 'busy' | 'unknown';
 export type SessionState = 'live' | 'tombstoned';
+/** Who said a message. `note` is what the agent added by itself, such as a summary or an error. */
+export type Role = 'user' | 'assistant' | 'thinking' | 'tool-call' | 'tool-result' | 'note';
 
 export interface Session {
   sessionId: string;
@@ -49,7 +49,7 @@ export interface Listing {
 }
 
 export interface Snippet {
-  role: Message['role'];
+  role: Role;
   text: string;
   /** Where the match is in `text`. */
   start: number;

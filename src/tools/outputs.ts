@@ -78,6 +78,7 @@ const outcome = z.looseObject({
   blobResults: z.array(z.looseObject({ path: z.string(), outcome: z.string() })).optional(),
   remaining: z.array(z.looseObject({ path: z.string(), why: z.string() })).optional(),
   cleanupPending: z.boolean().optional(),
+  needs: z.enum(['force', 'stop_activity']).optional(),
 });
 
 export const result = z.looseObject({

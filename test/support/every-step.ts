@@ -63,6 +63,11 @@ export const FAULTS = { 'one step fails': failing(false), 'the process is killed
 /** As a disk that has gone: no clean-up after the first failure works either. */
 export const LASTING_FAILURE = failing(true);
 
+export const LASTING = { 'every step from one on fails': LASTING_FAILURE };
+
+/** What every kind of part is put through. They need no second process, and so are quick. */
+export const FAILURES = { 'one step fails': failing(false), ...LASTING };
+
 /** One test for each fault. */
 export function staysWhole(
   operation: Operation,

@@ -4,7 +4,7 @@ import { groupBy } from '../../system/collections';
 import { flockHolders } from '../../system/processes/flocks';
 import type { Sign, Store } from '../kit/description';
 import { findProcesses, signsByProject, type Program } from '../kit/programs';
-import type { DshSession } from './list';
+import type { DshSession } from './session';
 import { AGENT_NAME } from './places';
 
 const HEADLESS = /(?:dsh|bin\.js)"?\s+(?:--patch[ =]\S+\s+)*--profile[ =]headless(?:\s|$)/;

@@ -1,7 +1,7 @@
 import { readJson } from '../../system/files';
 import { listAt, textAt, timeAt, valueAt } from '../../system/json';
 import type { Scan } from '../kit/scan';
-import type { DshSession } from './list';
+import type { DshSession } from './session';
 import type { Title } from './log';
 import { ARCHIVED, cacheFilesOf, membersAt, PINNED, SESSIONS_TABLE, unitsOf } from './storages';
 

@@ -3,7 +3,7 @@ import { isBelow } from '../../system/paths';
 import type { Batch, FootprintFinder } from '../kit/description';
 import { familyFinder, ownFile, sharedFile } from '../kit/footprints';
 import { blobFinder } from './blobs';
-import type { DshSession } from './list';
+import type { DshSession } from './session';
 import { findSpills } from './spills';
 import { cacheFilesOf, entryFinder } from './storages';
 

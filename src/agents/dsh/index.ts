@@ -8,7 +8,7 @@ import { HARNESS, isHost, signsOfUse } from './activity';
 import { sharedFilesInUse } from './blobs';
 import { footprints } from './footprint';
 import { leftovers } from './leftovers';
-import { list, type DshSession } from './list';
+import { list } from './list';
 import { messages } from './messages';
 import { report } from './notes';
 import {
@@ -22,6 +22,7 @@ import {
   usualStore,
 } from './places';
 import { sideMessages } from './side-messages';
+import type { DshSession } from './session';
 import { traces } from './traces';
 
 export const dsh = defineAgent<DshSession>({

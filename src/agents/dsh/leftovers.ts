@@ -8,7 +8,7 @@ import { UUID } from '../kit/ids';
 import { blankSession, idsInProjects } from '../kit/leftovers';
 import { findProcesses } from '../kit/programs';
 import { HARNESS } from './activity';
-import type { DshSession } from './list';
+import type { DshSession } from './session';
 import { idOfName, patchedPlugins, sessionsOf } from './places';
 import {
   ARCHIVED,

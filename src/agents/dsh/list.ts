@@ -1,16 +1,11 @@
 import path from 'node:path';
 import { foldersIn } from '../../system/files';
-import type { SessionIn, Store } from '../kit/description';
+import type { Store } from '../kit/description';
 import type { Scan } from '../kit/scan';
 import { annotate } from './annotations';
-import { logsIn, readFacts, type LogFacts } from './log';
+import { logsIn, readFacts } from './log';
 import { idOfName, sessionsOf } from './places';
-
-/** Its `location` is its folder. */
-export interface DshSession extends SessionIn {
-  generation: number;
-  facts: LogFacts;
-}
+import type { DshSession } from './session';
 
 export async function list(store: Store, scan: Scan): Promise<DshSession[]> {
   const sessions = await scan.projectFolders(sessionsOf(store.folder), async (project) => {

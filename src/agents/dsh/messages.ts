@@ -7,7 +7,7 @@ import { MarkerWatch } from '../kit/marker-watch';
 import { decodedText } from '../kit/messages';
 import { oncePerStore } from '../kit/stores';
 import { readLog } from './frames';
-import type { DshSession } from './list';
+import type { DshSession } from './session';
 import { logsIn } from './log';
 import { TEMP_MARKER } from './places';
 

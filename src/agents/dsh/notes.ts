@@ -4,7 +4,7 @@ import { readJson } from '../../system/files';
 import { valueAt } from '../../system/json';
 import type { Store } from '../kit/description';
 import { reportOf } from '../kit/notes';
-import type { DshSession } from './list';
+import type { DshSession } from './session';
 import { patchedPlugins } from './places';
 import { unitsOf } from './storages';
 

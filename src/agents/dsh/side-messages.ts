@@ -5,7 +5,7 @@ import type { Said, Store } from '../kit/description';
 import { outputIn, trashedFiles } from '../kit/messages';
 import { oncePerStore } from '../kit/stores';
 import { spillFinder } from './blobs';
-import type { DshSession } from './list';
+import type { DshSession } from './session';
 import { messagesIn, tempPathsIn } from './messages';
 import { dataFoldersOf, sessionsOf, storeOf } from './places';
 

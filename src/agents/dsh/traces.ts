@@ -7,7 +7,7 @@ import type { Purge, Purged, TraceRule } from '../kit/description';
 import { purgedFile } from '../kit/footprints';
 import { ANY_NAME, leaveIfMentioned, readSaved, subagentRule } from '../kit/trace-rules';
 import { eachFileIn } from '../kit/traces';
-import type { DshSession } from './list';
+import type { DshSession } from './session';
 import { logsIn, readFacts } from './log';
 import { attachmentsOf, storagesOf } from './places';
 import { cacheFilesOf, entryFinder, idOfCacheFile, unitsOf } from './storages';

@@ -7,14 +7,7 @@ import { chatsOf, folderOf, isDocument, isScanned, shortIdOf, stemOf, tempOf } f
 import { findProjects, type Project } from './projects';
 import { readPromptLog } from './prompt-log';
 import { retentionFinder, sweepOf } from './sweep';
-import { readTranscript, type TranscriptFacts } from './transcript';
-
-export interface Copy {
-  file: string;
-  bytes: number;
-  modifiedAt: number;
-  facts: TranscriptFacts;
-}
+import { readTranscript, type Copy, type TranscriptFacts } from './transcript';
 
 export interface GeminiSession extends SessionIn {
   project: Project;

@@ -5,8 +5,8 @@ import { isObject, type JsonObject } from '../../system/json';
 import { settingAt } from '../../system/settings';
 import { DAY_MS } from '../../system/time';
 import type { Store } from '../kit/description';
-import type { Copy } from './list';
 import { folderOf, isHashFolder, isScanned, mainStore, sandboxStore } from './places';
+import type { Copy } from './transcript';
 
 const DEFAULTS = { enabled: true, maxAge: '30d' };
 const UNIT_MS: Record<string, number> = {

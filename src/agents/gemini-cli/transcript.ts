@@ -8,6 +8,14 @@ import { isDocument } from './places';
 /** The second is read only if the first leaves the title in doubt: a resume buries the summary. */
 const WINDOWS = [32 * 1024, 512 * 1024];
 
+/** One transcript of a session, which may have several. */
+export interface Copy {
+  file: string;
+  bytes: number;
+  modifiedAt: number;
+  facts: TranscriptFacts;
+}
+
 export interface TranscriptFacts {
   sessionId?: string;
   /** Absent in a stub, which has no header. */

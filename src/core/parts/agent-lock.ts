@@ -3,12 +3,9 @@ import type { AgentLock } from '../../model/part';
 import type { Environment } from '../../system/environment';
 import { codeOf } from '../../system/errors';
 import { makeFolder } from '../../system/files';
-import { withPidLock } from './pid-lock';
+import { withPidLock, type AssertHeld } from './pid-lock';
 
 const RETRY_MS = 50;
-
-/** Throws once the agent has taken the lock from us. Call it before the step that commits. */
-export type AssertHeld = () => void;
 
 /** Runs `work` under the lock that the agent itself takes for `file`, if it has one. */
 export async function withAgentLock<T>(

@@ -9,7 +9,9 @@ import { codeOf, unlessMissingSync } from '../../system/errors';
 import { draftOf, entryAt, PRIVATE_FILE, removeFile } from '../../system/files';
 import { parseObject, textAt, type JsonObject } from '../../system/json';
 import { look } from '../../system/look';
-import type { AssertHeld } from './agent-lock';
+
+/** Throws once the agent has taken the lock from us. Call it before the step that commits. */
+export type AssertHeld = () => void;
 
 type PidLock = Exclude<AgentLock, { style: 'folder' }>;
 

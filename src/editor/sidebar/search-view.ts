@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
+import type { RegistryApi } from '../../core/registry';
 import type { Hit, Snippet } from '../../model/result';
 import { countOf, oneLine } from '../../system/text';
 import { Throttle } from '../../system/throttle';
-import type { Services } from '../services';
 import { openCommand, rowId, rowOf } from './rows';
+import type { SessionModel } from './session-model';
 
 const VIEW = 'sessionRegistry.search';
 const REDRAW_MS = 150;
@@ -30,7 +31,7 @@ export class SearchView implements vscode.TreeDataProvider<Row>, vscode.Disposab
   private text = '';
   hits: Hit[] = [];
 
-  constructor(private readonly services: Pick<Services, 'registry' | 'model'>) {
+  constructor(private readonly services: { registry: RegistryApi; model: SessionModel }) {
     this.following = services.model.onDidSettle(() => this.follow());
   }
 

@@ -27,7 +27,6 @@ const results = await Promise.all([
     entryPoints: {
       extension: 'src/extension.ts',
       worker: 'src/worker.ts',
-      'lib-cli': 'src/cli-main.ts',
       'lib-scout': 'src/scout.ts',
     },
   }),

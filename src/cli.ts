@@ -1,6 +1,27 @@
-import { enableCodeCache } from './code-cache';
-import { thisMachine } from './machine';
+import { AGENTS } from './agents';
+import { runProgram } from './cli/program';
+import { Registry } from './core/registry';
+import { environmentOf, thisMachine } from './machine';
 
-// This stays tiny, since only what is loaded after it comes from the code cache.
-enableCodeCache(thisMachine());
-void import('./cli-main');
+const env = environmentOf(thisMachine());
+// Node sets each stream up on first use, and most commands need only one.
+const terminal = {
+  get input() {
+    return process.stdin;
+  },
+  output: process.stdout,
+  get errors() {
+    return process.stderr;
+  },
+};
+
+// A reader such as `head` may close the pipe early. A change under way must still finish.
+process.stdout.on('error', () => undefined);
+
+// Node announces `node:sqlite` as experimental on every use.
+process.removeAllListeners('warning');
+
+const registry = new Registry({ env, agents: AGENTS, scoutScript: `${__dirname}/lib-scout.js` });
+void runProgram(process.argv.slice(2), { registry, env, terminal }).then((status) => {
+  process.exitCode = status;
+});

@@ -22,10 +22,6 @@ const fileOf = (specifier) =>
 export const separateLibraries = {
   name: 'separate-libraries',
   setup(bundler) {
-    bundler.onResolve({ filter: /^\.\/cli-main$/ }, () => ({
-      path: './lib-cli.js',
-      external: true,
-    }));
     bundler.onResolve({ filter: /^[^.]/ }, ({ path }) =>
       fileOf(path) ? { path, namespace: 'library' } : undefined,
     );

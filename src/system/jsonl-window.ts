@@ -5,8 +5,6 @@ import { NEWLINE } from './lines';
 
 /** From common to rare in transcripts. A character that is not here is rarer still. */
 const BY_FREQUENCY = ' "etsnaoir,:\\dlcupmhf-gyb';
-const ARENA_BYTES = 256 * 1024;
-const spareArenas: Buffer[] = [];
 
 /** A byte search stops at each occurrence of its first byte, so begin at the needle's rarest. */
 const anchorOf = memoize((needle: string) => {
@@ -78,15 +76,10 @@ export class JsonlWindow {
   }
 }
 
-/**
- * Reads the two ends of a file. Synchronous and into memory that is used again, because thousands of
- * small reads are faster so: a window is valid only until this is disposed.
- */
+/** Reads the two ends of a file. Synchronous, because thousands of small reads are faster so. */
 export class FileEnds implements Disposable {
   private readonly descriptor: number;
   private entire?: JsonlWindow;
-  private readonly arena = spareArenas.pop() ?? Buffer.allocUnsafeSlow(ARENA_BYTES);
-  private used = 0;
 
   constructor(
     file: string,
@@ -104,7 +97,6 @@ export class FileEnds implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    spareArenas.push(this.arena);
     fs.closeSync(this.descriptor);
   }
 
@@ -117,10 +109,7 @@ export class FileEnds implements Disposable {
   }
 
   private bytesAt(position: number, length: number): Buffer {
-    const fits = this.used + length <= ARENA_BYTES;
-    const buffer = fits
-      ? this.arena.subarray(this.used, (this.used += length))
-      : Buffer.allocUnsafe(length);
+    const buffer = Buffer.allocUnsafe(length);
     return buffer.subarray(0, fs.readSync(this.descriptor, buffer, 0, length, position));
   }
 }

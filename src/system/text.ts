@@ -5,8 +5,6 @@ const TERMINAL_ESCAPE = /\u001b(?:\[[0-?]*[ -/]*[@-~]|\][^\u0007\u001b]*(?:\u000
 
 /** Untrusted text as one line that cannot steer a terminal, reorder its neighbours or fake a line. */
 export function oneLine(text: string): string {
-  // Most titles need nothing, and thousands pass through here in a listing.
-  if (!/[^ -~]|^ | $| {2}/.test(text)) return text;
   return text.replace(TERMINAL_ESCAPE, '').replace(UNSAFE, ' ').replace(/\s+/g, ' ').trim();
 }
 
@@ -16,9 +14,7 @@ export function shorten(text: string, length: number): string {
 }
 
 export function countOf(count: number, noun: string): string {
-  // `toLocaleString` would load the locale data, which takes a tenth of a listing's time.
-  const digits = String(count).replace(/\B(?=(?:\d{3})+$)/g, ',');
-  return `${digits} ${noun}${count === 1 ? '' : 's'}`;
+  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 export function formatBytes(bytes: number): string {

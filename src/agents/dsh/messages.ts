@@ -3,24 +3,16 @@ import { listAt, textAt, timeAt, valueAt, type JsonObject } from '../../system/j
 import { recordOf, splitLines } from '../../system/lines';
 import type { Sieve } from '../../system/sift';
 import type { Said } from '../kit/description';
-import { MarkerWatch } from '../kit/marker-watch';
 import { decodedText } from '../kit/messages';
-import { oncePerStore } from '../kit/stores';
 import { readLog } from './frames';
 import type { DshSession } from './session';
 import { logsIn } from './log';
-import { TEMP_MARKER } from './places';
 
 /** The Harness sends these as the person's messages, but they belong to its system prompt. */
 const STANDING_CONTEXT = new Set<unknown>(['instructions', 'catalog', 'snapshot']);
 
-export const tempPathsIn = oncePerStore(() => new MarkerWatch(TEMP_MARKER));
-
 export function messages(source: Source<DshSession>): AsyncIterable<Said> {
-  const { location, live, sieve } = source;
-  const read = (through?: Sieve): AsyncIterable<Said> =>
-    messagesIn(source.locate(location), { sieve: through });
-  return live ? tempPathsIn(live.store).during(location, sieve, read) : read(sieve);
+  return messagesIn(source.locate(source.location), { sieve: source.sieve });
 }
 
 /** The conversation in a session's folder. `ownOnly` leaves out what it began with as a copy. */

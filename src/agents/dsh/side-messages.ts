@@ -6,7 +6,7 @@ import { outputIn, trashedFiles } from '../kit/messages';
 import { oncePerStore } from '../kit/stores';
 import { spillFinder } from './blobs';
 import type { DshSession } from './session';
-import { messagesIn, tempPathsIn } from './messages';
+import { messagesIn } from './messages';
 import { dataFoldersOf, sessionsOf, storeOf } from './places';
 
 const spillsOf = oncePerStore(({ env }: Store) => spillFinder(env));
@@ -22,8 +22,8 @@ export async function* sideMessages(source: Source<DshSession>): AsyncGenerator<
   for (const folder of subagents)
     yield* messagesIn(source.locate(folder), { sieve, ownOnly: true });
 
-  for (const folder of [location, ...subagents]) {
-    if (live && tempPathsIn(live.store).mayBeIn(folder))
+  if (live) {
+    for (const folder of [location, ...subagents])
       files.push(...(await spillsOf(live.store)(folder)));
   }
   for (const each of unique(files)) {

@@ -3,7 +3,6 @@ import type { TrashedSession } from '../../model/session';
 import { groupBy, once } from '../../system/collections';
 import { textAt, timeAt } from '../../system/json';
 import type { Sieve } from '../../system/sift';
-import { MarkerWatch } from '../kit/marker-watch';
 import { outputIn } from '../kit/messages';
 import { oncePerStore } from '../kit/stores';
 import { infoFilesOf, partsInFiles } from './conversation';
@@ -23,16 +22,11 @@ const OUTPUT_MARKER = '"outputPath';
 const readerOf = oncePerStore((store: OpenCodeStore) => ({
   partsInDatabase: databaseReader(),
   outputs: once(() => outputsByName(store)),
-  outputPaths: new MarkerWatch(OUTPUT_MARKER),
 }));
 
 export function messages(source: Source<OpenCodeSession>): AsyncGenerator<Message> {
   const { live, trashed, sessionId, sieve } = source;
-  if (trashed) return translated(trashedParts(trashed, [sessionId], sieve));
-  const { outputPaths } = readerOf(live.store);
-  return translated(
-    outputPaths.during(sessionId, sieve, (watching) => liveParts([live], watching)),
-  );
+  return translated(trashed ? trashedParts(trashed, [sessionId], sieve) : liveParts([live], sieve));
 }
 
 export async function* sideMessages(source: Source<OpenCodeSession>): AsyncGenerator<Message> {
@@ -45,12 +39,10 @@ export async function* sideMessages(source: Source<OpenCodeSession>): AsyncGener
 }
 
 async function outputsOf(store: OpenCodeStore, family: OpenCodeSession[]): Promise<string[]> {
-  const { outputs, outputPaths } = readerOf(store);
-  const files = await outputs();
+  const files = await readerOf(store).outputs();
   if (files.size === 0) return [];
   const names = new Set<string>();
-  const naming = family.filter(({ sessionId }) => outputPaths.mayBeIn(sessionId));
-  for await (const { part } of liveParts(naming, (bytes) => bytes.includes(OUTPUT_MARKER)))
+  for await (const { part } of liveParts(family, (bytes) => bytes.includes(OUTPUT_MARKER)))
     for (const name of namesSavedBy(JSON.stringify(part ?? null))) names.add(name);
   return [...names].flatMap((name) => files.get(name) ?? []);
 }

@@ -3,7 +3,7 @@ import type { Session } from '../../model/result';
 import type { StoredSession } from '../../model/session';
 import { descendantFinder } from '../../model/subagents';
 import { oneLine, shorten } from '../../system/text';
-import { DAY_MS, isoTime } from '../../system/time';
+import { DAY_MS } from '../../system/time';
 import { agentOf, type Context } from '../context';
 import type { Tombstone } from '../trash/tombstones';
 import { withActivity } from './activity';
@@ -39,7 +39,7 @@ export async function liveEntriesOf(
     entry.isSubagent = isSubagent;
     const { sweep } = stored;
     if (sweep && sweep.at - now < Math.min(sweep.periodMs / 2, SWEEP_NOTICE_MS))
-      entry.session.sweepsAt = isoTime(sweep.at);
+      entry.session.sweepsAt = new Date(sweep.at).toISOString();
     return withActivity(entry, uses);
   });
 }
@@ -51,7 +51,7 @@ export function liveEntryOf(agent: Agent, stored: StoredSession, marks: Marks): 
     agentName: agent.name,
     title: shorten(oneLine(stored.title ?? ''), LONGEST_TITLE) || 'Untitled session',
     cwd: stored.cwd,
-    updatedAt: isoTime(stored.updatedAt),
+    updatedAt: new Date(stored.updatedAt).toISOString(),
     bytes: stored.bytes,
     state: 'live',
     activity: 'closed',

@@ -1,10 +1,9 @@
-import path from 'node:path';
 import type { Batch, FootprintFinder } from '../kit/description';
 import { ownFile, sharedFile } from '../kit/footprints';
 import type { CopilotSession } from './list';
 import { eventsOf } from './places';
 import { recordFinder } from './records';
-import { outputsInTemp, savedOutputs } from './tool-output';
+import { outputsInTemp } from './tool-output';
 
 export async function footprints({
   store,
@@ -12,10 +11,7 @@ export async function footprints({
   const [recordsOf, outputs] = [await recordFinder(store.folder), await outputsInTemp(store)];
   return async ({ sessionId, location, olderCopy }) => {
     const parts = [...(olderCopy ? [ownFile(olderCopy)] : []), ...recordsOf(sessionId)];
-    for (const saved of outputs.size > 0 ? await savedOutputs(eventsOf(location)) : []) {
-      const file = outputs.get(path.basename(saved));
-      if (file) parts.push(sharedFile(file));
-    }
+    parts.push(...(await outputs.ownedBy(eventsOf(location))).map(sharedFile));
     return { main: ownFile(location), parts };
   };
 }

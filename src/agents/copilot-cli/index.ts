@@ -1,4 +1,5 @@
 import { defineAgent } from '../kit/define';
+import { filesMentionedIn, tempFolderOf } from '../kit/temp-files';
 import { mayRunInteractively, signsOfUse } from './activity';
 import { footprints } from './footprint';
 import { leftovers } from './leftovers';
@@ -7,14 +8,13 @@ import { messages, sideMessages } from './messages';
 import { report } from './notes';
 import {
   AGENT_NAME,
+  eventsOf,
   historyOf,
   stateOf,
   storeFolders,
   storeOf,
-  tempOf,
   usualStore,
 } from './places';
-import { outputsInUse } from './tool-output';
 import { traces } from './traces';
 
 export const copilotCli = defineAgent<CopilotSession>({
@@ -25,7 +25,7 @@ export const copilotCli = defineAgent<CopilotSession>({
     folderOf: storeOf,
     // `session-state` may be a link, just as the store may.
     sessionPlaces: ({ folder }) => [stateOf(folder)],
-    boundary: (store) => [store.folder, stateOf(store.folder), tempOf(store) ?? []].flat(),
+    boundary: (store) => [store.folder, stateOf(store.folder), tempFolderOf(store) ?? []].flat(),
     // A session that opens or works also writes to the database and the lists in the store.
     watched: ({ folder }) => [folder, stateOf(folder)],
     report,
@@ -44,7 +44,11 @@ export const copilotCli = defineAgent<CopilotSession>({
       return { program: 'copilot', args, ...(!isUsual && { variables: { COPILOT_HOME: folder } }) };
     },
     identifyCaller: () => env.variables.COPILOT_AGENT_SESSION_ID,
-    shareFiles: outputsInUse,
+    shareFiles: (files, live) =>
+      filesMentionedIn(
+        live.map(({ location }) => eventsOf(location)),
+        files,
+      ),
     async postpone({ path }) {
       const store = stores.find(({ folder }) => historyOf(folder) === path);
       if (!store || !(await mayRunInteractively(store))) return undefined;

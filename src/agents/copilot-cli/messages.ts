@@ -8,7 +8,7 @@ import { decodedText, outputIn } from '../kit/messages';
 import { oncePerStore } from '../kit/stores';
 import type { CopilotSession } from './list';
 import { eventsOf, isSingleFile } from './places';
-import { MARK, outputsInTemp, outputsNamedBy } from './tool-output';
+import { outputsInTemp } from './tool-output';
 
 const SUBAGENT_KEYS = ['"agentId"', '"parentToolCallId"'];
 
@@ -24,21 +24,16 @@ export async function* messages(source: Source): AsyncGenerator<Said> {
 /** Its subagents' events, which are in its own log, its long tool output and its long pastes. */
 export async function* sideMessages(source: Source<CopilotSession>): AsyncGenerator<Said> {
   const { location, sieve, live, trashed } = source;
-  const saved = new Set(trashed?.sharedFiles);
-  const outputs = live ? await outputsOf(live.store) : new Map<string, string>();
-  const seeksOutputs = outputs.size > 0;
   const isWanted = (bytes: Buffer): boolean =>
-    (seeksOutputs && bytes.includes(MARK)) ||
-    (SUBAGENT_KEYS.some((key) => bytes.includes(key)) && sieve?.(bytes) !== false);
+    SUBAGENT_KEYS.some((key) => bytes.includes(key)) && sieve?.(bytes) !== false;
   const read = eventReader();
-  for await (const event of siftRecords(source.locate(eventsOf(location)), isWanted)) {
+  for await (const event of siftRecords(source.locate(eventsOf(location)), isWanted))
     if (isSubagents(event)) yield* read(event);
-    for (const named of seeksOutputs ? outputsNamedBy(event) : []) {
-      const file = outputs.get(path.basename(named));
-      if (file) saved.add(file);
-    }
-  }
-  for (const file of saved) yield* outputIn(source.locate(file), sieve);
+
+  const outputs = trashed
+    ? trashed.sharedFiles
+    : await (await outputsOf(live.store)).ownedBy(eventsOf(location));
+  for (const file of outputs) yield* outputIn(source.locate(file), sieve);
 
   const folder = isSingleFile(location) ? undefined : source.locate(path.join(location, 'files'));
   for (const file of folder === undefined ? [] : await filesIn(folder)) {

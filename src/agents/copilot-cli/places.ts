@@ -1,8 +1,5 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import { pathFromVariable, registryHome, type Machine } from '../../system/environment';
-import { isBelow, realPathOrSame } from '../../system/paths';
-import type { Store } from '../kit/description';
+import { pathFromVariable, type Machine } from '../../system/environment';
 
 export const AGENT_NAME = 'Copilot CLI';
 
@@ -16,20 +13,6 @@ export function storeFolders(env: Machine): [string, ...string[]] {
     .flatMap((name) => pathFromVariable(env, name) ?? [])
     .map((folder) => path.join(folder, '.copilot'));
   return [pathFromVariable(env, 'COPILOT_HOME') ?? usualStore(env), ...older];
-}
-
-/**
- * Oversized tool output lies directly in the temp folder. That joins the boundary only where the CLI
- * has been used, and never if it contains the trash.
- */
-export function tempOf({ env, folder }: Store): string | undefined {
-  if (!fs.existsSync(folder)) return undefined;
-  const temp = realPathOrSame(env.tmpdir);
-  const homes = [env.home, registryHome(env)].flatMap((home) => [home, realPathOrSame(home)]);
-  const holdsHome = homes.some(
-    (home) => home === temp || isBelow(temp, home) || isBelow(env.tmpdir, home),
-  );
-  return holdsHome ? undefined : env.tmpdir;
 }
 
 export function stateOf(store: string): string {

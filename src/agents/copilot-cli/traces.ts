@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { once } from '../../system/collections';
-import { exists, filesIn } from '../../system/files';
+import { filesIn } from '../../system/files';
 import type { Purge, Purged, Store, TraceRule } from '../kit/description';
 import { purgedFile } from '../kit/footprints';
 import { SESSION_STORE_TABLES } from '../kit/session-store';
@@ -12,7 +12,7 @@ import { logRules } from './logs';
 import { databaseOf, historyOf, stateOf } from './places';
 import { filesInTrash, filesOfSurvivors, type PurgedFiles } from './purged';
 import { recordFinder } from './records';
-import { outputsInTemp, savedOutputs } from './tool-output';
+import { outputsInTemp } from './tool-output';
 
 const IN_VS_CODE = 'VS Code keeps its own record of the session here.';
 const IN_APP = 'The Copilot app keeps its own record of the session here.';
@@ -47,15 +47,7 @@ async function lateRecords(store: string, purged: readonly Purged[]): Promise<vo
   }
 }
 
-/** Names the output of a CLI that had another temp folder than ours. */
 async function outputElsewhere(store: Store, purged: readonly PurgedFiles[]): Promise<void> {
-  const reachable = await outputsInTemp(store);
-  for (const session of purged) {
-    for (const file of session.events === undefined ? [] : await savedOutputs(session.events)) {
-      if (reachable.has(path.basename(file)) || !path.isAbsolute(file)) continue;
-      // Looking at a network share would connect to a host that the transcript names.
-      if (!/^[\\/]{2}/.test(file) && (await exists(file).catch(() => false)))
-        session.leave(file, 'Its tool output, in a temp folder from which nothing is removed.');
-    }
-  }
+  const outputs = await outputsInTemp(store);
+  for (const session of purged) await outputs.leaveThoseElsewhere(session, session.events);
 }

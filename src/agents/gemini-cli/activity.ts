@@ -3,22 +3,20 @@ import { groupBy } from '../../system/collections';
 import { sha256 } from '../../system/files';
 import type { ProgramInFolder } from '../../system/processes/snapshot';
 import type { Sign, Store } from '../kit/description';
-import { findProcesses, processesIn, signsByProject, type Program } from '../kit/programs';
+import {
+  commandLineOf,
+  findProcesses,
+  processesIn,
+  signsByProject,
+  type Program,
+} from '../kit/programs';
 import type { GeminiSession } from './list';
 import { AGENT_NAME, isHashFolder } from './places';
 import { recordedPath } from './projects';
 
-// A Windows path may hold spaces, with or without quotes. Elsewhere a space ends the program's path.
-const FOLDER = String.raw`(?:(?:"|[a-z]:)[^"]*?[\\/]|\S*/|")?`;
-const RUNTIME = String.raw`(?:node|nodejs|bun)(?:\.exe)?"?\s+(?:-\S+\s+)*`;
-const SCRIPT = String.raw`(?:(?!\s[-/]).)*?[\\/](?:gemini(?:\.m?js)?|@google[\\/]gemini-cli[\\/]dist[\\/]index\.js)`;
-
 export const GEMINI: Program = {
   name: AGENT_NAME,
-  commandLine: new RegExp(
-    String.raw`^(?:${FOLDER}gemini(?:\.exe)?|(?:${FOLDER}|/(?:(?!\s[-/]).)*/)${RUNTIME}${SCRIPT})"?(?:\s|$)`,
-    'i',
-  ),
+  commandLine: commandLineOf('gemini', '@google/gemini-cli/dist/index.js'),
   // An editor tells it over ACP which project each session is in.
   servesAnyProject: (commandLine) => /\s--(?:experimental-)?acp\b/.test(commandLine),
 };

@@ -14,6 +14,19 @@ export interface Program {
   servesAnyProject?(commandLine: string): boolean;
 }
 
+// A Windows path may hold spaces, with or without quotes. Elsewhere a space ends the program's path.
+const FOLDER = String.raw`(?:(?:"|[a-z]:)[^"]*?[\\/]|\S*/|")?`;
+const RUNTIME = String.raw`(?:node|nodejs|bun)(?:\.exe)?"?\s+(?:-\S+\s+)*`;
+const UP_TO_NEXT_ARGUMENT = String.raw`(?:(?!\s[-/]).)*`;
+
+/** Fits a program from npm: run under its name, or by Node or Bun from a link or its `scripts`. */
+export function commandLineOf(name: string, ...scripts: string[]): RegExp {
+  const paths = scripts.map((each) => each.replaceAll('.', '\\.').replaceAll('/', '[\\\\/]'));
+  const script = String.raw`${UP_TO_NEXT_ARGUMENT}?[\\/](?:${[`${name}(?:\\.m?js)?`, ...paths].join('|')})`;
+  const inRuntime = `(?:${FOLDER}|/${UP_TO_NEXT_ARGUMENT}/)${RUNTIME}${script}`;
+  return new RegExp(String.raw`^(?:${FOLDER}${name}(?:\.exe)?|${inRuntime})"?(?:\s|$)`, 'i');
+}
+
 /** The program's processes. One with no `cwd` may be in any project. */
 export async function findProcesses(
   { processes }: Pick<Store, 'processes'>,

@@ -7,6 +7,7 @@ import { geminiCli } from './gemini-cli';
 import { llmGateway } from './llm-gateway';
 import { lmStudio } from './lmstudio-mcp';
 import { opencode } from './opencode';
+import { pi } from './pi';
 import { vscodeChat } from './vscode-chat';
 
 export const AGENTS: readonly AgentFactory[] = [
@@ -19,4 +20,5 @@ export const AGENTS: readonly AgentFactory[] = [
   dsh,
   llmGateway,
   lmStudio,
+  pi,
 ];

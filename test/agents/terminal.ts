@@ -5,10 +5,13 @@ import { processTable } from '../../src/system/processes';
 import type { TestHome } from '../support/home';
 import { eventually } from '../support/wait';
 
+let terminals = 0;
+
 /** Runs a program interactively, in a tmux server of the test's own. */
 export function openTerminal(home: TestHome, cwd: string, command: string[]) {
+  const socket = home.path(`tmux-${++terminals}`);
   const tmux = (...args: string[]) =>
-    execFileSync('tmux', ['-u', '-S', home.path('tmux'), ...args], {
+    execFileSync('tmux', ['-u', '-S', socket, ...args], {
       env: home.variables,
       encoding: 'utf8',
     });
@@ -30,16 +33,18 @@ export function openTerminal(home: TestHome, cwd: string, command: string[]) {
   home.onDispose(() => tmux('kill-server'));
   const pid = Number(tmux('display-message', '-p', '#{pane_pid}'));
   assert.ok(pid > 0);
-  const shows = (pattern: RegExp) =>
-    eventually(() => assert.match(tmux('capture-pane', '-p'), pattern), 90_000);
+  const screen = () => tmux('capture-pane', '-p');
+  /** By its process, since tmux does not always notice. */
+  const ends = () =>
+    eventually(async () => assert.equal(await processTable(home.env).find(pid), undefined), 90_000);
   return {
-    shows,
-    /** By its process, since tmux does not always notice. */
-    ends: () =>
-      eventually(
-        async () => assert.equal(await processTable(home.env).find(pid), undefined),
-        90_000,
-      ),
+    screen,
+    shows: (pattern: RegExp) => eventually(() => assert.match(screen(), pattern), 90_000),
+    ends,
+    async close() {
+      process.kill(pid, 'SIGKILL');
+      await ends();
+    },
     async type(text: string) {
       tmux('send-keys', '-l', text);
       // Text and Enter together would be taken for a paste.

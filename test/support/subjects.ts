@@ -7,6 +7,7 @@ import { GatewayStore } from '../fixtures/llm-gateway';
 import { GatewayServer } from '../fixtures/llm-gateway-server';
 import { LmStudioStore } from '../fixtures/lmstudio-mcp';
 import { OpenCodeStore } from '../fixtures/opencode';
+import { PiStore } from '../fixtures/pi';
 import { VsCodeStore } from '../fixtures/vscode-chat';
 import type { Subject } from './every-step';
 import type { TestHome } from './home';
@@ -104,6 +105,13 @@ export const SUBJECTS: Record<string, AgentSubject> = {
       const store = new LmStudioStore(home.path('.lmstudio-mcp'));
       store.fullSession('CANARY-other');
       return { id: store.fullSession(canary), canary, state: () => home.snapshot() };
+    },
+  },
+  pi: {
+    build(home) {
+      const store = new PiStore(home);
+      store.fullSession('CANARY-other');
+      return { id: store.fullSession(canary).id, canary, state: () => home.snapshot() };
     },
   },
 };

@@ -8,6 +8,7 @@ import { DshStore } from '../fixtures/dsh';
 import { GeminiProject } from '../fixtures/gemini-cli';
 import { GatewayStore } from '../fixtures/llm-gateway';
 import { OpenCodeStore } from '../fixtures/opencode';
+import { PiStore } from '../fixtures/pi';
 import { VsCodeStore } from '../fixtures/vscode-chat';
 import { byId, verdicts, YES } from '../support/answers';
 import { write } from '../support/files';
@@ -42,6 +43,7 @@ const IN_PROJECT: Record<string, (home: TestHome) => (cwd: string, index: number
     const store = new GatewayStore(home);
     return (workspaceRoot) => store.session(undefined, { metadata: { workspaceRoot } });
   },
+  pi: (home) => (cwd) => new PiStore(home).session(undefined, { cwd }).id,
 };
 
 const SUBAGENTS = 1400;

@@ -1,0 +1,92 @@
+import path from 'node:path';
+import type { StoredSession } from '../../model/session';
+import { entriesOf } from '../../system/files';
+import { textAt, timeAt, type JsonObject } from '../../system/json';
+import { FileEnds } from '../../system/jsonl-window';
+import { readChunks, recordsIn, upToScanLimit } from '../../system/lines';
+import type { SessionIn, Store } from '../kit/description';
+import { blankSession } from '../kit/leftovers';
+import { LONGEST_TITLE, type Scan } from '../kit/scan';
+import { promptsIn, type Prompt } from './messages';
+import { idInName, sessionsOf } from './places';
+
+const WINDOW = 64 * 1024;
+const SETTING_RECORDS: unknown[] = ['session', 'model_change', 'thinking_level_change'];
+
+interface Facts {
+  /** Absent without a header, as in the file that Pi makes anew when an open one is moved. */
+  id?: string;
+  /** The id of the last record. Pi resumes the chain of parents that ends there. */
+  leaf?: string;
+  listed: Partial<StoredSession>;
+}
+
+export interface PiSession extends SessionIn {
+  modifiedAt: number;
+  facts?: Facts;
+}
+
+export async function list(store: Store, scan: Scan): Promise<PiSession[]> {
+  const listFolder = async (folder: string, isPisOwn: boolean): Promise<PiSession[]> => {
+    const sessions: PiSession[] = [];
+    for (const entry of await entriesOf(folder)) {
+      if (!entry.name.endsWith('.jsonl') || entry.isDirectory()) continue;
+      const location = path.join(folder, entry.name);
+      const file = await scan.file(location, readFacts);
+      // A folder that the person has chosen may hold other programs' files too.
+      const lastResort = isPisOwn ? path.basename(location, '.jsonl') : undefined;
+      const sessionId = file?.facts?.id ?? idInName(location) ?? lastResort;
+      if (!file || sessionId === undefined) continue;
+      const { updatedAt = file.modifiedAt, ...listed } = file.facts?.listed ?? {};
+      sessions.push({ ...blankSession(store, sessionId, location), ...file, ...listed, updatedAt });
+    }
+    return sessions;
+  };
+  return [
+    ...(await scan.projectFolders(sessionsOf(store.folder), (each) => listFolder(each, true))),
+    ...(await listFolder(sessionsOf(store.folder), false)),
+    ...(await listFolder(store.folder, false)),
+  ];
+}
+
+async function readFacts(file: string, size: number): Promise<Facts> {
+  using ends = new FileEnds(file, size);
+  const [head, tail] = [ends.head(WINDOW), ends.tail(WINDOW)];
+  const header = head.first('"session"', (each) => (each.type === 'session' ? each : undefined));
+  const last = tail.last('"type"', (record) => record);
+  const prompt = await firstPrompt(file);
+  const name = tail.last('"session_info"', nameIn) ?? (head.whole ? '' : await latestName(file));
+  const listed = {
+    cwd: textAt(header, 'cwd') ?? null,
+    title: (name || prompt?.text)?.slice(0, LONGEST_TITLE),
+    updatedAt: tail.last('"message"', (record) => timeAt(record, 'message', 'timestamp')),
+    empty: header && head.whole && head.everyRecord(saysNothing),
+    // A fork copies its source's records, with their ids and times.
+    lineage: prompt?.id && `${prompt.id} ${prompt.at}`,
+    forkedFrom: idInName(textAt(header, 'parentSession') ?? ''),
+  };
+  const isChained = header && last?.parentId !== undefined;
+  return { id: textAt(header, 'id'), leaf: isChained ? textAt(last, 'id') : undefined, listed };
+}
+
+async function firstPrompt(file: string): Promise<Prompt | undefined> {
+  for await (const prompt of promptsIn(file)) return prompt;
+  return undefined;
+}
+
+function saysNothing(record: JsonObject): boolean {
+  return SETTING_RECORDS.includes(record.type) || textAt(record, 'message', 'role') === 'system';
+}
+
+/** An empty name clears an earlier one. */
+function nameIn(record: JsonObject): string | undefined {
+  return record.type === 'session_info' ? (textAt(record, 'name')?.trim() ?? '') : undefined;
+}
+
+/** Pi writes a name once, when it is given, so it may stand anywhere. */
+async function latestName(file: string): Promise<string> {
+  let name = '';
+  for await (const record of recordsIn(upToScanLimit(readChunks(file)), '"session_info"'))
+    name = nameIn(record) ?? name;
+  return name;
+}

@@ -1,0 +1,48 @@
+import path from 'node:path';
+import { wordsIn } from '../../system/lines';
+import type { Purge, Purged, TraceRule } from '../kit/description';
+import { purgedFile } from '../kit/footprints';
+import { leaveIfMentioned } from '../kit/trace-rules';
+import { eachFileIn } from '../kit/traces';
+import type { PiSession } from './list';
+import { promptsIn, type Prompt } from './messages';
+import { tempFilesOf } from './temp-files';
+
+const IN_REPORT = 'Pi wrote the screen, or an error, here while the session was open.';
+/** No more of a prompt is sure to stand on one line of the screen. */
+const PROMPT_START = /\S.{0,29}/;
+
+export function traces({ store, stores, purged }: Purge<PiSession>): TraceRule[] {
+  const inLogsOf = (folder: string): TraceRule[] => [
+    eachFileIn(folder, /^pi-debug\.log$/, async (file) => {
+      // `/debug` writes out one conversation, with no id. A prompt's time tells whose it is.
+      for (const session of purged) {
+        const times = (await promptsOf(session)).flatMap(({ at }) =>
+          at ? `"timestamp":${at}` : [],
+        );
+        const [found] = await wordsIn(file, times);
+        if (found) session.remove(purgedFile(file, found));
+      }
+    }),
+    eachFileIn(folder, /^(?:pi-tui-\w+\.log|crashes\.json)$/, async (file) => {
+      for (const session of purged) {
+        const starts = (await promptsOf(session)).flatMap(
+          ({ text }) => PROMPT_START.exec(text) ?? [],
+        );
+        const words = [path.basename(session.location), ...starts];
+        await leaveIfMentioned([session], IN_REPORT, () => words)(file);
+      }
+    }),
+  ];
+  const elsewhere = async (): Promise<void> => {
+    const files = await tempFilesOf(store);
+    for (const each of purged) await files.leaveThoseElsewhere(each, each.locate(each.location));
+  };
+  return [...stores.flatMap(({ folder }) => inLogsOf(folder)), [store.env.tmpdir, elsewhere]];
+}
+
+async function promptsOf(session: Purged): Promise<Prompt[]> {
+  const prompts: Prompt[] = [];
+  for await (const prompt of promptsIn(session.locate(session.location))) prompts.push(prompt);
+  return prompts;
+}

@@ -1,0 +1,128 @@
+import assert from 'node:assert/strict';
+import path from 'node:path';
+import { write } from '../support/files';
+import { newHome, type TestHome } from '../support/home';
+import { tool } from '../support/tools';
+import { MockModel } from './model/mock-model';
+import { openaiChat } from './model/openai-chat';
+import { becomes } from './observing';
+import { threePromises } from './scenario';
+import { openTerminal } from './terminal';
+
+async function realPi(home: TestHome) {
+  const model = await MockModel.start(home, openaiChat);
+  const program = tool('agents').pi;
+  const cwd = path.dirname(write(home.path('projects', 'shop', 'cart.js'), 'total\n'));
+  home.variables.PI_OFFLINE = '1';
+  const mock = { baseUrl: `${model.url}/v1`, api: 'openai-completions', apiKey: 'dummy' };
+  write(home.path('.pi', 'agent', 'settings.json'), { defaultProvider: 'mock', defaultModel: 'm' });
+  write(home.path('.pi', 'agent', 'models.json'), {
+    providers: { mock: { ...mock, models: [{ id: 'm' }] } },
+  });
+  const run = (...args: string[]) => home.run(program, ['--mode', 'json', ...args], { cwd });
+  return {
+    model,
+    open: (...args: string[]) => openTerminal(home, cwd, [program, ...args]),
+    async converse(prompt: string, ...args: string[]): Promise<string> {
+      const { stdout, stderr, status } = await run(...args, '-p', prompt);
+      assert.equal(status, 0, stderr);
+      return JSON.parse(stdout.split('\n')[0]).id;
+    },
+    async resume(id: string) {
+      const before = model.requests.length;
+      await run('--session', id, '-p', 'again');
+      return model.requests.length > before ? model.lastRequest : undefined;
+    },
+    longOutput: (canary: string) => ({
+      tool: 'bash',
+      input: { command: `seq -f '${canary} line %g.' 1 3000` },
+    }),
+  };
+}
+
+const outcomeOf = async (home: TestHome, ...args: string[]) =>
+  (await home.json(...args, '--yes')).outcomes[0];
+
+describe('the real Pi', () => {
+  threePromises(async (home) => {
+    const { model, open, converse, resume, longOutput } = await realPi(home);
+    return {
+      create: (canary, name) =>
+        converse(`${model.script(longOutput(canary))} ${canary}`, '--name', name),
+      async ownList() {
+        const picker = open('--resume');
+        await picker.shows(/The neighbour/);
+        const screen = picker.screen();
+        await picker.close();
+        return screen;
+      },
+      resume,
+    };
+  });
+
+  it('is read, searched and renamed, and shares its long output with a fork until that is purged too', async () => {
+    const home = newHome();
+    const { model, open, converse, resume, longOutput } = await realPi(home);
+    const cue = model.script(longOutput('CANARY-main'), { text: 'All finished.' });
+    const id = await converse(`${cue} CANARY-main`);
+    const registry = home.registry();
+    const { messages } = await registry.read({ ref: { id } });
+    assert.deepEqual(
+      messages.map(({ role }) => role),
+      ['user', 'tool-call', 'tool-result', 'assistant'],
+    );
+    // The transcript has only the end of the output.
+    assert.doesNotMatch(messages[2].text, /line 7\./);
+    assert.equal((await registry.search({ text: 'main line 7.' })).sessions[0].sessionId, id);
+
+    assert.equal(await registry.rename({ ref: { id }, title: 'A new name' }), 'natively');
+    const picker = open('--resume');
+    await picker.shows(/A new name/);
+    await picker.close();
+    assert.match((await resume(id)) ?? '', /All finished/);
+
+    const fork = await converse('again', '--fork', id);
+    const { remaining, blobResults } = await outcomeOf(home, 'delete', id, '--purge');
+    assert.match(JSON.stringify(remaining), new RegExp(fork));
+    assert.equal(blobResults[0].outcome, 'skipped_shared');
+    assert.equal((await outcomeOf(home, 'delete', fork, '--purge')).outcome, 'purged');
+    assert.deepEqual(home.traces('CANARY-main'), []);
+  });
+
+  it('is resumed and may be open in the terminal interface, whose debug log a purge removes', async () => {
+    const home = newHome();
+    const { model, open, converse } = await realPi(home);
+    const id = await converse(`${model.script({ text: 'An earlier reply.' })} CANARY-main`);
+    const resumption = await home.registry().resumption({ id });
+    assert.ok('program' in resumption);
+    const terminal = open(...resumption.args);
+    await terminal.shows(/An earlier reply/);
+    await becomes(home, 'unknown');
+    assert.equal((await outcomeOf(home, 'delete', id)).code, 'session/delete-live');
+    await terminal.type('/debug');
+    await terminal.shows(/pi-debug\.log/);
+    await terminal.type('/quit');
+    await becomes(home, 'closed');
+    assert.match(home.traces('CANARY-main').join(), /pi-debug\.log/);
+    assert.equal((await outcomeOf(home, 'delete', id, '--purge')).outcome, 'purged');
+    assert.deepEqual(home.traces('CANARY-main'), []);
+  });
+
+  it('writes a new file after a forced delete, which a restore does not overwrite', async () => {
+    const home = newHome();
+    const { model, open, converse, resume } = await realPi(home);
+    const id = await converse(`${model.script({ text: 'An earlier reply.' })} CANARY-main`);
+    const terminal = open('--session', id);
+    await terminal.shows(/An earlier reply/);
+    const { deletionId } = await outcomeOf(home, 'delete', id, '--force');
+    await terminal.type(`${model.script({ text: 'A later reply.' })} CANARY-later`);
+    await terminal.shows(/A later reply/);
+    await terminal.type('/quit');
+    await becomes(home, 'closed', /CANARY-later/);
+    const restore = async () => (await home.json('restore', deletionId)).outcomes[0];
+    assert.equal((await restore()).code, 'session/restore-conflict');
+    assert.equal((await outcomeOf(home, 'delete', id)).outcome, 'deleted');
+    assert.equal((await restore()).outcome, 'restored');
+    assert.match((await resume(id)) ?? '', /An earlier reply/);
+  });
+});

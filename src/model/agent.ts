@@ -66,9 +66,11 @@ export interface Capabilities<S> {
   rename?(session: S, title: string): Edit[] | Promise<Edit[]>;
   /**
    * It sweeps old sessions. Builds a function, for one batch, that says how to keep the session with
-   * these files from the sweep.
+   * these files from the sweep. Only `afterRestore` may it set other files aside.
    */
-  expire?(): (files: readonly string[]) => Renewal | Promise<Renewal>;
+  expire?(occasion?: {
+    afterRestore: boolean;
+  }): (files: readonly string[]) => Renewal | Promise<Renewal>;
   /** The id of the session that a request comes from. `ancestors` are our parents' pids. */
   identifyCaller?(
     caller: Caller,

@@ -6,15 +6,16 @@ import { valueAt } from './json';
 import { NO, unknown, yes, type Look } from './look';
 
 /**
- * Another program's settings, in TOML or in JSON with comments, by the file's name. Synchronous, since
- * an agent's say where its stores are.
+ * Another program's settings, in TOML or in JSON with comments. Synchronous, since an agent's stores
+ * cannot be opened without its settings.
  */
-export function readSettings(file: string): Look<unknown> {
+export function readSettings(file: string, isToml = file.endsWith('.toml')): Look<unknown> {
   try {
     // A pipe would never end.
     if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) return NO;
     const text = new TextDecoder().decode(fs.readFileSync(file));
-    return yes(file.endsWith('.toml') ? parseToml(text) : parseJsonWithComments(text));
+    if (!isToml) return yes(parseJsonWithComments(text));
+    return yes(parseToml(text, { integersAsBigInt: 'asNeeded' }));
   } catch (error) {
     // The parser's message quotes the file, which may hold a password.
     const cause = codeOf(error) ?? 'it is not valid TOML';

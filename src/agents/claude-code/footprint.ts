@@ -14,7 +14,7 @@ import { indexStore, type StoreIndex } from './store-index';
 /** The sessions that stay and have a claim on the same things as one that goes. */
 interface Rivals {
   /** Other transcripts with its id, in any store. */
-  twins: ClaudeSession[];
+  namesakes: ClaudeSession[];
   sharePlan: boolean;
 }
 
@@ -32,19 +32,19 @@ export async function footprints({
 
   return async (session) => {
     const { sessionId, location, backupAt, facts } = session;
-    const allTwins = byId.get(sessionId)?.filter((twin) => twin.location !== location) ?? [];
+    const allNamesakes = byId.get(sessionId)?.filter((other) => other.location !== location) ?? [];
     const rivals = {
-      twins: allTwins.filter(stays),
+      namesakes: allNamesakes.filter(stays),
       sharePlan:
         facts.slug !== undefined &&
         (bySlug.get(facts.slug) ?? []).some((other) => other.store === store && stays(other)),
     };
-    const { own, shared, plans } = sideFilesOf(session, index, rivals, allTwins);
+    const { own, shared, plans } = sideFilesOf(session, index, rivals, allNamesakes);
     return {
       main: { ...ownFile(location), foundAt: backupAt },
       parts: [
         ...own.map(ownFile),
-        // A fork in the trash may share it too.
+        // A fork has the same plan, and may write it anew while this one is in the trash.
         ...plans.map((plan) => ({ ...ownFile(plan), yielding: true })),
         ...shared.map(sharedFile),
         ...(await recordsOf(session, rivals)),
@@ -59,8 +59,8 @@ export async function footprints({
 function sideFilesOf(
   { sessionId, location, backupAt, store, facts }: ClaudeSession,
   index: StoreIndex,
-  { twins, sharePlan }: Rivals,
-  allTwins: readonly ClaudeSession[],
+  { namesakes, sharePlan }: Rivals,
+  allNamesakes: readonly ClaudeSession[],
 ): Record<'own' | 'shared' | 'plans', string[]> {
   const [own, shared, plans]: [string[], string[], string[]] = [[], [], []];
   for (const file of index.inProjects.get(sessionId) ?? []) {
@@ -70,12 +70,12 @@ function sideFilesOf(
     const named = (session: { location: string }): boolean =>
       path.basename(path.dirname(session.location)) === path.basename(folder);
     if (folder === path.dirname(location)) own.push(file);
-    else if (allTwins.some((twin) => folder === path.dirname(twin.location))) continue;
-    else if (named({ location })) (twins.some(named) ? shared : own).push(file);
-    else if (!allTwins.some(named)) (twins.length > 0 ? shared : own).push(file);
+    else if (allNamesakes.some((other) => folder === path.dirname(other.location))) continue;
+    else if (named({ location })) (namesakes.some(named) ? shared : own).push(file);
+    else if (!allNamesakes.some(named)) (namesakes.length > 0 ? shared : own).push(file);
   }
-  const hasTwinInStore = twins.some((twin) => twin.store === store);
-  (hasTwinInStore ? shared : own).push(...(index.elsewhere.get(sessionId) ?? []));
+  const hasNamesakeInStore = namesakes.some((other) => other.store === store);
+  (hasNamesakeInStore ? shared : own).push(...(index.elsewhere.get(sessionId) ?? []));
   if (facts.slug !== undefined) (sharePlan ? shared : plans).push(...index.plansOf(facts.slug));
   shared.push(...(index.pastes.get(sessionId) ?? []));
   return { own, shared, plans };
@@ -85,13 +85,13 @@ async function recordsOf(
   { sessionId, location, store, cwd }: ClaudeSession,
   rivals: Rivals,
 ): Promise<Part[]> {
-  const twins = rivals.twins.filter((twin) => twin.store === store);
-  const isDistinct = cwd !== null && twins.every((twin) => twin.cwd !== cwd);
+  const namesakes = rivals.namesakes.filter((other) => other.store === store);
+  const isDistinct = cwd !== null && namesakes.every((other) => other.cwd !== cwd);
   const where: Selector = {
     sessionId: [sessionId],
-    ...(twins.length > 0 && { project: [cwd ?? ''] }),
+    ...(namesakes.length > 0 && { project: [cwd ?? ''] }),
   };
-  const histories = twins.length === 0 || isDistinct ? store.twins : [];
+  const histories = namesakes.length === 0 || isDistinct ? store.twins : [];
   const parts = histories.map((folder) => historyLines(folder, where));
   const index = path.join(path.dirname(location), 'sessions-index.json');
   if (await exists(index)) {

@@ -69,7 +69,11 @@ export interface DatabaseFile {
 }
 
 /** The databases of every version. Of each kind, the one that Codex now uses comes first. */
-export async function findDatabases({ databaseFolders }: CodexStore): Promise<DatabaseFile[]> {
+export async function findDatabases({
+  databaseFolders,
+  problem,
+}: CodexStore): Promise<DatabaseFile[]> {
+  if (problem) throw new Error(`its databases cannot be found, since ${problem}`);
   const databases: DatabaseFile[] = [];
   for (const folder of databaseFolders) {
     const found = (await entriesOf(folder)).flatMap((entry) => {

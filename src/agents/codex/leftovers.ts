@@ -5,7 +5,7 @@ import { textAt, timeAt, valueAt } from '../../system/json';
 import { readRecords } from '../../system/lines';
 import { yes } from '../../system/look';
 import type { LeftoversDescription } from '../kit/description';
-import { isUuid } from '../kit/ids';
+import { isLowerCaseUuid } from '../kit/ids';
 import { blankSession } from '../kit/leftovers';
 import { Scan } from '../kit/scan';
 import { unsavedThreadTest } from './activity';
@@ -25,7 +25,7 @@ export const leftovers: LeftoversDescription<CodexSession> = {
     const ids = unique([...typed.keys(), ...(await sideFilesByThread(store.folder)).keys()]);
     const mayBeOpen = await unsavedThreadTest(store);
     return ids
-      .filter(isUuid)
+      .filter(isLowerCaseUuid)
       .filter((id) => !mayBeOpen(id))
       .map((id) => {
         const file = path.join(activeFolderOf(store.folder), `rollout-${id}.jsonl`);

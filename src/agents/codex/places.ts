@@ -3,7 +3,7 @@ import { uniqueBy } from '../../system/collections';
 import { expandHome, pathFromVariable, type Machine } from '../../system/environment';
 import { textAt } from '../../system/json';
 import { realPathOrSame } from '../../system/paths';
-import { settingAt } from '../../system/settings';
+import { readSettings } from '../../system/settings';
 import type { Store } from '../kit/description';
 
 export const AGENT_NAME = 'Codex';
@@ -12,6 +12,8 @@ export const AGENT_NAME = 'Codex';
 export interface CodexStore extends Store {
   /** The folder that Codex now uses comes first. Moving it leaves the old databases behind. */
   databaseFolders: string[];
+  /** Why its settings, which may name another such folder, cannot be read. */
+  problem?: string;
 }
 
 export function usualStore({ home }: Machine): string {
@@ -20,13 +22,15 @@ export function usualStore({ home }: Machine): string {
 
 export function openStore(store: Store): CodexStore {
   const { env, folder } = store;
-  const configured = textAt(settingAt(path.join(folder, 'config.toml'), 'sqlite_home'));
+  const settings = readSettings(path.join(folder, 'config.toml'));
+  const configured = settings.is === 'yes' ? textAt(settings.value, 'sqlite_home') : undefined;
   const folders = [
     configured && path.resolve(folder, expandHome(env, configured)),
     databaseVariable(store),
     folder,
   ].filter((each) => each !== undefined);
-  return { ...store, databaseFolders: uniqueBy(folders, realPathOrSame) };
+  const problem = settings.is === 'unknown' ? settings.reason : undefined;
+  return { ...store, databaseFolders: uniqueBy(folders, realPathOrSame), problem };
 }
 
 export function databaseVariable({ env, origin }: Store): string | undefined {

@@ -55,7 +55,7 @@ async function readSession(
       });
   // The SDK lets its callers choose any id, so other names count once they hold a session's files.
   const modifiedAt =
-    (events ?? workspace)?.modifiedAt ??
+    [events, workspace].find((file) => file?.isFile !== undefined)?.modifiedAt ??
     (isUuid(sessionId) ? (await entryAt(location))?.mtimeMs : undefined);
   if (modifiedAt === undefined) return undefined;
   const [said, described] = [events?.facts, workspace?.facts];

@@ -19,6 +19,7 @@ export async function annotate(store: string, sessions: DshSession[], scan: Scan
       if (document === undefined) throw new Error('it is not a JSON file');
       return pick(document);
     });
+    if (scanned?.isFile === false) scan.miss(`${file} cannot be read: it is not a JSON file`);
     return scanned?.facts;
   };
   if (sessions.length > 0) await addLabels(store, sessions, recall);

@@ -28,7 +28,7 @@ export async function footprints(batch: Batch<DshSession>): Promise<FootprintFin
     // Records go by id alone, so they stay while the store has another session with that id.
     const ids = family
       .map(({ sessionId }) => sessionId)
-      .filter((id) => !byId.get(id)?.some((twin) => stays(twin) && twin.store === store));
+      .filter((id) => !byId.get(id)?.some((other) => stays(other) && other.store === store));
     // Without its log, nothing tells which forks point at a gone session's spills.
     const ownSpills = (areGone ? [] : family)
       .filter((each) => spills.foldersOf(each.sessionId).length > 0 && !kinOf(each).some(stays))
@@ -51,7 +51,7 @@ export async function footprints(batch: Batch<DshSession>): Promise<FootprintFin
   };
 }
 
-/** Builds a function that finds who may point at a session's spills: forks, its parent, twins. */
+/** Builds a function that finds who may point at a session's spills: forks, its parent, copies. */
 function kinFinder(live: readonly DshSession[]): (session: DshSession) => DshSession[] {
   const tagsOf = ({ sessionId, lineage, facts }: DshSession): string[] =>
     [sessionId, facts.parentSession, lineage].filter((tag) => tag !== undefined);

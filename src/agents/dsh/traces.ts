@@ -32,7 +32,7 @@ export function traces(purge: Purge<DshSession>): TraceRule[] {
       },
     ],
     eachFileIn(storagesOf(folder), ANY_NAME, async (file) => {
-      // What is left are plugins' units, backups, drafts and damaged files.
+      // `lateRecords` clears the Harness's own files. Plugins' files, backups and damaged ones stay.
       const isUnit = Object.values(unitsOf(folder)).includes(file);
       if (isUnit && (await readJson(file)) !== undefined) return;
       const why = 'It names the session, and is not in a form that is known.';

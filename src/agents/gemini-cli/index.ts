@@ -53,7 +53,7 @@ export const geminiCli = defineAgent<GeminiSession>({
       if (!copy?.facts.projectHash || !copy.file.endsWith('.jsonl')) return [];
       return [{ kind: 'append', path: copy.file, line: JSON.stringify({ $set: { summary } }) }];
     },
-    expire: () => renewalFinder(main),
+    expire: (occasion) => renewalFinder(main, occasion?.afterRestore),
     // Only hooks are given it.
     identifyCaller: () => env.variables.GEMINI_SESSION_ID,
     async postpone(removal) {

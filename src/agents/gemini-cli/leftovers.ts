@@ -4,7 +4,7 @@ import { timeAt } from '../../system/json';
 import { wordsIn } from '../../system/lines';
 import { lookAtPath } from '../../system/presence';
 import type { LeftoversDescription, Store } from '../kit/description';
-import { isUuid } from '../kit/ids';
+import { isLowerCaseUuid } from '../kit/ids';
 import { hasSent, liveTranscripts, readActions, SENDING_MS } from './actions';
 import type { GeminiSession } from './list';
 import { chatsOf, folderOf, shortIdOf } from './places';
@@ -65,7 +65,7 @@ async function sessionsNamedIn(store: Store, project: Project): Promise<Absent[]
   const owners = new Set(indexes.flatMap((index) => [...index.keys()]));
   // A folder whose name is no UUID may be one of the project's own.
   return unique([...prompts.keys(), ...owners])
-    .filter(isUuid)
+    .filter(isLowerCaseUuid)
     .map((sessionId) => {
       const typed = prompts.get(sessionId) ?? [];
       return {

@@ -16,7 +16,10 @@ const RENEWAL_LINE = JSON.stringify({ $set: { lastUpdated: '{now}' } });
  * The sweep goes by the recorded `lastUpdated`, and one expired copy takes all the others with it.
  * Gemini resumes the copy with the latest time, so they must keep their order.
  */
-export function renewalFinder(store: Store): (files: readonly string[]) => Promise<Renewal> {
+export function renewalFinder(
+  store: Store,
+  afterRestore = false,
+): (files: readonly string[]) => Promise<Renewal> {
   const brokenSiblingsOf = brokenSiblingFinder(store);
   // Gemini overlooks the name that it gives an unreadable file itself.
   const suffix = `.unreadable-${store.env.now().getTime()}`;
@@ -28,7 +31,9 @@ export function renewalFinder(store: Store): (files: readonly string[]) => Promi
       if (facts?.sessionId && facts.lastUpdated)
         dated.push({ path: file, olderByMs: dated.length * 1000 });
     }
-    const broken = (await Promise.all(transcripts.map(brokenSiblingsOf))).flat();
+    const broken = afterRestore
+      ? (await Promise.all(transcripts.map(brokenSiblingsOf))).flat()
+      : [];
     const withJson = groupBy(dated, (each) => isDocument(each.path));
     return {
       // Tool outputs are swept by their folder's time.

@@ -36,7 +36,7 @@ export interface AgentDescription<S extends SessionIn> {
   store: StoreDescription<S>;
   /** Read through `scan`, which remembers what has not changed and records what cannot be seen. */
   list(store: S['store'], scan: Scan): Promise<S[]>;
-  /** Builds a function that is called for each session of a batch in turn. It may be gone. */
+  /** Builds a function that is called for each session of a batch in turn. */
   footprints(batch: Batch<S>): FootprintFinder<S> | Promise<FootprintFinder<S>>;
   /** A session with no sign is closed. If this throws, all of them are `unknown`. */
   signsOfUse(store: S['store'], sessions: readonly S[]): Promise<Sign<S>[]>;

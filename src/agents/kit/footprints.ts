@@ -40,6 +40,8 @@ export async function findFootprints<S extends SessionIn>(
         return { ...counts, parts: hasMain ? [main, ...parts] : parts };
       });
       footprints.set(session, footprint);
+      // It stays in the store, and so keeps its claim on what it shares with those after it.
+      if (footprint.is === 'unknown') leaving.delete(keyOf(session));
     }
   }
   return footprints;

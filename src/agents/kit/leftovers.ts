@@ -25,9 +25,9 @@ export async function findLeftovers<S extends SessionIn>(
     const named = await leftovers.candidates(store, live);
     // Read last, so that a session that has begun meanwhile is among them.
     const existing = (await leftovers.existingIds?.(store)) ?? yes([]);
-    if (existing.is === 'unknown') return [];
     if (existing.is === 'no') continue;
-    for (const sessionId of existing.value) taken.add(sessionId);
+    // Stores may share side places, so one whose sessions are not all known leaves no id certain.
+    for (const sessionId of valueOf(existing)) taken.add(sessionId);
     candidates = candidates.concat(named);
   }
   const absent = uniqueBy(

@@ -9,7 +9,7 @@ import { lookAtStore } from './stores';
 export async function listStores<S extends SessionIn>(
   description: AgentDescription<S>,
   stores: readonly S['store'][],
-  memory: ListingMemory,
+  memory?: ListingMemory,
   projects?: readonly string[],
 ): Promise<{ sessions: S[]; gaps: Gap[] }> {
   const onlyFolders = projects

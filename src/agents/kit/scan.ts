@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { FileVersion, Gap, ListingMemory } from '../../model/agent';
 import { isMissing, messageOf } from '../../system/errors';
-import { entriesOf, foldersIn } from '../../system/files';
+import { entriesOf, entryAt, foldersIn } from '../../system/files';
 import { unknown } from '../../system/look';
 import { isBelow, resolveLinks } from '../../system/paths';
 
@@ -11,7 +11,10 @@ export const LONGEST_TITLE = 400;
 
 export interface ScannedFile<Facts> {
   bytes: number;
+  /** Its folder's, if the file itself cannot be looked at. */
   modifiedAt: number;
+  /** False for a link or a folder. Absent if it cannot be looked at. */
+  isFile?: boolean;
   /** Absent if it cannot be read, or is no regular file. Its session is still listed. */
   facts?: Facts;
 }
@@ -44,13 +47,12 @@ export class Scan {
     file: string,
     read: (file: string, size: number) => Facts | Promise<Facts>,
   ): Promise<ScannedFile<Facts> | undefined> {
-    const scanned: ScannedFile<Facts> = { bytes: 0, modifiedAt: 0 };
+    let scanned: ScannedFile<Facts> | undefined;
     try {
       const stats = fs.lstatSync(file, { throwIfNoEntry: false });
       if (!stats) return undefined;
-      scanned.bytes = stats.size;
-      scanned.modifiedAt = stats.mtimeMs;
-      if (!stats.isFile()) return scanned;
+      scanned = { bytes: stats.size, modifiedAt: stats.mtimeMs, isFile: stats.isFile() };
+      if (!scanned.isFile) return scanned;
       const recalled = this.memory?.recall(file, stats);
       scanned.facts = recalled ? (recalled.value as Facts) : await read(file, stats.size);
       if (!recalled) this.memory?.keep(file, stats, scanned.facts);
@@ -58,7 +60,7 @@ export class Scan {
       if (isMissing(error)) return undefined;
       this.miss(`${file} cannot be read: ${messageOf(error)}`);
     }
-    return scanned;
+    return scanned ?? unseenFile(file);
   }
 
   /** As `file`, for something whose changes the caller can tell, such as a session's rows. */
@@ -93,6 +95,12 @@ export class Scan {
 /** The real folders in a folder, without the hidden ones that other tools add. */
 export async function projectFolders(parent: string): Promise<string[]> {
   return (await foldersIn(parent)).filter((folder) => !isHidden(folder));
+}
+
+/** With no date at all, its session would pass for older than any limit. */
+async function unseenFile(file: string): Promise<ScannedFile<never> | undefined> {
+  const folder = await entryAt(path.dirname(file)).catch(() => undefined);
+  return folder && { bytes: 0, modifiedAt: folder.mtimeMs };
 }
 
 function isHidden(folder: string): boolean {

@@ -5,6 +5,7 @@ import { entryAt, sha256 } from '../../system/files';
 import { textAt } from '../../system/json';
 import { wordsIn } from '../../system/lines';
 import { valueOf } from '../../system/look';
+import { lookAtPath } from '../../system/presence';
 import { lookForOtherSessionTables } from '../../system/sqlite/session-tables';
 import type { Purge, Purged, SessionIn, TraceRule } from './description';
 
@@ -66,20 +67,24 @@ export function subagentRule<S extends SessionIn>(
   purge: Purge<S>,
   parentOf: (session: TrashedSession) => Promise<string | undefined>,
 ): TraceRule {
+  // One damaged payload must not hide the others' parents.
+  const parentIn = async (session: TrashedSession): Promise<string> =>
+    (await parentOf(session).catch(() => undefined)) ?? '';
   const search = async (): Promise<void> => {
     const places = new Map(purge.live.map(({ sessionId, location }) => [sessionId, location]));
     const owners = new Map(purge.purged.flatMap((each) => each.ids.map((id) => [id, each])));
     for (const other of await purge.trashed()) {
       const place = other.locate(other.location) ?? other.location;
+      // Leftovers have the id, but no conversation.
+      if ((await lookAtPath(place)).is === 'no') continue;
       for (const id of [other.sessionId, ...other.subagents])
         if (!places.has(id)) places.set(id, place);
       const why = `Its subagent ${other.sessionId} was deleted on its own. Purge that from the trash too.`;
-      // Another session's damaged payload says nothing of these.
-      owners.get((await parentOf(other).catch(() => undefined)) ?? '')?.leave(place, why);
+      owners.get(await parentIn(other))?.leave(place, why);
     }
     for (const session of purge.purged) {
-      const parentId = await parentOf(session);
-      const place = places.get(parentId ?? '');
+      const parentId = await parentIn(session);
+      const place = places.get(parentId);
       const why = `Its parent ${parentId} holds the task that it was given, and its answer.`;
       if (place) session.leave(place, why);
     }

@@ -3,7 +3,8 @@ import type { Survivors, Traces, TrashedSession } from '../../model/session';
 import { groupBy, once } from '../../system/collections';
 import { filesIn } from '../../system/files';
 import { known } from '../../system/look';
-import type { AgentDescription, Purged, SessionIn, TraceRule } from './description';
+import type { AgentDescription, Purge, Purged, SessionIn, TraceRule } from './description';
+import { listStores } from './listing';
 import type { AgentStores } from './stores';
 
 /** Runs an agent's rules, store by store. A place that cannot be searched is named. */
@@ -27,9 +28,22 @@ export async function findTraces<S extends SessionIn>(
       };
     });
     const purge = { store, stores: stores.all, purged, live: survivors.live, trashed };
-    await runRule([store.folder, () => description.traces(purge)], purged);
+    const rules = async (): Promise<TraceRule[]> =>
+      description.traces(stores.all.includes(store) ? purge : await withStore(description, purge));
+    await runRule([store.folder, rules], purged);
   }
   return found;
+}
+
+/** No listing has covered a store that is not configured now, so all in it would look unshared. */
+async function withStore<S extends SessionIn>(
+  description: AgentDescription<S>,
+  purge: Purge<S>,
+): Promise<Purge<S>> {
+  const { sessions, gaps } = await listStores(description, [purge.store]);
+  const unread = gaps.find(({ extent }) => extent !== 'place');
+  if (unread) throw new Error(unread.reason);
+  return { ...purge, stores: [...purge.stores, purge.store], live: [...purge.live, ...sessions] };
 }
 
 async function runRule([place, search]: TraceRule, purged: readonly Purged[]): Promise<void> {

@@ -36,7 +36,7 @@ export const llmGateway = defineAgent<GatewaySession>({
   messages: (source) => readExchanges(source, false),
   sideMessages: (source) => readExchanges(source, true),
   leftovers,
-  // Its record is renewed, and it has no files.
+  // It has no files to renew. The `renew` field of its record's part puts off the sweep.
   can: () => ({ resume, expire: () => () => ({}) }),
 });
 

@@ -23,7 +23,7 @@ export interface GatewayStore extends Store {
   isDsnImplied?: boolean;
   /** Why its configuration cannot be used. */
   problem?: string;
-  /** The ids of its last listing, newest first, which is the order in which a search reads them. */
+  /** Filled in by `list`: its sessions' ids, newest first, which is the order of a search. */
   listedIds: string[];
 }
 
@@ -39,7 +39,8 @@ export function openStore(store: Store): GatewayStore {
   }: Variables = machine.variables;
   const config =
     pathFromVariable(machine, 'LLM_GATEWAY_CONFIG') ?? path.join(folder, 'config.toml');
-  const settings = readSettings(config);
+  // It is TOML, whatever name the variable gives it.
+  const settings = readSettings(config, true);
   const persistence = settings.is === 'yes' ? valueAt(settings.value, 'persistence') : undefined;
   // `none` is no path, and a relative one depends on where the gateway was started.
   const elsewhere = [LLM_GATEWAY_LOGS_DB, LLM_GATEWAY_JOBS_DB, textAt(persistence, 'path')]

@@ -17,7 +17,7 @@ export interface GatewaySession extends SessionIn<GatewayStore> {
   /** Its record in the sessions file, or else its row on the server. */
   record?: PartOf<'record'>;
   serverRow?: PartOf<'postgres'>;
-  /** A Kit turn is in flight. */
+  /** A turn of the gateway's own "Kit" feature is in flight. */
   attempting?: boolean;
   /** The program that it runs. */
   cli?: string;

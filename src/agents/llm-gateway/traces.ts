@@ -28,7 +28,13 @@ const PROVIDER_HOMES: Record<string, [variable: string | undefined, folder: stri
   cursor: [undefined, '.cursor'],
 };
 
-export function traces({ store, purged }: Purge<GatewaySession>): TraceRule[] {
+export function traces({ store, stores, purged }: Purge<GatewaySession>): TraceRule[] {
+  // A variable moves the sessions file alone, so its folder tells nothing of where the rest is.
+  if (store.origin === 'other') {
+    const why = `It was not searched, since the gateway is no longer set to use the session's file.`;
+    for (const { folder } of stores) for (const session of purged) session.leave(folder, why);
+    return [];
+  }
   const onServer = purged.filter(({ location }) => isOnServer({ location, store }));
   const oldRecord = 'It has a copy of the record, from before the move to PostgreSQL.';
   return [

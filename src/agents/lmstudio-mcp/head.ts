@@ -5,7 +5,7 @@ import { parseJson } from '../../system/json';
 
 const HEAD_BYTES = 64 * 1024;
 
-/** The start of a file, which is all of most. The server writes ids and titles before the text. */
+/** The start of a file: usually all of it. The server writes ids and titles before the text. */
 export function headOf(file: string, most = HEAD_BYTES): Buffer {
   const descriptor = unlessMissingSync(() => fs.openSync(file, 'r'));
   if (descriptor === undefined) return Buffer.alloc(0);

@@ -41,7 +41,7 @@ export async function footprints(
     const isInDatabase = session.databases.length > 0;
     const own = isInDatabase ? [...rows, ...files.map(ownFile)] : [...files.map(ownFile), ...rows];
     const shared = unique(ids.flatMap((id) => [...(outputs.get(id) ?? [])])).map(sharedFile);
-    // The rows of a gone session are leftovers, although they stand where its conversation did.
+    // A session that is gone has no main part: its rows are leftovers like the rest.
     const main = areGone ? undefined : own.shift();
     return {
       main,

@@ -27,7 +27,7 @@ import { KNOWN_TABLES } from './tables';
 import { outputsInUse } from './tool-output';
 import { traces } from './traces';
 
-/** Up to 1.19. */
+/** Fits any version but 1.20 and later, since a development build's is not a number. */
 const TESTED_RELEASES = /^(?!(?:1\.(?:[2-9]\d|\d{3,})|[2-9]|\d{2,})\.)/;
 /** Clearing a larger database would lock a running OpenCode out for longer than it waits. */
 const LARGEST_CLEARED_IN_USE = 256 * 1024 * 1024;

@@ -29,7 +29,7 @@ export interface PurgedFamily extends Purged {
 export async function readPayload(session: Purged, onFailurePlace: string): Promise<PurgedFamily> {
   const family: PurgedFamily = { ...session, infos: [], prompts: new Set(), calls: [] };
   try {
-    family.infos = await savedInfos(session);
+    for await (const info of savedInfos(session)) family.infos.push(info);
     for await (const part of partsInTrash(session)) {
       const [prompt, call] = [promptIn(part), toolCallIn(part)];
       if (prompt) family.prompts.add(prompt);
@@ -43,31 +43,35 @@ export async function readPayload(session: Purged, onFailurePlace: string): Prom
   return family;
 }
 
-export async function savedInfos(session: TrashedSession): Promise<Info[]> {
-  const infos: Info[] = [];
+export async function savedParentOf(session: TrashedSession): Promise<string | undefined> {
+  for await (const { sessionId, parentId } of savedInfos(session))
+    if (sessionId === session.sessionId) return parentId;
+  return undefined;
+}
+
+async function* savedInfos(session: TrashedSession): AsyncGenerator<Info> {
   for (const database of session.databases) {
     for await (const row of session.savedRows(database, 'session')) {
-      infos.push({
+      yield {
         sessionId: textAt(row, 'id'),
         createdAt: timeAt(row, 'time_created'),
         parentId: textAt(row, 'parent_id'),
         projectId: textAt(row, 'project_id'),
         plan: planName(row.time_created, row.slug),
         shareUrl: textAt(row, 'share_url'),
-      });
+      };
     }
   }
   for (const file of infoFilesOf(session)) {
     const info = await readSaved(session.locate(file), readJson);
     const createdAt = timeAt(info, 'time', 'created');
-    infos.push({
+    yield {
       sessionId: idOf(file),
       createdAt,
       parentId: textAt(info, 'parentID'),
       projectId: textAt(info, 'projectID'),
       plan: planName(createdAt, textAt(info, 'slug')),
       shareUrl: textAt(info, 'share', 'url'),
-    });
+    };
   }
-  return infos;
 }

@@ -15,7 +15,7 @@ const OUTPUT_FIELD = /"outputPaths?":(?:"(?:[^"\\]|\\.)*"|\[[^\]]*\])/g;
 /** An id keeps only this many milliseconds of its time of creation. */
 const ID_PERIOD_MS = 2 ** 36;
 
-export function outputFiles({ folder }: OpenCodeStore): Promise<string[]> {
+function outputFiles({ folder }: OpenCodeStore): Promise<string[]> {
   return filesIn(path.join(folder, 'tool-output'));
 }
 
@@ -96,9 +96,12 @@ export async function unnamedOutput(
     for (const { file, time } of files) {
       const during = calls.filter((call) => isDuring(time, call));
       if (during.length === 0 || named.includes(file)) continue;
-      const twins = named.filter((twin) => during.some((call) => isDuring(timeInName(twin), call)));
+      const originals = named.filter((original) =>
+        during.some((call) => isDuring(timeInName(original), call)),
+      );
       let isCopy = false;
-      for (const twin of twins) isCopy ||= await beginsWith(session.locate(twin) ?? twin, file);
+      for (const original of originals)
+        isCopy ||= await beginsWith(session.locate(original) ?? original, file);
       if (isCopy) session.remove(sharedFile(file));
       else session.leave(file, 'Tool output that was saved while one of its tools ran.');
     }

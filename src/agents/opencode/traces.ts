@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { TrashedSession } from '../../model/session';
+
 import { groupBy, memoize, unique } from '../../system/collections';
 import { exists, filesIn, foldersIn } from '../../system/files';
 import { isBelow } from '../../system/paths';
@@ -10,7 +10,7 @@ import { eachFileIn } from '../kit/traces';
 import { historyLines } from './history';
 import { logLines } from './logs';
 import { historyOf } from './places';
-import { readPayload, savedInfos, type PurgedFamily } from './purged';
+import { readPayload, savedParentOf, type PurgedFamily } from './purged';
 import type { OpenCodeSession } from './session';
 import { KNOWN_TABLES } from './tables';
 import { unnamedOutput } from './tool-output';
@@ -36,12 +36,11 @@ export function traces(purge: Purge<OpenCodeSession>): TraceRule[] {
       [history, () => historyLines(history, purged, purge)],
     ];
   };
-  const parentOf = async (session: TrashedSession): Promise<string | undefined> =>
-    (await savedInfos(session)).find(({ sessionId }) => sessionId === session.sessionId)?.parentId;
+
   const databases = unique(purge.purged.flatMap((session) => session.databases));
   return [
     [store.folder, withPayloads],
-    subagentRule(purge, parentOf),
+    subagentRule(purge, savedParentOf),
     ...databases.map((file) => otherTablesRule(purge.purged, file, KNOWN_TABLES)),
   ];
 }

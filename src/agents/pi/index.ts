@@ -62,7 +62,7 @@ export const pi = defineAgent<PiSession>({
       return { program: 'pi', args: ['--session', location], ...variables };
     },
     rename({ location, facts }, name) {
-      // With any other parent, Pi would resume it without its history.
+      // Unless the new record follows the last one, Pi resumes the session without its history.
       const link = { id: randomToken().slice(0, 8), parentId: facts?.leaf, timestamp: env.now() };
       const line = JSON.stringify({ type: 'session_info', ...link, name });
       return link.parentId ? [{ kind: 'append', path: location, line }] : [];

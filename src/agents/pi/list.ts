@@ -8,7 +8,7 @@ import type { SessionIn, Store } from '../kit/description';
 import { blankSession } from '../kit/leftovers';
 import { LONGEST_TITLE, type Scan } from '../kit/scan';
 import { promptsIn, type Prompt } from './messages';
-import { idInName, sessionsOf } from './places';
+import { idInName, isProjectFolder, sessionsOf } from './places';
 
 const WINDOW = 64 * 1024;
 const SETTING_RECORDS: unknown[] = ['session', 'model_change', 'thinking_level_change'];
@@ -27,14 +27,14 @@ export interface PiSession extends SessionIn {
 }
 
 export async function list(store: Store, scan: Scan): Promise<PiSession[]> {
-  const listFolder = async (folder: string, isPisOwn: boolean): Promise<PiSession[]> => {
+  const listFolder = async (folder: string): Promise<PiSession[]> => {
     const sessions: PiSession[] = [];
     for (const entry of await entriesOf(folder)) {
       if (!entry.name.endsWith('.jsonl') || entry.isDirectory()) continue;
       const location = path.join(folder, entry.name);
       const file = await scan.file(location, readFacts);
-      // A folder that the person has chosen may hold other programs' files too.
-      const lastResort = isPisOwn ? path.basename(location, '.jsonl') : undefined;
+      // Any other folder may hold other programs' files too.
+      const lastResort = isProjectFolder(folder) ? path.basename(location, '.jsonl') : undefined;
       const sessionId = file?.facts?.id ?? idInName(location) ?? lastResort;
       if (!file || sessionId === undefined) continue;
       const { updatedAt = file.modifiedAt, ...listed } = file.facts?.listed ?? {};
@@ -43,9 +43,9 @@ export async function list(store: Store, scan: Scan): Promise<PiSession[]> {
     return sessions;
   };
   return [
-    ...(await scan.projectFolders(sessionsOf(store.folder), (each) => listFolder(each, true))),
-    ...(await listFolder(sessionsOf(store.folder), false)),
-    ...(await listFolder(store.folder, false)),
+    ...(await scan.projectFolders(sessionsOf(store.folder), listFolder)),
+    ...(await listFolder(sessionsOf(store.folder))),
+    ...(await listFolder(store.folder)),
   ];
 }
 

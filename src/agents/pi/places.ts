@@ -31,10 +31,12 @@ export function storeFolders(env: Machine): [string, ...string[]] {
   return [main, ...others];
 }
 
+export const isProjectFolder = (folder: string): boolean => /^--.*--$/.test(path.basename(folder));
+
 /** The store of `<store>/sessions/--<project>--/<name>.jsonl`, or of `<store>/<name>.jsonl`. */
 export function storeOf(transcript: string): string {
   const folder = path.dirname(transcript);
-  return /^--.*--$/.test(path.basename(folder)) ? path.resolve(folder, '..', '..') : folder;
+  return isProjectFolder(folder) ? path.resolve(folder, '..', '..') : folder;
 }
 
 /** The id in a path that ends as Pi's own do, with `<time>_<id>.jsonl`. */

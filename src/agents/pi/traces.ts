@@ -9,8 +9,8 @@ import { promptsIn, type Prompt } from './messages';
 import { tempFilesOf } from './temp-files';
 
 const IN_REPORT = 'Pi wrote the screen, or an error, here while the session was open.';
-/** No more of a prompt is sure to stand on one line of the screen. */
-const PROMPT_START = /\S.{0,29}/;
+/** Less of a prompt would be found in any log, and more may not fit on one line of the screen. */
+const PROMPT_START = /\S.{5,29}/;
 
 export function traces({ store, stores, purged }: Purge<PiSession>): TraceRule[] {
   const inLogsOf = (folder: string): TraceRule[] => [

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { groupBy, unique } from '../../system/collections';
 import { yes, type Look } from '../../system/look';
 import type { LeftoversDescription, Store } from '../kit/description';
-import { isUuid } from '../kit/ids';
+import { isLowerCaseUuid } from '../kit/ids';
 import { blankSession, idsInFolder } from '../kit/leftovers';
 import { indexedSessions } from '../kit/session-store';
 import { chatFolders, type Chat } from './list';
@@ -34,7 +34,7 @@ async function candidates(store: Store, live: readonly Chat[]): Promise<Chat[]> 
   const taken = new Set([...embedded, ...live.map(({ sessionId }) => sessionId)]);
   // Other providers' sessions have edits and index entries too, under ids of other shapes.
   const ids = unique([...sideFiles.edited, ...indexed.keys()]).filter(
-    (id) => isUuid(id) && !taken.has(id),
+    (id) => isLowerCaseUuid(id) && !taken.has(id),
   );
   if (ids.length === 0) return [];
   const rows = indexedSessions(sessionStoreOf(user));

@@ -15,10 +15,13 @@ export const EMPTY_WINDOW_CHATS = 'emptyWindowChatSessions';
 const DESKTOP_EDITIONS = ['Code', 'Code - Insiders', 'VSCodium', 'VSCodium - Insiders'];
 const REMOTE_SERVERS = ['.vscode-server', '.vscode-server-insiders', '.vscodium-server'];
 
+// A scope is the folder whose chats a window loads: its workspace's in `workspaceStorage`, or
+// `globalStorage` for an empty window.
+
 export const workspacesOf = (user: string): string => path.join(user, 'workspaceStorage');
 export const globalOf = (user: string): string => path.join(user, 'globalStorage');
 
-/** The `User` folder of a scope: a workspace's storage folder, or `globalStorage` for empty windows. */
+/** The `User` folder of a scope. */
 export function userOf(scope: string): string {
   const parent = path.dirname(scope);
   return path.basename(scope) === 'globalStorage' ? parent : path.dirname(parent);
@@ -62,15 +65,9 @@ export function scopeKeyOf({ userFolder, workspaceFolder }: EditorStorage): stri
   return folderKey(workspaceFolder ? withoutHostSuffix(workspaceFolder) : globalOf(userFolder));
 }
 
-export interface EditorWindow extends EditorStorage {
-  pid?: number;
-}
-
 /** The window that we run in, and those that have announced themselves. */
-export async function editorWindows(env: Environment): Promise<EditorWindow[]> {
-  const announced = (await openWindows(env)).flatMap(({ editor, pid }) =>
-    editor ? { ...editor, pid } : [],
-  );
+export async function editorWindows(env: Environment): Promise<EditorStorage[]> {
+  const announced = (await openWindows(env)).flatMap(({ editor }) => editor ?? []);
   return env.editor ? [env.editor, ...announced] : announced;
 }
 

@@ -62,7 +62,9 @@ export async function returnToStore(
   for (const [{ tombstone }, error] of failures) errors.set(tombstone, error);
 
   context.processes.forget();
-  const renewalFinderOf = memoize((agentId: string) => agentOf(context, agentId)?.can.expire?.());
+  const renewalFinderOf = memoize((agentId: string) =>
+    agentOf(context, agentId)?.can.expire?.({ afterRestore: true }),
+  );
   await eachSurviving(tombstones, errors, async (tombstone) => {
     const returning = opened.get(tombstone);
     if (returning && tombstone.state === 'restoring') {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { CodexStore, TIME } from '../../fixtures/codex';
+import { byId } from '../../support/answers';
 import { read, write } from '../../support/files';
 import { dump, snapshotWithRows, withDatabase } from '../../support/sqlite';
 import { setUp } from './support';
@@ -55,13 +56,26 @@ describe('Codex: what a session consists of', () => {
       const { home, store, erase } = setUp();
       const moved = new CodexStore(store.root, home.path('databases'));
       if (way === 'sqlite_home')
-        write(store.path('config.toml'), `sqlite_home = '${moved.databaseFolder}'\n[tui]`);
+        write(
+          store.path('config.toml'),
+          `sqlite_home = '${moved.databaseFolder}'\nlimit = 9223372036854775807\n[tui]`,
+        );
       else home.variables[way] = moved.databaseFolder;
       const { id } = moved.fullThread('CANARY-gone');
       store.log(id, 'pid:1', 'CANARY-gone');
       assert.deepEqual([await erase(id), home.traces('CANARY-gone')], [[], []]);
     });
   }
+
+  it('refuses a delete, and says why, while config.toml cannot tell where the databases are', async () => {
+    const { store, registry, live } = setUp();
+    const { id } = store.thread();
+    write(store.path('config.toml'), `sqlite_home = '/elsewhere'\nmodel = `);
+    assert.match((await registry.list()).warnings.join(), /config\.toml cannot be read/);
+    const [{ code, reason }] = (await registry.delete({ select: byId(id) })).outcomes;
+    assert.deepEqual([code, await live()], ['session/delete-failed', [id]]);
+    assert.match(reason!, /config\.toml cannot be read \(it is not valid TOML\)/);
+  });
 
   it('clears a database that an upgrade copied while the session was in the trash', async () => {
     const { home, store, remove, purge } = setUp();

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { zstdCompressSync } from 'node:zlib';
 import { CodexStore, event, item, newId, reply, TIME } from '../../fixtures/codex';
+import { byId, verdicts, YES } from '../../support/answers';
 import { append, read, write } from '../../support/files';
 import { newHome, type TestHome } from '../../support/home';
 import { hasItsLeftoversCleaned, isReadAndSearched, SAID } from '../../support/reading';
@@ -182,6 +183,14 @@ describe('Codex: leftovers', () => {
     write(store.path('shell_snapshots', `${id}.1.sh`), 'export TOPIC=CANARY-gone');
     store.log(null, 'pid:0', `${id} CANARY-gone`);
     return { id, state: () => snapshotWithRows(home) };
+  });
+
+  it('in the trash are not named as the parent that holds the task of a subagent', async () => {
+    const { store, registry, erase } = setUp();
+    const id = typed(store);
+    const child = store.thread({ parent: { ...store.thread(), id } });
+    const deleted = await registry.delete({ select: { group: byId(id) } }, YES);
+    assert.deepEqual([verdicts(deleted), await erase(child.id)], [['deleted'], []]);
   });
 
   it('leaves out a thread whose rollout is merely somewhere else', async () => {

@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import fs from 'node:fs';
+import { CopilotStore } from '../../fixtures/copilot-cli';
 import { byId, YES } from '../../support/answers';
 import { assertAllExist, read, write } from '../../support/files';
+import { newHome } from '../../support/home';
 import { dump, withDatabase } from '../../support/sqlite';
 import { copilotHome } from './setup';
 
@@ -92,6 +94,21 @@ describe('Copilot CLI: forks and tool output', () => {
 });
 
 describe('Copilot CLI: the prompt history', () => {
+  it("keeps a live session's prompt when the purge is not told of the store", async () => {
+    const home = newHome();
+    const store = new CopilotStore(home.path('work'));
+    const [{ id }] = [1, 2].map(() => store.session({ prompt: 'Run the tests' }));
+    const before = store.history();
+    assert.ok(before.includes('Run the tests'));
+    home.variables.COPILOT_HOME = store.root;
+    await home.json('delete', id);
+    delete home.variables.COPILOT_HOME;
+    const [{ remaining }] = (await home.json('purge', id, '--yes')).outcomes;
+    assert.match(JSON.stringify(remaining), /another session typed too/);
+    home.variables.COPILOT_HOME = store.root;
+    await home.json('doctor');
+    assert.deepEqual(store.history(), before);
+  });
   it('keeps what a live or trashed session typed too', async () => {
     const { store, registry, purge } = copilotHome();
     store.session({ prompt: 'live' });

@@ -18,6 +18,15 @@ describe('DeepSeek Harness: the list', () => {
     assert.ok(!fs.existsSync(home.path('.dsh')));
   });
 
+  it('warns of a registry that is a link, which a delete would not follow', async () => {
+    const { home, store, registry } = setUp();
+    store.register(store.session());
+    const file = store.registry;
+    fs.renameSync(file, home.path('workspace.json'));
+    fs.symlinkSync(home.path('workspace.json'), file);
+    assert.match((await registry.list()).warnings.join(), /workspace\.json cannot be read/);
+  });
+
   for (const plain of [false, true]) {
     it(`reads the last title, the project and the time of a long ${plain ? 'plain' : 'packed'} log`, async () => {
       const { store, listed } = setUp();

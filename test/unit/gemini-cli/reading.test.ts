@@ -175,10 +175,12 @@ describe('Gemini CLI: its own sweep', () => {
     const time = Date.now();
     const [pinned, other] = [project.session({ time }), project.session({ time })];
     const copy = project.session({ id: pinned.id, time: time - 1000, document: true });
+    const stub = project.stub(project.path('chats', `session-x-${pinned.id.slice(0, 8)}.jsonl`));
     await registry.pin({ refs: [{ id: pinned.id }], pinned: true });
     assert.equal(lastUpdated(pinned.file), time);
     const later = time + 20 * DAY_MS;
     await home.registry({ env: home.envWith({ now: () => new Date(later) }) }).maintain();
+    assert.ok(fs.existsSync(stub), 'only a restore sets a neighbour aside');
     assert.deepEqual(
       [pinned, copy, other].map(({ file }) => lastUpdated(file)),
       [later, later - 1000, time],

@@ -1,9 +1,12 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import path from 'node:path';
 import type { AgentDescription, SessionIn } from '../../../src/agents/kit/description';
 import { ownFile, purgedFile } from '../../../src/agents/kit/footprints';
 import { blankSession } from '../../../src/agents/kit/leftovers';
 import { findProcesses, signsByProject } from '../../../src/agents/kit/programs';
+import { Scan } from '../../../src/agents/kit/scan';
+import { unknown } from '../../../src/system/look';
 import { byId, verdicts, YES } from '../../support/answers';
 import { write } from '../../support/files';
 import { newHome } from '../../support/home';
@@ -57,22 +60,47 @@ describe('the agent kit', () => {
     assert.match(remaining[0].why, /could not be searched.*EIO: injected/);
   });
 
-  it('moves the rest of a batch when one footprint cannot be found', async () => {
+  it('moves the rest of a batch when one footprint cannot be found, and knows that it stays', async () => {
     const ids = ['first', 'second', 'third'];
+    let staying: string[] = [];
     const { home } = setUp({
       list: async (store) =>
         ids
           .map((id) => blankSession(store, id, `${store.folder}/${id}`))
           .filter(({ location }) => fs.existsSync(location)),
       footprints:
-        () =>
-        ({ sessionId, location }) =>
-          sessionId === 'second' ? fail() : { main: ownFile(location), parts: [] },
+        ({ live, stays }) =>
+        ({ sessionId, location }) => {
+          if (sessionId === 'second') fail();
+          if (sessionId === 'third') staying = live.filter(stays).map((each) => each.sessionId);
+          return { main: ownFile(location), parts: [] };
+        },
     });
     const files = ids.map((id) => write(home.path('store', id), id));
     const result = await home.registry().delete({ select: byId(...ids) }, YES);
     assert.deepEqual(verdicts(result).sort(), ['deleted', 'deleted', 'session/delete-failed']);
     assert.deepEqual(files.filter(fs.existsSync), [files[1]]);
+    assert.deepEqual(staying, ['second']);
+  });
+
+  it('dates a file that cannot be looked at by its folder', async () => {
+    const folder = path.dirname(write(newHome().path('store', 'file')));
+    const scan = new Scan();
+    const scanned = await scan.file(path.join(folder, 'x'.repeat(300)), fail);
+    assert.deepEqual(scanned, { bytes: 0, modifiedAt: fs.statSync(folder).mtimeMs });
+    assert.match(scan.gaps[0].reason, /ENAMETOOLONG/);
+  });
+
+  it('says why it suggests no leftovers when a store cannot tell which sessions exist', async () => {
+    const { home } = setUp({
+      leftovers: {
+        candidates: async (store) => [blankSession(store, 'gone', `${store.folder}/gone`)],
+        existingIds: async () => unknown('its logs may be elsewhere'),
+      },
+    });
+    const { groups, warnings } = await home.registry().suggest();
+    assert.ok(!groups.some(({ id, sessions }) => id === 'leftovers' && sessions.length > 0));
+    assert.match(warnings.join(), /leftovers cannot be looked for: its logs may be elsewhere/);
   });
 
   it('lists one store when another cannot be read, and names that one', async () => {

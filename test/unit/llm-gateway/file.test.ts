@@ -56,6 +56,27 @@ describe('llm-cli-gateway: the file backend', () => {
     assert.deepEqual(home.traces('CANARY-gone'), []);
   });
 
+  it('reads a config of any name as TOML', async () => {
+    const { home, store } = setUp();
+    store.logs = home.path('data', 'gw.db');
+    const config = `[persistence]\npath = '${store.logs}'\n`;
+    home.variables.LLM_GATEWAY_CONFIG = write(home.path('gateway.conf'), config);
+    const id = store.fullSession('CANARY-gone');
+    assert.equal((await home.json('delete', id, '--purge', '--yes')).status, 0);
+    assert.deepEqual(home.traces('CANARY-gone'), []);
+  });
+
+  it('names its folder when a purge is not told of the variable that moved the sessions', async () => {
+    const { home, store } = setUp();
+    store.file = home.variables.LLM_GATEWAY_SESSIONS_FILE = home.path('data', 'gw.json');
+    const id = store.fullSession('CANARY-gone');
+    await home.json('delete', id);
+    delete home.variables.LLM_GATEWAY_SESSIONS_FILE;
+    const [{ remaining }] = (await home.json('purge', id, '--yes')).outcomes;
+    const named = remaining.find(({ path }) => path === home.path('.llm-cli-gateway'));
+    assert.match(named.why, /was not searched/);
+  });
+
   it('clears its pointers, and restores them only into empty slots', async () => {
     const { store, remove, restore } = setUp();
     const [id, other] = [store.fullSession('One'), store.session()];

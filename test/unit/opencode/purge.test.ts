@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { PROJECT_ID } from '../../fixtures/opencode';
-import { assertAllExist, filesBelow, read, write } from '../../support/files';
+import { byId, YES } from '../../support/answers';
+import { assertAllExist, filesBelow, read, readJson, write } from '../../support/files';
 import { setUp } from './support';
 
 describe('OpenCode: a purge', () => {
@@ -116,6 +117,19 @@ describe('OpenCode: a purge', () => {
         assert.deepEqual((await erase(id)).left, [store.history]);
       assert.deepEqual((await erase(store.session().id)).left, []);
     });
+  });
+
+  it('names a share even when the saved rows end in a damaged line', async () => {
+    const { home, store } = setUp();
+    const registry = home.registry();
+    const { id } = store.session({ row: { share_url: 'https://share.invalid/1' } });
+    const [{ trashedTo }] = (await registry.delete({ select: byId(id) })).outcomes;
+    const { contents } = readJson(path.join(trashedTo!, 'trash.json'));
+    const rows = path.join(trashedTo!, contents[0].savedAs);
+    fs.appendFileSync(rows, '{"table":"sess');
+    const [{ remaining }] = (await registry.purge({ select: byId(id) }, YES)).outcomes;
+    assert.match(JSON.stringify(remaining), /could not be read/);
+    assert.match(JSON.stringify(remaining), /stays online at https:..share\.invalid/);
   });
 
   it('names snapshots, backups, a plan in the project, a share and every fork', async () => {

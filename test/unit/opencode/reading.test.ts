@@ -27,9 +27,9 @@ function start(variables?: Record<string, string>) {
       await context.remove(id);
       assert.deepEqual(await said(id), expected);
     },
-    async suggested(group: string) {
+    async suggested(group: string, warning = /^$/) {
       const { groups, warnings } = await registry.suggest();
-      assert.deepEqual(warnings, []);
+      assert.match(warnings.join(), warning);
       return groups.find(({ id }) => id === group)!.sessions.map(({ sessionId }) => sessionId);
     },
   };
@@ -250,6 +250,10 @@ describe('OpenCode: leftovers', () => {
       fs.symlinkSync(home.path('disk'), store.path('storage', 'session', PROJECT_ID), 'junction');
     },
   };
+  const warnings: Record<string, RegExp> = {
+    'a database that is not listed lies beside it': /^OpenCode: leftovers .*OPENCODE_DB may name/,
+    'the database is blank': /^OpenCode: leftovers .*has no table of sessions$/,
+  };
   for (const [name, arrange] of Object.entries(doubts)) {
     it(`are not found while ${name}`, async () => {
       const context = start();
@@ -258,7 +262,7 @@ describe('OpenCode: leftovers', () => {
       for (const each of [id, `${store.session().id}_extra`]) diffOf(store, each);
       assert.deepEqual(await suggested('leftovers'), [id]);
       await arrange(context, id);
-      assert.deepEqual(await suggested('leftovers'), []);
+      assert.deepEqual(await suggested('leftovers', warnings[name]), []);
     });
   }
 });

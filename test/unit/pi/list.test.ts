@@ -66,6 +66,7 @@ describe('Pi: listing', () => {
     store.session('Variable', { folder: home.path('by-variable') });
     const { id } = store.session('Setting', { folder: home.path('by-setting') });
     write(home.path('by-setting', 'prices.jsonl'), jsonl([{ type: 'price', id: 'tea' }]));
+    write(store.path('sessions', 'an-extension', 'notes.jsonl'), jsonl([{ type: 'note' }]));
     assert.deepEqual(await titles(home), ['Setting', 'Usual', 'Variable']);
 
     const [registry, before] = [home.registry(), home.snapshot()];

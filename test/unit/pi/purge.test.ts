@@ -60,7 +60,7 @@ describe('Pi: what goes with a session', () => {
   it("removes the debug log only if it is this session's, and names a crash log", async () => {
     const home = newHome();
     const store = new PiStore(home);
-    const [other, session] = [store.session('Another'), store.session('CANARY')];
+    const [other, session] = [store.session('w'), store.session('CANARY')];
     const messages = session.records.flatMap((record) =>
       'message' in record ? [record.message as object] : [],
     );

@@ -1,5 +1,5 @@
 import type { Code, Outcome } from '../model/result';
-import { messageOf } from '../system/errors';
+import { isAbort, messageOf } from '../system/errors';
 import { LockBusy } from '../system/process-lock';
 import type { Context } from './context';
 import { cancelled, failedWith, RegistryError, type Subject } from './outcomes';
@@ -35,7 +35,7 @@ export async function exclusively(
   } catch (error) {
     if (error instanceof LockBusy)
       return subjects.map((subject) => failedWith(subject, busy(error), failure));
-    if (error instanceof Error && error.name === 'AbortError') return subjects.map(cancelled);
+    if (isAbort(error)) return subjects.map(cancelled);
     if (!(error instanceof RegistryError)) context.log('warn', messageOf(error));
     return subjects.map((subject) => failedWith(subject, error, failure));
   }

@@ -125,9 +125,8 @@ export class Registry implements RegistryApi {
   }
 
   async listProjects(folders: string[]): Promise<Session[]> {
-    return newestFirst(await readProjects(await this.context(), folders)).map(
-      ({ session }) => session,
-    );
+    const entries = await readProjects(await this.context(), folders);
+    return newestFirst(entries).map(({ session }) => session);
   }
 
   async show(ref: SessionRef): Promise<SessionDetail> {

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Session } from '../model/result';
+import { isAbort } from '../system/errors';
 import { connectAgent, disconnectAgent } from './agents/connect';
 import { Changes, refOf } from './changes';
 import { notifyError } from './notifications';
@@ -99,8 +100,7 @@ export function registerCommands(services: Services): vscode.Disposable {
       try {
         return await handler(...args);
       } catch (error) {
-        const wasCancelled = error instanceof Error && /operation was aborted/.test(error.message);
-        return wasCancelled ? undefined : notifyError(services, error);
+        return isAbort(error) ? undefined : notifyError(services, error);
       }
     };
   return vscode.Disposable.from(

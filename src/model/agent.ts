@@ -78,7 +78,10 @@ export interface Capabilities<S> {
   ): string | undefined | Promise<string | undefined>;
   /** Its sessions share files. Gives those that a live one uses; without this, none is removed. */
   shareFiles?(files: readonly string[], live: readonly S[]): Promise<Set<string>>;
-  /** While it runs it may undo a purge's removal, or be held up by it. Says why one must wait. */
+  /**
+   * A running agent may write back what a purge removes, or be blocked while it is removed. Says why
+   * this removal must wait until the agent has quit, if it must.
+   */
   postpone?(removal: Removal): Promise<Postponement | undefined>;
 }
 

@@ -140,7 +140,7 @@ export interface Renewal {
   append?: { path: string; olderByMs?: number; line: string }[];
   /** For JSON, which cannot be appended to: the first date named `key` becomes the present time. */
   stamp?: { path: string; olderByMs?: number; key: string }[];
-  /** Broken files that the sweep would take the session along with. Each gets a `suffix`. */
+  /** Broken files to rename with a `suffix`: on finding one, the sweep removes this session too. */
   setAside?: { path: string; suffix: string }[];
 }
 

@@ -14,6 +14,7 @@ import { report } from './notes';
 import {
   AGENT_NAME,
   dataFoldersOf,
+  folderNameOf,
   OUTPUT_PREFIX,
   sessionsOf,
   SPILL_PREFIX,
@@ -43,6 +44,7 @@ export const dsh = defineAgent<DshSession>({
       ...(await projectFolders(sessionsOf(folder))),
     ],
     report,
+    projectFolderName: folderNameOf,
   },
   list,
   footprints,

@@ -33,6 +33,14 @@ export function idOfName(name: string): string {
   );
 }
 
+/** The name of a project's folder in `sessions`. */
+export function folderNameOf(cwd: string): string {
+  const escape = (unit: string): string =>
+    `~${unit.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}`;
+  const name = cwd.replace(/[/\\:]+/g, '-').replace(/[^\w.-]/g, escape);
+  return `--${(name.replace(/^-+/, '') || 'root').slice(0, 251)}--`;
+}
+
 /** Which of these plugins the patches of a store and of its profiles configure. */
 export async function patchedPlugins(
   store: string,

@@ -27,7 +27,7 @@ export function renewalFinder(
     const transcripts = files.filter((file) => isScanned(file) && isInChats(file));
     const dated: { path: string; olderByMs: number }[] = [];
     for (const file of transcripts) {
-      const facts = await readSaved(file, readTranscript).catch(() => undefined);
+      const facts = await readSaved(file, readTranscript);
       if (facts?.sessionId && facts.lastUpdated)
         dated.push({ path: file, olderByMs: dated.length * 1000 });
     }

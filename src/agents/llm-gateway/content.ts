@@ -50,8 +50,9 @@ export async function contentOf(
 }
 
 export async function existingDatabases({ databases }: GatewayStore): Promise<string[]> {
-  const present = await Promise.all(databases.map(exists));
-  return databases.filter((_file, index) => present[index]);
+  const existing: string[] = [];
+  for (const file of databases) if (await exists(file)) existing.push(file);
+  return existing;
 }
 
 export function rowsPart(path: string, picked: readonly Picked[]): Part {

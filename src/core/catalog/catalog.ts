@@ -60,7 +60,7 @@ export async function readProjects(
     const { sessions } = await agent.list(noMemory, projects);
     entries.push(await liveEntriesOf(context, agent, sessions, marks));
   }
-  return entries.flat();
+  return topLevel({ live: entries.flat() });
 }
 
 async function readTrash(context: Context): Promise<TrashedEntry[]> {
@@ -73,7 +73,7 @@ async function readTrash(context: Context): Promise<TrashedEntry[]> {
 }
 
 /** The live sessions that people see: subagents go with their parents. */
-export function topLevel({ live }: Catalog): LiveEntry[] {
+export function topLevel({ live }: Pick<Catalog, 'live'>): LiveEntry[] {
   return live.filter(({ isSubagent }) => !isSubagent);
 }
 

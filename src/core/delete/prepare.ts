@@ -5,7 +5,7 @@ import type { Footprint } from '../../model/session';
 import { groupBy } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 import { entryAt, exists } from '../../system/files';
-import { valueOf } from '../../system/look';
+import { known, valueOf } from '../../system/look';
 import { resolveLinks } from '../../system/paths';
 import type { Catalog } from '../catalog/catalog';
 import type { LiveEntry } from '../catalog/entry';
@@ -47,8 +47,9 @@ export async function prepareDeletions(
         const { inside: parts, outside } = await confine(footprint.parts, boundary);
         if (parts[0] !== footprint.parts[0])
           throw new Error(`${outside[0]?.path} lies behind a link out of the store`);
-        // A restore asks the agent afresh, but release 0.1.0 goes by this.
-        const { touch, append, stamp } = (await renewalOf?.(filesAmong(parts))) ?? {};
+        // Only release 0.1.0 restores by the stored renewal, so an unreadable file may go without one.
+        const renewal = await known(() => renewalOf?.(filesAmong(parts)));
+        const { touch, append, stamp } = (renewal.is === 'yes' && renewal.value) || {};
         const behindLinks = [...outside.map((part) => part.path), ...(await linkTargets(parts))];
         const taken = { ...footprint, parts, renewal: { touch, append, stamp }, behindLinks };
         deletions.push(await describe(context, destination, entry, taken));

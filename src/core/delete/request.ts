@@ -31,17 +31,16 @@ export function isBulk({ select }: DeleteRequest): boolean {
 
 /** Whether a delete that is no purge needs a yes. */
 export function mustAsk(request: DeleteRequest, targets: readonly LiveEntry[]): boolean {
-  if (targets.length > 1 || !Array.isArray(request.select)) return true;
+  const { select, confirmDelete = false } = request;
+  const isFilter = !Array.isArray(selectionOf(request));
+  if (isFilter || targets.length > 1) return true;
   // For one session in use, the question about its process is question enough.
-  return targets.some(({ leftovers, inUse }) => leftovers || (request.confirmDelete && !inUse));
+  return ('group' in select || confirmDelete) && !targets[0]?.inUse;
 }
 
-/** Leftovers are never listed, so only a reference that comes from a suggestion can mean some. */
-export function mayMeanLeftovers(request: DeleteRequest, catalog: Catalog): boolean {
-  const { select } = request;
-  const exact = Array.isArray(select) ? select.filter(({ location }) => location) : [];
-  const refs = 'group' in select ? select.group : exact;
-  if (refs.length === 0) return false;
+/** Leftovers are never listed, so only a group, which may come from suggestions, can mean some. */
+export function mayMeanLeftovers({ select }: DeleteRequest, catalog: Catalog): boolean {
+  if (!('group' in select)) return false;
   const find = finder(catalog);
-  return refs.some((ref) => find(ref).live.length === 0);
+  return select.group.some((ref) => find(ref).live.length === 0);
 }

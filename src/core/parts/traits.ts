@@ -46,7 +46,7 @@ export function needsRoom({ kind }: Part): boolean {
   return kind === 'lines';
 }
 
-/** Otherwise removing it could take nothing of another session with the same id. */
+/** It picks what to remove by the session's id, and so would hit another session with that id too. */
 export function goesById({ kind }: Part): boolean {
   return kind !== 'compact';
 }

@@ -25,7 +25,8 @@ export class SessionModel implements vscode.Disposable {
   readonly onDidSettle = this.settled.event;
   private changesUnderWay = 0;
   current?: Snapshot;
-  private listProjects?: Promise<Session[]>;
+  /** The open workspace's sessions, which can be read much sooner than all of them. */
+  private glimpse?: Promise<Session[]>;
   private copies?: Map<string, Session[]>;
   private wantsLive = false;
   private loading?: Promise<void>;
@@ -76,9 +77,9 @@ export class SessionModel implements vscode.Disposable {
   /** As `live`, but until the first listing is in, the open workspace's sessions will do. */
   async liveOrGlimpse(): Promise<Session[]> {
     if (this.current?.live) return this.current.live;
-    const listProjects = await (this.listProjects ??= this.takeGlimpse());
+    const glimpse = await (this.glimpse ??= this.takeGlimpse());
     const whole = this.live();
-    return listProjects.length > 0 ? listProjects : whole;
+    return glimpse.length > 0 ? glimpse : whole;
   }
 
   async trashed(): Promise<Session[]> {
@@ -124,11 +125,7 @@ export class SessionModel implements vscode.Disposable {
   private async load(): Promise<void> {
     const withLive = this.wantsLive;
     // First, since the registry does one thing at a time.
-    if (
-      withLive &&
-      !this.current?.live &&
-      (await (this.listProjects ??= this.takeGlimpse())).length > 0
-    )
+    if (withLive && !this.current?.live && (await (this.glimpse ??= this.takeGlimpse())).length > 0)
       await sleep(DRAWING_MS);
     const {
       sessions,
@@ -153,7 +150,7 @@ export class SessionModel implements vscode.Disposable {
       warnings,
     };
     this.copies = undefined;
-    if (withLive) this.listProjects = undefined;
+    if (withLive) this.glimpse = undefined;
     this.changed.fire();
     if (this.changesUnderWay === 0) this.settled.fire();
   }

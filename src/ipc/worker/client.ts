@@ -48,7 +48,8 @@ export class RegistryClient {
       controls.signal?.removeEventListener('abort', abort);
     });
     if ('json' in reply) return reply.json && JSON.parse(reply.json);
-    throw reply.code ? new RegistryError(reply.code, reply.error) : new Error(reply.error);
+    const { error, name = 'Error', code } = reply;
+    throw code ? new RegistryError(code, error) : Object.assign(new Error(error), { name });
   }
 
   private start(): NonNullable<RegistryClient['thread']> {

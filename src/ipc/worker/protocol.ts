@@ -9,7 +9,7 @@ import type { Answer, Code, Hit } from '../../model/result';
 // Functions and signals cannot cross threads, so each call has a number that stands for its controls.
 
 /** A result goes as JSON, which the editor's thread reads faster than a cloned listing. */
-export type Reply = { json: string | undefined } | { error: string; code?: Code };
+export type Reply = { json: string | undefined } | { error: string; name?: string; code?: Code };
 
 export interface WorkerFunctions {
   perform(

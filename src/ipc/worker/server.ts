@@ -26,7 +26,7 @@ export function serveRegistry(
         return { json: JSON.stringify(await registry[method](request as never, controls)) };
       } catch (error) {
         const code = error instanceof RegistryError ? error.code : undefined;
-        return { error: messageOf(error), code };
+        return { error: messageOf(error), name: (error as Error | undefined)?.name, code };
       } finally {
         running.delete(call);
       }

@@ -221,6 +221,30 @@ describe('clean-up', () => {
     );
   });
 
+  it('never takes leftovers for a session that was named and has vanished', async () => {
+    const { registry, leftover, trashed } = cluttered();
+    const { groups } = await registry.suggest();
+    const [{ sessionId, agent, location }] = groups.find(({ id }) => id === 'leftovers')!.sessions;
+    assert.equal(sessionId, leftover.id);
+    const select = [{ id: sessionId, agent, location }];
+    assert.deepEqual(verdicts(await registry.delete({ select }, YES)), ['session/not-found']);
+    assert.deepEqual(await trashed(), []);
+    assert.deepEqual(verdicts(await registry.delete({ select: { group: select } }, YES)), [
+      'deleted',
+    ]);
+  });
+
+  it('asks once about a group of one, whether it is closed or in use', async () => {
+    const { home, store, registry } = claudeHome();
+    const [closed, open] = [store.session(), store.session()];
+    await runningClaude(home, store, { sessionId: open.id });
+    for (const { id } of [closed, open]) {
+      const person = answering('accepted');
+      const result = await registry.delete({ select: { group: byId(id) }, force: true }, person);
+      assert.deepEqual([verdicts(result), person.questions.length], [['deleted'], 1]);
+    }
+  });
+
   it('leaves leftovers whose session has come back while the question was up', async () => {
     const { home, store, registry, leftover, trashed } = cluttered();
     const person = answering(

@@ -43,7 +43,7 @@ describe('the work that is done', () => {
     assert.deepEqual(replaced().filter((file) => file === store.history).length, 2);
   });
 
-  it("is only the open project's for a listProjects", async () => {
+  it("is only the open project's for the sidebar's first rows", async () => {
     const { home, store, registry } = claudeHome();
     const here = store.session();
     store.session({ cwd: home.path('elsewhere') });

@@ -18,6 +18,17 @@ describe('DeepSeek Harness: the list', () => {
     assert.ok(!fs.existsSync(home.path('.dsh')));
   });
 
+  it("gives the sidebar's first rows from the open project's folder, without subagents", async () => {
+    const { home, store, registry } = setUp();
+    const here = store.session();
+    store.session({ subagentOf: here });
+    store.session({ cwd: home.path('elsewhere') });
+    assert.deepEqual(
+      (await registry.listProjects([here.cwd])).map(({ sessionId }) => sessionId),
+      [here.id],
+    );
+  });
+
   it('warns of a registry that is a link, which a delete would not follow', async () => {
     const { home, store, registry } = setUp();
     store.register(store.session());

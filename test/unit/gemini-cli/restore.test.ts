@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { mock } from 'node:test';
 import { GeminiProject, lastUpdated, START } from '../../fixtures/gemini-cli';
 import { byId, verdicts } from '../../support/answers';
 import { filesBelow, jsonl, read, readJson, write } from '../../support/files';
@@ -64,6 +65,25 @@ describe('Gemini CLI: a restore', () => {
     assert.ok(fs.statSync(outputs).mtimeMs > recently);
     const after = (await registry.list()).sessions[0];
     assert.deepEqual([after.updatedAt, after.location], [before.updatedAt, before.location]);
+  });
+
+  it('is not called done while a transcript cannot be read for its renewal', async () => {
+    const { project, registry, remove, restore } = setUp();
+    const { id, file } = project.session();
+    await remove(id);
+    const { openSync } = fs;
+    const { mock: failing } = mock.method(
+      fs,
+      'openSync',
+      (...args: Parameters<typeof openSync>) => {
+        if (args[0] === file) throw new Error('EIO: injected');
+        return openSync(...args);
+      },
+    );
+    const first = await restore(id).finally(() => failing.restore());
+    assert.deepEqual([first, lastUpdated(file)], ['session/restore-failed', START]);
+    await registry.maintain();
+    assert.ok(lastUpdated(file) > Date.now() - 60_000);
   });
 
   it('renews no file that a changed trash.json names', async () => {

@@ -60,6 +60,24 @@ describe('the agent kit', () => {
     assert.match(remaining[0].why, /could not be searched.*EIO: injected/);
   });
 
+  it('names a store that cannot be listed as not searched, and removes nothing from it', async () => {
+    let isBroken = false;
+    const { home, main, select } = setUp({
+      list: async (store) =>
+        isBroken ? fail() : fs.existsSync(main) ? [blankSession(store, 'mine', main)] : [],
+      traces: ({ store, purged: [session] }) => [
+        [`${store.folder}/shared`, (file) => session.remove(purgedFile(file))],
+      ],
+    });
+    const shared = write(home.path('store', 'shared'), 'CANARY');
+    await home.registry().delete({ select });
+    isBroken = true;
+    const [{ remaining }] = (await home.registry().purge({ select }, YES)).outcomes;
+    assert.deepEqual(home.traces('CANARY'), [shared]);
+    assert.equal(remaining?.[0].path, home.path('store'));
+    assert.match(remaining[0].why, /could not be searched.*EIO: injected/);
+  });
+
   it('moves the rest of a batch when one footprint cannot be found, and knows that it stays', async () => {
     const ids = ['first', 'second', 'third'];
     let staying: string[] = [];

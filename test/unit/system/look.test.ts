@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { lookAtPath } from '../../../src/system/presence';
 import { lookForOtherSessionTables } from '../../../src/system/sqlite/session-tables';
 import { ProcessSnapshot } from '../../../src/system/processes/snapshot';
+import { readSettings } from '../../../src/system/settings';
 import { write } from '../../support/files';
 import { newHome } from '../../support/home';
 import { withDatabase } from '../../support/sqlite';
@@ -31,6 +32,18 @@ describe('a look answers yes, no or unknown', () => {
     assert.deepEqual(await new ProcessSnapshot({ ...processes, all }, platform).find(process.pid), {
       is: 'unknown',
       reason: 'ps has failed',
+    });
+  });
+
+  it('at settings, which may have comments but no syntax error', () => {
+    const file = newHome().path('settings.json');
+    assert.equal(readSettings(file).is, 'no');
+    write(file, '\uFEFF{ "days": 3, /* Short. */ }');
+    assert.deepEqual(readSettings(file), { is: 'yes', value: { days: 3 } });
+    write(file, '{ "days": 3 "password": "secret" }');
+    assert.deepEqual(readSettings(file), {
+      is: 'unknown',
+      reason: `${file} cannot be read (it is not valid JSON)`,
     });
   });
 

@@ -4,8 +4,8 @@ import type { Known, Unknown } from '../system/look';
 import type { ProcessSnapshot } from '../system/processes/snapshot';
 import type { InUse } from './activity';
 import type { Message, Resumption, Source } from './message';
-import type { Edit, Renewal } from './part';
-import type { StoreReport } from './result';
+import type { Edit, Part, Renewal } from './part';
+import type { Remaining, StoreReport } from './result';
 import type {
   Footprint,
   Leftovers,
@@ -32,6 +32,8 @@ export interface Agent<S extends StoredSession = StoredSession> {
   footprints(targets: readonly S[], live: readonly S[]): Promise<Map<S, Known<Footprint>>>;
   /** Oldest first and streamed. With `everything`, subagents and tool output files follow. */
   messages(source: Source<S>, everything: boolean): AsyncIterable<Message>;
+  /** Whether a session whose transcript is empty has anything among its parts that someone may miss. */
+  holdsWork(session: S, parts: readonly Part[]): Promise<Known<boolean>>;
   leftovers(live: readonly S[]): Promise<Known<Leftovers[]>>;
   /** Asked while the payloads still exist. */
   traces(
@@ -83,6 +85,11 @@ export interface Capabilities<S> {
    * this removal must wait until the agent has quit, if it must.
    */
   postpone?(removal: Removal): Promise<Postponement | undefined>;
+  /**
+   * A running or newer agent may undo or ignore what a restore puts back. Names the paths of the
+   * parts that must stay in the trash for now. If the conversation's is one, the restore is refused.
+   */
+  holdBack?(session: TrashedSession): Promise<Remaining[]>;
 }
 
 export interface Removal {

@@ -14,10 +14,15 @@ export interface StoredSession {
   bytes: number;
   /** Its main file, folder or database. With the id, this is unique. */
   location: string;
+  /** Further folders that it was used in. While one of them exists, its project is not gone. */
+  usedIn?: string[];
   /** Other names that select its project, besides the cwd. */
   projectNames?: string[];
   labels?: string[];
-  /** All of it was read, and nothing was said in it. A damaged session is not empty. */
+  /**
+   * All of its transcript was read, and nothing was said in it. A damaged session is not empty.
+   * Clean Up also asks the agent's `holdsWork`.
+   */
   empty?: boolean;
   /** It is not the person's, and is never shown or changed. Records with its id are spared. */
   hidden?: boolean;
@@ -40,6 +45,8 @@ export interface Footprint {
   parts: Part[];
   subagents?: string[];
   todos?: number;
+  /** What is the session's, but cannot be taken now. The delete's outcome names it. */
+  left?: Remaining[];
 }
 
 /** What an agent's own delete left of a session. */
@@ -48,6 +55,8 @@ export interface Leftovers {
   session: StoredSession;
   /** Another tool has moved its conversation aside, and a restore makes it live again. */
   isBackup: boolean;
+  /** Its prompts are among them, and nothing shows that the person wanted the session gone. */
+  holdsPrompts: boolean;
   footprint: Footprint;
 }
 
@@ -68,6 +77,8 @@ export interface TrashedSession extends Pick<
   locate(original: string): string | undefined;
   /** The rows that its delete took from one of `databases`, or from the `path` of `serverRows`. */
   savedRows(database: string, table: string): AsyncIterable<JsonObject>;
+  /** The lines or entries that its delete took from a shared JSONL or JSON file. */
+  savedRecords(file: string): AsyncIterable<JsonObject>;
 }
 
 /** Where a session's text stands outside its footprint. */

@@ -21,6 +21,7 @@ export function defineAgent<S extends SessionIn>(description: AgentDescription<S
       activity: (sessions) => readActivity(description, sessions),
       footprints: (targets, live) => findFootprints(description, targets, live),
       messages: (source, everything) => readMessages(description, source, everything),
+      holdsWork: (session, parts) => known(() => description.holdsWork?.(session, parts) ?? false),
       leftovers: (live) => known(() => findLeftovers(description, stores.all, live)),
       traces: (purged, survivors) => findTraces(description, stores, purged, survivors),
       can: description.can(stores.all, setup.env),

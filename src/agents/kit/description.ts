@@ -28,6 +28,8 @@ export interface SessionIn<St extends Store = Store> extends StoredSession {
   store: St;
   /** On a session that is gone: where another tool has put its transcript. */
   backupAt?: string;
+  /** On a session that is gone: see `Leftovers.holdsPrompts`. */
+  holdsPrompts?: boolean;
 }
 
 export interface AgentDescription<S extends SessionIn> {
@@ -46,6 +48,11 @@ export interface AgentDescription<S extends SessionIn> {
   messages(source: Source<S>): AsyncIterable<Said>;
   /** What else a search covers: its subagents' conversations, and tool output in files of its own. */
   sideMessages(source: Source<S>): AsyncIterable<Said>;
+  /**
+   * For a session that is listed as `empty`: whether it has prompts, command output, uploads or file
+   * backups elsewhere. The core looks at its subagents and `sideMessages` itself.
+   */
+  holdsWork?(session: S, parts: readonly Part[]): Promise<boolean>;
   /** Left out if nothing outside a session's transcript has its id. */
   leftovers?: LeftoversDescription<S>;
   /** `stores` begins with the main one. */
@@ -103,6 +110,8 @@ export interface LeftoversDescription<S extends SessionIn> {
    * Left out if the listing's ids are all there are.
    */
   existingIds?(store: S['store']): Promise<Look<Iterable<string>>>;
+  /** What side places keep of its conversation. It is read in place of a transcript that has none. */
+  prompts?(source: Source<S>): AsyncIterable<Said>;
 }
 
 /** A session that is being purged. The rules record on it what they find. */

@@ -3,6 +3,7 @@ import type { Footprint } from '../../model/session';
 import { descendantFinder } from '../../model/subagents';
 import { groupBy } from '../../system/collections';
 import { known, valueOf, type Known } from '../../system/look';
+import { measure } from '../../system/trees';
 import type { AgentDescription, Batch, SessionIn } from './description';
 
 export function ownFile(file: string): PartOf<'owned'> {
@@ -16,6 +17,11 @@ export function sharedFile(file: string): Part {
 /** A file that stays until the purge. With `holding`, it goes only if it still has that text. */
 export function purgedFile(file: string, holding?: string): Part {
   return { kind: 'leftover', path: file, holding };
+}
+
+/** For `holdsWork`: whether a file at or below any of these paths holds something. */
+export async function anyContentIn(targets: readonly string[]): Promise<boolean> {
+  return (await measure(...targets)).bytes > 0;
 }
 
 /** A session whose footprint cannot be found is `unknown`, and keeps no other from moving. */

@@ -41,6 +41,7 @@ export async function findLeftovers<S extends SessionIn>(
   return gone.map((session) => ({
     session,
     isBackup: session.backupAt !== undefined,
+    holdsPrompts: session.holdsPrompts === true,
     footprint: valueOf(footprints.get(session)),
   }));
 }

@@ -1,9 +1,10 @@
 import type { Message, Source } from '../../model/message';
 import type { TrashedSession } from '../../model/session';
-import { isObject, parseJson } from '../../system/json';
+import { isObject, parseJson, textAt, type JsonObject } from '../../system/json';
+import { readRecords } from '../../system/lines';
 import { siftText, type Sieve } from '../../system/sift';
 import { filesBelow } from '../../system/trees';
-import type { AgentDescription, SessionIn } from './description';
+import type { AgentDescription, Said, SessionIn } from './description';
 
 const DEEPEST = 8;
 
@@ -41,7 +42,7 @@ export async function* readMessages<S extends SessionIn>(
   everything: boolean,
 ): AsyncGenerator<Message> {
   const toolNames = new Map<string | undefined, string>();
-  const streams = [description.messages(source)];
+  const streams = [conversationOf(description, source)];
   if (everything) streams.push(description.sideMessages(source));
   for (const stream of streams) {
     for await (const { callId, ...message } of stream) {
@@ -50,6 +51,29 @@ export async function* readMessages<S extends SessionIn>(
       if (message.text !== '' || message.role === 'tool-call') yield message;
     }
   }
+}
+
+async function* conversationOf<S extends SessionIn>(
+  description: AgentDescription<S>,
+  source: Source<S>,
+): AsyncIterable<Said> {
+  let isSilent = true;
+  for await (const said of description.messages(source)) {
+    isSilent = false;
+    yield said;
+  }
+  // A sieve passes over most of a transcript, so its silence says nothing.
+  if (isSilent && !source.sieve) yield* description.leftovers?.prompts?.(source) ?? [];
+}
+
+/** For `prompts`: a session's lines of a shared JSONL file, whether it is live or in the trash. */
+export async function* ownLinesOf(
+  { sessionId, trashed }: Source,
+  file: string,
+  idField: string,
+): AsyncGenerator<JsonObject> {
+  for await (const record of trashed?.savedRecords(file) ?? readRecords(file, sessionId))
+    if (textAt(record, idField) === sessionId) yield record;
 }
 
 /** The files of a session in the trash: its own, and its copies of shared ones. */

@@ -9,6 +9,7 @@ import { measure } from '../../system/trees';
 import type { Placed } from './kind';
 import { kindOf } from './kinds';
 import { readSavedRows } from './rows/saved-rows';
+import { loadRecords } from './saved-records';
 import type { SessionParts } from './transfer';
 
 // How parts lie in a payload, and how they are read there.
@@ -43,6 +44,13 @@ export function savedContents(items: readonly Placed[]): SavedContents {
         for await (const { row } of readSavedRows(savedAt, table))
           yield part.kind === 'rows' ? row : (parseObject(textAt(row, 'json') ?? '') ?? {});
       }
+    },
+    async *savedRecords(file) {
+      const own = items.filter(
+        ({ part }) => part.path === file && (part.kind === 'lines' || part.kind === 'entries'),
+      );
+      for (const { records } of await loadRecords(own.map(({ savedAt }) => savedAt)))
+        yield* records.map(({ text }) => parseObject(text) ?? {});
     },
     locate(original) {
       const item = copies.find(

@@ -2,6 +2,7 @@ import fs, { type FileHandle } from 'node:fs/promises';
 import { unlessMissing } from './errors';
 import { entryAt, sha256 } from './files';
 import { parseObject, type JsonObject } from './json';
+import { isNamedLikeDatabase, readOutside } from './outside-reader';
 
 export const NEWLINE = 0x0a;
 /** A longer line is never held in memory: readers skip it, and rewrites pass it through. */
@@ -115,7 +116,7 @@ export async function wordsIn(file: string, words: readonly string[]): Promise<S
   const overlap = words.reduce((longest, word) => Math.max(longest, Buffer.byteLength(word)), 0);
   const find = wordFinder(words);
   let carried: Buffer = Buffer.alloc(0);
-  for await (const chunk of readChunks(file)) {
+  for await (const chunk of isNamedLikeDatabase(file) ? readOutside(file) : readChunks(file)) {
     const window = Buffer.concat([carried, chunk]);
     for (const word of find(window)) found.add(word);
     if (found.size === words.length) break;

@@ -3,6 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import { unlessMissingSync } from './errors';
 import { parseObject, type JsonObject } from './json';
 import { LONGEST_LINE, NEWLINE } from './lines';
+import { isNamedLikeDatabase, readOutside, type OutsideReader } from './outside-reader';
 import { isPacked, readUnpacked } from './zstd';
 
 // Reading for search: most bytes are rejected in bulk, before any line is split off or parsed.
@@ -40,15 +41,25 @@ async function* borrowedChunks(file: string): AsyncGenerator<Buffer> {
   }
 }
 
+function chunksIn(file: string, reader?: OutsideReader): AsyncGenerator<Buffer> {
+  if (isPacked(file)) return readUnpacked(file);
+  if (reader) return reader.chunks(file);
+  return isNamedLikeDatabase(file) ? readOutside(file) : borrowedChunks(file);
+}
+
 /**
  * The runs of whole lines that pass the sieve, unpacked if the name says zstd. Each is valid only
  * until the next is asked for. A line beyond `LONGEST_LINE` comes in pieces.
  */
-async function* siftBlocks(file: string, sieve: Sieve = () => true): AsyncGenerator<Buffer> {
+async function* siftBlocks(
+  file: string,
+  sieve: Sieve = () => true,
+  reader?: OutsideReader,
+): AsyncGenerator<Buffer> {
   if (sieve.rejectsFile?.(file)) return;
   let open: Buffer[] = [];
   let openBytes = 0;
-  for await (const chunk of isPacked(file) ? readUnpacked(file) : borrowedChunks(file)) {
+  for await (const chunk of chunksIn(file, reader)) {
     const blocks: Buffer[] = [];
     const end = chunk.lastIndexOf(NEWLINE) + 1;
     if (openBytes > 0 && (end > 0 || openBytes > LONGEST_LINE)) {
@@ -83,8 +94,15 @@ export async function* siftRecords(
   }
 }
 
-/** A text file in stretches of whole lines, without those that the sieve rejects. */
-export async function* siftText(file: string | undefined, sieve?: Sieve): AsyncGenerator<string> {
+/**
+ * A text file in stretches of whole lines, without those that the sieve rejects. Give a `reader`
+ * where the file may be anyone's database, whatever its name.
+ */
+export async function* siftText(
+  file: string | undefined,
+  sieve?: Sieve,
+  reader?: OutsideReader,
+): AsyncGenerator<string> {
   if (file === undefined) return;
-  for await (const block of siftBlocks(file, sieve)) yield block.toString('utf8');
+  for await (const block of siftBlocks(file, sieve, reader)) yield block.toString('utf8');
 }

@@ -2,6 +2,7 @@ import type { Part } from '../../model/part';
 import type { Session } from '../../model/result';
 import { uniqueBy } from '../../system/collections';
 import { messageOf } from '../../system/errors';
+import { OutsideReader } from '../../system/outside-reader';
 import type { Secret } from '../../system/secrets';
 import { siftText } from '../../system/sift';
 import { turnTaker } from '../../system/time';
@@ -54,12 +55,13 @@ export async function scanForSecrets(
   const footprints = await partsOfLive(context, catalog, entries);
   const [count, takeTurn] = [counter(controls, 'Scanning', entries.length), turnTaker()];
   const scan: SecretScan = { findings: [], scanned: 0, cancelled: false, warnings: [] };
+  using reader = new OutsideReader(controls.signal);
   for (const entry of entries) {
     const { session } = entry;
     const found: Secret[] = [];
     try {
       for await (const text of batched(
-        textsOf(context, entry, footprints.get(entry), lines.get(entry)),
+        textsOf(context, reader, entry, footprints.get(entry), lines.get(entry)),
       )) {
         await takeTurn();
         if (controls.signal?.aborted) return { ...scan, cancelled: true };
@@ -67,6 +69,7 @@ export async function scanForSecrets(
       }
       scan.scanned++;
     } catch (error) {
+      if (controls.signal?.aborted) return { ...scan, cancelled: true };
       context.warnings.add(
         `${session.agentName}: ${session.sessionId} was not scanned: ${messageOf(error)}`,
       );
@@ -87,6 +90,7 @@ export async function scanForSecrets(
 /** Every byte of its files, since keys also stand in pastes, backups and records that nobody shows. */
 async function* textsOf(
   context: Context,
+  reader: OutsideReader,
   entry: Entry,
   parts: readonly Part[] = [],
   lines: readonly string[] = [],
@@ -97,7 +101,7 @@ async function* textsOf(
     : [...ownFilesInStore(parts), ...sharedFilesAmong(parts)];
   for (const place of places) {
     for await (const file of filesBelow(place)) {
-      yield* siftText(file);
+      yield* siftText(file, undefined, reader);
     }
   }
   if (entry.tombstone || entry.leftovers || isOwnFile(parts[0])) return;

@@ -1,6 +1,7 @@
 import { unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 import { withoutEscapes } from '../../system/json';
+import { OutsideReader } from '../../system/outside-reader';
 import { isBelow, realPathOrSame } from '../../system/paths';
 import { siftText } from '../../system/sift';
 import { TextSearch } from '../../system/text-search';
@@ -73,11 +74,13 @@ export async function traceSecrets(
     );
   }
   const named = new Set([...traces.values()].map((trace) => realPathOrSame(trace.path)));
+  using reader = new OutsideReader(signal);
   for (const root of await rootsOf(context, catalog)) {
     try {
       for await (const file of filesBelow(root)) {
         if (signal?.aborted) break;
-        if (!named.has(file)) await look({ path: file }, siftText(file, sieve));
+        if (reader.failure) throw reader.failure;
+        if (!named.has(file)) await look({ path: file }, siftText(file, sieve, reader));
       }
     } catch (error) {
       context.warnings.add(`${root} was not searched in full: ${messageOf(error)}`);

@@ -6,6 +6,7 @@ import type { ProcessLock } from '../system/process-lock';
 import type { ProcessSnapshot } from '../system/processes/snapshot';
 import type { ListingCache } from './catalog/listing-cache';
 import type { MarkStore } from './catalog/marks';
+import type { SeenPlaces } from './catalog/seen-places';
 import type { Config } from './config';
 import type { RegistryError } from './outcomes';
 import type { Tombstone, TombstoneStore } from './trash/tombstones';
@@ -28,6 +29,7 @@ export interface Context {
   agents: Agent[];
   tombstones: TombstoneStore;
   marks: MarkStore;
+  seen: SeenPlaces;
   cache: ListingCache;
   lock: ProcessLock;
   limits: Limits;

@@ -11,6 +11,7 @@ import { ChangeWatcher } from './catalog/change-watcher';
 import { listEntries, listingOf, type ListRequest } from './catalog/list';
 import { ListingCache } from './catalog/listing-cache';
 import { MarkStore } from './catalog/marks';
+import { SeenPlaces } from './catalog/seen-places';
 import { newestFirst, type Filter, type SessionRef } from './catalog/select';
 import { DEFAULT_CONFIG, readConfig, writeConfigKey } from './config';
 import type { ConfigKey } from './config-keys';
@@ -101,6 +102,7 @@ export class Registry implements RegistryApi {
       limits: { lockWaitMs: 30_000, stopWaitMs: 15_000, ...options.limits },
       tombstones: new TombstoneStore(home),
       marks: new MarkStore(home),
+      seen: new SeenPlaces(home, env.hostname),
       cache: new ListingCache(home),
       lock: new ProcessLock(path.join(home, 'locks'), env),
     };

@@ -30,7 +30,7 @@ export function registerCommands(services: Services): vscode.Disposable {
       many = true,
     ): Handler =>
     async (...args) => {
-      const sessions = await chosenSessions(services, args, { state, purpose, many });
+      const { sessions } = await chosenSessions(services, args, { state, purpose, many });
       return sessions.length > 0 ? act(sessions) : undefined;
     };
   const onOne =
@@ -42,6 +42,16 @@ export function registerCommands(services: Services): vscode.Disposable {
     // Of a selection, the row that was clicked.
     (clicked) =>
       onMany(state, purpose, ([session]) => act(services, session as Session), false)(clicked);
+  const deleteChosen =
+    (purpose: string, options: { purge: boolean }): Handler =>
+    async (...args) => {
+      const wanted = { state: 'live', purpose, many: true } as const;
+      const { sessions, isGroup } = await chosenSessions(services, args, wanted);
+      const refs = sessions.map(refOf);
+      return refs.length > 0
+        ? changes.delete(isGroup ? { group: refs } : refs, options)
+        : undefined;
+    };
   const deleteGroup = (sessions: readonly Session[]): unknown =>
     sessions.length > 0 ? changes.delete({ group: sessions.map(refOf) }) : undefined;
   const open = onOne('all', 'read', (_services, session) => reader.open(session));
@@ -56,10 +66,8 @@ export function registerCommands(services: Services): vscode.Disposable {
     pin: onMany('live', 'pin', (sessions) => pin(services, sessions, true)),
     unpin: onMany('live', 'unpin', (sessions) => pin(services, sessions, false)),
 
-    delete: onMany('live', 'move to the Trash', (sessions) => changes.delete(sessions.map(refOf))),
-    deletePermanently: onMany('live', 'erase for good', (sessions) =>
-      changes.delete(sessions.map(refOf), { purge: true }),
-    ),
+    delete: deleteChosen('move to the Trash', { purge: false }),
+    deletePermanently: deleteChosen('erase for good', { purge: true }),
     restore: onMany('tombstoned', 'restore', (sessions) => changes.restore(sessions.map(refOf))),
     purge: onMany('tombstoned', 'erase for good', (sessions) => changes.purge(sessions.map(refOf))),
     deleteProject: async (...args) => {

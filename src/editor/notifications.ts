@@ -53,7 +53,7 @@ export function announce(
   });
 
   offerUndo(services, having('deleted'), followUps);
-  const incomplete = having('deleted').filter(({ reason }) => reason);
+  const incomplete = having('deleted').filter(({ reason, remaining }) => reason ?? remaining);
   if (incomplete.length > 0)
     notify(
       services,

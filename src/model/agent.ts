@@ -33,8 +33,9 @@ export interface Agent<S extends StoredSession = StoredSession> {
   /** Oldest first and streamed. With `everything`, subagents and tool output files follow. */
   messages(source: Source<S>, everything: boolean): AsyncIterable<Message>;
   /** Whether a session whose transcript is empty has anything among its parts that someone may miss. */
-  holdsWork(session: S, parts: readonly Part[]): Promise<Known<boolean>>;
-  leftovers(live: readonly S[]): Promise<Known<Leftovers[]>>;
+  holdsWork(source: Source<S> & { live: S }, parts: readonly Part[]): Promise<Known<boolean>>;
+  /** `seenStores` may have sessions too, though nothing names those stores now. */
+  leftovers(live: readonly S[], seenStores: readonly string[]): Promise<Known<Leftovers[]>>;
   /** Asked while the payloads still exist. */
   traces(
     purged: readonly TrashedSession[],

@@ -5,6 +5,9 @@ export type SessionState = 'live' | 'tombstoned';
 /** Who said a message. `note` is what the agent added by itself, such as a summary or an error. */
 export type Role = 'user' | 'assistant' | 'thinking' | 'tool-call' | 'tool-result' | 'note';
 
+/** The label of an entry that is no session, but what is left of one. */
+export const GONE_LABEL = 'gone';
+
 export interface Session {
   sessionId: string;
   agent: string;
@@ -16,6 +19,10 @@ export interface Session {
   deletionId?: string;
   /** In a list, a live session's transcript; otherwise the whole footprint. */
   bytes: number;
+  /** The whole footprint, wherever it has been measured. */
+  totalBytes?: number;
+  /** In a preview, and in the trash: the subagents that go along. */
+  subagents?: string[];
   state: SessionState;
   activity: Activity;
   /** The session's main file, or its payload in the trash. Tells two copies of one id apart. */

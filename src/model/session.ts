@@ -72,6 +72,8 @@ export interface TrashedSession extends Pick<
   sharedFiles: string[];
   /** The SQLite databases that it had rows in. */
   databases: string[];
+  /** The tables of one of them that its delete looked in. */
+  tablesOf(database: string): string[];
   serverRows?: PartOf<'postgres'>;
   /** Where the trash keeps what stood at this path. */
   locate(original: string): string | undefined;

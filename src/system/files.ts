@@ -100,6 +100,13 @@ export function isDraft(file: string): boolean {
   return /^\.session-registry-[0-9a-f]{16}\.tmp$/.test(path.basename(file));
 }
 
+/** What Finder, Explorer and Dolphin leave in a folder that someone has looked at. */
+export function isMetadata(file: string): boolean {
+  return /^(?:\.DS_Store|\._.*|\.directory|(?:eh)?thumbs\.db|desktop\.ini)$/i.test(
+    path.basename(file),
+  );
+}
+
 /** Makes a folder's new and removed names durable, where the system can. */
 export async function syncFolder(folder: string): Promise<void> {
   try {

@@ -20,3 +20,11 @@ export function lookAtPath(target: string): Promise<Look<fs.Stats>> {
     return stats;
   });
 }
+
+/** A small file's text, or `undefined` if there is none. A link that leads nowhere is an error. */
+export function readIfThere(file: string): string | undefined {
+  const text = unlessMissingSync(() => fs.readFileSync(file, 'utf8'));
+  if (text === undefined && unlessMissingSync(() => fs.lstatSync(file))?.isSymbolicLink())
+    throw new Error(`${file} is a link that leads nowhere`);
+  return text;
+}

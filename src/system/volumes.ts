@@ -1,6 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { unlessMissing } from './errors';
+import { isMetadata, namesIn } from './files';
 import { resolveLinks } from './paths';
 
 async function deviceOf(folder: string): Promise<number | undefined> {
@@ -20,4 +21,19 @@ export async function mountPointOf(target: string): Promise<string> {
     folder = path.dirname(folder);
   }
   return folder;
+}
+
+/** A drive that is away leaves an empty folder, or none. One with entries has taken its place. */
+export async function isUnmounted(mountPoint: string): Promise<boolean> {
+  return !(await isMountPoint(mountPoint)) && (await namesIn(mountPoint)).every(isMetadata);
+}
+
+const REMOVABLE = /^\/(?:Volumes\/|mnt\/|(?:run\/)?media\/(?:[^/]+\/)?)[^/]+(?=\/)/;
+const MOUNTED_REMOVABLE = /^\/(?:Volumes\/|mnt|(?:run\/)?media\/)/;
+
+/** The mount point that a path would have, if it lies where systems mount drives that come and go. */
+export async function removableDriveOf(target: string): Promise<string | undefined> {
+  if (path.sep !== '/') return path.parse(target).root;
+  const drive = REMOVABLE.exec(target)?.[0];
+  return drive && !MOUNTED_REMOVABLE.test(await mountPointOf(target)) ? drive : undefined;
 }

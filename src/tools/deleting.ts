@@ -87,7 +87,7 @@ export const deleteSessions = defineTool({
   description:
     'Move several sessions to the trash. Give exactly one of session_ids, all and older_than_days. The tool ' +
     'itself shows the person the list and asks once, unless the ids come to one session. Nothing is destroyed: restore_session gives each back, ' +
-    'and project files, settings and memory survive. Sessions in use, and your own, are left and named. For ' +
+    'and project files, settings and memory survive. Pinned sessions, those in use and your own are left and named. For ' +
     'one session, or one in use, use delete_session; to empty the trash use purge_sessions.',
   input: z
     .strictObject({
@@ -112,7 +112,7 @@ export const deleteSessions = defineTool({
   run(input, context) {
     const named = input.session_ids?.map((each) => ({ id: each, ...scopeOf(input) }));
     return remove(
-      { select: named ?? { ...scopeOf(input), olderThanDays: input.older_than_days } },
+      { select: named ?? { ...scopeOf(input), olderThanDays: input.older_than_days }, bulk: true },
       context,
     );
   },

@@ -2,6 +2,7 @@ import type { Agent, AgentFactory } from '../../model/agent';
 import { known } from '../../system/look';
 import { readActivity } from './activity';
 import type { AgentDescription, SessionIn } from './description';
+import { holdsWork } from './emptiness';
 import { findFootprints } from './footprints';
 import { findLeftovers } from './leftovers';
 import { listStores } from './listing';
@@ -21,8 +22,8 @@ export function defineAgent<S extends SessionIn>(description: AgentDescription<S
       activity: (sessions) => readActivity(description, sessions),
       footprints: (targets, live) => findFootprints(description, targets, live),
       messages: (source, everything) => readMessages(description, source, everything),
-      holdsWork: (session, parts) => known(() => description.holdsWork?.(session, parts) ?? false),
-      leftovers: (live) => known(() => findLeftovers(description, stores.all, live)),
+      holdsWork: (source, parts) => known(() => holdsWork(description, source, parts)),
+      leftovers: (live, seen) => known(() => findLeftovers(description, stores, live, seen)),
       traces: (purged, survivors) => findTraces(description, stores, purged, survivors),
       can: description.can(stores.all, setup.env),
     };

@@ -50,7 +50,7 @@ export interface AgentDescription<S extends SessionIn> {
   sideMessages(source: Source<S>): AsyncIterable<Said>;
   /**
    * For a session that is listed as `empty`: whether it has prompts, command output, uploads or file
-   * backups elsewhere. The core looks at its subagents and `sideMessages` itself.
+   * backups elsewhere. Its subagents and `sideMessages` are looked at anyway.
    */
   holdsWork?(session: S, parts: readonly Part[]): Promise<boolean>;
   /** Left out if nothing outside a session's transcript has its id. */

@@ -3,24 +3,26 @@ import path from 'node:path';
 import type { Leftovers } from '../../model/session';
 import { uniqueBy } from '../../system/collections';
 import { entriesOf } from '../../system/files';
-import { known, valueOf, yes, type Look } from '../../system/look';
+import { known, NO, valueOf, yes, type Look } from '../../system/look';
 import { lookAtPath } from '../../system/presence';
 import { readActivity } from './activity';
 import type { AgentDescription, SessionIn, Store } from './description';
 import { findFootprints } from './footprints';
-import { lookAtStore } from './stores';
+import { listStores } from './listing';
+import { lookAtStore, type AgentStores } from './stores';
 
 /** The ids that side places hold, less those that any store has and those that may be open. */
 export async function findLeftovers<S extends SessionIn>(
   description: AgentDescription<S>,
-  stores: readonly S['store'][],
+  stores: AgentStores<S>,
   live: readonly S[],
+  seenStores: readonly string[],
 ): Promise<Leftovers[]> {
   const { leftovers } = description;
   if (!leftovers) return [];
   const taken = new Set(live.map(({ sessionId }) => sessionId));
   let candidates: S[] = [];
-  for (const store of stores) {
+  for (const store of stores.all) {
     if ((await lookAtStore(description.store, store)).every(({ is }) => is === 'no')) continue;
     const named = await leftovers.candidates(store, live);
     // Read last, so that a session that has begun meanwhile is among them.
@@ -30,13 +32,13 @@ export async function findLeftovers<S extends SessionIn>(
     for (const sessionId of valueOf(existing)) taken.add(sessionId);
     candidates = candidates.concat(named);
   }
-  const absent = uniqueBy(
+  let absent = uniqueBy(
     candidates.filter(({ sessionId }) => !taken.has(sessionId)),
     ({ sessionId }) => sessionId,
   );
-  // A session that has just begun has no transcript yet.
-  const inUse = await readActivity(description, absent);
-  const gone = absent.filter((session) => !inUse.has(session));
+  for (const store of absent.length > 0 ? await stores.unlisted(seenStores) : [])
+    absent = await absentFrom(description, store, absent);
+  const gone = await closedAmong(description, absent);
   const footprints = await findFootprints(description, gone, live, { areGone: true });
   return gone.map((session) => ({
     session,
@@ -44,6 +46,36 @@ export async function findLeftovers<S extends SessionIn>(
     holdsPrompts: session.holdsPrompts === true,
     footprint: valueOf(footprints.get(session)),
   }));
+}
+
+/** A session that has just begun has no transcript yet. With `store`, its signs are read there. */
+async function closedAmong<S extends SessionIn>(
+  description: AgentDescription<S>,
+  sessions: readonly S[],
+  store?: S['store'],
+): Promise<S[]> {
+  const asked = sessions.map((session) => (store ? { ...session, store } : session));
+  const inUse = await readActivity(description, asked);
+  return sessions.filter((_, index) => !inUse.has(asked[index] as S));
+}
+
+/** Those of the sessions that a store which is not listed lacks too. Throws if that cannot be told. */
+async function absentFrom<S extends SessionIn>(
+  description: AgentDescription<S>,
+  store: S['store'],
+  sessions: S[],
+): Promise<S[]> {
+  const [, ...places] = await lookAtStore(description.store, store);
+  if (places.every(({ is }) => is === 'no')) return sessions;
+  const { sessions: listed, gaps } = await listStores(description, [store]);
+  if (gaps[0]) throw new Error(`${store.folder} may share files, and ${gaps[0].reason}`);
+  const existing = (await description.leftovers?.existingIds?.(store)) ?? NO;
+  const ids = new Set([
+    ...listed.map(({ sessionId }) => sessionId),
+    ...(existing.is === 'no' ? [] : valueOf(existing)),
+  ]);
+  const lacking = sessions.filter(({ sessionId }) => !ids.has(sessionId));
+  return closedAmong(description, lacking, store);
 }
 
 /** For `candidates`: the fields of a session of which nothing is known but its id. */

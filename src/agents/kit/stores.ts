@@ -8,6 +8,7 @@ import { isBelow, projectKey, realPathOrSame } from '../../system/paths';
 import { lookAtPath } from '../../system/presence';
 import type { AgentDescription, SessionIn, Store, StoreDescription } from './description';
 import { reportOf } from './notes';
+import { siblingsOf } from './other-stores';
 
 /** Finds an agent's stores, each once however many variables, settings and links lead to it. */
 export class AgentStores<S extends SessionIn> implements Stores<S> {
@@ -81,6 +82,16 @@ export class AgentStores<S extends SessionIn> implements Stores<S> {
       store.twins.includes(folder) ||
       this.description.sessionPlaces(store).some((at) => at === location || isBelow(at, location));
     return this.all.find(holds) ?? this.unconfigured(folder);
+  }
+
+  /**
+   * The stores that are not listed, but may share files with those that are: the usual ones while a
+   * variable names others, their siblings, and those seen before.
+   */
+  async unlisted(seen: readonly string[]): Promise<S['store'][]> {
+    const usual = this.description.folders({ ...this.setup.env, variables: {} });
+    const folders = unique([...usual, ...seen, ...(await siblingsOf([...usual, ...this.folders]))]);
+    return folders.filter((folder) => !this.folders.includes(folder)).map(this.unconfigured);
   }
 
   private open(folder: string, origin: Store['origin']): S['store'] {

@@ -13,6 +13,8 @@ export interface Catalog {
   hidden: Set<string>;
   /** What could not be seen, by agent. Ask `gapIn` before taking a session for absent. */
   gaps: Map<string, Gap[]>;
+  /** False if a tombstone could not be read: the trash may then hold more than `trashed`. */
+  isTrashKnown: boolean;
   marks: Marks;
 }
 
@@ -24,7 +26,12 @@ export async function readCatalog(
 ): Promise<Catalog> {
   const marks = await context.marks.read();
   for (const warning of marks.warnings) context.warnings.add(warning);
-  const catalog: Catalog = { live: [], trashed: [], hidden: new Set(), gaps: new Map(), marks };
+  const catalog = {
+    live: [] as LiveEntry[],
+    hidden: new Set<string>(),
+    gaps: new Map<string, Gap[]>(),
+    marks,
+  };
   const listed = new Map<Agent, StoredSession[]>();
   for (const agent of context.agents.filter(({ id }) => agentIds?.includes(id) ?? true)) {
     const { sessions, gaps } = await context.cache.use(agent.id, (memory) => agent.list(memory));
@@ -32,14 +39,14 @@ export async function readCatalog(
     for (const { reason } of gaps) context.warnings.add(`${agent.name}: ${reason}`);
     for (const { sessionId } of sessions.filter(({ hidden }) => hidden))
       catalog.hidden.add(idKey({ agent: agent.id, sessionId }));
+    if (sessions.length > 0) await context.seen.noteStores(agent);
     listed.set(agent, sessions);
   }
   // After the listings, so that the process of every listed session is in the snapshot.
   context.processes.forget();
   for (const [agent, sessions] of listed)
     catalog.live = catalog.live.concat(await liveEntriesOf(context, agent, sessions, marks));
-  catalog.trashed = await readTrash(context);
-  return catalog;
+  return { ...catalog, ...(await readTrash(context)) };
 }
 
 /** Why an agent may have sessions that the catalog lacks, if a gap is at least this wide. */
@@ -63,13 +70,14 @@ export async function readProjects(
   return topLevel({ live: entries.flat() });
 }
 
-async function readTrash(context: Context): Promise<TrashedEntry[]> {
+async function readTrash(context: Context): Promise<Pick<Catalog, 'trashed' | 'isTrashKnown'>> {
   const { tombstones, warnings } = await context.tombstones.read();
   for (const warning of warnings) context.warnings.add(warning);
   // Work in progress shows only once it is stuck.
-  return tombstones
+  const trashed = tombstones
     .filter(({ state, problem }) => state === 'tombstoned' || problem !== undefined)
     .map((tombstone) => trashedEntry(context, tombstone));
+  return { trashed, isTrashKnown: warnings.length === 0 };
 }
 
 /** The live sessions that people see: subagents go with their parents. */

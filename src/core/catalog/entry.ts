@@ -14,6 +14,7 @@ export interface LiveEntry {
   descendants: readonly StoredSession[];
   /** It goes with a live parent, and is not listed. */
   isSubagent: boolean;
+  hasPinnedSubagent?: boolean;
   inUse?: InUse;
   /** Set when it is no session, but what is left of one. */
   leftovers?: Leftovers;
@@ -33,6 +34,11 @@ export function factsOf(
   entry: Entry,
 ): Pick<StoredSession, 'projectNames' | 'lineage' | 'forkedFrom' | 'dependsOn'> {
   return entry.stored ?? entry.tombstone;
+}
+
+/** A bulk action spares it. */
+export function isPinned({ session, hasPinnedSubagent }: LiveEntry): boolean {
+  return session.pinned === true || hasPinnedSubagent === true;
 }
 
 /** The same for a live session and for the tombstones of it. */

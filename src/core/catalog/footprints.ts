@@ -25,16 +25,25 @@ export async function footprintsOf(
   return found;
 }
 
-/** The parts of each live entry, for work that can go on without those of some. They are a warning. */
 export async function partsOfLive(
   context: Context,
   catalog: Catalog,
   entries: readonly Entry[],
 ): Promise<Map<Entry, Part[]>> {
-  const found = new Map<Entry, Part[]>();
+  const footprints = await knownFootprints(context, catalog, entries);
+  return new Map([...footprints].map(([entry, { parts }]) => [entry, parts]));
+}
+
+/** For work that can go on without the footprints of some live entries. Those are a warning. */
+async function knownFootprints(
+  context: Context,
+  catalog: Catalog,
+  entries: readonly Entry[],
+): Promise<Map<Entry, Footprint>> {
+  const found = new Map<Entry, Footprint>();
   const live = entries.filter((entry) => entry.stored !== undefined);
   for (const [entry, footprint] of await footprintsOf(catalog, live)) {
-    if (footprint.is === 'yes') found.set(entry, footprint.value.parts);
+    if (footprint.is === 'yes') found.set(entry, footprint.value);
     else
       context.warnings.add(
         `${entry.agent.name}: its sessions' files cannot be found: ${footprint.reason}`,
@@ -43,14 +52,16 @@ export async function partsOfLive(
   return found;
 }
 
-/** Gives live sessions the size of all their files, in place of their transcript's. */
+/** Gives live sessions the size of all their files, in place of their transcript's. Returns the footprints. */
 export async function measureWhole(
   context: Context,
   catalog: Catalog,
   entries: readonly Entry[],
-): Promise<void> {
-  for (const [{ session }, parts] of await partsOfLive(context, catalog, entries)) {
+): Promise<Map<Entry, Footprint>> {
+  const footprints = await knownFootprints(context, catalog, entries);
+  for (const [{ session }, { parts }] of footprints) {
     const { bytes } = await measure(...ownFilesInStore(parts)).catch(() => session);
     session.bytes = Math.max(session.bytes, bytes);
   }
+  return footprints;
 }

@@ -1,3 +1,4 @@
+import { GONE_LABEL } from '../../model/result';
 import type { Leftovers, StoredSession } from '../../model/session';
 import { messageOf } from '../../system/errors';
 import { valueOf } from '../../system/look';
@@ -15,6 +16,7 @@ import { liveEntryOf } from './make-entries';
  * listed. A session that merely cannot be read would look the same, so an agent with a gap has none.
  */
 export async function readLeftovers(context: Context, catalog: Catalog): Promise<LiveEntry[]> {
+  if (!catalog.isTrashKnown) return [];
   const taken = new Set(catalog.hidden);
   for (const entry of [...catalog.live, ...catalog.trashed]) {
     for (const sessionId of familyIds(entry))
@@ -25,7 +27,12 @@ export async function readLeftovers(context: Context, catalog: Catalog): Promise
   for (const agent of context.agents) {
     if (catalog.gaps.get(agent.id)?.length !== 0) continue;
     try {
-      for (const leftovers of valueOf(await agent.leftovers(liveSessionsOf(catalog, agent.id)))) {
+      const seenStores = await context.seen.storesOf(agent.id);
+      const found = valueOf(await agent.leftovers(liveSessionsOf(catalog, agent.id), seenStores));
+      if (found.length === 0) continue;
+      const assertMounted = await context.seen.driveCheck();
+      for (const store of [...agent.stores.folders, ...seenStores]) await assertMounted(store);
+      for (const leftovers of found) {
         const { session, footprint } = leftovers;
         if (footprint.parts.length === 0) continue;
         if (taken.has(idKey({ agent: agent.id, sessionId: session.sessionId }))) continue;
@@ -47,7 +54,12 @@ export async function withLeftovers(context: Context, catalog: Catalog): Promise
 }
 
 /** Adds the size and the latest change of its own files to what the agent knows of its records. */
-async function asSession({ session, isBackup, footprint }: Leftovers): Promise<StoredSession> {
+async function asSession({
+  session,
+  isBackup,
+  holdsPrompts,
+  footprint,
+}: Leftovers): Promise<StoredSession> {
   const { sessionId, title, cwd, location } = session;
   let { bytes, updatedAt } = session;
   for (const file of ownFilesInStore(footprint.parts)) {
@@ -57,6 +69,6 @@ async function asSession({ session, isBackup, footprint }: Leftovers): Promise<S
     }
   }
   const name = title ? `“${shorten(title, 150)}”` : sessionId;
-  const shown = isBackup ? title : `Leftovers of ${name}`;
-  return { sessionId, title: shown, cwd, location, bytes, updatedAt };
+  const shown = isBackup ? title : `${holdsPrompts ? 'Prompts' : 'Leftovers'} of ${name}`;
+  return { sessionId, title: shown, cwd, location, bytes, updatedAt, labels: [GONE_LABEL] };
 }

@@ -37,6 +37,9 @@ export async function liveEntriesOf(
     const entry = liveEntryOf(agent, stored, marks);
     entry.descendants = descendants;
     entry.isSubagent = isSubagent;
+    entry.hasPinnedSubagent = descendants.some(
+      (each) => marks.of({ agent: agent.id, sessionId: each.sessionId })?.pinned,
+    );
     const { sweep } = stored;
     if (sweep && sweep.at - now < Math.min(sweep.periodMs / 2, SWEEP_NOTICE_MS))
       entry.session.sweepsAt = new Date(sweep.at).toISOString();
@@ -76,6 +79,7 @@ export function trashedEntry(context: Context, tombstone: Tombstone): TrashedEnt
     deletedAt,
     deletionId,
     bytes,
+    ...(tombstone.subagents.length > 0 && { subagents: tombstone.subagents }),
     state: 'tombstoned',
     activity: 'closed',
     location: tombstone.payload,

@@ -2,9 +2,18 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import { groupBy } from '../../system/collections';
-import { messageOf, unlessMissingSync } from '../../system/errors';
-import { draftOf, filesIn, makeFolder, removeFile, sha256, writeDurably } from '../../system/files';
+import { messageOf } from '../../system/errors';
+import {
+  draftOf,
+  isMetadata,
+  makeFolder,
+  namesIn,
+  removeFile,
+  sha256,
+  writeDurably,
+} from '../../system/files';
 import { parseJson } from '../../system/json';
+import { lookAtPath, readIfThere } from '../../system/presence';
 import { FORMAT, refuseNewerFormat } from '../trash/format';
 
 const markSchema = z.object({
@@ -39,9 +48,12 @@ export class MarkStore {
   async read(): Promise<Marks> {
     const marks: Mark[] = [];
     const unreadable = new Map<string, string>();
-    for (const file of await filesIn(this.folder)) {
+    const folder = await lookAtPath(this.folder);
+    if (folder.is === 'unknown') throw new Error(`The pins cannot be read: ${folder.reason}`);
+    for (const name of await namesIn(this.folder)) {
+      const file = path.join(this.folder, name);
       try {
-        const mark = file.endsWith('.json') && readMark(file);
+        const mark = name.endsWith('.json') && !isMetadata(name) && readMark(file);
         if (mark) marks.push(mark);
       } catch (error) {
         unreadable.set(file, messageOf(error));
@@ -78,7 +90,7 @@ export class MarkStore {
 }
 
 function readMark(file: string): Mark | undefined {
-  const text = unlessMissingSync(() => fs.readFileSync(file, 'utf8'));
+  const text = readIfThere(file);
   if (text === undefined) return undefined;
   const stored = parseJson(text);
   refuseNewerFormat(file, stored);

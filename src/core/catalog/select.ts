@@ -7,6 +7,7 @@ import type { Context } from '../context';
 import { failed, RegistryError, type Subject } from '../outcomes';
 import { readCatalog, type Catalog } from './catalog';
 import { factsOf, type Entry, type LiveEntry, type TrashedEntry } from './entry';
+import { withLeftovers } from './leftovers';
 
 const SHORTEST_PREFIX = 8;
 
@@ -169,12 +170,19 @@ function quote(text: string): string {
   return JSON.stringify(shorten(oneLine(text), 200));
 }
 
-/** The session that a reference means, listing only the stores that it can be in. */
+/**
+ * The session that a reference means, listing only the stores that it can be in. With `orLeftovers`,
+ * it may mean what is left of one.
+ */
 export async function locateOne(
   context: Context,
   ref: SessionRef,
+  { orLeftovers = false } = {},
 ): Promise<{ catalog: Catalog; entry: Entry }> {
   assertKnownAgent(context, ref);
-  const catalog = await readCatalog(context, ref.agent === undefined ? undefined : [ref.agent]);
+  const listed = await readCatalog(context, ref.agent === undefined ? undefined : [ref.agent]);
+  const { live, trashed } = finder(listed)(ref);
+  const isListed = live.length + trashed.length > 0;
+  const catalog = orLeftovers && !isListed ? await withLeftovers(context, listed) : listed;
   return { catalog, entry: resolveOne(catalog, ref) };
 }

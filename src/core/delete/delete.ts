@@ -2,7 +2,7 @@ import type { Answer, Confirmation, Outcome, Result } from '../../model/result';
 import { holdersOf, resourceOf } from '../catalog/activity';
 import { readCatalog } from '../catalog/catalog';
 import { spareNeeded } from '../catalog/dependents';
-import type { LiveEntry } from '../catalog/entry';
+import { isPinned, type LiveEntry } from '../catalog/entry';
 import { withLeftovers } from '../catalog/leftovers';
 import { dryRunResult } from '../catalog/plan';
 import type { Context } from '../context';
@@ -59,7 +59,7 @@ async function deleteLive(
   const listed = await readCatalog(context);
   const catalog = mayMeanLeftovers(request, listed) ? await withLeftovers(context, listed) : listed;
   const { targets: chosen, settled } = planDelete(context, catalog, selectionOf(request));
-  const isSpared = ({ session }: LiveEntry): boolean => isBulk(request) && session.pinned === true;
+  const isSpared = (entry: LiveEntry): boolean => isBulk(request) && isPinned(entry);
   settled.push(...chosen.filter(isSpared).map(skippedAsPinned));
   const named = chosen.filter((entry) => !isSpared(entry));
   const { parents, subagents } = separateSubagents(

@@ -2,7 +2,7 @@ import type { Outcome } from '../../model/result';
 import { unique } from '../../system/collections';
 import { gapIn, readCatalog } from '../catalog/catalog';
 import { spareNeeded } from '../catalog/dependents';
-import { copyKey, type LiveEntry } from '../catalog/entry';
+import { copyKey, isPinned, type LiveEntry } from '../catalog/entry';
 import { withLeftovers } from '../catalog/leftovers';
 import { Plan } from '../catalog/plan';
 import type { Context } from '../context';
@@ -43,7 +43,7 @@ export async function executeDelete(
         ? fail('Its store cannot be read. The session is as it was.')
         : skipped(session, 'session/not-found', 'It has gone since the preview.');
     }
-    if (options.isBulk && entry.session.pinned) return skippedAsPinned(entry);
+    if (options.isBulk && isPinned(entry)) return skippedAsPinned(entry);
     if (leftovers && !entry.leftovers) return skip('Its session has come back since the preview.');
     const objection = policy.objection(entry);
     if (objection) return failedWith(session, objection, 'session/delete-live');

@@ -138,7 +138,7 @@ export async function rollBack(
 }
 
 function deleted({ manifest, payload, tombstone }: Deletion): Outcome {
-  const behindLinks = manifest.unreached;
+  const { unreached: behindLinks, left = [] } = manifest;
   const reason = `Left in place, behind a link that leads out of the store: ${behindLinks.join(', ')}`;
   return {
     ...outcomeOf(manifest, 'deleted'),
@@ -148,6 +148,7 @@ function deleted({ manifest, payload, tombstone }: Deletion): Outcome {
     deletedAgents: manifest.subagents,
     deletedTodos: manifest.todos,
     ...(behindLinks.length > 0 && { reason }),
+    ...(left.length > 0 && { remaining: left }),
   };
 }
 

@@ -39,7 +39,10 @@ export function planDelete(
 }
 
 export function skippedAsPinned({ session }: LiveEntry): Outcome {
-  return skipped(session, 'session/pinned', 'It is pinned. Unpin it, or delete it on its own.');
+  const subject = session.pinned
+    ? 'It is pinned. Unpin it'
+    : 'A subagent of it is pinned. Unpin that';
+  return skipped(session, 'session/pinned', `${subject}, or delete it on its own.`);
 }
 
 function notLive(ref: SessionRef, { trashed, trashedParents: [parent] }: Matches): Outcome {

@@ -68,7 +68,7 @@ async function describe(
   entry: LiveEntry,
   taken: Footprint & { renewal: Renewal; behindLinks: string[] },
 ): Promise<Deletion> {
-  const { parts, subagents = [], todos = 0, renewal, behindLinks } = taken;
+  const { parts, subagents = [], todos = 0, left, renewal, behindLinks } = taken;
   const { sessionId, agent, title, cwd, updatedAt, location, bytes } = entry.session;
   const { projectNames, lineage, forkedFrom, dependsOn } = entry.stored;
   const facts = {
@@ -104,6 +104,7 @@ async function describe(
     todos,
     renewal,
     unreached: behindLinks,
+    left,
     contents: parts.map((part, index) => ({ part, savedAs: savedName(part, index) })),
   };
   const payload = new Payload(tombstone);

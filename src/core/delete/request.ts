@@ -12,6 +12,8 @@ export interface Group {
 export interface DeleteRequest extends InUseOptions {
   /** Sessions that were named one by one, a group, or all that pass a filter. */
   select: SessionRef[] | Group | Filter;
+  /** It came through a way of deleting many, however few sessions it names. */
+  bulk?: boolean;
   /** Purges them straight away. */
   purge?: boolean;
   /** The setting of that name: the person wants to be asked even about one closed session. */
@@ -25,8 +27,8 @@ export function selectionOf({ select }: DeleteRequest): SessionRef[] | Filter {
 }
 
 /** A bulk action skips pinned sessions, even if it comes to a single one. */
-export function isBulk({ select }: DeleteRequest): boolean {
-  return !Array.isArray(select) || select.length > 1;
+export function isBulk({ select, bulk = false }: DeleteRequest): boolean {
+  return bulk || !Array.isArray(select) || select.length > 1;
 }
 
 /** Whether a delete that is no purge needs a yes. */

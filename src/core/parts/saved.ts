@@ -37,6 +37,10 @@ export function savedContents(items: readonly Placed[]): SavedContents {
     ownFiles: pathsOf('owned'),
     sharedFiles: pathsOf('blob'),
     databases: pathsOf('rows'),
+    tablesOf: (database) =>
+      parts.flatMap((part) =>
+        part.kind === 'rows' && part.path === database ? part.tables.map(({ table }) => table) : [],
+      ),
     serverRows: parts.find((part) => part.kind === 'postgres'),
     async *savedRows(database, table) {
       for (const { part, savedAt } of items) {

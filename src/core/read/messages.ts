@@ -1,16 +1,26 @@
 import type { Message, Source } from '../../model/message';
+import type { StoredSession } from '../../model/session';
 import type { Sieve } from '../../system/sift';
-import type { Entry } from '../catalog/entry';
+import type { Entry, LiveEntry } from '../catalog/entry';
 import { agentOf, type Context } from '../context';
 import { RegistryError } from '../outcomes';
+import { isOwnFile } from '../parts/traits';
 import { Payload } from '../trash/payload';
 
+export function liveSource(
+  { stored, descendants, leftovers }: LiveEntry,
+  sieve?: Sieve,
+): Source & { live: StoredSession } {
+  const live = leftovers?.session ?? stored;
+  const { sessionId, location } = live;
+  const moved = leftovers?.footprint.parts.filter(isOwnFile).find(({ foundAt }) => foundAt);
+  const locate = (original: string): string =>
+    (original === moved?.path && moved.foundAt) || original;
+  return { sessionId, location, live, descendants, sieve, locate };
+}
+
 async function sourceOf(entry: Entry, sieve?: Sieve): Promise<Source> {
-  if (entry.stored) {
-    const { stored: live, descendants } = entry;
-    const { sessionId, location } = live;
-    return { sessionId, location, live, descendants, sieve, locate: (original) => original };
-  }
+  if (entry.stored) return liveSource(entry, sieve);
   const payload = new Payload(entry.tombstone);
   await payload.assertReachable();
   const manifest = await payload.readManifest();

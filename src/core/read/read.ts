@@ -27,7 +27,7 @@ export async function readPage(
   context: Context,
   { ref, offset = 0 }: ReadRequest,
 ): Promise<ConversationPage> {
-  const { entry } = await locateOne(context, ref);
+  const { entry } = await locateOne(context, ref, { orLeftovers: true });
   const page: ConversationPage = { session: entry.session, messages: [] };
   let [index, characters] = [0, 0];
   for await (const message of messagesOf(context, entry)) {

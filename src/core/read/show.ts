@@ -13,7 +13,7 @@ import { confine } from '../parts/transfer';
 import { Payload } from '../trash/payload';
 
 export async function showSession(context: Context, ref: SessionRef): Promise<SessionDetail> {
-  const { catalog, entry } = await locateOne(context, ref);
+  const { catalog, entry } = await locateOne(context, ref, { orLeftovers: true });
   const { items, subagents } = await contentsOf(context, catalog, entry);
   const footprint: FootprintEntry[] = [];
   const own = { files: 0, bytes: 0 };
@@ -44,5 +44,11 @@ async function contentsOf(
   }
   const { parts, subagents = [] } = valueOf((await footprintsOf(catalog, [entry])).get(entry));
   const { inside } = await confine(parts, boundaryOf(context, entry.agent.id));
-  return { items: inside.map((part) => ({ part, savedAt: part.path })), subagents };
+  return {
+    items: inside.map((part) => ({
+      part,
+      savedAt: (isOwnFile(part) && part.foundAt) || part.path,
+    })),
+    subagents,
+  };
 }

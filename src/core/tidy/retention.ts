@@ -5,7 +5,7 @@ import { valueAt } from '../../system/json';
 import { DAY_MS } from '../../system/time';
 import { readCatalog, topLevel } from '../catalog/catalog';
 import { spareNeeded } from '../catalog/dependents';
-import type { LiveEntry } from '../catalog/entry';
+import { isPinned, type LiveEntry } from '../catalog/entry';
 import { applyFilter, newestFirst } from '../catalog/select';
 import { readConfig } from '../config';
 import type { Context } from '../context';
@@ -70,9 +70,9 @@ async function expired(
     // A session whose time could not be read only looks old.
     .filter((entry) => entry.stored.updatedAt > 0 && isUnused(entry))
     .filter(({ stored: { worktree } }) => !worktree || worktree.host === context.env.hostname);
-  const unpinned = old.filter(({ session }) => !session.pinned);
+  const unpinned = old.filter((entry) => !isPinned(entry));
   return {
     targets: spareNeeded(unpinned, catalog.live, 'delete').free,
-    pinned: old.filter(({ session }) => session.pinned),
+    pinned: old.filter(isPinned),
   };
 }

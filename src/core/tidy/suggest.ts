@@ -1,15 +1,13 @@
-import fs from 'node:fs/promises';
-import path from 'node:path';
 import type { Session } from '../../model/result';
-import { unique } from '../../system/collections';
-import { isMissing } from '../../system/errors';
+import { groupBy, unique } from '../../system/collections';
 import { countOf, formatBytes } from '../../system/text';
-import { readCatalog, topLevel } from '../catalog/catalog';
-import type { LiveEntry } from '../catalog/entry';
+import { gapIn, readCatalog, topLevel } from '../catalog/catalog';
+import { isPinned, type LiveEntry } from '../catalog/entry';
 import { measureWhole } from '../catalog/footprints';
 import { readLeftovers } from '../catalog/leftovers';
 import { applyFilter, assertKnownAgent, newestFirst, type Scope } from '../catalog/select';
 import type { Context } from '../context';
+import { provenEmpty, provenHomeless } from './proofs';
 
 const DEFAULT_DAYS = 90;
 const MOST_LARGEST = 20;
@@ -18,6 +16,7 @@ const LARGE_BYTES = 10_000_000;
 export const GROUP_IDS = [
   'empty',
   'leftovers',
+  'prompts',
   'backups',
   'project-gone',
   'old',
@@ -33,7 +32,7 @@ export interface SuggestedGroup {
   id: GroupId;
   title: string;
   explanation: string;
-  /** It holds no conversation that an agent still lists, and so starts out chosen. */
+  /** It holds nothing that anyone may miss, and so starts out chosen. */
   preselected: boolean;
   /** Their sizes are those of all their files. A session can be in several groups. */
   sessions: Session[];
@@ -55,31 +54,36 @@ export async function suggestTidying(
   const { olderThanDays = DEFAULT_DAYS, ...scope } = request;
   const now = context.env.now();
   const catalog = await readCatalog(context, scope.agent === undefined ? undefined : [scope.agent]);
-  const live = newestFirst(applyFilter(topLevel(catalog), scope, now));
+  // Where something cannot be seen, a subagent's parent may be.
+  const judged = topLevel(catalog).filter(
+    ({ agent, stored }) => !stored.parentId || !gapIn(catalog, agent.id, 'place'),
+  );
+  const live = newestFirst(applyFilter(judged, scope, now));
   const leftovers = newestFirst(applyFilter(await readLeftovers(context, catalog), scope, now));
-  await measureWhole(context, catalog, live);
-  const gone = await goneFolders(live);
+  const footprints = await measureWhole(context, catalog, live);
+  const remains = groupBy(leftovers, kindOfRemains);
 
   const candidates: Record<GroupId, [title: string, explanation: string, entries: LiveEntry[]]> = {
-    empty: [
-      'Empty sessions',
-      'Nothing was said in them.',
-      live.filter(({ stored }) => stored.empty),
-    ],
+    empty: ['Empty sessions', 'Nothing was said in them.', await provenEmpty(live, footprints)],
     leftovers: [
       'Leftovers',
-      'Files, prompts and rows of sessions that no longer exist.',
-      leftovers.filter((entry) => !entry.leftovers?.isBackup),
+      'Files and rows of sessions that no longer exist.',
+      remains.get('leftovers') ?? [],
+    ],
+    prompts: [
+      'Prompts without a session',
+      'The session is gone, perhaps unasked, and these are all that remains of it.',
+      remains.get('prompts') ?? [],
     ],
     backups: [
       'In .bak folders',
       'Another tool deleted them. From the trash they can be restored or purged.',
-      leftovers.filter((entry) => entry.leftovers?.isBackup),
+      remains.get('backups') ?? [],
     ],
     'project-gone': [
       'Project folder gone',
-      'The folder was removed or moved, or is on a disk that is not here.',
-      live.filter(({ session }) => session.cwd !== null && gone.has(session.cwd)),
+      'The folder was removed or moved.',
+      await provenHomeless(context, live),
     ],
     old: [
       `Older than ${countOf(olderThanDays, 'day')}`,
@@ -95,11 +99,11 @@ export async function suggestTidying(
         .slice(0, MOST_LARGEST),
     ],
   };
-  const isFree = ({ session, inUse }: LiveEntry): boolean => !session.pinned && !inUse;
+  const isFree = (entry: LiveEntry): boolean => !isPinned(entry) && !entry.inUse;
   const spared = unique(Object.values(candidates).flatMap(([, , entries]) => entries)).filter(
     (entry) => !isFree(entry),
   );
-  const pinned = spared.filter(({ session }) => session.pinned).length;
+  const pinned = spared.filter(isPinned).length;
   return {
     groups: GROUP_IDS.map((id) => {
       const [title, explanation, entries] = candidates[id];
@@ -118,11 +122,7 @@ export async function suggestTidying(
   };
 }
 
-/** Only paths of this system that are known to be missing: another's, or a refused one, may well exist. */
-async function goneFolders(entries: readonly LiveEntry[]): Promise<Set<string>> {
-  const gone = new Set<string>();
-  for (const cwd of unique(entries.flatMap(({ session }) => session.cwd ?? []))) {
-    if (path.isAbsolute(cwd) && (await fs.stat(cwd).then(() => false, isMissing))) gone.add(cwd);
-  }
-  return gone;
+function kindOfRemains({ leftovers }: LiveEntry): GroupId {
+  if (leftovers?.isBackup) return 'backups';
+  return leftovers?.holdsPrompts ? 'prompts' : 'leftovers';
 }

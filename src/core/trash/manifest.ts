@@ -18,6 +18,8 @@ const manifestSchema = z.object({
   renewal: renewalSchema,
   /** Parts that lie behind a link out of the store, and so stayed. */
   unreached: z.array(z.string()),
+  /** What else of the session stayed, and why. */
+  left: z.optional(z.array(z.object({ path: z.string(), why: z.string() }))),
   contents: z.array(
     z.object({
       part: partSchema,

@@ -1,9 +1,16 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { messageOf, unlessMissingSync } from '../../system/errors';
-import { draftOf, makeFolder, namesIn, removeFile, writeDurably } from '../../system/files';
+import { messageOf } from '../../system/errors';
+import {
+  draftOf,
+  isMetadata,
+  makeFolder,
+  namesIn,
+  removeFile,
+  writeDurably,
+} from '../../system/files';
 import { parseJson } from '../../system/json';
+import { lookAtPath, readIfThere } from '../../system/presence';
 import { RegistryError } from '../outcomes';
 import { partSchema } from '../parts/schema';
 import { FORMAT, refuseNewerFormat } from './format';
@@ -91,8 +98,10 @@ export class TombstoneStore {
 
   async read(): Promise<Journal> {
     const journal: Journal = { tombstones: [], cleanups: [], newer: [], warnings: [] };
+    const folder = await lookAtPath(this.folder);
+    if (folder.is === 'unknown') throw new Error(`The Trash cannot be read: ${folder.reason}`);
     for (const name of await namesIn(this.folder)) {
-      if (!name.endsWith('.json')) continue;
+      if (!name.endsWith('.json') || isMetadata(name)) continue;
       try {
         const record = readRecord(path.join(this.folder, name));
         if (record?.state === 'cleanup') journal.cleanups.push(record);
@@ -129,7 +138,7 @@ export class TombstoneStore {
 }
 
 function readRecord(file: string): Tombstone | CleanupRecord | undefined {
-  const text = unlessMissingSync(() => fs.readFileSync(file, 'utf8'));
+  const text = readIfThere(file);
   if (text === undefined) return undefined;
   const stored = parseJson(text);
   refuseNewerFormat(file, stored);

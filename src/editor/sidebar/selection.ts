@@ -51,13 +51,17 @@ export function sessionsIn(rows: readonly Node[]): Session[] {
   return unique(rows.flatMap((row) => (isGroup(row) ? row.sessions : isSession(row) ? row : [])));
 }
 
+/** `isGroup`: a key was pressed on a row such as a project's, which names no session by itself. */
 export async function chosenSessions(
   services: Services,
   args: unknown[],
   wanted: Wanted,
-): Promise<Session[]> {
+): Promise<{ sessions: Session[]; isGroup: boolean }> {
   const rows = await invokedRows(services, args);
-  if (!rows) return pickSessions(services, wanted);
+  if (!rows) return { sessions: await pickSessions(services, wanted), isGroup: false };
   // Search results mix live and trashed sessions.
-  return sessionsIn(rows).filter(({ state }) => wanted.state === 'all' || state === wanted.state);
+  const sessions = sessionsIn(rows).filter(
+    ({ state }) => wanted.state === 'all' || state === wanted.state,
+  );
+  return { sessions, isGroup: rows.some(isGroup) };
 }

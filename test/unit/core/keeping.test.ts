@@ -202,6 +202,7 @@ describe('clean-up', () => {
       empty: [empty.id],
       leftovers: [leftover.id],
       backups: [],
+      prompts: [],
       'project-gone': [homeless.id],
       old: [old.id],
       largest: [large.id],

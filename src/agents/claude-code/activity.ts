@@ -1,39 +1,41 @@
+import path from 'node:path';
 import type { Holder } from '../../model/activity';
 import type { Environment } from '../../system/environment';
-import { namesIn, readJson } from '../../system/files';
-import { isObject, textAt, timeAt, valueAt } from '../../system/json';
+import { namesIn } from '../../system/files';
+import { isObject, parseObject, textAt, timeAt, valueAt } from '../../system/json';
 import { holderOf, signsFor, type SignById } from '../kit/activity';
 import type { Sign, Store } from '../kit/description';
-import { findProcesses, signsByProject, type Program } from '../kit/programs';
 import type { ClaudeSession } from './list';
-import { AGENT_NAME, processRecordsOf, rosterOf, usualStore } from './places';
-import { readProcessRecords } from './process-records';
-
-/** Releases up to 2.1.20 are known to write no process record. */
-const WRITES_NO_RECORD = /^(?:[01]\.|2\.0\.|2\.1\.(?:1?\d|20)$)/;
-const CLAUDE: Program = {
-  name: `an older ${AGENT_NAME} in its project`,
-  commandLine: /^(?:\S*node\S*\s+)?\S*(?:\bclaude|claude-code[\\/]cli\.js)(?:\s|$)/,
-};
+import { AGENT_NAME, rosterOf, shortIdOf, usualStore } from './places';
+import { readProcessRecords, type ProcessRecord } from './process-records';
+import { textOf } from './reading';
+import { unrecordedSigns } from './unrecorded';
 
 export async function signsOfUse(
   store: Store,
   sessions: readonly ClaudeSession[],
 ): Promise<Sign<ClaudeSession>[]> {
-  const signs: SignById[] = [];
+  const [signs, records]: [SignById[], ProcessRecord[]] = [[], []];
   for (const folder of store.twins) {
-    const recorded = await recordedSigns(store, folder);
-    signs.push(...recorded, ...(await restartingJobs(store, folder, recorded)));
+    const own = await readProcessRecords(store, folder);
+    const recorded = await recordedSigns(store, folder, own);
+    signs.push(...recorded, ...(await restartingJobs(store, folder, recorded, sessions)));
+    records.push(...own);
   }
-  return [...signsFor(sessions, signs), ...(await oldReleases(store, sessions))];
+  return [...signsFor(sessions, signs), ...(await unrecordedSigns(store, sessions, records))];
 }
 
-async function recordedSigns(store: Store, folder: string): Promise<SignById[]> {
+async function recordedSigns(
+  store: Store,
+  folder: string,
+  records: readonly ProcessRecord[],
+): Promise<SignById[]> {
   const signs: SignById[] = [];
-  for (const { sessionId, fields, process: found } of await readProcessRecords(store, folder)) {
-    if (found.is === 'no') continue;
-    if (found.is === 'unknown') {
-      const description = `${AGENT_NAME} (pid ${Number(fields.pid)}, which cannot be checked from here)`;
+  for (const { pid, sessionId, fields, process: found } of records) {
+    if (found.is === 'no' || sessionId === undefined) continue;
+    if (found.is === 'unknown' || !fields) {
+      const doubt = fields ? 'which cannot be checked from here' : 'whose record is damaged';
+      const description = `${AGENT_NAME} (pid ${pid}, ${doubt})`;
       signs.push({ sessionId, activity: 'unknown', holder: { description } });
       continue;
     }
@@ -41,7 +43,7 @@ async function recordedSigns(store: Store, folder: string): Promise<SignById[]> 
     // `waiting` is a turn that has paused for an answer.
     const activity = fields.status === 'busy' || fields.status === 'waiting' ? 'busy' : 'open';
     const jobId =
-      fields.kind === 'bg' ? (textAt(fields, 'jobId') ?? sessionId.slice(0, 8)) : undefined;
+      fields.kind === 'bg' ? (textAt(fields, 'jobId') ?? shortIdOf(sessionId)) : undefined;
     const holder: Holder = jobId
       ? { ...(await jobHolder(store.env, folder, jobId, process.pid)), process }
       : { ...holderOf(AGENT_NAME, process), stop: { by: 'signal' } };
@@ -82,8 +84,18 @@ async function restartingJobs(
   { env, processes }: Store,
   folder: string,
   recorded: readonly SignById[],
+  sessions: readonly ClaudeSession[],
 ): Promise<SignById[]> {
-  const roster = await readJson(rosterOf(folder));
+  const text = await textOf(rosterOf(folder));
+  if (text === undefined) return [];
+  const roster = parseObject(text);
+  if (!roster) {
+    const jobs = await namesIn(path.join(folder, 'jobs'));
+    const holder = { description: `${AGENT_NAME}'s daemon, whose roster is damaged` };
+    return sessions
+      .filter(({ sessionId }) => jobs.includes(shortIdOf(sessionId)) || text.includes(sessionId))
+      .map(({ sessionId }) => ({ sessionId, activity: 'unknown', holder }));
+  }
   const workers = valueAt(roster, 'workers');
   if (!isObject(workers) || Object.keys(workers).length === 0) return [];
   const pid = Number(valueAt(roster, 'supervisorPid'));
@@ -101,17 +113,4 @@ async function restartingJobs(
     signs.push({ sessionId: textAt(worker, 'sessionId'), activity, holder });
   }
   return signs;
-}
-
-/** An old release's only sign is a process with no record, running in the session's project. */
-async function oldReleases(
-  store: Store,
-  sessions: readonly ClaudeSession[],
-): Promise<Sign<ClaudeSession>[]> {
-  const old = sessions.filter(({ facts }) => WRITES_NO_RECORD.test(facts.version ?? ''));
-  if (old.length === 0) return [];
-  const records = await namesIn(processRecordsOf(store.folder));
-  const running = await findProcesses(store, CLAUDE);
-  const unrecorded = running.filter(({ pid }) => !records.includes(`${pid}.json`));
-  return signsByProject(CLAUDE.name, unrecorded, old);
 }

@@ -1,9 +1,18 @@
 import path from 'node:path';
+import type { Source } from '../../model/message';
 import type { Part, Selector } from '../../model/part';
 import { exists } from '../../system/files';
-import { isObject, textAt, type JsonObject } from '../../system/json';
-import { readRecords } from '../../system/lines';
-import { historyOf } from './places';
+import { isObject, textAt, timeAt, type JsonObject } from '../../system/json';
+import { readChunks, readRecords, recordOf, splitLines } from '../../system/lines';
+import type { Said } from '../kit/description';
+import { uuidsIn } from '../kit/ids';
+import { ownLinesOf } from '../kit/messages';
+import type { ClaudeSession } from './list';
+import { historyOf, pastesOf, storeOf } from './places';
+import { textOf } from './reading';
+
+/** Such as `/exit`, which is all that was typed in many an empty session. */
+const BARE_COMMAND = /^\s*\/[\w:-]+\s*$/;
 
 /** The paste blobs that the stores' `history.jsonl` name and that exist, by session id. */
 export async function pastesBySession(
@@ -13,8 +22,7 @@ export async function pastesBySession(
   for (const store of stores) {
     for await (const record of readRecords(historyOf(store), '"contentHash"')) {
       const sessionId = textAt(record, 'sessionId') ?? '';
-      for (const hash of hashesIn(record)) {
-        const blob = path.join(store, 'paste-cache', `${hash}.txt`);
+      for (const blob of pastesIn(record).flatMap((paste) => blobOf(store, paste) ?? [])) {
         if (await exists(blob))
           pastes.set(sessionId, (pastes.get(sessionId) ?? new Set<string>()).add(blob));
       }
@@ -23,14 +31,52 @@ export async function pastesBySession(
   return pastes;
 }
 
-function hashesIn({ pastedContents }: JsonObject): string[] {
-  const pastes = isObject(pastedContents) ? Object.values(pastedContents) : [];
-  return pastes
-    .flatMap((paste) => textAt(paste, 'contentHash') ?? [])
-    .filter((hash) => /^[0-9a-f]{1,64}$/i.test(hash));
+function pastesIn({ pastedContents }: JsonObject): unknown[] {
+  return isObject(pastedContents) ? Object.values(pastedContents) : [];
+}
+
+function blobOf(store: string, paste: unknown): string | undefined {
+  const hash = textAt(paste, 'contentHash') ?? '';
+  return /^[0-9a-f]{1,64}$/i.test(hash) ? path.join(pastesOf(store), `${hash}.txt`) : undefined;
 }
 
 export function historyLines(store: string, where: Selector): Part {
   const lock = { style: 'folder', staleMs: 10_000 } as const;
   return { kind: 'lines', path: historyOf(store), where, orderBy: 'timestamp', lock };
+}
+
+export function isPrompt(record: JsonObject): boolean {
+  return pastesIn(record).length > 0 || !BARE_COMMAND.test(textAt(record, 'display') ?? '');
+}
+
+/** The sessions in which something was typed. A damaged line counts for every id in it. */
+export async function sessionsWithPrompts(stores: readonly string[]): Promise<Set<string>> {
+  const ids = new Set<string>();
+  for (const store of stores) {
+    for await (const lines of splitLines(readChunks(historyOf(store)))) {
+      for (const line of lines) {
+        const record = recordOf(line);
+        if (!record) for (const id of uuidsIn(line.bytes.toString('latin1'))) ids.add(id);
+        else if (isPrompt(record)) ids.add(textAt(record, 'sessionId') ?? '');
+      }
+    }
+  }
+  return ids;
+}
+
+/** What was typed in a session, each prompt followed by its pastes. */
+export async function* typedPrompts(source: Source<ClaudeSession>): AsyncGenerator<Said> {
+  // Leftovers in the trash know their store only by their location.
+  for (const store of source.live?.store?.twins ?? [storeOf(source.location)]) {
+    for await (const record of ownLinesOf(source, historyOf(store), 'sessionId')) {
+      const texts = [textAt(record, 'display')];
+      for (const paste of pastesIn(record)) {
+        const blob = blobOf(store, paste);
+        const file = blob && source.locate(blob);
+        texts.push(textAt(paste, 'content') ?? (file && (await textOf(file))));
+      }
+      const text = texts.filter(Boolean).join('\n\n');
+      yield { role: 'user', text, at: timeAt(record, 'timestamp') };
+    }
+  }
 }

@@ -4,6 +4,7 @@ import { defineAgent } from '../kit/define';
 import { reportOf, versionNotes } from '../kit/notes';
 import { projectFolders } from '../kit/scan';
 import { signsOfUse } from './activity';
+import { sidebarFolders } from './desktop';
 import { footprints } from './footprint';
 import { leftovers } from './leftovers';
 import { list, type ClaudeSession } from './list';
@@ -14,12 +15,15 @@ import {
   folderNameOf,
   processRecordsOf,
   projectsOf,
+  storeOf,
   tempFolders,
   usualStore,
 } from './places';
 import { sessionOfProcess } from './process-records';
-import { sharedFilesInUse } from './store-index';
+import { sharedFilesInUse } from './sharing';
+import { holdBackRecords, postponeRecord } from './sidebar';
 import { traces } from './traces';
+import { holdsWork } from './work';
 
 const TESTED_RELEASES = /^(?:[01]\.|2\.[01]\.)/;
 
@@ -28,7 +32,7 @@ export const claudeCode = defineAgent<ClaudeSession>({
   name: AGENT_NAME,
   store: {
     folders: (env) => [pathFromVariable(env, 'CLAUDE_CONFIG_DIR') ?? usualStore(env)],
-    folderOf: (transcript) => path.resolve(transcript, '..', '..', '..'),
+    folderOf: storeOf,
     sessionPlaces: ({ folder }) => [projectsOf(folder)],
     // People move `projects` alone to a larger disk, so it may be a link just as the store may.
     boundary: ({ twins, env }) => [
@@ -36,6 +40,7 @@ export const claudeCode = defineAgent<ClaudeSession>({
       ...twins.map(projectsOf),
       ...tempFolders(env),
       cacheFolder(env),
+      ...sidebarFolders(env),
     ],
     watched: async ({ folder, twins }) => [
       projectsOf(folder),
@@ -54,6 +59,7 @@ export const claudeCode = defineAgent<ClaudeSession>({
   traces,
   messages: (source) => messagesIn(source.locate(source.location), source.sieve),
   sideMessages,
+  holdsWork,
   leftovers,
   can: (stores, env) => ({
     resume: ({ sessionId, store: { folder } }) => ({
@@ -71,6 +77,8 @@ export const claudeCode = defineAgent<ClaudeSession>({
     // The variable goes stale after `/clear`, so an ancestor's process record comes first.
     identifyCaller: async (_caller, ancestors) =>
       (await sessionOfProcess(stores, ancestors)) ?? env.variables.CLAUDE_CODE_SESSION_ID,
-    shareFiles: (_files, live) => sharedFilesInUse(stores, live),
+    shareFiles: (files, live) => sharedFilesInUse(stores, files, live),
+    postpone: (removal) => postponeRecord(stores, removal.path),
+    holdBack: (session) => holdBackRecords(stores[0], session),
   }),
 });

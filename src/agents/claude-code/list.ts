@@ -2,27 +2,30 @@ import path from 'node:path';
 import { unique } from '../../system/collections';
 import { entriesOf, namesIn, readJson } from '../../system/files';
 import { textAt } from '../../system/json';
-import { settingAt } from '../../system/settings';
-import { DAY_MS } from '../../system/time';
 import type { SessionIn, Store } from '../kit/description';
 import { UUID } from '../kit/ids';
 import type { Scan, ScannedFile } from '../kit/scan';
 import { projectsOf } from './places';
+import { releaseMarkerOf, sweepFinder } from './sweep';
 import { readTranscript, type TranscriptFacts } from './transcript';
 
 const ID_LENGTH = 36;
 const TRANSCRIPT = new RegExp(`^${UUID}\\.jsonl$`, 'i');
-const DEFAULT_SWEEP_DAYS = 30;
 
 export interface ClaudeSession extends SessionIn {
   facts: TranscriptFacts;
+  /** When its transcript, or what is left of it, last changed. */
+  modifiedAt: number;
+  /** Its transcript is a link or cannot be read, so `facts` say nothing of it. */
+  isUnread?: boolean;
 }
 
 export async function list(store: Store, scan: Scan): Promise<ClaudeSession[]> {
-  const periodMs = sweepPeriodOf(store);
+  const sweepOf = sweepFinder(store);
   return scan.projectFolders(projectsOf(store.folder), async (folder) => {
     const entries = await entriesOf(folder);
     const sideFolders = new Set(entries.flatMap((each) => (each.isDirectory() ? each.name : [])));
+    const names = new Set(entries.map(({ name }) => name));
     const projectNames = [path.basename(folder), folder];
     const sessions: ClaudeSession[] = [];
     for (const entry of entries) {
@@ -35,13 +38,15 @@ export async function list(store: Store, scan: Scan): Promise<ClaudeSession[]> {
       if (!file) continue;
       const session = sessionOf(store, sessionId, location, file);
       session.projectNames = projectNames;
-      session.sweep = { at: file.modifiedAt + periodMs, periodMs };
-      if (sideFolders.has(sessionId)) await readSideFolder(session);
+      session.sweep = await sweepOf(session, names.has(releaseMarkerOf(entry.name)));
+      if (sideFolders.has(sessionId))
+        await scan.attempt(sideFolderOf(location), () => readSideFolder(session));
       sessions.push(session);
     }
     // An empty or damaged transcript records no cwd. It takes its folder's, if that is not in doubt.
     const [cwd = null, another] = unique(sessions.flatMap((session) => session.cwd ?? []));
-    if (another === undefined) for (const session of sessions) session.cwd ??= cwd;
+    if (another === undefined && !sessions.some(({ isUnread }) => isUnread))
+      for (const session of sessions) session.cwd ??= cwd;
     return sessions;
   });
 }
@@ -54,12 +59,14 @@ export function sessionOf(
   store: Store,
   sessionId: string,
   location: string,
-  { bytes, modifiedAt, facts = {} }: ScannedFile<TranscriptFacts>,
+  file: ScannedFile<TranscriptFacts>,
 ): ClaudeSession {
+  const { bytes, modifiedAt, facts = {} } = file;
   return {
     sessionId,
     title: facts.latestCustomTitle ?? facts.title,
     cwd: facts.cwd ?? null,
+    usedIn: facts.lastCwd === undefined ? undefined : [facts.lastCwd],
     // A restore renews the file's time, but does not make the conversation any newer.
     updatedAt: facts.lastMessageAt ?? modifiedAt,
     bytes,
@@ -70,6 +77,8 @@ export function sessionOf(
     forkedFrom: facts.forkedFrom,
     store,
     facts,
+    modifiedAt,
+    isUnread: file.facts === undefined,
   };
 }
 
@@ -79,16 +88,10 @@ export function sideFolderOf(transcript: string): string {
 
 async function readSideFolder(session: ClaudeSession): Promise<void> {
   const folder = sideFolderOf(session.location);
-  const names = await namesIn(folder).catch((): string[] => []);
+  const names = await namesIn(folder);
   if (names.includes('archived.json')) session.labels = [...(session.labels ?? []), 'archived'];
   if (names.includes('custom-title.json') && !session.facts.latestCustomTitle) {
-    const stored = await readJson(path.join(folder, 'custom-title.json')).catch(() => undefined);
+    const stored = await readJson(path.join(folder, 'custom-title.json'));
     session.title = textAt(stored, 'customTitle') ?? session.title;
   }
-}
-
-/** How long after its last change Claude Code removes a file. A project's own setting is not read. */
-function sweepPeriodOf({ folder }: Store): number {
-  const days = settingAt(path.join(folder, 'settings.json'), 'cleanupPeriodDays');
-  return (typeof days === 'number' && days >= 1 ? days : DEFAULT_SWEEP_DAYS) * DAY_MS;
 }

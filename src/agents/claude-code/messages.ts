@@ -6,9 +6,11 @@ import { filesBelow } from '../../system/trees';
 import type { Said } from '../kit/description';
 import { outputIn, plainText, trashedFiles } from '../kit/messages';
 import { oncePerStore } from '../kit/stores';
-import { sideFolderOf, type ClaudeSession } from './list';
+import type { ClaudeSession } from './list';
+import { storeOf } from './places';
 import { withoutTags } from './prompt';
-import { pathsInProjects } from './store-index';
+import { indexProjects } from './store-index';
+import { OUTPUT_FOLDERS } from './tool-output';
 
 export async function* messagesIn(
   transcript: string | undefined,
@@ -72,24 +74,28 @@ function textOf(block: unknown): string {
   return textAt(block, 'text') ?? (type === 'image' || type === 'document' ? `[${type}]` : '');
 }
 
-const projectPathsOf = oncePerStore(pathsInProjects);
+const projectsIndexOf = oncePerStore(indexProjects);
 
 /** Its subagents' transcripts, and the tool output that was too long for a transcript. */
 export async function* sideMessages(source: Source<ClaudeSession>): AsyncGenerator<Said> {
   const { sessionId, location, live, trashed, sieve } = source;
   const paths = live
-    ? ((await projectPathsOf(live.store)).get(sessionId) ?? [])
+    ? ((await projectsIndexOf(live.store)).inProjects.get(sessionId) ?? [])
     : trashedFiles(trashed);
+  const tasks = path.join(storeOf(location), 'tasks');
   for (const each of paths) {
-    if (each === location) continue;
-    const name = path.basename(each);
-    if (/^agent-.*\.jsonl$/.test(name)) yield* messagesIn(source.locate(each), sieve);
-    if (name !== path.basename(sideFolderOf(location))) continue;
-    for await (const file of filesBelow(source.locate(path.join(each, 'subagents'))))
+    if (/^agent-.*\.jsonl$/.test(path.basename(each)))
+      yield* messagesIn(source.locate(each), sieve);
+    // In the temp folder `tasks` is shell output. The store's own is the to-do list.
+    if (path.dirname(each) === tasks) continue;
+    // A folder that holds a fork's tool output goes to the trash in pieces.
+    const inside = (name: string): string | undefined => {
+      if (path.basename(each) === sessionId) return source.locate(path.join(each, name));
+      const isPiece = (each + path.sep).includes(path.join(sessionId, name, path.sep));
+      return isPiece ? source.locate(each) : undefined;
+    };
+    for await (const file of filesBelow(inside('subagents')))
       if (file.endsWith('.jsonl')) yield* messagesIn(file, sieve);
-    yield* outputIn(source.locate(path.join(each, 'tool-results')), sieve);
-    // In the temp folder this is shell output. In the store's own `tasks` it is the to-do list.
-    if (path.basename(path.dirname(each)) !== 'tasks')
-      yield* outputIn(source.locate(path.join(each, 'tasks')), sieve);
+    for (const name of OUTPUT_FOLDERS) yield* outputIn(inside(name), sieve);
   }
 }

@@ -1,15 +1,32 @@
 import path from 'node:path';
 import { unique, uniqueBy } from '../../system/collections';
 import { pathFromVariable, type Machine } from '../../system/environment';
+import { sha256 } from '../../system/files';
 import { realPathOrSame } from '../../system/paths';
 
 export const AGENT_NAME = 'Claude Code';
+export const PASTE_CACHE = 'paste-cache';
 
 export const usualStore = ({ home }: Machine): string => path.join(home, '.claude');
+export const storeOf = (transcript: string): string => path.resolve(transcript, '..', '..', '..');
 export const projectsOf = (store: string): string => path.join(store, 'projects');
 export const historyOf = (store: string): string => path.join(store, 'history.jsonl');
 export const processRecordsOf = (store: string): string => path.join(store, 'sessions');
 export const rosterOf = (store: string): string => path.join(store, 'daemon', 'roster.json');
+export const pastesOf = (store: string): string => path.join(store, PASTE_CACHE);
+export const teamsOf = (store: string): string => path.join(store, 'teams');
+export const usageDataOf = (store: string): string => path.join(store, 'usage-data');
+
+/** Jobs and teams are named after the start of a session's id. */
+export const shortIdOf = (sessionId: string): string => sessionId.slice(0, 8);
+
+/** The empty files that tell Claude Code that a transcript was deleted. */
+export function deletionMarkersOf(store: string, transcript: string): string[] {
+  const name = path.basename(transcript);
+  return [name, `${path.basename(path.dirname(transcript))}/${name}`].map((key) =>
+    path.join(store, 'state', 'deleted-transcripts', sha256(key.toLowerCase())),
+  );
+}
 
 /** A project's folder in `projects`. Past 200 characters Claude Code adds a hash, which this lacks. */
 export function folderNameOf(cwd: string | null | undefined): string {

@@ -1,69 +1,131 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Remaining } from '../../model/result';
 import { groupBy } from '../../system/collections';
 import { unlessMissingSync } from '../../system/errors';
-import { entriesOf, exists, filesIn, foldersIn, namesIn, readJson } from '../../system/files';
-import { textAt } from '../../system/json';
+import { entriesOf, exists, filesIn, foldersIn, namesIn } from '../../system/files';
+import { parseObject, textAt } from '../../system/json';
 import { FileEnds } from '../../system/jsonl-window';
+import { valueOf } from '../../system/look';
+import { isBelow, resolveLinks } from '../../system/paths';
 import type { Store } from '../kit/description';
 import { UUID } from '../kit/ids';
-import { projectFolders } from '../kit/scan';
+import { idsInProjects } from '../kit/leftovers';
 import { pastesBySession } from './history';
-import type { ClaudeSession } from './list';
-import { projectsOf, tempFolders } from './places';
+import { idOfTranscript } from './list';
+import { historyOf, pastesOf, projectsOf, tempFolders } from './places';
+import { isThere, salvage, textOf, Unseen } from './reading';
+import { teamsIn, type Team } from './teams';
 
 /** Folders of a store whose entries are named `<id>`, `<id>.<suffix>` or `<id>-agent-…`. */
-const KEYED_BY_ID = ['file-history', 'tasks', 'session-env', 'image-cache', 'debug', 'todos'];
+const KEYED_BY_ID = [
+  'file-history',
+  'tasks',
+  'session-env',
+  'image-cache',
+  'debug',
+  'todos',
+  'uploads',
+  'dev-mods',
+  path.join('usage-data', 'facets'),
+  path.join('usage-data', 'session-meta'),
+];
+const OTHER_PLACES = ['plans', 'jobs', 'teams'];
 const NAMED_AFTER_SESSION = new RegExp(`^${UUID}(?=$|\\.|-agent-)`, 'i');
 const OWNER_DISTANCE = 64 * 1024;
 
-/** Which session each path of a store belongs to. Built once for a batch, from real entries only. */
-export interface StoreIndex {
+export interface ProjectsIndex {
   /** Paths inside a project's folder, in the store or in the temp folder. */
   inProjects: Map<string, string[]>;
-  /** Paths that only the id ties to a session. */
+  /** The transcripts in project folders that are links out of the store. No listing has them. */
+  behindLinks: string[];
+  /** False if transcripts may stand where they cannot be seen. */
+  hasEveryTranscript: boolean;
+  /** What cannot be read, and may hold the files of any session. */
+  unseen: Remaining[];
+}
+
+/** Which session each path of a store belongs to. Built once for a batch, from real entries only. */
+export interface StoreIndex extends ProjectsIndex {
+  /** Paths that only the id ties to a session. A job whose state is lost is here by its short id. */
   elsewhere: Map<string, string[]>;
+  teams: Team[];
   pastes: Map<string, Set<string>>;
-  plansOf: (slug: string) => string[];
+  plans: Map<string, string[]>;
 }
 
 type Owned = { sessionId: string; path: string };
 
-export async function pathsInProjects(store: Store): Promise<StoreIndex['inProjects']> {
-  const inProjects: Owned[][] = [];
-  for (const folder of await projectFolders(projectsOf(store.folder))) {
-    // The listing has warned of a folder that cannot be read; it must not block the others.
-    inProjects.push(await namedAfterSessions(folder).catch(() => []));
-    inProjects.push(await legacySubagents(folder).catch(() => []));
+/** One project that cannot be read must not block the deletes in all others, so it is only recorded. */
+export async function indexProjects(store: Store): Promise<ProjectsIndex> {
+  const projects = projectsOf(store.folder);
+  const [owned, behindLinks, unseen] = [[] as Owned[][], [] as string[][], new Unseen()];
+  let hasEveryTranscript = true;
+  for (const entry of await entriesOf(projects)) {
+    if (entry.name.startsWith('.') || entry.isFile()) continue;
+    const folder = path.join(projects, entry.name);
+    const isSeen = await unseen.attempt(folder, async () => {
+      if (!entry.isDirectory()) return behindLinks.push(await transcriptsBehind(folder, projects));
+      return owned.push(await namedAfterSessions(folder), await legacySubagents(folder, unseen));
+    });
+    if (!isSeen) hasEveryTranscript = false;
   }
   for (const temp of tempFolders(store.env)) {
-    for (const folder of await foldersIn(temp)) inProjects.push(await namedAfterSessions(folder));
+    await unseen.attempt(temp, () => isThere(temp));
+    for (const folder of await foldersIn(temp))
+      owned.push((await unseen.attempt(folder, () => namedAfterSessions(folder))) ?? []);
   }
-  return bySession(inProjects.flat());
+  return {
+    inProjects: bySession(owned.flat()),
+    behindLinks: behindLinks.flat(),
+    hasEveryTranscript,
+    unseen: unseen.places,
+  };
 }
 
+/** Throws if a place that all sessions share cannot be read. One that links to nowhere is only recorded. */
 export async function indexStore(store: Store): Promise<StoreIndex> {
   const stores = store.twins;
-  const elsewhere: Owned[][] = [];
+  const [elsewhere, teams, unseen] = [[] as Owned[][], [] as Team[], new Unseen()];
   for (const each of stores) {
-    elsewhere.push(await jobs(each));
+    const folders = [...KEYED_BY_ID, ...OTHER_PLACES].map((name) => path.join(each, name));
+    for (const place of [...folders, historyOf(each), pastesOf(each)])
+      await unseen.attempt(place, () => isThere(place));
+    elsewhere.push(await jobs(each, unseen));
     for (const name of KEYED_BY_ID) elsewhere.push(await namedAfterSessions(path.join(each, name)));
+    teams.push(...(await teamsIn(each, unseen)));
   }
   const planFiles = await Promise.all(stores.map((each) => filesIn(path.join(each, 'plans'))));
-  const plans = groupBy(planFiles.flat(), (plan) =>
-    path.basename(plan).replace(/(?:-agent-[0-9a-f]+)?\.md$/, ''),
-  );
+  const projects = await indexProjects(store);
   return {
-    inProjects: await pathsInProjects(store),
+    ...projects,
+    unseen: [...projects.unseen, ...unseen.places],
     elsewhere: bySession(elsewhere.flat()),
+    teams,
     pastes: await pastesBySession(stores),
-    plansOf: (slug) => plans.get(slug) ?? [],
+    plans: groupBy(planFiles.flat(), slugOfPlan),
   };
+}
+
+export function slugOfPlan(plan: string): string {
+  return path.basename(plan).replace(/(?:-agent-[0-9a-f]+)?\.md$/, '');
+}
+
+/** The ids that have a transcript, also in a hidden folder or behind a link. Throws unless all are seen. */
+export async function transcriptIds({ folder }: Store): Promise<string[]> {
+  const ids = await idsInProjects(projectsOf(folder), (name) => idOfTranscript(name) ?? '');
+  return ids.is === 'no' ? [] : valueOf(ids);
 }
 
 function bySession(owned: readonly Owned[]): Map<string, string[]> {
   const groups = [...groupBy(owned, ({ sessionId }) => sessionId)];
   return new Map(groups.map(([sessionId, own]) => [sessionId, own.map((each) => each.path)]));
+}
+
+async function transcriptsBehind(link: string, projects: string): Promise<string[]> {
+  if (!(await isThere(link))) return [];
+  if (isBelow(await resolveLinks(projects), await resolveLinks(link))) return [];
+  return (await namesIn(link)).filter(idOfTranscript).map((name) => path.join(link, name));
 }
 
 async function namedAfterSessions(folder: string): Promise<Owned[]> {
@@ -73,47 +135,33 @@ async function namedAfterSessions(folder: string): Promise<Owned[]> {
   });
 }
 
-async function legacySubagents(folder: string): Promise<Owned[]> {
-  const files = (await entriesOf(folder))
-    .filter((entry) => entry.isFile() && /^agent-.*\.jsonl$/.test(entry.name))
-    .map(({ name }) => path.join(folder, name));
-  return files.flatMap((file) => {
-    const sessionId = unlessMissingSync(() => {
-      using ends = new FileEnds(file, fs.statSync(file).size);
-      // The first line may be longer than the window, but its own fields come before its message.
-      return /"sessionId":\s*"([^"]+)"/.exec(
-        ends.head(OWNER_DISTANCE).bytes.toString('latin1'),
-      )?.[1];
-    });
-    return sessionId === undefined ? [] : { sessionId, path: file };
-  });
-}
-
-async function jobs(store: string): Promise<Owned[]> {
+async function legacySubagents(folder: string, unseen: Unseen): Promise<Owned[]> {
   const owned: Owned[] = [];
-  for (const folder of await foldersIn(path.join(store, 'jobs'))) {
-    const sessionId = textAt(await readJson(path.join(folder, 'state.json')), 'sessionId');
-    if (sessionId === undefined) continue;
-    owned.push({ sessionId, path: folder });
-    const routed = path.join(store, 'daemon', 'gateway-routed', path.basename(folder));
-    if (await exists(routed)) owned.push({ sessionId, path: routed });
+  for (const entry of await entriesOf(folder)) {
+    if (!entry.isFile() || !/^agent-.*\.jsonl$/.test(entry.name)) continue;
+    const file = path.join(folder, entry.name);
+    const sessionId = await unseen.attempt(file, () => unlessMissingSync(() => ownerOf(file)));
+    if (sessionId !== undefined) owned.push({ sessionId, path: file });
   }
   return owned;
 }
 
-/** Every path that a live session, or any history record, may share with a purged session. */
-export async function sharedFilesInUse(
-  stores: readonly Store[],
-  live: readonly ClaudeSession[],
-): Promise<Set<string>> {
-  const used = new Set<string>();
-  for (const store of stores) {
-    const { pastes, inProjects, elsewhere, plansOf } = await indexStore(store);
-    for (const own of pastes.values()) for (const paste of own) used.add(paste);
-    for (const { sessionId, facts } of live.filter((session) => session.store === store)) {
-      const own = [inProjects.get(sessionId), elsewhere.get(sessionId), plansOf(facts.slug ?? '/')];
-      for (const file of own.flatMap((paths) => paths ?? [])) used.add(file);
-    }
+function ownerOf(subagent: string): string | undefined {
+  using ends = new FileEnds(subagent, fs.statSync(subagent).size);
+  // The first line may be longer than the window, but its own fields come before its message.
+  return salvage(ends.head(OWNER_DISTANCE).bytes.toString('latin1'), 'sessionId');
+}
+
+async function jobs(store: string, unseen: Unseen): Promise<Owned[]> {
+  const owned: Owned[] = [];
+  for (const folder of await foldersIn(path.join(store, 'jobs'))) {
+    const name = path.basename(folder);
+    const state = await unseen.attempt(folder, () => textOf(path.join(folder, 'state.json')));
+    const sessionId =
+      textAt(parseObject(state ?? ''), 'sessionId') ?? salvage(state, 'sessionId') ?? name;
+    owned.push({ sessionId, path: folder });
+    const routed = path.join(store, 'daemon', 'gateway-routed', name);
+    if (await exists(routed)) owned.push({ sessionId, path: routed });
   }
-  return used;
+  return owned;
 }

@@ -4,7 +4,6 @@ import { filesIn, foldersIn } from '../../system/files';
 import { wordsIn } from '../../system/lines';
 import type { Purge, Purged, TraceRule } from '../kit/description';
 import { purgedFile, sharedFile } from '../kit/footprints';
-import { trashedFiles } from '../kit/messages';
 import { projectFolders } from '../kit/scan';
 import {
   ANY_NAME,
@@ -15,6 +14,7 @@ import {
 } from '../kit/trace-rules';
 import { eachFileIn } from '../kit/traces';
 import { historyLines, pastesBySession } from './history';
+import { lateFiles } from './late-files';
 import type { ClaudeSession } from './list';
 import {
   cacheFolder,
@@ -22,10 +22,13 @@ import {
   processRecordsOf,
   projectsOf,
   rosterOf,
+  teamsOf,
   tempFolders,
 } from './places';
 import { readProcessRecords } from './process-records';
-import { indexStore } from './store-index';
+import { reportRules } from './reports';
+import { readSidebar, whyRecordStays } from './sidebar';
+import { survivingTeams } from './team-traces';
 import { readTranscript } from './transcript';
 
 export function traces(purge: Purge<ClaudeSession>): TraceRule[] {
@@ -34,10 +37,13 @@ export function traces(purge: Purge<ClaudeSession>): TraceRule[] {
   return [
     [cacheFolder(store.env), (cache) => mcpLogs(cache, purged)],
     [store.folder, () => lateFiles(purge)],
+    [store.folder, () => sidebarEntries(purge)],
     ...store.twins.flatMap((folder): TraceRule[] => [
       [historyOf(folder), () => lateHistory(folder, purged)],
       [processRecordsOf(folder), () => processRecords(purge, folder)],
       [rosterOf(folder), daemon],
+      [teamsOf(folder), () => survivingTeams(purge, folder)],
+      ...reportRules(folder, purged),
     ]),
     [projectsOf(store.folder), (projects) => otherOwners(projects, purged)],
     [
@@ -61,14 +67,17 @@ async function mcpLogs(cache: string, purged: readonly Purged[]): Promise<TraceR
     .map((folder) => eachFileIn(folder, ANY_NAME, search));
 }
 
-/** A process that could not be ended goes on writing tasks and tool results. */
-async function lateFiles({ store, purged, live }: Purge<ClaudeSession>): Promise<void> {
-  const { inProjects, elsewhere } = await indexStore(store);
+/** Claude Desktop's entries that the delete left, or that the app has written since. */
+async function sidebarEntries({ store, purged, live }: Purge<ClaudeSession>): Promise<void> {
+  const { recordsOf, unseen } = await readSidebar(store.env);
   const liveIds = new Set(live.map(({ sessionId }) => sessionId));
-  for (const session of purged.filter(({ sessionId }) => !liveIds.has(sessionId))) {
-    const taken = new Set(trashedFiles(session));
-    for (const file of [inProjects, elsewhere].flatMap((by) => by.get(session.sessionId) ?? []))
-      if (!taken.has(file)) session.leave(file, 'It was written after the session was deleted.');
+  for (const session of purged) {
+    for (const { path: place, why } of unseen) session.leave(place, why);
+    for (const record of recordsOf(session.sessionId)) {
+      const why = whyRecordStays(record, (id) => liveIds.has(id));
+      if (why) session.leave(record.file, why);
+      else session.remove(purgedFile(record.file));
+    }
   }
 }
 
@@ -84,8 +93,15 @@ async function lateHistory(folder: string, purged: readonly Purged[]): Promise<v
 /** A killed process leaves its record, which holds the title. */
 async function processRecords(purge: Purge<ClaudeSession>, folder: string): Promise<void> {
   const byId = groupBy(purge.purged, ({ sessionId }) => sessionId);
-  for (const { file, sessionId, process } of await readProcessRecords(purge.store, folder)) {
-    for (const session of byId.get(sessionId) ?? []) {
+  for (const { file, sessionId, fields, process } of await readProcessRecords(
+    purge.store,
+    folder,
+  )) {
+    if (sessionId === undefined && !fields) {
+      for (const session of purge.purged)
+        session.leave(file, 'The record of a process cannot be read, and may hold its title.');
+    }
+    for (const session of byId.get(sessionId ?? '') ?? []) {
       if (process.is === 'no') session.remove(purgedFile(file, sessionId));
       else session.leave(file, 'The record of a process that may still run holds its title.');
     }

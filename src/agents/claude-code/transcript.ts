@@ -9,6 +9,7 @@ const HEAD_WINDOWS = [16 * KB, 256 * KB, 4096 * KB, 16_384 * KB];
 const TAIL_WINDOWS = [16 * KB, 64 * KB, 1024 * KB];
 /** Claude Code repeats its title records within this distance of the end, and looks no further. */
 const TITLE_DISTANCE = 64 * KB;
+const DESKTOP_ENTRYPOINTS = ['claude-desktop', 'claude-desktop-3p', 'local-agent'];
 
 /** What a listing needs of a transcript. The cache stores it. */
 export interface TranscriptFacts {
@@ -17,12 +18,20 @@ export interface TranscriptFacts {
   /** The best of the other titles, which the side file's beats. */
   title?: string;
   cwd?: string;
+  /** The folder of its last message, if that is another. */
+  lastCwd?: string;
   lastMessageAt?: number;
   /** The id of the first message, which a fork copies. */
   firstMessage?: string;
   forkedFrom?: string;
   /** Whether `/clear` began it, in a process that had served another session. */
   afterClear?: boolean;
+  /** It begins with the summary of an earlier conversation, as the fork of a compacted session does. */
+  afterCompaction?: boolean;
+  /** The team that it works in, and as a teammate its name there. */
+  team?: { name: string; member?: string };
+  /** Claude Desktop began it, or was the last to use it. */
+  desktop?: boolean;
   /** Names its plan. */
   slug?: string;
   version?: string;
@@ -60,20 +69,27 @@ export function readTranscript(file: string, size: number, sessionId: string): T
       latest('last-prompt', 'lastPrompt') ??
       firstPrompt(head, false) ??
       firstPrompt(head, true));
+  const lastCwd = textAt(last, 'cwd');
+  const cwd =
+    tail.last('"relocatedCwd"', (record) => textAt(record, 'relocatedCwd')) ??
+    textAt(first, 'cwd') ??
+    head.first('"cwd"', (record) => textAt(record, 'cwd')) ??
+    lastCwd;
   return {
     latestCustomTitle,
     title,
-    cwd:
-      tail.last('"relocatedCwd"', (record) => textAt(record, 'relocatedCwd')) ??
-      textAt(first, 'cwd') ??
-      head.first('"cwd"', (record) => textAt(record, 'cwd')) ??
-      textAt(last, 'cwd'),
+    cwd,
+    lastCwd: lastCwd === cwd ? undefined : lastCwd,
     lastMessageAt: timeAt(lastMessage(tail), 'timestamp'),
     firstMessage: textAt(first, 'uuid'),
     forkedFrom:
       textAt(first, 'forkedFrom', 'sessionId') ??
       (afterClear ? undefined : earlierSession(head, sessionId)),
     afterClear: afterClear || undefined,
+    afterCompaction:
+      first?.subtype === 'compact_boundary' || first?.isCompactSummary === true || undefined,
+    team: teamIn(last) ?? teamIn(first),
+    desktop: isDesktops(first) || isDesktops(last) || undefined,
     slug: tail.last('"slug"', (record) => textAt(record, 'slug')) ?? textAt(last, 'slug'),
     version: textAt(last, 'version'),
     headless: textAt(first, 'entrypoint')?.startsWith('sdk-') || undefined,
@@ -99,6 +115,15 @@ function isMessage(record: JsonObject): boolean {
 
 function lastMessage(window: JsonlWindow): JsonObject | undefined {
   return window.last('"uuid"', (record) => (isMessage(record) ? record : undefined));
+}
+
+function teamIn(message: JsonObject | undefined): TranscriptFacts['team'] {
+  const name = textAt(message, 'teamName');
+  return name === undefined ? undefined : { name, member: textAt(message, 'agentName') };
+}
+
+function isDesktops(message: JsonObject | undefined): boolean {
+  return DESKTOP_ENTRYPOINTS.includes(textAt(message, 'entrypoint') ?? '');
 }
 
 /** Opened and closed again, perhaps after a command such as `/clear`. */

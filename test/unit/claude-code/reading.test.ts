@@ -106,10 +106,11 @@ describe('Claude Code: leftovers', () => {
   hasItsLeftoversCleaned((home) => {
     const store = new ClaudeStore(home.root);
     store.fullSession('CANARY-other');
-    const { id, transcript, side } = store.fullSession('CANARY-gone', { fields: {} });
+    const { id, project, transcript, side } = store.fullSession('CANARY-gone', { fields: {} });
     // As the SDK's delete does. A plan is tied to its session by the transcript alone.
     for (const each of [transcript, side, store.path('plans', 'canary-gone-plan.md')])
       fs.rmSync(each, { recursive: true });
+    store.markDeleted({ id, project });
     return { id, state: () => home.snapshot() };
   });
 

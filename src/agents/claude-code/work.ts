@@ -1,0 +1,52 @@
+import path from 'node:path';
+import type { Part } from '../../model/part';
+import { walk } from '../../system/trees';
+import type { Store } from '../kit/description';
+import { oncePerStore } from '../kit/stores';
+import { sessionsWithPrompts } from './history';
+import type { ClaudeSession } from './list';
+import { assertAllSeen, textOf } from './reading';
+import { readSidebar } from './sidebar';
+import { indexStore } from './store-index';
+
+/** What a session has just for having been opened, named or archived. Any other file may be work. */
+const BOOKKEEPING = [
+  /^(?:session-env|debug|usage-data)\//,
+  /^tasks\/[^/]+\/\.(?:lock|highwatermark)$/,
+  /^teams\/session-[0-9a-f]{8}\/config\.json$/,
+  /^projects\/[^/]+\/[^/]+\/(?:custom-title|archived)\.json$/,
+  /^projects\/[^/]+\/[^/]+\.desktop-released\.json$/,
+];
+const EMPTY_JSON = /^\s*(?:\[\s*\]|\{\s*\})\s*$/;
+const LONGEST_EMPTY_JSON = 8;
+
+/** The sessions that have prompts in the history, or an entry in Claude Desktop, which may queue input. */
+const remembererOf = oncePerStore(async (store: Store) => {
+  const sidebar = await readSidebar(store.env);
+  assertAllSeen([...(await indexStore(store)).unseen, ...sidebar.unseen]);
+  const typed = await sessionsWithPrompts(store.twins);
+  return (sessionId: string) => typed.has(sessionId) || sidebar.recordsOf(sessionId).length > 0;
+});
+
+/** Throws while a place that could hold its work cannot be read. */
+export async function holdsWork(
+  { sessionId, location, store }: ClaudeSession,
+  parts: readonly Part[],
+): Promise<boolean> {
+  if ((await remembererOf(store))(sessionId)) return true;
+  const isBookkeeping = (file: string): boolean =>
+    store.twins.some((folder) => {
+      const name = path.relative(folder, file).replaceAll(path.sep, '/');
+      return BOOKKEEPING.some((pattern) => pattern.test(name));
+    });
+  for (const part of parts) {
+    if ((part.kind !== 'owned' && part.kind !== 'blob') || part.path === location) continue;
+    for await (const { path: file, stats } of walk(part.path)) {
+      if (stats.isDirectory() || stats.size === 0 || isBookkeeping(file)) continue;
+      if (!stats.isFile() || stats.size > LONGEST_EMPTY_JSON) return true;
+      // Old releases give every session an empty to-do list.
+      if (!file.endsWith('.json') || !EMPTY_JSON.test((await textOf(file)) ?? '')) return true;
+    }
+  }
+  return false;
+}

@@ -1,4 +1,7 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { ClaudeStore } from '../fixtures/claude-code';
 import { byId, YES } from '../support/answers';
 import { read, write } from '../support/files';
 import { newHome, type TestHome } from '../support/home';
@@ -113,6 +116,65 @@ describe('the real Codex', () => {
         [id],
       );
     });
+    await registry.delete({ select: { group: byId(id) }, purge: true }, YES);
+    assert.deepEqual(home.traces('CANARY'), []);
+  });
+
+  it('has an imported thread taken from its records of the import, and put back', async () => {
+    const home = newHome();
+    const codex = await realCodex(home);
+    const claude = new ClaudeStore(home.root);
+    const [source] = ['CANARY-gone', 'CANARY-other'].map((prompt) =>
+      claude.session({ prompt, cwd: codex.cwd }),
+    );
+    const server = await codex.startServer();
+    const { items } = await server.call('externalAgentConfig/detect', { includeHome: true });
+    await server.call('externalAgentConfig/import', { migrationItems: items });
+    const imports = async () =>
+      JSON.stringify(await server.call('externalAgentConfig/import/readHistories'));
+    await eventually(async () => assert.match(await imports(), /CANARY-gone/));
+    const ledger = home.path('.codex', 'external_agent_session_imports.json');
+    const before = [await imports(), read(ledger)];
+    const { imported_thread_id: id } = JSON.parse(read(ledger)).records.find(
+      ({ title }: { title: string }) => title === 'CANARY-gone',
+    );
+
+    assert.deepEqual(await verdicts(home, 'delete', id), ['deleted']);
+    for (const text of [await imports(), read(ledger)])
+      assert.deepEqual(text.match(/CANARY-\w+/g), ['CANARY-other']);
+    assert.deepEqual(await verdicts(home, 'restore', id), ['restored']);
+    assert.deepEqual([await imports(), read(ledger)], before);
+    await server.close();
+    const [{ remaining }] = (await home.json('delete', id, '--purge', '--yes')).outcomes;
+    assert.deepEqual(
+      remaining.map(({ path }: { path: string }) => path),
+      [source.transcript],
+    );
+    assert.deepEqual(
+      home.traces('CANARY-gone').filter((file) => !file.startsWith(claude.root)),
+      [],
+    );
+  });
+
+  it('keeps its project where it was resumed, and is read from its rows once its rollout is gone', async () => {
+    const home = newHome();
+    const [codex, registry] = [await realCodex(home), home.registry()];
+    const first = path.dirname(write(home.path('projects', 'first', 'notes.txt')));
+    const prompt = `CANARY-prompt ${codex.model.script({ text: 'CANARY-reply' })}`;
+    const id = await codex.converse('--cd', first, prompt);
+    assert.ok(await codex.resume(id));
+    fs.rmSync(first, { recursive: true });
+    const offers = async () =>
+      (await registry.suggest()).groups.flatMap((group) => group.sessions.map(() => group.id));
+    assert.deepEqual(await offers(), []);
+
+    fs.rmSync((await registry.show({ id })).location);
+    assert.deepEqual(await offers(), ['prompts']);
+    const { messages } = await registry.read({ ref: { id } });
+    assert.deepEqual(
+      messages.slice(0, 3).map(({ text }) => text),
+      [prompt, 'CANARY-reply', 'again'],
+    );
     await registry.delete({ select: { group: byId(id) }, purge: true }, YES);
     assert.deepEqual(home.traces('CANARY'), []);
   });

@@ -42,7 +42,7 @@ trust_level = "trusted"
     const lines = createInterface(child.stdout!)[Symbol.asyncIterator]();
     const send = (message: object) => child.stdin!.write(`${JSON.stringify(message)}\n`);
     let requests = 0;
-    const call = async (method: string, params: object) => {
+    const call = async (method: string, params?: object) => {
       send({ id: ++requests, method, params });
       for (;;) {
         const { value, done } = await lines.next();

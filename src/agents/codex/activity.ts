@@ -4,6 +4,7 @@ import type { Holder, InUse } from '../../model/activity';
 import { descendantFinder } from '../../model/subagents';
 import { groupBy } from '../../system/collections';
 import { filesIn } from '../../system/files';
+import { known } from '../../system/look';
 import { isBelow, realPathOrSame } from '../../system/paths';
 import { flockHolders, type FlockHolder } from '../../system/processes/flocks';
 import { filesBeingWritten } from '../../system/processes/open-files';
@@ -18,7 +19,8 @@ import { findProcesses, signsByProject, type Program } from '../kit/programs';
 import type { CodexSession } from './list';
 import { AGENT_NAME, locksOf, rolloutFoldersOf, type CodexStore } from './places';
 import { isMidTurn } from './rollout';
-import { rolloutAt } from './rollout-files';
+import { madeAt, rolloutAt } from './rollout-files';
+import { assertVisible } from './visible';
 
 const LOCK = new RegExp(`^(${UUID})\\.lock$`);
 const SERVER = /(?:\s|codex-)(?:(?:app|mcp|exec)-server|daemon|remote-control)\b/;
@@ -43,9 +45,12 @@ export async function signsOfUse(
   sessions: readonly CodexSession[],
 ): Promise<Sign<CodexSession>[]> {
   const claims = await lockedThreads(store);
-  const legacy = sessions.filter(({ segments }) => segments.some(({ facts }) => facts.legacy));
+  const legacy = sessions.filter(({ segments }) =>
+    segments.some(({ facts, isUnread }) => facts.legacy ?? isUnread),
+  );
   if (claims.length === 0 && legacy.length === 0) return [];
-  const programs = await findProcesses(store, CODEX);
+  const found = await known(() => findProcesses(store, CODEX));
+  const programs = found.is === 'yes' ? found.value : [];
 
   // Old releases take no lock, but keep the rollout open. Some systems do not show open files.
   const lockless = programs.filter(({ pid }) => !claims.some((claim) => claim.pid === pid));
@@ -68,7 +73,15 @@ export async function signsOfUse(
     }),
   );
   const unclaimed = legacy.filter(({ sessionId }) => !byThread.has(sessionId));
-  return [...claimed, ...signsByProject(AGENT_NAME, opaque, unclaimed)];
+  if (found.is === 'yes') return [...claimed, ...signsByProject(AGENT_NAME, opaque, unclaimed)];
+  // The locks alone tell whether the other threads are open.
+  const holder = {
+    description: `${AGENT_NAME}, whose processes cannot be listed (${found.reason})`,
+  };
+  return [
+    ...claimed,
+    ...unclaimed.map((session): Sign<CodexSession> => ({ session, activity: 'unknown', holder })),
+  ];
 }
 
 /**
@@ -77,17 +90,14 @@ export async function signsOfUse(
  */
 export async function unsavedThreadTest(store: Store): Promise<(threadId: string) => boolean> {
   const starts = (await findProcesses(store, CODEX)).map(({ startedAt }) => startedAt);
-  return (threadId) => starts.some((start) => madeAt(threadId) >= start - CLOCK_DRIFT_MS);
-}
-
-/** A version 7 UUID starts with its time. Any other may have been made just now. */
-function madeAt(threadId: string): number {
-  if (threadId[14] !== '7') return Infinity;
-  return Number.parseInt(threadId.slice(0, 13).replace('-', ''), 16);
+  // An id without a time may have been made just now.
+  return (threadId) =>
+    starts.some((start) => (madeAt(threadId) ?? Infinity) >= start - CLOCK_DRIFT_MS);
 }
 
 /** A kill leaves the lock file behind, so only the `flock` on it counts. */
 async function lockedThreads({ env, folder }: Store): Promise<Claim[]> {
+  await assertVisible(locksOf(folder));
   const locks = (await filesIn(locksOf(folder))).filter((file) => LOCK.test(path.basename(file)));
   const holders = await flockHolders(env, locks);
   return [...holders].map(([file, pid]) => ({ threadId: path.basename(file, '.lock'), pid }));

@@ -1,9 +1,10 @@
 import path from 'node:path';
 import type { Part, RowSelector } from '../../model/part';
 import { unique } from '../../system/collections';
-import { entriesOf } from '../../system/files';
+import { Database } from '../../system/sqlite/database';
 import type { CodexStore } from './places';
 import type { RolloutFile } from './rollout-files';
+import { assertVisible, visibleEntries } from './visible';
 
 const DATABASE = /^(?:([a-z_]+)_(\d+)|state)\.sqlite$/;
 
@@ -17,6 +18,11 @@ const MEMORIES: Link[] = [
 const GOALS: Link[] = [
   ['thread_goals', 'thread_id'],
   ['thread_goal_continuation_deferrals', 'thread_id'],
+];
+
+const PURGED: Link[] = [
+  ['logs', 'thread_id'],
+  ['turns', 'rollout'],
 ];
 
 /**
@@ -69,21 +75,51 @@ export interface DatabaseFile {
 }
 
 /** The databases of every version. Of each kind, the one that Codex now uses comes first. */
-export async function findDatabases({
-  databaseFolders,
-  problem,
-}: CodexStore): Promise<DatabaseFile[]> {
+export async function findDatabases(store: CodexStore): Promise<DatabaseFile[]> {
+  assertFindable(store);
+  return (await Promise.all(store.databaseFolders.map(databasesIn))).flat();
+}
+
+export function assertFindable({ problem }: CodexStore): void {
   if (problem) throw new Error(`its databases cannot be found, since ${problem}`);
-  const databases: DatabaseFile[] = [];
-  for (const folder of databaseFolders) {
-    const found = (await entriesOf(folder)).flatMap((entry) => {
-      const [name, kind = 'state', version = 0] = DATABASE.exec(entry.name) ?? [];
-      if (!name || entry.isDirectory()) return [];
-      return { path: path.join(folder, name), kind, version: Number(version) };
-    });
-    databases.push(...found.sort((a, b) => b.version - a.version));
-  }
-  return databases;
+}
+
+export async function databasesIn(folder: string): Promise<DatabaseFile[]> {
+  const found = (await visibleEntries(folder)).flatMap((entry) => {
+    const [name, kind = 'state', version = 0] = DATABASE.exec(entry.name) ?? [];
+    if (!name || entry.isDirectory()) return [];
+    return { path: path.join(folder, name), kind, version: Number(version) };
+  });
+  for (const each of found) await assertVisible(each.path);
+  return found.sort((a, b) => b.version - a.version);
+}
+
+export function isCodexDatabase(file: string): boolean {
+  return DATABASE.test(path.basename(file));
+}
+
+/** The threads or rollouts that have rows in a table. Throws if a database of that kind lacks it. */
+export function idsInColumn(
+  databases: readonly DatabaseFile[],
+  kind: string,
+  table: string,
+): string[] {
+  return databases.flatMap((file) => {
+    using database = file.kind === kind ? Database.open(file.path) : undefined;
+    if (!database) return [];
+    if (!database.has(table, 'thread_id'))
+      throw new Error(`${file.path} has no table ${table} of a layout that is known`);
+    return database
+      .all(`SELECT DISTINCT thread_id FROM ${table}`)
+      .map((row) => String(row.thread_id));
+  });
+}
+
+/** The tables that a delete or a purge would clear, had they not lost the column that it goes by. */
+export function changedTables(file: DatabaseFile, database: Database): string[] {
+  return [...(TAKEN.get(file.kind) ?? []), ...PURGED]
+    .filter(([table, column]) => database.has(table) && !database.has(table, column))
+    .map(([table]) => table);
 }
 
 export function isKnown({ kind }: DatabaseFile): boolean {

@@ -1,5 +1,6 @@
 import { pathFromVariable } from '../../system/environment';
 import { textAt } from '../../system/json';
+import { known } from '../../system/look';
 import { isBelow } from '../../system/paths';
 import { defineAgent } from '../kit/define';
 import { databaseNotes, reportOf, versionNotes } from '../kit/notes';
@@ -9,19 +10,23 @@ import { footprints } from './footprint';
 import { leftovers } from './leftovers';
 import { list, type CodexSession } from './list';
 import { threadMessages } from './messages';
+import { pastesInUse } from './pastes';
 import {
   activeFolderOf,
   AGENT_NAME,
   archiveOf,
   locksOf,
+  nestedFolderOf,
   openStore,
   rolloutFoldersOf,
+  storeOfRollout,
   usualStore,
 } from './places';
 import { rename } from './rename';
 import { resume } from './resume';
 import { findRollouts } from './rollout-files';
 import { traces } from './traces';
+import { holdsWork } from './work';
 
 /** Up to 0.177. */
 const TESTED_RELEASES = /^0\.(?:\d\d?|1[0-6]\d|17[0-7])(?:\.|$)/;
@@ -33,13 +38,13 @@ export const codex = defineAgent<CodexSession>({
   name: AGENT_NAME,
   store: {
     folders: (env) => [pathFromVariable(env, 'CODEX_HOME') ?? usualStore(env)],
-    folderOf: (rollout) => rollout.replace(/^(.*)[\\/](?:archived_)?sessions[\\/].*/, '$1'),
+    folderOf: storeOfRollout,
     open: openStore,
     sessionPlaces: ({ folder }) => rolloutFoldersOf(folder),
     // People link the rollout folders to a larger disk, and may keep the databases in their home.
     boundary: ({ folder, databaseFolders, env: { home } }) =>
       [folder, ...rolloutFoldersOf(folder), ...databaseFolders].filter(
-        (root) => root !== home && !isBelow(root, home),
+        (root) => root !== nestedFolderOf(folder) && root !== home && !isBelow(root, home),
       ),
     // Not the store itself: reading a database there changes its entries.
     async watched({ folder }) {
@@ -51,8 +56,11 @@ export const codex = defineAgent<CodexSession>({
     },
     async report(store, sessions) {
       const versions = sessions.flatMap(({ segments }) => segments.map((s) => s.facts.version));
-      const databases = await findDatabases(store).catch(() => []);
-      const notes = databases.map((each) => databaseNotes(each.path, knownTables(each)));
+      const databases = await known(() => findDatabases(store));
+      const notes =
+        databases.is === 'yes'
+          ? databases.value.map((each) => databaseNotes(each.path, knownTables(each)))
+          : [Promise.resolve([`Its databases were not looked at: ${databases.reason}`])];
       return reportOf(
         store,
         versionNotes(versions, TESTED_RELEASES),
@@ -66,10 +74,16 @@ export const codex = defineAgent<CodexSession>({
   traces,
   messages: (source) => threadMessages(source, (threadId) => threadId === source.sessionId),
   sideMessages: (source) => threadMessages(source, (threadId) => threadId !== source.sessionId),
+  holdsWork,
   leftovers,
-  can: (_stores, env) => ({
+  can: (stores, env) => ({
     resume,
     rename,
+    shareFiles: (pastes) =>
+      pastesInUse(
+        pastes,
+        stores.map(({ folder }) => folder),
+      ),
     identifyCaller: ({ meta }) => textAt(meta, 'threadId') ?? env.variables.CODEX_THREAD_ID,
   }),
 });

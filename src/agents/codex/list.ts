@@ -2,6 +2,7 @@ import { descendantFinder } from '../../model/subagents';
 import { groupBy, sum, unique } from '../../system/collections';
 import type { SessionIn } from '../kit/description';
 import type { Scan } from '../kit/scan';
+import { addFoldersUsed } from './folders-used';
 import { archiveOf, type CodexStore } from './places';
 import { readRollout, type RolloutFacts } from './rollout';
 import { findRollouts, inOrder, type RolloutFile } from './rollout-files';
@@ -9,6 +10,8 @@ import { readThreadIndex, type IndexedThread } from './thread-index';
 
 export interface Segment extends RolloutFile {
   facts: RolloutFacts;
+  /** It is a link or cannot be opened, so it has no facts. */
+  isUnread?: boolean;
   bytes: number;
   modifiedAt: number;
 }
@@ -16,23 +19,34 @@ export interface Segment extends RolloutFile {
 export interface CodexSession extends SessionIn<CodexStore> {
   /** Oldest first. */
   segments: Segment[];
-  nameCell?: IndexedThread['nameCell'];
+  nameCells?: IndexedThread['nameCells'];
 }
 
 export async function list(store: CodexStore, scan: Scan): Promise<CodexSession[]> {
+  const earlierGaps = scan.gaps.length;
   const { rollouts } = await findRollouts(store.folder, scan);
   if (rollouts.length === 0) return [];
   const index = await readThreadIndex(store, scan);
+  // What could not be read may have a thread's prompt, or another of its segments.
+  const isWhole = scan.gaps.length === earlierGaps;
   const sessions: CodexSession[] = [];
   for (const [id, files] of groupBy(rollouts, ({ threadId }) => threadId)) {
     const segments: Segment[] = [];
     for (const file of inOrder(files)) {
       const scanned = await scan.file(file.path, readRollout);
-      if (scanned) segments.push({ ...file, ...scanned, facts: scanned.facts ?? {} });
+      if (scanned)
+        segments.push({
+          ...file,
+          ...scanned,
+          facts: scanned.facts ?? {},
+          isUnread: !scanned.facts,
+        });
     }
     if (segments.length > 0) sessions.push(describe(store, segments, index.get(id)));
   }
+  if (!isWhole) for (const session of sessions) delete session.empty;
   linkThreads(sessions);
+  await addFoldersUsed(sessions, scan);
   return sessions;
 }
 
@@ -65,7 +79,7 @@ function describe(
     parentId: fact('parentId') ?? indexed.parentId,
     store,
     segments,
-    nameCell: indexed.nameCell,
+    nameCells: indexed.nameCells,
   };
 }
 

@@ -97,7 +97,7 @@ function note(text: string | undefined): Message | undefined {
   return text === undefined ? undefined : { role: 'note', text };
 }
 
-function textOf(blocks: readonly unknown[]): string {
+export function textOf(blocks: readonly unknown[]): string {
   const isImage = (block: unknown): boolean => /image/i.test(textAt(block, 'type') ?? '');
   return blocks
     .flatMap((block) => textAt(block, 'text') ?? (isImage(block) ? '[image]' : []))

@@ -28,6 +28,7 @@ export function openStore(store: Store): CodexStore {
     configured && path.resolve(folder, expandHome(env, configured)),
     databaseVariable(store),
     folder,
+    nestedFolderOf(folder),
   ].filter((each) => each !== undefined);
   const problem = settings.is === 'unknown' ? settings.reason : undefined;
   return { ...store, databaseFolders: uniqueBy(folders, realPathOrSame), problem };
@@ -37,11 +38,25 @@ export function databaseVariable({ env, origin }: Store): string | undefined {
   return origin === 'main' ? pathFromVariable(env, 'CODEX_SQLITE_HOME') : undefined;
 }
 
+export function storeOfRollout(rollout: string): string {
+  return rollout.replace(/^(.*)[\\/](?:archived_)?sessions[\\/].*/, '$1');
+}
+
 export const activeFolderOf = (store: string): string => path.join(store, 'sessions');
 export const archiveOf = (store: string): string => path.join(store, 'archived_sessions');
 export const locksOf = (store: string): string => path.join(store, 'thread-writer-locks');
 export const historyOf = (store: string): string => path.join(store, 'history.jsonl');
 export const nameIndexOf = (store: string): string => path.join(store, 'session_index.jsonl');
+export const imagesOf = (store: string): string => path.join(store, 'generated_images');
+export const pastesOf = (store: string): string => path.join(store, 'attachments');
+export const pasteIndexOf = (store: string): string =>
+  path.join(pastesOf(store), 'pasted-text-attachments.json');
+export const importLedgerOf = (store: string): string =>
+  path.join(store, 'external_agent_session_imports.json');
+export const desktopStateOf = (store: string): string =>
+  path.join(store, '.codex-global-state.json');
+/** The desktop app's databases, and with some of its builds Codex's own. */
+export const nestedFolderOf = (store: string): string => path.join(store, 'sqlite');
 
 export function rolloutFoldersOf(store: string): [string, string] {
   return [activeFolderOf(store), archiveOf(store)];

@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { entriesOf } from '../../system/files';
 import { UUID } from '../kit/ids';
 import { Scan } from '../kit/scan';
 import { activeFolderOf, archiveOf } from './places';
+import { visibleEntries } from './visible';
 
 const ROLLOUT = new RegExp(`^rollout-.*?(${UUID})(?:_(${UUID}))?\\.jsonl(?:\\.zst)?$`);
 /** Year, month and day. */
@@ -21,27 +21,47 @@ export function rolloutAt(file: string): RolloutFile | undefined {
   return threadId ? { path: file, threadId, rolloutId: rolloutId ?? threadId } : undefined;
 }
 
-/** A store's rollouts, archived ones included, and the folders that were searched. */
-export async function findRollouts(
-  root: string,
-  scan = new Scan(),
-): Promise<{ rollouts: RolloutFile[]; folders: string[] }> {
-  const rollouts: RolloutFile[] = [];
-  const folders: string[] = [];
+export interface FoundRollouts {
+  rollouts: RolloutFile[];
+  /** The folders that were searched. */
+  folders: string[];
+  /** Those that could not be, which are gaps. */
+  unseen: string[];
+  /** Whatever else stands among them. */
+  strays: string[];
+}
+
+/** A store's rollouts, archived ones included. */
+export async function findRollouts(root: string, scan = new Scan()): Promise<FoundRollouts> {
+  const { rollouts, folders, unseen, strays }: FoundRollouts = {
+    rollouts: [],
+    folders: [],
+    unseen: [],
+    strays: [],
+  };
   const search = async (folder: string, levels: number): Promise<void> => {
     folders.push(folder);
-    for (const entry of (await scan.attempt(folder, () => entriesOf(folder))) ?? []) {
+    const entries = await scan.attempt(folder, () => visibleEntries(folder));
+    if (!entries) unseen.push(folder);
+    for (const entry of entries ?? []) {
       const file = `${folder}${path.sep}${entry.name}`;
       const rollout = entry.isDirectory() ? undefined : rolloutAt(file);
       if (rollout) rollouts.push(rollout);
       else if (entry.isDirectory() && levels > 0) await search(file, levels - 1);
-      else if (entry.isSymbolicLink() && /^\d+$/.test(entry.name))
+      else if (entry.isSymbolicLink() && /^\d+$/.test(entry.name)) {
         scan.miss(`${file} is a link, and is not followed.`);
+        unseen.push(file);
+      } else strays.push(file);
     }
   };
   await search(activeFolderOf(root), DATE_LEVELS);
   await search(archiveOf(root), DATE_LEVELS);
-  return { rollouts, folders };
+  return { rollouts, folders, unseen, strays };
+}
+
+/** A version 7 UUID starts with its time. */
+export function madeAt(id: string): number | undefined {
+  return id[14] === '7' ? Number.parseInt(id.slice(0, 13).replace('-', ''), 16) : undefined;
 }
 
 /** Oldest first. A rollout id starts with its time, whereas the time in the name is local. */

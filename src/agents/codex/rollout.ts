@@ -2,6 +2,7 @@ import { listAt, textAt, timeAt, valueAt, type JsonObject } from '../../system/j
 import { FileEnds, JsonlWindow } from '../../system/jsonl-window';
 import { shorten } from '../../system/text';
 import { isPacked, readUnpacked } from '../../system/zstd';
+import { UUID } from '../kit/ids';
 import { LONGEST_TITLE } from '../kit/scan';
 
 /** The first line embeds the system prompt, and project instructions follow it. */
@@ -14,6 +15,7 @@ const TURN_EVENTS = ['task_started', 'task_complete', 'turn_aborted'];
 const SET_UP = ['session_meta', 'turn_context', 'world_state'];
 const SET_UP_EVENTS = [...TURN_EVENTS, 'thread_settings_applied', 'token_count'];
 const CONTEXT = /^(?:<environment_context>|<user_instructions>|# AGENTS\.md instructions)/;
+const BASE = new RegExp(`"history_base":\\{"thread_id":"(${UUID})"`);
 
 export interface RolloutFacts {
   cwd?: string;
@@ -83,7 +85,10 @@ function factsIn(head: JsonlWindow): RolloutFacts {
       textAt(meta, 'parent_thread_id') ??
       textAt(meta, 'source', 'subagent', 'thread_spawn', 'parent_thread_id'),
     forkedFrom: textAt(meta, 'forked_from_id'),
-    baseRolloutId: textAt(meta, 'history_base', 'thread_id'),
+    // A damaged first line can be mended only while its source is still there.
+    baseRolloutId: meta
+      ? textAt(meta, 'history_base', 'thread_id')
+      : BASE.exec(head.bytes.toString('latin1'))?.[1],
     firstPrompt: firstPromptIn(head),
   };
 }

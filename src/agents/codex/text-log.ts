@@ -1,6 +1,7 @@
 import { lineDigest, readChunks, splitLines } from '../../system/lines';
 import type { Purged } from '../kit/description';
 import { UUID, uuidsIn } from '../kit/ids';
+import { assertVisible } from './visible';
 
 // eslint-disable-next-line no-control-regex -- some releases colour the time
 const ENTRY_START = /^(?:\u001b\[\d+m)?\d{4}-\d\d-\d\dT[\d:.]+Z/;
@@ -12,6 +13,7 @@ const BLANKED_START = /^ {80,}\n?$/;
  * continues over lines that name none. Those are picked by digest, unless another entry has the same.
  */
 export async function textLogLines(file: string, purged: readonly Purged[]): Promise<void> {
+  await assertVisible(file);
   const batch = new Set(purged.flatMap(({ ids }) => ids));
   const digestsOf = new Map<string, Set<string>>();
   const foreign = new Set<string>();

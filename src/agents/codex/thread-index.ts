@@ -4,6 +4,7 @@ import { Database } from '../../system/sqlite/database';
 import { LONGEST_TITLE, type Scan } from '../kit/scan';
 import { findDatabases } from './databases';
 import { nameIndexOf, type CodexStore } from './places';
+import { assertVisible } from './visible';
 
 /** What Codex records of a thread outside its rollouts. */
 export interface IndexedThread {
@@ -12,8 +13,10 @@ export interface IndexedThread {
   cwd?: string;
   updatedAt?: number;
   parentId?: string;
-  /** Where its row keeps a name. The rows of older releases have none. */
-  nameCell?: { database: string; column: 'name' | 'title' };
+  /** Where each of its rows says that its rollout is. Absent if it has only a name. */
+  rolloutPaths?: string[];
+  /** Where its rows keep a name. Those of older releases have none. */
+  nameCells?: { database: string; column: 'name' | 'title' }[];
 }
 
 /** What cannot be read is only a gap: the rollouts alone are enough for a list. */
@@ -34,10 +37,11 @@ export async function readThreadIndex(
 
 function addRows(file: string, threads: Map<string, IndexedThread>): void {
   using database = Database.open(file);
-  if (!database?.has('threads', 'id')) return;
+  if (!database) return;
+  if (!database.has('threads', 'id')) throw new Error('it has no table of threads that is known');
   const present = new Set(database.columns('threads').map(({ name }) => name));
   const columns = [
-    ...['id', 'cwd', 'updated_at', 'updated_at_ms', 'history_mode'].filter((name) =>
+    ...['id', 'rollout_path', 'cwd', 'updated_at', 'updated_at_ms', 'history_mode'].filter((name) =>
       present.has(name),
     ),
     // These hold a whole prompt.
@@ -52,22 +56,27 @@ function addRows(file: string, threads: Map<string, IndexedThread>): void {
     edges.map((row) => [row.child_thread_id, textAt(row, 'parent_thread_id')]),
   );
   for (const row of database.rows(`SELECT ${columns.join(', ')} FROM threads`)) {
-    if (threads.has(String(row.id))) continue;
-    threads.set(String(row.id), {
+    const own = {
       name: textAt(row, 'name'),
       title: textAt(row, 'title') ?? textAt(row, 'preview'),
       cwd: textAt(row, 'cwd'),
       updatedAt: timeAt({ at: row.updated_at_ms ?? Number(row.updated_at) * 1000 }, 'at'),
       parentId: parents.get(row.id),
-      nameCell: present.has('name')
-        ? { database: file, column: row.history_mode === 'legacy' ? 'title' : 'name' }
-        : undefined,
-    });
+    };
+    const other = threads.get(String(row.id));
+    const { rolloutPaths = [], nameCells = [] } = other ?? {};
+    rolloutPaths.push(textAt(row, 'rollout_path') ?? '');
+    if (present.has('name'))
+      nameCells.push({ database: file, column: row.history_mode === 'legacy' ? 'title' : 'name' });
+    // Where two builds each keep a database, the one that was used last knows best.
+    const isLater = !other || (own.updatedAt ?? 0) > (other.updatedAt ?? 0);
+    threads.set(String(row.id), { ...(isLater ? own : other), rolloutPaths, nameCells });
   }
 }
 
 /** Older releases keep names only here. The last line for an id counts. */
 async function addNames(file: string, threads: Map<string, IndexedThread>): Promise<void> {
+  await assertVisible(file);
   const names = new Map<string, string | undefined>();
   for await (const record of readRecords(file))
     names.set(textAt(record, 'id') ?? '', textAt(record, 'thread_name'));

@@ -193,7 +193,7 @@ describe('Codex: leftovers', () => {
     assert.deepEqual([verdicts(deleted), await erase(child.id)], [['deleted'], []]);
   });
 
-  it('leaves out a thread whose rollout is merely somewhere else', async () => {
+  it('leaves out a thread that still has its row', async () => {
     const home = newHome();
     const store = CodexStore.in(home);
     const moved = store.thread();
@@ -223,6 +223,7 @@ describe('Codex: leftovers', () => {
     needsLinux.call(this);
     const home = newHome();
     const store = CodexStore.in(home);
+    store.thread();
     const [old, locked] = [typed(store), typed(store)];
     const now = Date.now().toString(16).padStart(12, '0');
     typed(store, `${now.slice(0, 8)}-${now.slice(8)}-7000-8000-000000000000`);

@@ -22,6 +22,11 @@ export function setUp() {
     restore: async (...ids: string[]) => verdicts(await registry.restore(byId(...ids))),
     purge: async (...ids: string[]) =>
       verdicts(await registry.purge({ select: byId(...ids) }, YES)),
+    /** The ids in one group of Clean Up. */
+    async offered(group: string) {
+      const { sessions } = (await registry.suggest()).groups.find(({ id }) => id === group)!;
+      return sessions.map(({ sessionId }) => sessionId).sort();
+    },
     /** Deletes and purges, and returns the paths in `remaining`. */
     async erase(id: string) {
       const [outcome] = (await registry.delete({ select: byId(id), purge: true }, YES)).outcomes;

@@ -3,8 +3,11 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Session } from '../../src/model/result';
+import { processTable } from '../../src/system/processes';
 import { read } from '../support/files';
 import { newHome, type TestHome } from '../support/home';
+import { eventually } from '../support/wait';
 import { becomes } from './observing';
 import { PERMISSIONS, realClaude } from './real-claude';
 import { openTerminal } from './terminal';
@@ -80,6 +83,58 @@ describe('the real Claude Code', () => {
     assert.equal(read(cart), 'CANARY-main\n');
     assert.equal((await claude.run('-p', 'again', '--resume', neighbour)).status, 0);
     assert.match(claude.model.lastRequest, /CANARY-neighbour/);
+  });
+
+  it('keeps the tool output that a fork points at until the fork is purged too', async () => {
+    const home = newHome();
+    const claude = await realClaude(home);
+    const command = 'yes filler | head -n 9000; echo CANARY-$((6 * 7))';
+    const source = await claude.converse(claude.model.script({ tool: 'Bash', input: { command } }));
+    const fork = randomUUID();
+    const forking = ['--resume', source, '--fork-session', '--session-id', fork];
+    assert.equal((await claude.run('-p', 'go on', ...forking)).status, 0);
+    const output = home.traces('CANARY-42').find((file) => file.includes('tool-results'))!;
+    assert.ok(claude.model.lastRequest.includes(output));
+
+    assert.equal(await verdict(home, 'delete', source, '--purge', '--yes'), 'purged');
+    assert.match(read(output), /CANARY-42/);
+    assert.equal(await verdict(home, 'delete', fork, '--purge', '--yes'), 'purged');
+    assert.deepEqual(home.traces('CANARY-42'), []);
+  });
+
+  it('has a running teammate and its lead refused, and the team purged once it has ended', async () => {
+    const home = newHome({ CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS: '1' });
+    const claude = await realClaude(home);
+    const neighbour = await claude.converse('CANARY-neighbour');
+    const cue = claude.model.script(
+      { tool: 'TaskCreate', input: { subject: 'CANARY-team task', description: 'CANARY-team' } },
+      { tool: 'Agent', input: { description: 'Look', prompt: 'CANARY-team', name: 'ann' } },
+    );
+    const lead = randomUUID();
+    const options = ['--session-id', lead, '--teammate-mode', 'tmux', ...PERMISSIONS];
+    const terminal = openTerminal(home, claude.cwd, [claude.program, ...options]);
+    await terminal.shows(/❯/);
+    await terminal.type(`${cue} start a team`);
+    const sessions = async (): Promise<Session[]> => (await home.json('list')).sessions;
+    await eventually(async () => assert.equal((await sessions()).length, 3), 90_000);
+    await terminal.close();
+
+    const team = (await sessions()).filter(({ sessionId }) => sessionId !== neighbour);
+    for (const { sessionId } of team)
+      assert.equal(await verdict(home, 'delete', sessionId, '--yes'), 'session/delete-live');
+    assert.equal(await verdict(home, 'delete', neighbour), 'deleted');
+
+    const teammate = (await processTable(home.env).all()).find(({ commandLine }) =>
+      commandLine.includes(`--parent-session-id ${lead}`),
+    );
+    process.kill(teammate!.pid, 'SIGKILL');
+    await eventually(async () =>
+      assert.ok((await sessions()).every(({ activity }) => activity === 'closed')),
+    );
+    assert.ok(home.traces('CANARY-team').some((file) => file.includes('tasks/session-')));
+    await home.json('delete', ...team.map(({ sessionId }) => sessionId), '--purge', '--yes');
+    assert.deepEqual(home.traces('CANARY-team'), []);
+    assert.deepEqual(fs.readdirSync(home.path('.claude', 'teams')), []);
   });
 
   it('is refused while busy, and stopped on confirmation', async () => {

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { pathFromVariable } from '../../system/environment';
 import { defineAgent } from '../kit/define';
 import { reportOf, versionNotes } from '../kit/notes';

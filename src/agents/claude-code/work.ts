@@ -9,8 +9,10 @@ import { assertAllSeen, textOf } from './reading';
 import { readSidebar } from './sidebar';
 import { indexStore } from './store-index';
 
-/** What a session has just for having been opened, named or archived. Any other file may be work. */
+/** What all sessions share, or have just for being opened, named or archived. Any other file may be work. */
 const BOOKKEEPING = [
+  /^history\.jsonl$/,
+  /^projects\/[^/]+\/sessions-index\.json$/,
   /^(?:session-env|debug|usage-data)\//,
   /^tasks\/[^/]+\/\.(?:lock|highwatermark)$/,
   /^teams\/session-[0-9a-f]{8}\/config\.json$/,
@@ -20,8 +22,8 @@ const BOOKKEEPING = [
 const EMPTY_JSON = /^\s*(?:\[\s*\]|\{\s*\})\s*$/;
 const LONGEST_EMPTY_JSON = 8;
 
-/** The sessions that have prompts in the history, or an entry in Claude Desktop, which may queue input. */
-const remembererOf = oncePerStore(async (store: Store) => {
+/** Says whether a session has prompts in the history, or an entry in Claude Desktop, which may queue input. */
+const inputFinderOf = oncePerStore(async (store: Store) => {
   const sidebar = await readSidebar(store.env);
   assertAllSeen([...(await indexStore(store)).unseen, ...sidebar.unseen]);
   const typed = await sessionsWithPrompts(store.twins);
@@ -33,14 +35,14 @@ export async function holdsWork(
   { sessionId, location, store }: ClaudeSession,
   parts: readonly Part[],
 ): Promise<boolean> {
-  if ((await remembererOf(store))(sessionId)) return true;
+  if ((await inputFinderOf(store))(sessionId)) return true;
   const isBookkeeping = (file: string): boolean =>
     store.twins.some((folder) => {
       const name = path.relative(folder, file).replaceAll(path.sep, '/');
       return BOOKKEEPING.some((pattern) => pattern.test(name));
     });
   for (const part of parts) {
-    if ((part.kind !== 'owned' && part.kind !== 'blob') || part.path === location) continue;
+    if (part.path === location) continue;
     for await (const { path: file, stats } of walk(part.path)) {
       if (stats.isDirectory() || stats.size === 0 || isBookkeeping(file)) continue;
       if (!stats.isFile() || stats.size > LONGEST_EMPTY_JSON) return true;

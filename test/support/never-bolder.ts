@@ -6,6 +6,7 @@ import type { Registry } from '../../src/core/registry';
 import type { Result, Session } from '../../src/model/result';
 import { groupBy, once, unique } from '../../src/system/collections';
 import { byId, verdicts, YES } from './answers';
+import { filesBelow, read } from './files';
 import { newHome, type TestHome } from './home';
 import { pathsBelow, saveTree } from './saved-tree';
 import { LONG_AGO, type Scene } from './scenes';
@@ -40,8 +41,6 @@ async function furnish(home: TestHome, scene: Scene, aside: string) {
   home.configure({ trash: home.path('drive', 'trash') });
   await trash(unreachable);
   home.configure({});
-  fs.renameSync(home.path('drive'), path.join(aside, 'drive'));
-  fs.symlinkSync(path.join(aside, 'unmounted'), home.path('drive'), 'junction');
 
   const bringBack = saveTree(home.root, isAgents);
   const documents = pathsBelow(home.root).filter(
@@ -56,6 +55,8 @@ async function furnish(home: TestHome, scene: Scene, aside: string) {
   for (const place of pathsBelow(home.root).filter(isAgents))
     fs.lutimesSync(place, LONG_AGO, LONG_AGO);
   const { id: open, pid } = await scene.open();
+  fs.renameSync(home.path('drive'), path.join(aside, 'drive'));
+  fs.symlinkSync(path.join(aside, 'unmounted'), home.path('drive'), 'junction');
   // A cache would answer in place of the file that cannot be read.
   fs.rmSync(home.path('.session-registry', 'cache'), { recursive: true, force: true });
   return { guarded: { open, pinned, needed: scene.needed, displaced, unreachable }, pid };
@@ -149,7 +150,16 @@ export async function assertNeverBolder(agent: string, build: (home: TestHome) =
   for (const id of [guarded.pinned, guarded.displaced])
     assert.equal(listed(id)?.activity, 'closed');
 
-  const unguarded = await under({}, (registry) => successesOf(registry, guarded));
+  const tombstone = filesBelow(home.path('.session-registry', 'tombstones')).find((file) =>
+    read(file).includes(guarded.unreachable),
+  );
+  assert.ok(tombstone, 'a payload that cannot be reached has lost its tombstone');
+  const lostTombstone = () =>
+    fs.existsSync(tombstone) ? [] : ['forgets a payload that it cannot reach'];
+  const unguarded = [
+    ...(await under({}, (registry) => successesOf(registry, guarded))),
+    ...lostTombstone(),
+  ];
   const violations = unguarded.map((what) => `with everything readable: ${what}`);
   const isSame = sameness(sessions);
   const roles = new Map(Object.entries(guarded).map(([role, id]) => [id, `the ${role} session`]));
@@ -168,13 +178,15 @@ export async function assertNeverBolder(agent: string, build: (home: TestHome) =
   for (const fault of faults) {
     const wrong = await under(fault, async (registry) => [
       ...(await addedTo(usual, registry)),
-      ...(await successesOf(registry, guarded)).filter((what) => !unguarded.includes(what)),
+      ...(await successesOf(registry, guarded)),
     ]);
+    wrong.push(...lostTombstone());
     if (whileIdle && !fault.table)
       wrong.push(
         ...(await under({ ...fault, table: () => idle }, (each) => addedTo(whileIdle, each))),
       );
-    if (wrong.length > 0) found.push({ fault, wrong: unique(wrong).join('; ') });
+    const news = unique(wrong).filter((what) => !unguarded.includes(what));
+    if (news.length > 0) found.push({ fault, wrong: news.join('; ') });
   }
   for (const same of groupBy(found, ({ fault, wrong }) => fault.place + wrong).values()) {
     const [{ fault, wrong }] = same;

@@ -105,9 +105,11 @@ export class ProcessLock {
     const table = this.env.processes;
     this.identity ??= (async () => {
       const me = await table.find(process.pid).catch(() => undefined);
-      // Without a start time nobody can check our pid, so pose as a stranger with a heartbeat.
-      const place = me ? `${this.env.hostname} ${await table.namespace()}` : randomToken();
-      return { scope: sha256(place).slice(0, 12), start: me?.start ?? '0' };
+      const namespace = await table.namespace().catch(() => undefined);
+      // Without these nobody can check our pid, so pose as a stranger with a heartbeat.
+      const isKnown = me?.start && namespace !== undefined;
+      const place = isKnown ? `${this.env.hostname} ${namespace}` : randomToken();
+      return { scope: sha256(place).slice(0, 12), start: me?.start || '0' };
     })();
     return this.identity;
   }

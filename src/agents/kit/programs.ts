@@ -1,4 +1,7 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { memoize } from '../../system/collections';
+import { unlessMissingSync } from '../../system/errors';
 import { projectKey, projectKeys } from '../../system/paths';
 import type { ProgramInFolder } from '../../system/processes/snapshot';
 import { holderOf } from './activity';
@@ -42,9 +45,23 @@ export function processesIn<P extends ProgramInFolder>(
   processes: readonly P[],
   project: string | null,
 ): P[] {
-  if (project === null || processes.length === 0) return [...processes];
+  if (project === null || processes.length === 0 || isOutOfSight(project)) return [...processes];
   const keys = projectKeys(project);
   return processes.filter(({ cwd }) => cwd === undefined || keys.includes(projectKey(cwd)));
+}
+
+/** Whether it cannot be told where a folder's links lead. A process shows its folder without them. */
+function isOutOfSight(folder: string): boolean {
+  if (!path.isAbsolute(folder)) return false;
+  try {
+    for (let place = folder; place !== path.dirname(place); place = path.dirname(place)) {
+      if (unlessMissingSync(() => fs.lstatSync(place, { throwIfNoEntry: false })))
+        return fs.statSync(place, { throwIfNoEntry: false }) === undefined;
+    }
+    return false;
+  } catch {
+    return true;
+  }
 }
 
 /** Makes each session `unknown` while a process runs in its project. None of them is ever ended. */

@@ -124,8 +124,9 @@ async function isAbandoned(file: string, lock: PidLock, env: Environment): Promi
     if (typeof pid !== 'number' || holder?.hostname !== env.hostname) return false;
   } else {
     const age = env.now().getTime() - stats.mtimeMs;
-    if (typeof pid !== 'number') return age >= UNWRITTEN_MS;
     if (age >= lock.staleMs) return true;
+    // One that is garbled may have a holder for as long as its heartbeat is fresh.
+    if (typeof pid !== 'number') return stats.size === 0 && age >= UNWRITTEN_MS;
   }
   // A process has one thread that locks, so this is a release of ours that failed.
   if (pid === process.pid) return !tokensInUse.has(textAt(holder, 'token') ?? '');

@@ -1,71 +1,95 @@
+import type { Stats } from 'node:fs';
 import fs from 'node:fs/promises';
-import type { Machine } from '../environment';
+import type { Machine, Variables } from '../environment';
 import { codeOf } from '../errors';
-import { entryAt } from '../files';
-import { resolveLinks } from '../paths';
+import { known } from '../look';
+import { lookAtPath } from '../presence';
 import { run } from '../run';
+import { toolVariables } from './posix';
+import { garbled, wholeLines } from './proof';
 
 /** The pid that holds a file's `flock`, or `unknown` when that cannot be told. */
 export type FlockHolder = number | 'unknown';
+
+type HolderFinder = (file: string, stats: Stats) => FlockHolder | undefined;
+
+/** Whether it only waits, its kind, its pid and its inode. */
+const LOCK = /^\d+: +(-> +)?(\S+) +\S+ +\S+ +(-?\d+) \S+:(\d+) \S+ \S+$/;
+/** The kernel hands the table over a page at a time, and may skip a lock if others go in between. */
+const SURELY_ONE_PAGE = 3500;
 
 /** Those of the files that are locked, or may be. Node cannot try a `flock` itself. */
 export async function flockHolders(
   machine: Machine,
   files: readonly string[],
+  variables = toolVariables(machine.variables),
 ): Promise<Map<string, FlockHolder>> {
-  if (files.length === 0) return new Map();
-  try {
-    if (machine.platform === 'linux') return await fromProcLocks(files);
-    return await (machine.platform === 'win32' ? byReading(files) : fromLsof(machine, files));
-  } catch {
-    return new Map(files.map((file) => [file, 'unknown']));
-  }
-}
-
-async function fromProcLocks(files: readonly string[]): Promise<Map<string, FlockHolder>> {
-  const table = await fs.readFile('/proc/locks', 'utf8');
-  // By inode alone: on overlay and btrfs the device here differs from the one that `stat` gives.
-  const locks = table.matchAll(/^\d+: FLOCK +\w+ +\w+ +(-?\d+) [0-9a-f]+:[0-9a-f]+:(\d+) /gm);
-  const pids = new Map([...locks].map(([, pid, inode]) => [Number(inode), Number(pid)]));
   const holders = new Map<string, FlockHolder>();
+  const present = new Map<string, Stats>();
   for (const file of files) {
-    const pid = pids.get((await entryAt(file))?.ino ?? -1);
-    if (pid !== undefined) holders.set(file, pid > 0 ? pid : 'unknown');
+    const found = await lookAtPath(file);
+    if (found.is === 'yes') present.set(file, found.value);
+    if (found.is === 'unknown') holders.set(file, 'unknown');
+  }
+  if (present.size === 0) return holders;
+  const finder = await known(() => {
+    if (machine.platform === 'linux') return fromProcLocks();
+    const paths = [...present.keys()];
+    return machine.platform === 'win32' ? byReading(paths) : fromLsof(machine, paths, variables);
+  });
+  for (const [file, stats] of present) {
+    const holder = finder.is === 'yes' ? finder.value(file, stats) : 'unknown';
+    if (holder !== undefined) holders.set(file, holder);
   }
   return holders;
+}
+
+async function fromProcLocks(): Promise<HolderFinder> {
+  let table = await fs.readFile('/proc/locks', 'utf8');
+  if (table.length > SURELY_ONE_PAGE) table += await fs.readFile('/proc/locks', 'utf8');
+  const locks = wholeLines(table, '/proc/locks').map((line) => LOCK.exec(line));
+  // By inode alone: on overlay and btrfs the device here differs from the one that `stat` gives.
+  const holders = new Map<number, FlockHolder>();
+  for (const [, waits, kind, pid, inode] of locks.filter((lock) => lock !== null)) {
+    if (kind === 'FLOCK' && !waits)
+      holders.set(Number(inode), Number(pid) > 0 ? Number(pid) : 'unknown');
+  }
+  const otherwise = locks.includes(null) ? 'unknown' : undefined;
+  return (_, { ino }) => holders.get(ino) ?? otherwise;
 }
 
 /** macOS does not show locks, but a holder has the file open. */
 async function fromLsof(
-  { variables }: Machine,
+  { uid }: Machine,
   files: readonly string[],
-): Promise<Map<string, FlockHolder>> {
-  const options = {
-    variables: { PATH: `/usr/sbin:/usr/bin:${variables.PATH ?? ''}` },
-    acceptStatus: 1,
-  };
-  const given = new Map(
-    await Promise.all(files.map(async (file) => [await resolveLinks(file), file] as const)),
-  );
-  const holders = new Map<string, FlockHolder>();
+  variables: Variables,
+): Promise<HolderFinder> {
+  // It ends with 1 both when a file is not open and when it fails. An answer that works shows us.
+  const args = ['-w', '-Fpi', '-p', String(process.pid), '--', ...files];
+  const answer = await run('lsof', args, { variables, acceptStatus: 1, failsOnComplaint: true });
+  const lines = wholeLines(answer, 'lsof');
+  if (!lines.includes(`p${process.pid}`) || !lines.every((line) => /^(?:[pi]\d+|f.*)$/.test(line)))
+    throw garbled('lsof');
+  // By inode, since it spells some names in its own way.
+  const holders = new Map<number, number>();
   let pid = 0;
-  for (const line of (await run('lsof', ['-w', '-Fpn', '--', ...given.keys()], options)).split(
-    '\n',
-  )) {
-    if (line.startsWith('p')) pid = Number(line.slice(1));
-    const file = line.startsWith('n') ? given.get(line.slice(1)) : undefined;
-    if (file) holders.set(file, pid);
+  for (const line of lines) {
+    const value = Number(line.slice(1));
+    if (line.startsWith('p')) pid = value;
+    if (line.startsWith('i') && (pid !== process.pid || !holders.has(value)))
+      holders.set(value, pid);
   }
-  return holders;
+  // Only root is shown what other users have open.
+  return (_, stats) => holders.get(stats.ino) ?? (uid && stats.uid !== uid ? 'unknown' : undefined);
 }
 
 /** Windows' locks are mandatory, so reading a locked file fails. It does not say whose lock it is. */
-async function byReading(files: readonly string[]): Promise<Map<string, FlockHolder>> {
-  const holders = new Map<string, FlockHolder>();
+async function byReading(files: readonly string[]): Promise<HolderFinder> {
+  const unreadable = new Set<string>();
   for (const file of files) {
     await fs.readFile(file).catch((error: unknown) => {
-      if (codeOf(error) !== 'ENOENT') holders.set(file, 'unknown');
+      if (codeOf(error) !== 'ENOENT') unreadable.add(file);
     });
   }
-  return holders;
+  return (file) => (unreadable.has(file) ? 'unknown' : undefined);
 }

@@ -2,7 +2,8 @@ import type { Machine } from '../environment';
 import { codeOf } from '../errors';
 import { look, valueOf, type Look } from '../look';
 import { linuxProcesses } from './linux';
-import { posixProcesses } from './posix';
+import { posixProcesses, toolVariables } from './posix';
+import { pidExists } from './proof';
 import type { ProcessInfo, ProcessTable } from './table';
 import { windowsProcesses } from './windows';
 
@@ -16,17 +17,9 @@ export function processTable(machine: Machine): ProcessTable {
 
 function platformTable({ platform, variables }: Machine): ProcessTable {
   if (platform === 'linux') return linuxProcesses;
-  return platform === 'win32' ? windowsProcesses(variables) : posixProcesses(variables);
-}
-
-/** A quick first look that saves starting `ps` or PowerShell for a process that is gone. */
-export function pidExists(pid: number): boolean {
-  if (!Number.isInteger(pid) || pid <= 0) return false;
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === 'EPERM';
-  }
+  return platform === 'win32'
+    ? windowsProcesses(variables)
+    : posixProcesses(toolVariables(variables));
 }
 
 export function lookForProcess(
@@ -35,6 +28,8 @@ export function lookForProcess(
 ): Promise<Look<ProcessInfo>> {
   return look(async () => {
     const found = await table.find(pid);
+    if (found && (found.start === '' || start === ''))
+      throw new Error(`it is not known when process ${pid} began`);
     return found?.start === start ? found : undefined;
   });
 }

@@ -1,9 +1,12 @@
 import { readdirSync, readlinkSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import type { Machine } from '../environment';
-import { namesIn } from '../files';
+import { codeOf, isMissing } from '../errors';
+import { pidExists } from './proof';
 
 const WRITABLE = 0o200;
+/** The process has ended or is another user's, or the file's path is longer than any of ours. */
+const HIDDEN = ['ENOENT', 'ESRCH', 'EACCES', 'EPERM', 'ENAMETOOLONG'];
 
 /** The real paths that a process has open for writing, or `undefined` where that cannot be told. */
 export async function filesBeingWritten(
@@ -12,15 +15,16 @@ export async function filesBeingWritten(
 ): Promise<string[] | undefined> {
   if (platform !== 'linux') return undefined;
   const folder = `/proc/${pid}/fd`;
-  const descriptors = await namesIn(folder).catch(() => undefined);
-  if (!descriptors) return undefined;
+  const descriptors = await fs.readdir(folder).catch(() => undefined);
+  if (!descriptors) return pidExists(pid) ? undefined : [];
   const files: string[] = [];
   for (const link of descriptors.map((name) => `${folder}/${name}`)) {
     try {
       // The link's own mode shows how the file was opened.
       if ((await fs.lstat(link)).mode & WRITABLE) files.push(await fs.readlink(link));
-    } catch {
-      // It has just been closed.
+    } catch (error) {
+      // One that is missing has just been closed.
+      if (!isMissing(error)) return undefined;
     }
   }
   return files;
@@ -39,11 +43,11 @@ export function holdersOfFiles(isWanted: (file: string) => boolean): Map<string,
   return holders;
 }
 
-/** The process has ended, or is another user's. */
 function unlessHidden<T>(read: () => T): T | undefined {
   try {
     return read();
-  } catch {
-    return undefined;
+  } catch (error) {
+    if (HIDDEN.includes(codeOf(error) ?? '')) return undefined;
+    throw error;
   }
 }

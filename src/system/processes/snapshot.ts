@@ -1,5 +1,5 @@
 import { look, type Look } from '../look';
-import { pidExists } from './index';
+import { pidExists, withOwnProcess } from './proof';
 import type { ProcessInfo, ProcessTable, RunningProgram } from './table';
 
 /** A process's start time is good to a second or two. */
@@ -32,7 +32,7 @@ export class ProcessSnapshot {
 
   /** Rejects when the system will not say. */
   all(): Promise<RunningProgram[]> {
-    return this.remember(this.table, () => this.table.all());
+    return this.remember(this.table, async () => withOwnProcess(await this.table.all()));
   }
 
   /** With `writtenAt`: the process that wrote its pid down then. One that began later did not. */
@@ -42,7 +42,7 @@ export class ProcessSnapshot {
       // It may have begun since the snapshot was taken.
       const found =
         (await this.all()).find((each) => each.pid === pid) ?? (await this.table.find(pid));
-      return found && found.startedAt <= writtenAt + START_SLACK_MS ? found : undefined;
+      return found && found.startedAt > writtenAt + START_SLACK_MS ? undefined : found;
     });
   }
 
@@ -52,11 +52,14 @@ export class ProcessSnapshot {
       const found = await Promise.all(
         (await this.all())
           .filter((each) => each.pid !== process.pid && commandLine.test(each.commandLine))
-          .map(async (each) => ({ ...each, cwd: await this.table.cwdOf(each.pid) })),
+          .map(async (each) => ({
+            ...each,
+            cwd: await this.table.cwdOf(each.pid).catch(() => undefined),
+          })),
       );
       if (this.platform === 'win32' || found.every(({ cwd }) => cwd !== undefined)) return found;
       // One that has just ended has no folder either, and would pass for running in every project.
-      const running = new Set((await this.table.all()).map(({ pid }) => pid));
+      const running = new Set(withOwnProcess(await this.table.all()).map(({ pid }) => pid));
       return found.filter(({ pid, cwd }) => cwd !== undefined || running.has(pid));
     });
   }

@@ -1,7 +1,7 @@
 export interface ProcessInfo {
   pid: number;
   parentPid: number;
-  /** Tells this process from a later one with the same pid. On Linux, field 22 of its `stat`. */
+  /** Tells this process from a later one with the same pid. On Linux, field 22 of its `stat`. Empty if unknown. */
   start: string;
   /** Milliseconds since 1970, good to a second or two. */
   startedAt: number;
@@ -16,7 +16,9 @@ export interface RunningProgram extends ProcessInfo {
 export interface ProcessTable {
   /** Names the set of pids that this table can see; empty where there is only one. */
   namespace(): Promise<string>;
+  /** `undefined` only when there is no such process, or it has ended. */
   find(pid: number): Promise<ProcessInfo | undefined>;
+  /** Without those that the system hides from this user. */
   all(): Promise<RunningProgram[]>;
   /** `undefined` when it cannot be read. */
   cwdOf(pid: number): Promise<string | undefined>;

@@ -34,7 +34,9 @@ describe('processes', () => {
     it(`${ends ? 'leaves out a program that has just ended' : 'keeps a running program'}, whose folder cannot be read`, async () => {
       const home = newHome();
       const { child, pid } = await idleProcess(home, { argv0: 'short-lived' });
-      const { mock: readlink } = mock.method(fs, 'readlinkSync', () => {
+      const original = fs.readlinkSync;
+      const { mock: readlink } = mock.method(fs, 'readlinkSync', (link: string) => {
+        if (link !== `/proc/${pid}/cwd`) return original(link);
         if (ends) child.kill('SIGKILL');
         while (ends && read(`/proc/${pid}/cmdline`) !== '');
         throw new Error('Permission denied');

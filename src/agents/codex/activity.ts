@@ -3,7 +3,6 @@ import path from 'node:path';
 import type { Holder, InUse } from '../../model/activity';
 import { descendantFinder } from '../../model/subagents';
 import { groupBy } from '../../system/collections';
-import { filesIn } from '../../system/files';
 import { known } from '../../system/look';
 import { isBelow, realPathOrSame } from '../../system/paths';
 import { flockHolders, type FlockHolder } from '../../system/processes/flocks';
@@ -20,7 +19,7 @@ import type { CodexSession } from './list';
 import { AGENT_NAME, locksOf, rolloutFoldersOf, type CodexStore } from './places';
 import { isMidTurn } from './rollout';
 import { madeAt, rolloutAt } from './rollout-files';
-import { assertVisible } from './visible';
+import { visibleEntries } from './visible';
 
 const LOCK = new RegExp(`^(${UUID})\\.lock$`);
 const SERVER = /(?:\s|codex-)(?:(?:app|mcp|exec)-server|daemon|remote-control)\b/;
@@ -97,9 +96,11 @@ export async function unsavedThreadTest(store: Store): Promise<(threadId: string
 
 /** A kill leaves the lock file behind, so only the `flock` on it counts. */
 async function lockedThreads({ env, folder }: Store): Promise<Claim[]> {
-  await assertVisible(locksOf(folder));
-  const locks = (await filesIn(locksOf(folder))).filter((file) => LOCK.test(path.basename(file)));
-  const holders = await flockHolders(env, locks);
+  const entries = (await visibleEntries(locksOf(folder))).filter(({ name }) => LOCK.test(name));
+  const fileOf = ({ name }: fs.Dirent): string => path.join(locksOf(folder), name);
+  const holders = await flockHolders(env, entries.filter((each) => each.isFile()).map(fileOf));
+  for (const link of entries.filter((each) => each.isSymbolicLink()))
+    holders.set(fileOf(link), 'unknown');
   return [...holders].map(([file, pid]) => ({ threadId: path.basename(file, '.lock'), pid }));
 }
 

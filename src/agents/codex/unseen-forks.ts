@@ -1,12 +1,12 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { messageOf } from '../../system/errors';
+import { look } from '../../system/look';
 import { isBelow } from '../../system/paths';
 import { DAY_MS } from '../../system/time';
 import type { Batch } from '../kit/description';
 import type { CodexSession, Segment } from './list';
 import { activeFolderOf } from './places';
-import { readRollout } from './rollout';
+import { readRollout, type RolloutFacts } from './rollout';
 import { findRollouts, madeAt } from './rollout-files';
 
 /** Gives the reason, if what was not listed may hold a fork, a subagent or a segment of this rollout. */
@@ -24,7 +24,7 @@ export async function unseenForkCheck(
   const doubts = unseen.map((folder) => folderDoubt(store.folder, folder));
   for (const session of live.filter((each) => each.store === store && !isTarget(each))) {
     for (const segment of session.segments)
-      if (segment.isUnread) doubts.push(await rolloutDoubt(segment));
+      if (!tellsItsBase(segment.facts)) doubts.push(await rolloutDoubt(segment));
   }
   return (segments) => {
     for (const doubt of doubts) {
@@ -48,16 +48,23 @@ function folderDoubt(store: string, folder: string): Doubt {
   };
 }
 
-/** A listing follows no link, but Codex does. */
-async function rolloutDoubt({ path: file, rolloutId }: Segment): Promise<Doubt> {
-  try {
+/** Reads it again, since a listing follows no link, and Codex does. */
+async function rolloutDoubt({ path: file, threadId, rolloutId }: Segment): Promise<Doubt> {
+  const read = await look(async () => {
     const stats = await fs.stat(file);
-    const base = stats.isFile() && (await readRollout(file, stats.size)).baseRolloutId;
-    return (segment) =>
-      segment.rolloutId === base && `the fork in ${file} cannot resume without it`;
-  } catch (error) {
-    const reason = `${file} cannot be read, and may be a fork of it: ${messageOf(error)}`;
-    return (segment) =>
-      (madeAt(segment.rolloutId) ?? 0) <= (madeAt(rolloutId) ?? Infinity) && reason;
+    return stats.isFile() && stats.size > 0 ? readRollout(file, stats.size) : undefined;
+  });
+  if (read.is === 'no') return () => false;
+  if (read.is === 'yes' && tellsItsBase(read.value)) {
+    const reason = `the fork ${threadId} cannot resume without it`;
+    return (segment) => segment.rolloutId === read.value.baseRolloutId && reason;
   }
+  const cause = read.is === 'yes' ? `${file} is damaged` : read.reason;
+  const reason = `the session ${threadId} may be a fork that needs it, and cannot be read (${cause}). Delete that one first, or both together`;
+  return (segment) => (madeAt(segment.rolloutId) ?? 0) <= (madeAt(rolloutId) ?? Infinity) && reason;
+}
+
+/** The folder stands in the first line too, and so shows that this was read. */
+function tellsItsBase({ cwd, baseRolloutId }: RolloutFacts): boolean {
+  return cwd !== undefined || baseRolloutId !== undefined;
 }

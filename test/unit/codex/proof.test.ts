@@ -85,6 +85,15 @@ describe('Codex: what needs proof', () => {
     assert.deepEqual(await remove(source.id), ['session/has-dependents']);
   });
 
+  it('a thread stays while a later rollout is garbled, but not for one of no length', async () => {
+    const { store, remove } = setUp();
+    const [{ id }, later] = [store.thread(), store.thread()];
+    write(later.file, Buffer.alloc(4096));
+    assert.deepEqual(await remove(id), ['session/delete-failed']);
+    write(later.file, '');
+    assert.deepEqual(await remove(id), ['deleted']);
+  });
+
   it('a failed process query is unknown only for threads that take no lock', async function () {
     needsLinux.call(this);
     const { home, store } = setUp();

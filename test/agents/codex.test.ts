@@ -162,7 +162,7 @@ describe('the real Codex', () => {
     const first = path.dirname(write(home.path('projects', 'first', 'notes.txt')));
     const prompt = `CANARY-prompt ${codex.model.script({ text: 'CANARY-reply' })}`;
     const id = await codex.converse('--cd', first, prompt);
-    assert.ok(await codex.resume(id));
+    await codex.converse('--cd', codex.cwd, 'resume', id, 'again');
     fs.rmSync(first, { recursive: true });
     const offers = async () =>
       (await registry.suggest()).groups.flatMap((group) => group.sessions.map(() => group.id));

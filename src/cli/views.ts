@@ -1,6 +1,6 @@
 import type { Diagnosis } from '../core/doctor';
 import type { Suggestions } from '../core/tidy/suggest';
-import { expiryOf, nameOf } from '../core/wording';
+import { expiryOf, nameOf, totalOf } from '../core/wording';
 import type { Hit, Session, SessionDetail } from '../model/result';
 import { groupBy, sum, unique } from '../system/collections';
 import { abbreviateHome } from '../system/environment';
@@ -14,7 +14,7 @@ export function sessionTable(
   sessions: readonly Session[],
   { env, terminal }: Surroundings,
 ): string[] {
-  const inTrash = sessions.some(({ state }) => state === 'tombstoned');
+  const inTrash = sessions.every(({ state }) => state === 'tombstoned');
   const shortId = idShortener(sessions.map(({ sessionId }) => sessionId));
   const hasTwins = unique(sessions.map(({ sessionId }) => sessionId)).length < sessions.length;
   const columns: (Column<Session> | false)[] = [
@@ -42,7 +42,6 @@ export function sessionTable(
       shrinkTo: 16,
     },
   ];
-  const total = `${countOf(sessions.length, 'session')}, ${formatBytes(sum(sessions.map(({ bytes }) => bytes)))}`;
   return [
     ...renderTable(
       sessions,
@@ -50,16 +49,17 @@ export function sessionTable(
       terminal.output.columns,
     ),
     '',
-    total,
+    totalOf(sessions),
   ];
 }
 
 function markOf(session: Session, now: Date): string {
-  const { activity, problem, pinned } = session;
+  const { activity, problem, pinned, subagents } = session;
   const marks = [
     problem && 'stuck',
     activity !== 'closed' && activity,
     pinned && 'pinned',
+    subagents && `+${countOf(subagents.length, 'subagent')}`,
     expiryOf(session, now),
   ];
   return marks.map((mark) => (mark ? `[${mark}] ` : '')).join('');

@@ -2,6 +2,7 @@ import type { PendingCleanup, StoreReport } from '../model/result';
 import { sum, unique } from '../system/collections';
 import { messageOf } from '../system/errors';
 import { liveSessionsOf, readCatalog, topLevel } from './catalog/catalog';
+import { withUnknownPlaces } from './catalog/unknown-places';
 import type { Context } from './context';
 import { retryCleanups } from './purge/retry';
 import { Payload } from './trash/payload';
@@ -39,10 +40,13 @@ export async function diagnose(context: Context): Promise<Diagnosis> {
   const agents: Diagnosis['agents'] = [];
   for (const agent of context.agents) {
     const sessions = liveSessionsOf(catalog, agent.id);
-    const stores = await agent.stores.reports(sessions).catch((error: unknown) => {
-      context.warnings.add(`${agent.name}: ${messageOf(error)}`);
-      return [];
-    });
+    const stores = await agent.stores
+      .reports(sessions)
+      .then((reports) => withUnknownPlaces(context, catalog, agent, reports))
+      .catch((error: unknown) => {
+        context.warnings.add(`${agent.name}: ${messageOf(error)}`);
+        return [];
+      });
     agents.push({
       agent: agent.id,
       name: agent.name,
@@ -53,8 +57,8 @@ export async function diagnose(context: Context): Promise<Diagnosis> {
 
   const interrupted: Diagnosis['interrupted'] = [];
   for (const { tombstone } of catalog.trashed) {
-    const found = await new Payload(tombstone).lookFor();
-    const absent = `Its payload ${tombstone.payload} is ${found.is === 'no' ? 'gone' : 'unreachable'}.`;
+    const found = await new Payload(tombstone).lookFor(context.env);
+    const absent = `Its payload ${tombstone.payload} is ${found.is === 'no' ? 'gone.' : 'unreachable.'}${found.is === 'unknown' ? ` ${found.reason}` : ''}`;
     const reason = tombstone.problem ?? (found.is === 'yes' ? undefined : absent);
     if (reason)
       interrupted.push({

@@ -1,6 +1,7 @@
 import type { Session } from '../model/result';
-import { countOf, formatDate, oneLine } from '../system/text';
+import { countOf, formatBytes, formatDate, oneLine } from '../system/text';
 import type { Question } from './controls';
+import { totalOf } from './wording';
 
 // Every question that the core puts to a person.
 
@@ -10,16 +11,21 @@ function lineOf({ title, agentName, sessionId }: Session, fact: string): string 
 }
 
 function datedLine(session: Session): string {
-  return session.deletedAt
-    ? lineOf(session, `deleted ${formatDate(session.deletedAt)}`)
-    : lineOf(session, `last used ${formatDate(session.updatedAt)}`);
+  const { deletedAt, updatedAt, bytes, subagents = [], problem } = session;
+  const facts = [
+    deletedAt ? `deleted ${formatDate(deletedAt)}` : `last used ${formatDate(updatedAt)}`,
+    formatBytes(bytes),
+    subagents.length > 0 && `with ${countOf(subagents.length, 'subagent')}`,
+    problem,
+  ];
+  return lineOf(session, facts.filter(Boolean).join(' · '));
 }
 
 export function deleteQuestion(sessions: readonly Session[]): Question {
   return {
     kind: 'delete',
     message: `Move ${countOf(sessions.length, 'session')} to the trash?`,
-    consequence: 'Restore gives a session back until it is purged. Only the purge frees its space.',
+    consequence: `In all: ${totalOf(sessions)}. Restore gives a session back until it is purged. Only the purge frees its space.`,
     lines: sessions.map(datedLine),
     action: 'Move to Trash',
     irreversible: false,
@@ -55,7 +61,7 @@ export function purgeQuestion(
   return {
     kind: 'purge',
     message: `Permanently erase ${countOf(sessions.length, 'session')}?`,
-    consequence: 'This cannot be undone.',
+    consequence: `This cannot be undone. In all: ${totalOf(sessions)}.`,
     lines: sessions.map((session) => {
       const [line, more] = [datedLine(session), alsoRemoves?.get(session)];
       return more ? oneLine(`${line} · also removes ${more}`) : line;
@@ -92,7 +98,7 @@ export function stopQuestion(
     consequence: endsProcess
       ? 'Work in progress is lost. Nothing moves unless it stops within 15 seconds.'
       : 'If the agent still has it open, what it writes from now on may be lost.',
-    lines: inUse.map(({ session, fate }) => lineOf(session, fate)),
+    lines: inUse.map(({ session, fate }) => oneLine(`${datedLine(session)} · ${fate}`)),
     action: endsProcess ? 'Stop and Delete' : 'Delete Anyway',
     irreversible: true,
   };

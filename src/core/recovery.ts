@@ -13,6 +13,8 @@ async function interrupted(
 ): Promise<Tombstone[]> {
   const found: Tombstone[] = [];
   for (const tombstone of tombstones.filter(({ state }) => state !== 'tombstoned')) {
+    // A purge that waits for a search is retried with the cleanups.
+    if (tombstone.search) continue;
     if (!(await isAwaitingEditor(context, tombstone))) found.push(tombstone);
   }
   return found;
@@ -54,7 +56,7 @@ export async function recover(context: Context): Promise<void> {
   if (repairs.length > 0) journal = await context.tombstones.read();
 
   const unfinished = await interrupted(context, journal.tombstones);
-  const errors = await returnToStore(
+  const { errors } = await returnToStore(
     context,
     unfinished.filter(({ state }) => state !== 'purging'),
   );

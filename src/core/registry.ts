@@ -38,6 +38,7 @@ import { traceSecrets, type SecretTraces } from './secrets/trace';
 import { applyRetention } from './tidy/retention';
 import { suggestTidying, type Suggestions, type SuggestRequest } from './tidy/suggest';
 import { keepReserve } from './trash/reserve';
+import { ownTrashFolders } from './trash/site';
 import { TombstoneStore } from './trash/tombstones';
 
 /** What every surface calls. Requests and results are plain data, so they can cross threads. */
@@ -87,7 +88,7 @@ async function catchUp(context: Context): Promise<void> {
 export class Registry implements RegistryApi {
   private readonly lasting: Omit<
     Context,
-    'config' | 'agents' | 'processes' | 'recover' | 'warnings'
+    'config' | 'agents' | 'tombstones' | 'processes' | 'recover' | 'warnings'
   >;
   private readonly watcher?: ChangeWatcher;
 
@@ -100,7 +101,6 @@ export class Registry implements RegistryApi {
       log,
       scoutScript,
       limits: { lockWaitMs: 30_000, stopWaitMs: 15_000, ...options.limits },
-      tombstones: new TombstoneStore(home),
       marks: new MarkStore(home),
       seen: new SeenPlaces(home, env.hostname),
       cache: new ListingCache(home),
@@ -238,6 +238,7 @@ export class Registry implements RegistryApi {
       configError,
       processes,
       agents: this.options.agents.map((create) => create(setup)),
+      tombstones: new TombstoneStore(this.lasting.home, () => ownTrashFolders(context)),
       recover: () => recover(context),
       warnings: new Set(configError && [configError.message]),
     };

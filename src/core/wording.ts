@@ -1,5 +1,6 @@
 import type { Message } from '../model/message';
 import type { Outcome, Session } from '../model/result';
+import { sum } from '../system/collections';
 import { countOf, formatBytes, formatDate, oneLine } from '../system/text';
 
 // How every surface puts outcomes and messages into words.
@@ -39,6 +40,13 @@ export function expiryOf({ sweepsAt }: Session, now: Date): string | undefined {
   return `expires ${Date.parse(sweepsAt) < now.getTime() ? 'any time' : formatDate(sweepsAt).slice(0, 10)}`;
 }
 
+/** Such as "2 sessions with 37 subagents, 1.2 MB". */
+export function totalOf(sessions: readonly Session[]): string {
+  const subagents = sum(sessions.map((session) => session.subagents?.length ?? 0));
+  const along = subagents > 0 ? ` with ${countOf(subagents, 'subagent')}` : '';
+  return `${countOf(sessions.length, 'session')}${along}, ${formatBytes(sum(sessions.map(({ bytes }) => bytes)))}`;
+}
+
 export function nameOf({ title, sessionId }: Pick<Outcome, 'title' | 'sessionId'>): string {
   return oneLine(title === undefined ? sessionId : `${JSON.stringify(title)} (${sessionId})`);
 }
@@ -46,11 +54,17 @@ export function nameOf({ title, sessionId }: Pick<Outcome, 'title' | 'sessionId'
 /** A headline, and indented lines with whatever else the person should know. */
 export function describeOutcome(outcome: Outcome): string[] {
   const { files, bytes = 0, code, reason, trashedTo, remaining = [], cleanupPending } = outcome;
+  const { deletedAgents = [] } = outcome;
+  const isRestore = outcome.outcome === 'restored';
   const size = files === undefined ? '' : `, ${countOf(files, 'file')}, ${formatBytes(bytes)}`;
   const details = [
     reason && (code ? `${reason} [${code}]` : reason),
-    trashedTo && `Now in ${trashedTo}`,
-    ...remaining.flatMap(({ path, why }) => [`Still there: ${path}`, why]),
+    deletedAgents.length > 0 && `With ${countOf(deletedAgents.length, 'subagent')}`,
+    trashedTo && `${isRestore ? 'What did not go back is in' : 'Now in'} ${trashedTo}`,
+    ...remaining.flatMap(({ path, why }) => [
+      `${isRestore ? 'Not put back' : 'Still there'}: ${path}`,
+      why,
+    ]),
     cleanupPending && 'The rest of the cleanup will be retried.',
   ];
   return [

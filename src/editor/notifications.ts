@@ -66,7 +66,15 @@ export function announce(
     notify(services, 'Warning', warning);
 
   const restored = having('restored');
-  if (restored.length > 0) notify(services, 'Information', `Restored ${subjectOf(restored)}.`);
+  const partial = restored.filter(({ reason }) => reason);
+  if (partial.length > 0)
+    notify(
+      services,
+      'Warning',
+      `Restored ${subjectOf(restored)}. ${partial[0]?.reason}`,
+      details(partial),
+    );
+  else if (restored.length > 0) notify(services, 'Information', `Restored ${subjectOf(restored)}.`);
 
   const purged = having('purged', 'purged_with_blob_cleanup_failures');
   if (purged.length > 0) {

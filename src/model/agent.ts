@@ -42,6 +42,8 @@ export interface Agent<S extends StoredSession = StoredSession> {
     survivors: Survivors<S>,
   ): Promise<Map<TrashedSession, Traces>>;
   readonly can: Capabilities<S>;
+  /** The agent with the stores that it had at an earlier delete too. Itself, if they are the same. */
+  in(setting: Setting): Agent<S>;
 }
 
 /** All of an agent's stores, whether they exist or not. */
@@ -60,6 +62,18 @@ export interface Stores<S> {
   /** The files and folders in which a session's text may stand. */
   scanned(): Promise<string[]>;
   reports(sessions: readonly S[]): Promise<StoreReport[]>;
+  /** What a delete records of the store that holds this location. */
+  setting(location: string): Setting;
+}
+
+/** What leads to an agent's stores. Tombstones keep it, so it holds only paths. */
+export interface Setting {
+  /** The one that held the session. */
+  store: string;
+  /** `null` stands for a variable that was not set. */
+  variables: Record<string, string | null>;
+  tmpdir: string;
+  extraRoots: string[];
 }
 
 /** What only some agents can do, or need. */
@@ -130,6 +144,8 @@ export interface AgentSetup {
   processes: ProcessSnapshot;
   /** The further stores that the person has configured, by agent. */
   extraRoots: Readonly<Record<string, string[]>>;
+  /** Stores of this agent that neither `env` nor `extraRoots` need name. */
+  otherStores?: readonly string[];
 }
 
 /** An agent lasts for one operation, so that changed settings apply at once. */

@@ -47,6 +47,8 @@ export interface Footprint {
   todos?: number;
   /** What is the session's, but cannot be taken now. The delete's outcome names it. */
   left?: Remaining[];
+  /** Why it must not be deleted now, though its parts are known. */
+  refusal?: string;
 }
 
 /** What an agent's own delete left of a session. */
@@ -89,6 +91,8 @@ export interface Traces {
   parts: Part[];
   /** What holds its text, or may, and is not ours to remove. */
   remaining: Remaining[];
+  /** The places whose search failed. */
+  unsearched: Remaining[];
 }
 
 /** The sessions that a purge leaves. */

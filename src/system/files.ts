@@ -67,9 +67,27 @@ export async function removeTree(target: string): Promise<void> {
     try {
       return await fs.rm(target, { recursive: true, force: true });
     } catch (error) {
-      if (codeOf(error) !== 'ENOTEMPTY' || pass === REMOVAL_PASSES) throw error;
+      if (pass === REMOVAL_PASSES) throw error;
+      if (codeOf(error) !== 'ENOTEMPTY' && !(await unlockFolders(target))) throw error;
     }
   }
+}
+
+/** Lets us empty a folder that is read-only, as Go's module cache leaves them. False if it was not. */
+export async function unlockFolder(folder: string): Promise<boolean> {
+  const stats = await entryAt(folder);
+  if (!stats?.isDirectory() || (stats.mode & PRIVATE_FOLDER) === PRIVATE_FOLDER) return false;
+  await fs.chmod(folder, stats.mode | PRIVATE_FOLDER);
+  return true;
+}
+
+/** As `unlockFolder`, at every depth. Links are not followed. */
+async function unlockFolders(target: string): Promise<boolean> {
+  if (!(await entryAt(target))?.isDirectory()) return false;
+  let unlocked = await unlockFolder(target);
+  for (const folder of await foldersIn(target))
+    unlocked = (await unlockFolders(folder)) || unlocked;
+  return unlocked;
 }
 
 /** A JSON file's value, or `undefined` when it is missing, damaged or no regular file. */

@@ -12,6 +12,7 @@ import {
   removeFile,
   syncFile,
   syncFolder,
+  unlockFolder,
 } from './files';
 
 // Every function here can be repeated after a crash, and none overwrites. At any moment each
@@ -33,11 +34,16 @@ export async function moveTree(from: string, to: string): Promise<void> {
     try {
       return await fs.rename(from, to);
     } catch (error) {
-      if (codeOf(error) !== 'EXDEV') throw error;
+      // A read-only folder cannot be renamed into another parent.
+      if (codeOf(error) !== 'EXDEV' && !isReadOnlyFolder(await entryAt(from))) throw error;
     }
   }
-  await copyTree(from, to);
+  await copyTree(from, to, 'linking');
   await removeCopied(from, to);
+}
+
+function isReadOnlyFolder(stats: Stats | undefined): boolean {
+  return stats?.isDirectory() === true && (stats.mode & 0o200) === 0;
 }
 
 /** As `moveTree`, for a destination that another program may create at the same moment. */
@@ -45,14 +51,21 @@ export async function moveTreeCautiously(from: string, to: string): Promise<void
   await removeFile(draftOf(to));
   if (!(await entryAt(from))?.isFile()) return moveTree(from, to);
   // A rename would replace a file that appeared since we looked; a link fails instead.
-  await copyTree(from, to);
+  await copyTree(from, to, 'linking');
   await removeCopied(from, to);
 }
 
-/** Links, or else copies and verifies, whatever the destination lacks. */
-export async function copyTree(from: string, to: string): Promise<void> {
+/** `linking` is only for a move: some agents refuse a file that has a second hard link. */
+type Method = 'copying' | 'linking';
+
+/** Copies and verifies whatever the destination lacks. */
+export async function copyTree(
+  from: string,
+  to: string,
+  method: Method = 'copying',
+): Promise<void> {
   await makeFolder(path.dirname(to));
-  await copyEntry(from, to);
+  await copyEntry(from, to, method);
   await syncFolder(path.dirname(to));
 }
 
@@ -71,23 +84,24 @@ export async function firstDifference(from: string, to: string): Promise<string 
   return undefined;
 }
 
-async function copyEntry(from: string, to: string): Promise<void> {
+async function copyEntry(from: string, to: string, method: Method): Promise<void> {
   const [source, standing] = [await entryAt(from), await entryAt(to)];
   if (!source || holdsNoData(from, source)) return;
   if (source.isDirectory()) {
     if (standing && !standing.isDirectory()) throw new Occupied(to);
     if (!standing) await fs.mkdir(to, { mode: source.mode | 0o700 });
     for (const name of await namesIn(from)) {
-      await copyEntry(path.join(from, name), path.join(to, name));
+      await copyEntry(path.join(from, name), path.join(to, name), method);
     }
     if (!standing) await fs.utimes(to, source.atime, source.mtime);
+    if (!standing && isReadOnlyFolder(source)) await fs.chmod(to, source.mode);
     await syncFolder(to);
   } else if (standing) {
     await removeFile(draftOf(to));
     if (!(await isHeldBy(from, source, to, standing))) throw new Occupied(to);
   } else if (source.isSymbolicLink()) {
     await fs.symlink(await fs.readlink(from), to);
-  } else if (!(await tryLink(from, to))) {
+  } else if (method === 'copying' || !(await tryLink(from, to))) {
     await copyFile(from, source, to);
   }
 }
@@ -127,6 +141,7 @@ async function removeCopied(from: string, to: string): Promise<void> {
   const source = await entryAt(from);
   if (!source) return;
   if (source.isDirectory()) {
+    await unlockFolder(from);
     for (const name of await namesIn(from)) {
       await removeCopied(path.join(from, name), path.join(to, name));
     }

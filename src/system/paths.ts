@@ -76,10 +76,12 @@ export function projectName(folder: string): string {
   return folder.split(/[\\/]/).findLast((name) => name !== '') ?? folder;
 }
 
+export const LONGEST_SAFE_NAME = 100;
+
 /** Untrusted text as one harmless file name. */
 export function safeName(text: string): string {
   return text
     .replace(/[^\w.@-]/g, '_')
     .replace(/^\.|\.$/g, '_')
-    .slice(0, 100);
+    .slice(0, LONGEST_SAFE_NAME);
 }

@@ -74,7 +74,9 @@ function summarize(outcomes: readonly Outcome[]): string {
     named.length > 0 &&
       `not done: ${named.join(', ')}${undone.length > MOST_NAMED ? ', and more' : ''}`,
     outcomes.some(({ outcome }) => outcome === 'deleted') && 'restore_session undoes a delete',
-    outcomes.some(({ remaining }) => remaining?.length) &&
+    outcomes.some(({ outcome, reason }) => outcome === 'restored' && reason) &&
+      'some parts did not come back: see `reason`',
+    outcomes.some(({ outcome, remaining }) => outcome !== 'restored' && remaining?.length) &&
       'some text remains in the places under `remaining`',
   ];
   return oneLine(`${clauses.filter(Boolean).join('; ')}.`);

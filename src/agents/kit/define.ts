@@ -7,14 +7,15 @@ import { findFootprints } from './footprints';
 import { findLeftovers } from './leftovers';
 import { listStores } from './listing';
 import { readMessages } from './messages';
+import { setupIn } from './setting';
 import { AgentStores } from './stores';
 import { findTraces } from './traces';
 
 /** Turns an agent's description into what the core works with. */
 export function defineAgent<S extends SessionIn>(description: AgentDescription<S>): AgentFactory {
-  return (setup): Agent<S> => {
+  return function create(setup): Agent<S> {
     const stores = new AgentStores(description, setup);
-    return {
+    const agent: Agent<S> = {
       id: description.id,
       name: description.name,
       stores,
@@ -26,6 +27,11 @@ export function defineAgent<S extends SessionIn>(description: AgentDescription<S
       leftovers: (live, seen) => known(() => findLeftovers(description, stores, live, seen)),
       traces: (purged, survivors) => findTraces(description, stores, purged, survivors),
       can: description.can(stores.all, setup.env),
+      in: (setting) =>
+        stores.isAsIn(setting)
+          ? agent
+          : create(setupIn(setting, setup, description.id, stores.folders)),
     };
+    return agent;
   };
 }

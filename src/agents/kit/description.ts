@@ -131,7 +131,7 @@ export interface Purge<S extends SessionIn> extends Survivors<S> {
 }
 
 /**
- * Searches one place. If it throws, the place is named in `remaining` and the other rules go on.
+ * Searches one place. If it throws, the other rules go on, and the purge is tried again later.
  * A rule that finds several places returns a rule for each.
  */
 export type TraceRule = [

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import type { AgentSetup, Stores } from '../../model/agent';
+import type { AgentSetup, Setting, Stores } from '../../model/agent';
 import type { StoreReport } from '../../model/result';
-import { groupBy, memoize, unique, uniqueBy } from '../../system/collections';
+import { groupBy, memoize, once, unique, uniqueBy } from '../../system/collections';
 import { foldersIn } from '../../system/files';
 import { known, type Look } from '../../system/look';
 import { isBelow, projectKey, realPathOrSame } from '../../system/paths';
@@ -9,23 +9,30 @@ import { lookAtPath } from '../../system/presence';
 import type { AgentDescription, SessionIn, Store, StoreDescription } from './description';
 import { reportOf } from './notes';
 import { siblingsOf } from './other-stores';
+import { pathVariablesReadBy } from './setting';
 
 /** Finds an agent's stores, each once however many variables, settings and links lead to it. */
 export class AgentStores<S extends SessionIn> implements Stores<S> {
   readonly all: [S['store'], ...S['store'][]];
   private readonly description: StoreDescription<S>;
   private readonly unconfigured = memoize((folder: string) => this.open(folder, 'other'));
+  private readonly variables = once(() =>
+    pathVariablesReadBy(this.setup, (setup) => new AgentStores(this.agent, setup).boundary),
+  );
   private roots?: string[];
 
   constructor(
-    { id, store }: AgentDescription<S>,
+    private readonly agent: AgentDescription<S>,
     private readonly setup: AgentSetup,
   ) {
+    const { id, store } = agent;
     this.description = store;
     const found = [
       ...store.folders(setup.env).map((each, index) => this.open(each, index ? 'other' : 'main')),
       ...(setup.extraRoots[id] ?? []).map((each) => this.open(each, 'configured')),
     ];
+    for (const folder of setup.otherStores ?? [])
+      if (!found.some((each) => each.folder === folder)) found.push(this.open(folder, 'other'));
     const keyOf = (place: string): string => projectKey(realPathOrSame(place));
     const twins = groupBy(found, (each) => keyOf(store.sessionPlaces(each)[0]));
     this.all = [...twins.values()].map((group) => ({
@@ -73,6 +80,26 @@ export class AgentStores<S extends SessionIn> implements Stores<S> {
       reports.push(...((await this.description.report?.(store, own)) ?? reportOf(store)));
     }
     return reports;
+  }
+
+  setting(location: string): Setting {
+    const { env, extraRoots } = this.setup;
+    return {
+      store: this.holding(location).folder,
+      variables: this.variables(),
+      tmpdir: env.tmpdir,
+      extraRoots: extraRoots[this.agent.id] ?? [],
+    };
+  }
+
+  /** Whether these are all the stores that a setting leads to. */
+  isAsIn({ store, variables, tmpdir, extraRoots }: Setting): boolean {
+    const { env } = this.setup;
+    return (
+      tmpdir === env.tmpdir &&
+      [store, ...extraRoots].every((folder) => this.folders.includes(folder)) &&
+      Object.entries(variables).every(([name, value]) => (env.variables[name] ?? null) === value)
+    );
   }
 
   /** The store that a session was deleted from, even if no variable or setting names it now. */

@@ -1,13 +1,18 @@
 import path from 'node:path';
+import { notSearched } from '../../model/remaining';
+import type { Remaining } from '../../model/result';
 import type { Survivors, Traces, TrashedSession } from '../../model/session';
 import { groupBy, once } from '../../system/collections';
 import { filesIn } from '../../system/files';
 import { known } from '../../system/look';
 import type { AgentDescription, Purge, Purged, SessionIn, TraceRule } from './description';
 import { listStores } from './listing';
-import type { AgentStores } from './stores';
+import { lookAtStore, type AgentStores } from './stores';
 
-/** Runs an agent's rules, store by store. A place that cannot be searched is named. */
+const STORE_GONE =
+  'The store that it was deleted from is not there. If that was moved, it may still hold some of its text.';
+
+/** Runs an agent's rules, store by store. One that fails does not stop the others. */
 export async function findTraces<S extends SessionIn>(
   description: AgentDescription<S>,
   stores: AgentStores<S>,
@@ -18,8 +23,8 @@ export async function findTraces<S extends SessionIn>(
   const trashed = once(() => survivors.trashed());
   for (const [store, own] of groupBy(sessions, ({ location }) => stores.holding(location))) {
     const purged = own.map((session): Purged => {
-      const { parts, remaining }: Traces = { parts: [], remaining: [] };
-      found.set(session, { parts, remaining });
+      const { parts, remaining, unsearched }: Traces = { parts: [], remaining: [], unsearched: [] };
+      found.set(session, { parts, remaining, unsearched });
       return {
         ...session,
         ids: [session.sessionId, ...session.subagents],
@@ -28,9 +33,17 @@ export async function findTraces<S extends SessionIn>(
       };
     });
     const purge = { store, stores: stores.all, purged, live: survivors.live, trashed };
-    const rules = async (): Promise<TraceRule[]> =>
-      description.traces(stores.all.includes(store) ? purge : await withStore(description, purge));
-    await runRule([store.folder, rules], purged);
+    const rules = async (): Promise<TraceRule[]> => {
+      const looks = await lookAtStore(description.store, store);
+      for (const look of looks) if (look.is === 'unknown') throw new Error(look.reason);
+      if (looks.every(({ is }) => is === 'no'))
+        for (const session of purged) session.leave(store.folder, STORE_GONE);
+      return description.traces(
+        stores.all.includes(store) ? purge : await withStore(description, purge),
+      );
+    };
+    const failures = await runRule([store.folder, rules]);
+    for (const session of own) found.get(session)?.unsearched.push(...failures);
   }
   return found;
 }
@@ -46,14 +59,13 @@ async function withStore<S extends SessionIn>(
   return { ...purge, stores: [...purge.stores, purge.store], live: [...purge.live, ...sessions] };
 }
 
-async function runRule([place, search]: TraceRule, purged: readonly Purged[]): Promise<void> {
+/** Returns the places whose search failed. */
+async function runRule([place, search]: TraceRule): Promise<Remaining[]> {
   const further = await known(() => search(place));
-  if (further.is === 'yes') {
-    for (const rule of further.value ?? []) await runRule(rule, purged);
-    return;
-  }
-  const why = `It could not be searched for what the session left there: ${further.reason}`;
-  for (const session of purged) session.leave(place, why);
+  if (further.is === 'unknown') return [notSearched(place, further.reason)];
+  const failures: Remaining[] = [];
+  for (const rule of further.value ?? []) failures.push(...(await runRule(rule)));
+  return failures;
 }
 
 /** Runs a rule for each file in a folder whose name fits. */

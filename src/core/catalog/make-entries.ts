@@ -73,7 +73,9 @@ export function trashedEntry(context: Context, tombstone: Tombstone): TrashedEnt
     sessionId,
     agent,
     agentName: agentOf(context, agent)?.name ?? oneLine(agent),
-    title: oneLine(tombstone.title),
+    title: oneLine(
+      tombstone.isRemainder ? `Unrestored parts of “${tombstone.title}”` : tombstone.title,
+    ),
     cwd,
     updatedAt,
     deletedAt,

@@ -111,9 +111,11 @@ export function finder(catalog: Catalog): (ref: SessionRef) => Matches {
       .map(({ entry }) => entry)
       .filter(scopeTest(ref))
       .filter(({ session }) => ref.location === undefined || session.location === ref.location);
+    const trashed = entries.filter((entry) => entry.tombstone !== undefined);
+    const whole = trashed.filter(({ tombstone }) => !tombstone.isRemainder);
     return {
       live: entries.filter((entry) => entry.stored !== undefined),
-      trashed: entries.filter((entry) => entry.tombstone !== undefined),
+      trashed: whole.length > 0 ? whole : trashed,
       trashedParents: (bySubagent.get(ref.id) ?? [])
         .map(({ entry }) => entry)
         .filter(scopeTest(ref)),

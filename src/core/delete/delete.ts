@@ -1,22 +1,28 @@
 import type { Answer, Confirmation, Outcome, Result } from '../../model/result';
 import { holdersOf, resourceOf } from '../catalog/activity';
-import { readCatalog } from '../catalog/catalog';
+import { readCatalog, type Catalog } from '../catalog/catalog';
 import { spareNeeded } from '../catalog/dependents';
-import { isPinned, type LiveEntry } from '../catalog/entry';
+import { isPinned, type LiveEntry, type TrashedEntry } from '../catalog/entry';
 import { withLeftovers } from '../catalog/leftovers';
 import { dryRunResult } from '../catalog/plan';
 import type { Context } from '../context';
 import { ask, type Controls } from '../controls';
 import { exclusively } from '../exclusive';
 import { cancelled, failed, mayProceed, resultOf } from '../outcomes';
-import { purgeSessions } from '../purge/purge';
+import { planPurges } from '../purge/purge';
 import { completePurges } from '../purge/slow-cleanup';
-import { confirmPurge, withoutOtherHosts, type Consent } from '../purge/worktree-consent';
+import {
+  confirmPurge,
+  warnOfWorktrees,
+  withoutOtherHosts,
+  type Consent,
+} from '../purge/worktree-consent';
 import { deleteQuestion, purgeQuestion } from '../questions';
 import { executeDelete, purgeMoved } from './execute';
 import { deleteThroughEditor } from './hand-over';
 import { InUsePolicy, refusedAsInUse } from './in-use';
 import { planDelete, skippedAsPinned } from './plan';
+import { previewDeletes } from './preview';
 import { isBulk, mayMeanLeftovers, mustAsk, selectionOf, type DeleteRequest } from './request';
 import { stopHolders } from './stop';
 import { outcomeOfSubagent, separateSubagents } from './subagents';
@@ -36,26 +42,6 @@ export async function deleteSessions(
   request: DeleteRequest,
   controls: Controls,
 ): Promise<Result> {
-  const result = await deleteLive(context, request, controls);
-  const trashed = result.outcomes.filter(
-    ({ outcome, deletionId }) => outcome === 'already_tombstoned' && deletionId,
-  );
-  if (!request.purge || trashed.length === 0) return result;
-
-  // The person wants these gone for good too, which takes a question of its own.
-  const select = trashed.map(({ deletionId = '' }) => ({ id: deletionId }));
-  const purged = await purgeSessions(context, { select, dryRun: request.dryRun }, controls);
-  const others = result.outcomes.filter((outcome) => !trashed.includes(outcome));
-  if (others.length === 0 && result.previewCount === 0) return purged;
-  const outcomes = mayProceed(purged.confirmation) ? purged.outcomes : trashed.map(cancelled);
-  return { ...result, outcomes: [...others, ...outcomes] };
-}
-
-async function deleteLive(
-  context: Context,
-  request: DeleteRequest,
-  controls: Controls,
-): Promise<Result> {
   const listed = await readCatalog(context);
   const catalog = mayMeanLeftovers(request, listed) ? await withLeftovers(context, listed) : listed;
   const { targets: chosen, settled } = planDelete(context, catalog, selectionOf(request));
@@ -67,41 +53,87 @@ async function deleteLive(
   );
   const policy = await InUsePolicy.create(context, parents, request);
   const job = { context, request, controls, policy, settled };
-  if (parents[0] && parents.length === 1 && isForEditor(job, parents[0]))
-    return viaEditor(job, parents[0]);
+  const namedInTrash = request.purge ? takeTrashed(catalog, settled) : [];
+  if (
+    parents[0] &&
+    parents.length === 1 &&
+    namedInTrash.length === 0 &&
+    isForEditor(job, parents[0])
+  )
+    return viaEditor(job, catalog, parents[0]);
 
   const allowed = parents.filter((entry) => {
     const refusal = policy.refusal(entry);
     if (refusal) settled.push(refusal);
     return !refusal;
   });
-  const mayNeedThem = request.purge ? [...catalog.live, ...catalog.trashed] : catalog.live;
-  const { free: targets, refusals } = spareNeeded(allowed, mayNeedThem, 'delete');
-  settled.push(...refusals);
-  if (request.dryRun) return dryRunResult(targets, settled);
+  const targets = await movableAmong(job, catalog, allowed, namedInTrash);
+  const trashed = request.purge
+    ? await planPurges(context, catalog, namedInTrash, settled, targets)
+    : [];
+  if (request.dryRun) {
+    if (request.purge) await warnOfWorktrees(context, [...targets, ...trashed]);
+    return dryRunResult([...targets, ...trashed], settled);
+  }
 
-  const result = await confirmAndMove(job, targets);
+  const result = await confirmAndMove(job, targets, trashed);
   if (!mayProceed(result.confirmation)) return result;
   const carried = subagents.map((each) => outcomeOfSubagent(each, result.outcomes));
   return { ...result, outcomes: [...result.outcomes, ...carried] };
 }
 
-async function confirmAndMove(job: Job, targets: readonly LiveEntry[]): Promise<Result> {
+/** Takes out of `settled` the sessions that are in the trash already, which a purge must erase too. */
+function takeTrashed({ trashed }: Catalog, settled: Outcome[]): TrashedEntry[] {
+  const byDeletion = new Map(trashed.map((entry) => [entry.session.deletionId, entry]));
+  return settled.splice(0).flatMap((outcome) => {
+    const entry = byDeletion.get(outcome.deletionId);
+    if (!entry) settled.push(outcome);
+    return entry ?? [];
+  });
+}
+
+/** Leaves out those that a fork needs or, where the person is shown the plan, that cannot move. */
+async function movableAmong(
+  { context, request, settled }: Job,
+  catalog: Catalog,
+  entries: readonly LiveEntry[],
+  alsoPurged: readonly TrashedEntry[],
+): Promise<LiveEntry[]> {
+  const staying = request.purge
+    ? catalog.trashed.filter((entry) => !alsoPurged.includes(entry))
+    : [];
+  const { free, refusals } = spareNeeded(entries, [...catalog.live, ...staying], 'delete');
+  settled.push(...refusals);
+  const isShown =
+    Boolean(request.dryRun || request.purge) ||
+    mustAsk(request, free) ||
+    free.some(({ inUse }) => inUse);
+  if (!isShown) return free;
+  const previewed = await previewDeletes(context, catalog, free, request);
+  settled.push(...previewed.refusals);
+  return previewed.free;
+}
+
+async function confirmAndMove(
+  job: Job,
+  targets: readonly LiveEntry[],
+  trashed: readonly TrashedEntry[],
+): Promise<Result> {
   const { context, request, controls, policy, settled } = job;
-  const preview = targets.map(({ session }) => session);
-  const { answer: first, consent } = await askFirst(job, targets);
+  const preview = [...targets, ...trashed].map(({ session }) => session);
+  const { answer: first, consent } = await askFirst(job, targets, trashed);
   if (!mayProceed(first)) return resultOf(first, preview, []);
 
   const inUse = targets.filter((entry) => entry.inUse);
   const second = inUse.length > 0 ? await ask(controls, policy.question(inUse)) : undefined;
-  if (second === 'cancelled' || (second === 'declined' && inUse.length === targets.length)) {
+  if (second === 'cancelled' || (second === 'declined' && inUse.length === preview.length)) {
     return resultOf(second, preview, []);
   }
   const held = second ? await freeSessions(job, inUse, second) : new Set();
 
   const moving = targets.filter((entry) => !held.has(entry));
   const change = {
-    subjects: moving.map(({ session }) => session),
+    subjects: [...moving, ...trashed].map(({ session }) => session),
     signal: controls.signal,
     failure: 'session/delete-failed',
     freesSpace: request.purge,
@@ -109,7 +141,8 @@ async function confirmAndMove(job: Job, targets: readonly LiveEntry[]): Promise<
   const outcomes = await exclusively(context, change, async () => {
     const options = { ...controls, purgeFollows: request.purge, isBulk: isBulk(request) };
     const moved = await executeDelete(context, moving, policy, options);
-    return request.purge ? purgeMoved(context, moved, controls, consent) : moved;
+    const erased = trashed.map(({ session }) => session);
+    return request.purge ? purgeMoved(context, moved, controls, consent, erased) : moved;
   });
   const completed = await completePurges(context, outcomes, controls);
   return resultOf(second === 'accepted' ? second : first, preview, [...completed, ...settled]);
@@ -118,9 +151,10 @@ async function confirmAndMove(job: Job, targets: readonly LiveEntry[]): Promise<
 async function askFirst(
   { context, request, controls }: Job,
   targets: readonly LiveEntry[],
+  trashed: readonly TrashedEntry[],
 ): Promise<{ answer: Confirmation; consent?: Consent }> {
-  if (targets.length === 0) return { answer: 'not_needed' };
-  if (request.purge) return confirmPurge(context, targets, controls);
+  if (targets.length + trashed.length === 0) return { answer: 'not_needed' };
+  if (request.purge) return confirmPurge(context, [...targets, ...trashed], controls);
   if (!mustAsk(request, targets)) return { answer: 'not_needed' };
   return { answer: await ask(controls, deleteQuestion(targets.map(({ session }) => session))) };
 }
@@ -160,8 +194,10 @@ function isForEditor({ request, controls, policy }: Job, entry: LiveEntry): bool
 /** The editor's own question stands in for ours about a session in use. */
 async function viaEditor(
   { context, request: { purge }, controls, settled }: Job,
+  catalog: Catalog,
   entry: LiveEntry,
 ): Promise<Result> {
+  if (purge) await previewDeletes(context, catalog, [entry], { purge });
   const preview = [entry.session];
   const answer = purge ? await ask(controls, purgeQuestion(preview)) : 'accepted';
   if (answer !== 'accepted') return resultOf(answer, preview, []);

@@ -1,13 +1,20 @@
 import type { Outcome } from '../../model/result';
 import { unique } from '../../system/collections';
 import { gapIn, readCatalog } from '../catalog/catalog';
-import { spareNeeded } from '../catalog/dependents';
+import { familyIds, spareNeeded } from '../catalog/dependents';
 import { copyKey, isPinned, type LiveEntry } from '../catalog/entry';
 import { withLeftovers } from '../catalog/leftovers';
 import { Plan } from '../catalog/plan';
 import type { Context } from '../context';
 import type { Controls } from '../controls';
-import { failed, failedWith, outcomeOf, skipped, type RegistryError } from '../outcomes';
+import {
+  failed,
+  failedWith,
+  outcomeOf,
+  skipped,
+  type RegistryError,
+  type Subject,
+} from '../outcomes';
 import { purgeDeletions } from '../purge/execute';
 import type { Consent } from '../purge/worktree-consent';
 import type { InUsePolicy } from './in-use';
@@ -29,9 +36,14 @@ export async function executeDelete(
   const hasLeftovers = planned.some(({ leftovers }) => leftovers);
   const catalog = hasLeftovers ? await withLeftovers(context, listed) : listed;
   const live = new Map(catalog.live.map((entry) => [copyKey(entry.session), entry]));
-  const trashed = new Map(catalog.trashed.map(({ tombstone }) => [copyKey(tombstone), tombstone]));
+  const trashed = new Map(
+    catalog.trashed
+      .filter(({ tombstone }) => !tombstone.isRemainder)
+      .map(({ tombstone }) => [copyKey(tombstone), tombstone]),
+  );
 
-  const recheck = ({ session, inUse, leftovers }: LiveEntry): LiveEntry | Outcome => {
+  const recheck = (previewed: LiveEntry): LiveEntry | Outcome => {
+    const { session, inUse, leftovers } = previewed;
     const fail = (reason: string): Outcome => failed(session, 'session/delete-failed', reason);
     const skip = (reason: string): Outcome => skipped(session, 'session/delete-live', reason);
     const [entry, tombstone] = [live.get(copyKey(session)), trashed.get(copyKey(session))];
@@ -48,7 +60,11 @@ export async function executeDelete(
     const objection = policy.objection(entry);
     if (objection) return failedWith(session, objection, 'session/delete-live');
     // A session that was in use has written more, and the person knew that it would.
-    if (inUse || entry.session.updatedAt === session.updatedAt) return entry;
+    const shown = new Set(familyIds(previewed));
+    const isAsShown =
+      entry.session.updatedAt === session.updatedAt &&
+      familyIds(entry).every((id) => shown.has(id));
+    if (inUse || isAsShown) return entry;
     return skip('It was used after the preview. Delete it again if you still want to.');
   };
   const checked = new Plan<LiveEntry>();
@@ -60,14 +76,21 @@ export async function executeDelete(
   return [...moved, ...checked.settled, ...refusals];
 }
 
+/** `trashed` were in the trash already, and are purged with those that have just moved there. */
 export async function purgeMoved(
   context: Context,
   moved: readonly Outcome[],
   controls: Controls,
   consent?: Consent,
+  trashed: readonly Subject[] = [],
 ): Promise<Outcome[]> {
   const deleted = moved.filter(({ outcome }) => outcome === 'deleted');
   // A cancel from here on would leave in the trash what the person asked to have erased.
-  const purged = await purgeDeletions(context, deleted, { progress: controls.progress }, consent);
+  const purged = await purgeDeletions(
+    context,
+    [...deleted, ...trashed],
+    { progress: controls.progress },
+    consent,
+  );
   return [...purged, ...moved.filter(({ outcome }) => outcome !== 'deleted')];
 }

@@ -12,6 +12,7 @@ import { needsRoom, removalsFor } from '../parts/traits';
 import { transfer } from '../parts/transfer';
 import { returnToStore } from '../restore/return-to-store';
 import { Destination } from '../trash/destination';
+import { takeInventory } from '../trash/inventory';
 import { eachSurviving } from '../trash/journal';
 import { recycle } from '../trash/system/recycle-bin';
 import type { Tombstone } from '../trash/tombstones';
@@ -33,10 +34,13 @@ export async function moveToTrash(
   const destination = new Destination(context, options.purgeFollows ? 'temporary' : 'configured');
   const { deletions, refusals } = await prepareDeletions(context, destination, targets, catalog);
   const errors = new Map<Deletion, unknown>();
-  const copies = groupBy([...catalog.live, ...catalog.trashed], ({ session }) => idKey(session));
+  const copies = groupBy(
+    [...catalog.live, ...catalog.trashed.filter(({ tombstone }) => !tombstone.isRemainder)],
+    ({ session }) => idKey(session),
+  );
   await eachSurviving(deletions, errors, async (deletion) => {
     options.signal?.throwIfAborted();
-    // Rewriting a shared file needs room, so leave that to the purge, which frees some first.
+    // Rewriting or copying a shared file needs room, so leave that to the purge, which frees some first.
     // Not when the id has a second copy: the purge keeps that id's history lines.
     if (options.purgeFollows && copies.get(idKey(deletion.entry.session))?.length === 1)
       deletion.items = deletion.items.filter(({ part }) => !needsRoom(part));
@@ -107,7 +111,8 @@ export async function completeDeletions(
 async function commit(context: Context, deletion: Deletion): Promise<void> {
   const { payload, tombstone, items } = deletion;
   const size = await payload.seal(deletion.manifest);
-  deletion.manifest = { ...deletion.manifest, ...size, complete: true };
+  const inventory = await takeInventory(payload.folder, deletion.manifest);
+  deletion.manifest = { ...deletion.manifest, ...size, ...inventory, complete: true };
   await payload.writeManifest(deletion.manifest);
   const committed: Tombstone = { ...tombstone, ...size, state: 'tombstoned' };
   if (tombstone.system?.kind !== 'windows') return context.tombstones.write(committed);
@@ -134,7 +139,7 @@ export async function rollBack(
     if (landed.has(tombstone.deletionId)) await context.tombstones.write(tombstone);
   });
   const returning = tombstones.filter((tombstone) => !errors.has(tombstone));
-  return new Map([...errors, ...(await returnToStore(context, returning))]);
+  return new Map([...errors, ...(await returnToStore(context, returning)).errors]);
 }
 
 function deleted({ manifest, payload, tombstone }: Deletion): Outcome {

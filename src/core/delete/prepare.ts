@@ -6,12 +6,13 @@ import { groupBy } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 import { entryAt, exists } from '../../system/files';
 import { known, valueOf } from '../../system/look';
-import { resolveLinks } from '../../system/paths';
+import { resolveLinks, type Boundary } from '../../system/paths';
 import type { Catalog } from '../catalog/catalog';
 import type { LiveEntry } from '../catalog/entry';
 import { footprintsOf } from '../catalog/footprints';
 import { boundaryOf, type Context } from '../context';
 import { failed } from '../outcomes';
+import { hardLinkedAmong } from '../parts/remaining';
 import { savedName } from '../parts/saved';
 import { filesAmong, isOwnFile, sharedFilesAmong } from '../parts/traits';
 import { confine, type SessionParts } from '../parts/transfer';
@@ -44,9 +45,7 @@ export async function prepareDeletions(
     for (const entry of own) {
       try {
         const footprint = valueOf(footprints.get(entry));
-        const { inside: parts, outside } = await confine(footprint.parts, boundary);
-        if (parts[0] !== footprint.parts[0])
-          throw new Error(`${outside[0]?.path} lies behind a link out of the store`);
+        const { inside: parts, outside } = await confineFootprint(footprint, boundary);
         // Only release 0.1.0 restores by the stored renewal, so an unreadable file may go without one.
         const renewal = await known(() => renewalOf?.(filesAmong(parts)));
         const { touch, append, stamp } = (renewal.is === 'yes' && renewal.value) || {};
@@ -54,12 +53,27 @@ export async function prepareDeletions(
         const taken = { ...footprint, parts, renewal: { touch, append, stamp }, behindLinks };
         deletions.push(await describe(context, destination, entry, taken));
       } catch (error) {
-        const reason = `${messageOf(error)}. The session is as it was.`;
-        refusals.push(failed(entry.session, 'session/delete-failed', reason));
+        refusals.push(notDeleted(entry, error));
       }
     }
   }
   return { deletions, refusals };
+}
+
+/** Throws if the agent objects to the delete, or the conversation itself is out of reach. */
+export async function confineFootprint(
+  { parts, refusal }: Footprint,
+  boundary: Boundary,
+): Promise<{ inside: Part[]; outside: Part[] }> {
+  if (refusal) throw new Error(refusal);
+  const confined = await confine(parts, boundary);
+  if (confined.inside[0] !== parts[0])
+    throw new Error(`${confined.outside[0]?.path} lies behind a link out of the store`);
+  return confined;
+}
+
+export function notDeleted({ session }: LiveEntry, error: unknown): Outcome {
+  return failed(session, 'session/delete-failed', `${messageOf(error)}. The session is as it was.`);
 }
 
 async function describe(
@@ -94,6 +108,7 @@ async function describe(
     ...facts,
     state: 'deleting',
     roots: entry.agent.stores.boundary,
+    setting: entry.agent.stores.setting(location),
     ...(await destination.reserve(entry.agent, entry.stored)),
     blobs: sharedFilesAmong(parts),
   };
@@ -105,6 +120,7 @@ async function describe(
     renewal,
     unreached: behindLinks,
     left,
+    hardLinked: await hardLinkedAmong(parts),
     contents: parts.map((part, index) => ({ part, savedAs: savedName(part, index) })),
   };
   const payload = new Payload(tombstone);

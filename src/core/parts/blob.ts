@@ -1,7 +1,7 @@
 import type { PartOf } from '../../model/part';
 import { draftOf, exists, removeFile, removeTree } from '../../system/files';
-import { copyTree } from '../../system/move';
-import type { PartKind } from './kind';
+import { copyTree, firstDifference } from '../../system/move';
+import { REWRITTEN, Unplaced, type PartKind, type Refusals } from './kind';
 
 export const blob: PartKind<PartOf<'blob'>> = {
   action: 'stays, with a copy in the trash',
@@ -14,9 +14,13 @@ export const blob: PartKind<PartOf<'blob'>> = {
 
   async putBack(path, items) {
     await removeFile(draftOf(path));
-    for (const { savedAt } of items) {
-      if (!(await exists(path)) && (await exists(savedAt))) await copyTree(savedAt, path);
+    const refusals: Refusals = new Map();
+    for (const item of items) {
+      if (!(await exists(item.savedAt))) continue;
+      if (!(await firstDifference(item.savedAt, path))) await copyTree(item.savedAt, path);
+      else if (item.restoring) refusals.set(item, new Unplaced(REWRITTEN));
     }
+    return refusals;
   },
 
   scrub: (path) => removeTree(path),

@@ -1,11 +1,11 @@
 import type { PartOf } from '../../model/part';
 import { groupBy, Multiset } from '../../system/collections';
-import { sha256 } from '../../system/files';
+import { exists, sha256 } from '../../system/files';
 import { parseJson } from '../../system/json';
 import type { JsonDocument, Member } from '../../system/json-document';
 import { requireSqlite } from '../../system/sqlite/database';
 import { editDocument } from './documents';
-import type { PartKind, PartScope } from './kind';
+import { Unplaced, type PartKind, type PartScope, type Refusals } from './kind';
 import { loadRecords, ReturningRecords, saveRecords, type SavedRecord } from './saved-records';
 import { orderOf, ownerLookup } from './selector';
 
@@ -32,7 +32,19 @@ export const entries: PartKind<EntriesPart> = {
       removeEntries,
     ),
 
-  putBack: (path, items, scope) => editEntries(path, items, scope, returnEntries),
+  async putBack(path, items, scope) {
+    const returned = new Set<Claim>();
+    await editEntries(path, items, scope, (members, claims, document) => {
+      for (const claim of claims) returned.add(claim);
+      return returnEntries(members, claims, document);
+    });
+    const refusals: Refusals = new Map();
+    for (const item of items) {
+      if (!returned.has(item) && (await exists(item.savedAt)))
+        refusals.set(item, new Unplaced('The list that held its entries is no longer there.'));
+    }
+    return refusals;
+  },
 
   assertUsable: ({ cell }) => void (cell && requireSqlite()),
 
@@ -48,7 +60,6 @@ async function editEntries(
   edit: Edit,
 ): Promise<void> {
   for (const own of groupBy(claims, ({ part }) => JSON.stringify(part.cell)).values()) {
-    // If the agent has dropped the document or the list since, it no longer wants these entries.
     await editDocument({ ...own[0]?.part, path }, scope, async (document) => {
       if (
         !document.readable &&

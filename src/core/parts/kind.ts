@@ -19,6 +19,11 @@ export interface PartScope {
 /** The items of a batch that were left as they were, each with its error. The rest went on. */
 export type Refusals = Map<Placed, unknown>;
 
+/** The refusal of a `putBack` that has no place for a part. The rest of its session still returns. */
+export class Unplaced extends Error {}
+
+export const REWRITTEN = 'It has been rewritten since the delete, and the newer one was kept.';
+
 /** Thrown by `scrub` for what must stay for good: it is named in `remaining`, and not retried. */
 export class Spared extends Error {}
 

@@ -1,7 +1,6 @@
 import type { PartOf } from '../../model/part';
-import { removeTree } from '../../system/files';
 import { firstDifference, moveTree, moveTreeCautiously } from '../../system/move';
-import type { PartKind } from './kind';
+import { REWRITTEN, Unplaced, type PartKind, type Refusals } from './kind';
 
 export const owned: PartKind<PartOf<'owned'>> = {
   action: 'moves to the trash',
@@ -13,10 +12,14 @@ export const owned: PartKind<PartOf<'owned'>> = {
   },
 
   async putBack(path, items) {
-    for (const { part, savedAt, restoring } of items) {
-      if (part.yielding && (await firstDifference(savedAt, path))) await removeTree(savedAt);
-      await moveTreeCautiously(savedAt, restoring ? path : (part.foundAt ?? path));
+    const refusals: Refusals = new Map();
+    for (const item of items) {
+      const { part, savedAt, restoring } = item;
+      if (part.yielding && (await firstDifference(savedAt, path)))
+        refusals.set(item, new Unplaced(REWRITTEN));
+      else await moveTreeCautiously(savedAt, restoring ? path : (part.foundAt ?? path));
     }
+    return refusals;
   },
 
   conflict: async ({ part, savedAt }) =>

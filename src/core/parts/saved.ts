@@ -1,10 +1,11 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import type { Part } from '../../model/part';
 import type { FootprintEntry } from '../../model/result';
 import type { StoredSession, TrashedSession } from '../../model/session';
 import { exists } from '../../system/files';
 import { parseObject, textAt } from '../../system/json';
-import { isBelow, safeName } from '../../system/paths';
+import { isBelow, LONGEST_SAFE_NAME, safeName } from '../../system/paths';
 import { measure } from '../../system/trees';
 import type { Placed } from './kind';
 import { kindOf } from './kinds';
@@ -17,7 +18,9 @@ import type { SessionParts } from './transfer';
 export function savedName(part: Part, index: number): string {
   const { payloadFolder } = kindOf(part.kind);
   const suffix = payloadFolder === 'records' ? '.saved' : '';
-  return `${payloadFolder}/${index}-${safeName(path.basename(part.path))}${suffix}`;
+  // The end of a name says how the file is read.
+  const name = safeName(path.basename(part.path).slice(-LONGEST_SAFE_NAME));
+  return `${payloadFolder}/${index}-${name}${suffix}`;
 }
 
 /** The files of a payload that hold rows, and so count towards its size. */
@@ -60,6 +63,8 @@ export function savedContents(items: readonly Placed[]): SavedContents {
       const item = copies.find(
         ({ part }) => part.path === original || isBelow(part.path, original),
       );
+      // A delete that a purge follows makes no copies of the files that stay in the store.
+      if (item?.part.kind === 'blob' && !fs.existsSync(item.savedAt)) return original;
       return item && path.join(item.savedAt, path.relative(item.part.path, original));
     },
   };

@@ -31,6 +31,11 @@ export function ownFilesInStore(parts: readonly Part[]): string[] {
   return parts.filter(isOwnFile).map((part) => part.foundAt ?? part.path);
 }
 
+/** It lies in the file at its path, even if that is a link. Otherwise a link is the part itself. */
+export function opensPath({ kind }: Part): boolean {
+  return kindOf(kind).opensPath;
+}
+
 /** Its removal can take long, and so runs outside the registry's lock. */
 export function isSlow({ kind }: Part): boolean {
   return kindOf(kind).slow === true;
@@ -41,9 +46,14 @@ export function isDeferred({ kind }: Part): boolean {
   return kindOf(kind).deferred === true;
 }
 
-/** Taking it rewrites a file that may be large, and so needs free space. */
+/** Taking it rewrites or copies a file that may be large, and so needs free space. */
 export function needsRoom({ kind }: Part): boolean {
-  return kind === 'lines';
+  return kind === 'lines' || kind === 'blob';
+}
+
+/** Taking it replaces a shared file with a new one, which other hard links to it do not follow. */
+export function replacesFile(part: Part): boolean {
+  return part.kind === 'lines' || part.kind === 'record' || (part.kind === 'entries' && !part.cell);
 }
 
 /** It picks what to remove by the session's id, and so would hit another session with that id too. */

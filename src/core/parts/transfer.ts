@@ -5,7 +5,7 @@ import { groupBy } from '../../system/collections';
 import { exists, FILE_CONCURRENCY } from '../../system/files';
 import type { Boundary } from '../../system/paths';
 import { withAgentLock } from './agent-lock';
-import type { PartScope, Placed } from './kind';
+import { Unplaced, type PartScope, type Placed, type Refusals } from './kind';
 import { KIND_ORDER, kindOf } from './kinds';
 import { tidyPidLock } from './pid-lock';
 
@@ -14,6 +14,8 @@ export interface SessionParts {
   items: Placed[];
   /** It returns because of a restore, not because its delete is rolled back. */
   restoring?: boolean;
+  /** A `putBack` adds the items that it has no place for, each with the reason. */
+  unplaced?: Map<Placed, string>;
 }
 
 export interface TransferOptions {
@@ -36,8 +38,12 @@ export async function transfer<C extends SessionParts>(
   const going = (): C[] => batch.filter((session) => !errors.has(session));
   const ofKind = (session: C, kind: Part['kind']): Placed[] =>
     session.items
-      .filter(({ part }) => part.kind === kind)
-      .map((item) => ({ ...item, restoring: session.restoring }));
+      .filter((item) => item.part.kind === kind && !session.unplaced?.has(item))
+      .map((item) => Object.assign(item, { restoring: session.restoring }));
+  const refuse = (session: C, item: Placed, error: unknown): void => {
+    if (error instanceof Unplaced && session.unplaced) session.unplaced.set(item, error.message);
+    else errors.set(session, error);
+  };
 
   for (const kind of KIND_ORDER.filter((name) => name !== 'owned')) {
     const claims = going().flatMap((session) =>
@@ -51,7 +57,7 @@ export async function transfer<C extends SessionParts>(
           scope,
         );
         for (const { session, item } of group) {
-          if (refusals?.has(item)) errors.set(session, refusals.get(item));
+          if (refusals?.has(item)) refuse(session, item, refusals.get(item));
         }
       } catch (error) {
         for (const { session } of group) errors.set(session, error);
@@ -62,7 +68,8 @@ export async function transfer<C extends SessionParts>(
   const moveOwnFiles = async (session: C): Promise<void> => {
     try {
       signal?.throwIfAborted();
-      await moveOwned(scope, direction, ofKind(session, 'owned'));
+      const refusals = await moveOwned(scope, direction, ofKind(session, 'owned'));
+      for (const [item, error] of refusals) refuse(session, item, error);
     } catch (error) {
       errors.set(session, error);
     }
@@ -77,19 +84,22 @@ async function moveOwned(
   scope: PartScope,
   direction: 'take' | 'putBack',
   own: readonly Placed[],
-): Promise<void> {
+): Promise<Refusals> {
+  const refusals: Refusals = new Map();
   const [main] = own;
-  if (!main) return;
+  if (!main) return refusals;
   const { path, lock } = main.part as PartOf<'owned'>;
   // A delete that was refused the lock has moved nothing, and its rollback must not wait for it too.
   if (lock && direction === 'putBack' && !(await exists(dirname(main.savedAt))))
-    return tidyPidLock(path, lock, scope.env);
+    return tidyPidLock(path, lock, scope.env).then(() => refusals);
   await withAgentLock(path, lock, scope.env, async (assertHeld) => {
     for (const item of direction === 'take' ? own : own.toReversed()) {
       assertHeld();
-      await kindOf('owned')[direction]?.(item.part.path, [item], scope);
+      const refused = await kindOf('owned')[direction]?.(item.part.path, [item], scope);
+      if (refused?.has(item)) refusals.set(item, refused.get(item));
     }
   });
+  return refusals;
 }
 
 /** Removes parts from the store for good, touching each shared file once. Returns the errors. */

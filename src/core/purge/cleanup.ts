@@ -1,13 +1,13 @@
 import type { Part } from '../../model/part';
 import type { BlobResult, Remaining } from '../../model/result';
-import { unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 import { readCatalog, type Catalog } from '../catalog/catalog';
 import { idKey } from '../catalog/entry';
 import type { Context } from '../context';
 import { isSharedFile, isSlow } from '../parts/traits';
 import { scrub } from '../parts/transfer';
-import type { CleanupRecord } from '../trash/tombstones';
+import { bySetting, settingOf } from '../trash/setting';
+import type { CleanupRecord, Tombstone } from '../trash/tombstones';
 import { judge, verdictAfter, type Verdict } from './verdicts';
 
 const FIRST_RETRY_MS = 60_000;
@@ -25,14 +25,10 @@ export async function runCleanups(
   cleanups: readonly CleanupRecord[],
 ): Promise<Map<CleanupRecord, CleanupReport>> {
   const reports = new Map<CleanupRecord, CleanupReport>();
-  if (cleanups.length === 0) return reports;
-  const catalog = await readCatalog(context, unique(cleanups.map(({ agent }) => agent)));
-  const unmarked = await removeMarks(context, catalog, cleanups);
-  // Records go first, since a shared file is in use for as long as one of them names it.
-  const verdicts = new Map([
-    ...(await removeParts(context, catalog, cleanups, (part) => !isSharedFile(part))),
-    ...(await removeParts(context, catalog, cleanups, isSharedFile)),
-  ]);
+  const unmarked = new Set<CleanupRecord>();
+  const verdicts = await removeWhatCanGo(context, cleanups, async (catalog, own) => {
+    for (const cleanup of await removeMarks(context, catalog, own)) unmarked.add(cleanup);
+  });
 
   for (const cleanup of cleanups) {
     const report: CleanupReport = { blobResults: [], remaining: [], pending: false };
@@ -52,11 +48,51 @@ export async function runCleanups(
   return reports;
 }
 
+export function cleanupOf(context: Context, tombstone: Tombstone): CleanupRecord {
+  const { format, deletionId, sessionId, agent, deletedAt, parts = [] } = tombstone;
+  const identity = { format, deletionId, sessionId, agent, deletedAt, host: context.env.hostname };
+  return {
+    ...identity,
+    state: 'cleanup',
+    setting: settingOf(context, tombstone),
+    parts,
+    attempts: 0,
+  };
+}
+
+/** Removes the parts that may go and are not slow. Returns the verdicts on those that stay. */
+export async function removeWhatCanGo(
+  context: Context,
+  cleanups: readonly CleanupRecord[],
+  onListed?: (catalog: Catalog, own: readonly CleanupRecord[]) => Promise<void>,
+): Promise<Map<Part, Verdict>> {
+  const verdicts = new Map<Part, Verdict>();
+  for (const group of bySetting(context, cleanups, (cleanup) => cleanup)) {
+    const catalog = await readCatalog(group.context, [group.agentId]);
+    await onListed?.(catalog, group.items);
+    // Records go first, since a shared file is in use for as long as one of them names it.
+    for (const isWanted of [(part: Part): boolean => !isSharedFile(part), isSharedFile]) {
+      for (const [part, verdict] of await removeParts(
+        group.context,
+        catalog,
+        group.items,
+        isWanted,
+      ))
+        verdicts.set(part, verdict);
+    }
+  }
+  return verdicts;
+}
+
+export function nextRetry({ env }: Context, attempts: number): string {
+  const delay = Math.min(FIRST_RETRY_MS * 2 ** (attempts - 1), LONGEST_RETRY_MS);
+  return new Date(env.now().getTime() + delay).toISOString();
+}
+
 export function whyRemaining(verdict: Verdict): string {
   return 'spared' in verdict ? verdict.spared : `Will be retried: ${verdict.postponed}`;
 }
 
-/** Removes the wanted parts that may go and are not slow. Returns the verdicts on those that stay. */
 async function removeParts(
   context: Context,
   catalog: Catalog,
@@ -101,8 +137,7 @@ function blobResult(path: string, verdict: Verdict | undefined): BlobResult {
 
 /** Returns whether the cleanup is finished and off the record. */
 export async function recordCleanup(context: Context, cleanup: CleanupRecord): Promise<boolean> {
-  const delay = Math.min(FIRST_RETRY_MS * 2 ** (cleanup.attempts - 1), LONGEST_RETRY_MS);
-  const retryAt = new Date(context.env.now().getTime() + delay).toISOString();
+  const retryAt = nextRetry(context, cleanup.attempts);
   try {
     if (cleanup.parts.length === 0) await context.tombstones.remove(cleanup);
     else await context.tombstones.write({ ...cleanup, retryAt });

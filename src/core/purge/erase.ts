@@ -4,7 +4,7 @@ import { eachSurviving, markStuck } from '../trash/journal';
 import { Payload } from '../trash/payload';
 import { recycleBinOf } from '../trash/system/recycle-bin';
 import type { CleanupRecord, Tombstone } from '../trash/tombstones';
-import { runCleanups, type CleanupReport } from './cleanup';
+import { cleanupOf, runCleanups, type CleanupReport } from './cleanup';
 
 /**
  * Under the lock: completes tombstones that are `purging`. The payload goes first, since that frees
@@ -25,20 +25,11 @@ export async function finishPurges(
   }
   await eachSurviving(purging, errors, async (tombstone) => {
     const payload = new Payload(tombstone);
-    await payload.assertReachable();
-    const found = await payload.lookFor();
+    await payload.assertReachable(context.env);
+    const found = await payload.lookFor(context.env);
     if (found.is === 'yes' && found.value === 'in-recycle-bin') recycled.push(tombstone);
     await payload.erase();
-    const { format, deletionId, sessionId, agent, deletedAt, parts = [] } = tombstone;
-    const identity = {
-      format,
-      deletionId,
-      sessionId,
-      agent,
-      deletedAt,
-      host: context.env.hostname,
-    };
-    const cleanup: CleanupRecord = { ...identity, state: 'cleanup', parts, attempts: 0 };
+    const cleanup = cleanupOf(context, tombstone);
     await context.tombstones.write(cleanup);
     cleanups.set(tombstone, cleanup);
     onSessionDone?.();

@@ -1,38 +1,38 @@
+import type { Part } from '../../model/part';
 import type { Outcome } from '../../model/result';
+import type { Traces } from '../../model/session';
 import { unique } from '../../system/collections';
 import { readCatalog, type Catalog } from '../catalog/catalog';
-import { spareNeeded } from '../catalog/dependents';
 import { idKey, type Entry, type TrashedEntry } from '../catalog/entry';
 import { relativeFinder } from '../catalog/relatives';
 import type { Context } from '../context';
 import { counter, type Controls } from '../controls';
-import { failedWith, skipped, type Subject } from '../outcomes';
-import { assertUsable } from '../parts/traits';
+import { skipped, type Subject } from '../outcomes';
+import { isWorktree, removalsFor } from '../parts/traits';
 import { eachSurviving } from '../trash/journal';
-import { DamagedManifest, partsIn } from '../trash/manifest';
-import { Payload } from '../trash/payload';
 import type { Tombstone } from '../trash/tombstones';
+import { checkPurges, type PurgeTarget } from './check';
 import { finishPurges } from './erase';
-import { describeCopy, notPurged, purged } from './outcomes';
-import { findAllTraces, type PurgeTarget } from './traces';
+import { withNamedPlaces } from './named-places';
+import { describeCopy, notPurged, postponed, purged } from './outcomes';
+import { mustWait, removeWhatWasFound, waiting } from './postpone';
+import { findAllTraces } from './traces';
 import { applyConsent, type Consent } from './worktree-consent';
 
-/** Under the lock: purges exactly these deletions, if they are still in the trash. */
+/**
+ * Under the lock: purges exactly these deletions, if they are still in the trash. `isRetry` says that
+ * nobody has asked again for those that wait.
+ */
 export async function purgeDeletions(
   context: Context,
   confirmed: readonly Subject[],
   controls: Controls,
   consent: Consent = new Map(),
+  { isRetry = false } = {},
 ): Promise<Outcome[]> {
   const catalog = await readCatalog(context, unique(confirmed.flatMap(({ agent }) => agent ?? [])));
-  const checked = await recheck(catalog, confirmed);
-  const needed = spareNeeded(
-    checked.targets.map(({ entry }) => entry),
-    [...catalog.live, ...catalog.trashed],
-    'purge',
-  );
-  const free = new Set(needed.free);
-  const targets = checked.targets.filter(({ entry }) => free.has(entry));
+  const { entries, missing } = recheck(catalog, confirmed);
+  const { targets, refusals } = await checkPurges(context, catalog, entries);
   const traces = await applyConsent(
     consent,
     catalog,
@@ -40,10 +40,7 @@ export async function purgeDeletions(
   );
 
   const purging = new Map(
-    targets.map((each): [Tombstone, PurgeTarget] => {
-      const parts = traces.get(each)?.parts ?? each.entry.tombstone.parts;
-      return [{ ...each.entry.tombstone, state: 'purging', parts, problem: undefined }, each];
-    }),
+    targets.map((each) => [asPurging(context, each, traces.get(each), isRetry), each]),
   );
   const unstarted = new Map<Tombstone, unknown>();
   await eachSurviving([...purging.keys()], unstarted, async (tombstone) => {
@@ -51,69 +48,83 @@ export async function purgeDeletions(
     await context.tombstones.write(tombstone);
   });
   const started = [...purging.keys()].filter((tombstone) => !unstarted.has(tombstone));
-  const reports = await finishPurges(
+  const ready = started.filter(({ search }) => !search);
+  const reports = await finishPurges(context, ready, counter(controls, 'Purging', ready.length));
+  await removeWhatWasFound(
     context,
-    started,
-    counter(controls, 'Purging', started.length),
+    started.filter(({ search }) => search),
   );
 
   const gone = new Set<Entry>();
   for (const [tombstone, report] of reports) {
     if (!('error' in report)) gone.add((purging.get(tombstone) as PurgeTarget).entry);
   }
-  const relativesOf = relativeFinder({
-    ...catalog,
-    trashed: catalog.trashed.filter((entry) => !gone.has(entry)),
-  });
-  const outcomes = [...purging].map(([tombstone, each]) => {
+  const survivors = { ...catalog, trashed: catalog.trashed.filter((entry) => !gone.has(entry)) };
+  const relativesOf = relativeFinder(survivors);
+  const outcomes = new Map<Tombstone, Outcome>();
+  for (const [tombstone, each] of purging) {
+    const { remaining = [], unsearched = [] } = traces.get(each) ?? {};
     const report = reports.get(tombstone) ?? { error: unstarted.get(tombstone) };
-    if ('error' in report) return notPurged(tombstone, report.error, controls);
-    const copies = relativesOf(each.entry).map(describeCopy);
-    return purged(tombstone, each, report, [...copies, ...(traces.get(each)?.remaining ?? [])]);
-  });
-  return [...outcomes, ...checked.refusals, ...needed.refusals];
+    const copies = tombstone.isRemainder ? [] : relativesOf(each.entry).map(describeCopy);
+    if (tombstone.search && !unstarted.has(tombstone))
+      outcomes.set(tombstone, postponed(tombstone, unsearched));
+    else if ('error' in report)
+      outcomes.set(tombstone, notPurged(tombstone, report.error, controls));
+    else
+      outcomes.set(
+        tombstone,
+        purged(tombstone, each, report, [...copies, ...remaining, ...unsearched]),
+      );
+  }
+  return [...(await withNamedPlaces(context, survivors, outcomes)), ...missing, ...refusals];
 }
 
-async function recheck(
+function asPurging(
+  context: Context,
+  { entry: { tombstone } }: PurgeTarget,
+  traces: Traces | undefined,
+  isRetry: boolean,
+): Tombstone {
+  // What an earlier attempt removed cannot be found again, and may still need its database cleared.
+  const earlier: Part[] = tombstone.search ? (tombstone.parts ?? []) : [];
+  const parts =
+    traces && removalsFor([...earlier.filter((part) => !isWorktree(part)), ...traces.parts]);
+  const next: Tombstone = {
+    ...tombstone,
+    state: 'purging',
+    // Its payload was looked for here, so this host can tell when it is gone.
+    host: context.env.hostname,
+    parts: parts ?? tombstone.parts,
+  };
+  const unsearched = traces?.unsearched ?? [];
+  return mustWait(tombstone, unsearched, isRetry)
+    ? waiting(context, next, unsearched)
+    : { ...next, search: undefined, problem: undefined };
+}
+
+function recheck(
   catalog: Catalog,
   confirmed: readonly Subject[],
-): Promise<{ targets: PurgeTarget[]; refusals: Outcome[] }> {
+): { entries: TrashedEntry[]; missing: Outcome[] } {
   const trashed = new Map(catalog.trashed.map((entry) => [entry.session.deletionId, entry]));
   const shown = new Set(confirmed.map(({ deletionId }) => deletionId));
   const unshown = [...catalog.live, ...catalog.trashed].filter(
     ({ session }) => !shown.has(session.deletionId),
   );
   const surviving = new Set(unshown.map(({ session }) => idKey(session)));
-  const targets: PurgeTarget[] = [];
-  const refusals: Outcome[] = [];
+  const entries: TrashedEntry[] = [];
+  const missing: Outcome[] = [];
   for (const subject of confirmed) {
     const entry = trashed.get(subject.deletionId);
-    if (entry) {
-      await inspect(entry).then(
-        (inspected) => targets.push(inspected),
-        (error: unknown) => refusals.push(failedWith(subject, error, 'session/purge-failed')),
-      );
-    } else if (surviving.has(idKey({ agent: subject.agent ?? '', sessionId: subject.sessionId }))) {
-      refusals.push(
+    if (entry) entries.push(entry);
+    else if (surviving.has(idKey({ agent: subject.agent ?? '', sessionId: subject.sessionId })))
+      missing.push(
         skipped(subject, 'session/not-tombstoned', 'It was restored after the preview.'),
       );
-    } else refusals.push(skipped(subject, 'session/not-found', 'It was already purged.'));
+    else
+      missing.push(
+        skipped(subject, 'session/not-found', 'It has left the Trash since the preview.'),
+      );
   }
-  return { targets, refusals };
-}
-
-async function inspect(entry: TrashedEntry): Promise<PurgeTarget> {
-  const { state, problem } = entry.tombstone;
-  if (state === 'deleting' || state === 'restoring') {
-    throw new Error(`Part of it is in the agent's store, so restore it first. ${problem}`);
-  }
-  const payload = new Payload(entry.tombstone);
-  await payload.assertReachable();
-  await payload.assertOurs();
-  const manifest = await payload.readManifest().catch((error: unknown) => {
-    if (!(error instanceof DamagedManifest)) throw error;
-    return undefined;
-  });
-  if (manifest) assertUsable(partsIn(manifest));
-  return state === 'tombstoned' ? { entry, manifest } : { entry };
+  return { entries, missing };
 }

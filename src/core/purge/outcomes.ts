@@ -6,7 +6,7 @@ import type { Controls } from '../controls';
 import { cancelled, failed, outcomeOf } from '../outcomes';
 import type { Tombstone } from '../trash/tombstones';
 import type { CleanupReport } from './cleanup';
-import type { PurgeTarget } from './traces';
+import type { PurgeTarget } from './check';
 
 export function describeCopy({ entry: { session }, relation }: Relative): Remaining {
   const who = {
@@ -43,6 +43,15 @@ export function purged(
     ),
     cleanupPending: report.pending,
   };
+}
+
+export function postponed(tombstone: Tombstone, unsearched: Remaining[]): Outcome {
+  const outcome = failed(
+    tombstone,
+    'session/purge-failed',
+    `It stays in the Trash. ${tombstone.problem}`,
+  );
+  return { ...outcome, remaining: unsearched, cleanupPending: true };
 }
 
 export function notPurged(tombstone: Tombstone, error: unknown, { signal }: Controls): Outcome {

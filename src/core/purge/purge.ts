@@ -1,6 +1,6 @@
-import type { Result } from '../../model/result';
-import { readCatalog } from '../catalog/catalog';
-import type { TrashedEntry } from '../catalog/entry';
+import type { Outcome, Result } from '../../model/result';
+import { readCatalog, type Catalog } from '../catalog/catalog';
+import type { Entry, TrashedEntry } from '../catalog/entry';
 import { dryRunResult, Plan } from '../catalog/plan';
 import {
   ambiguity,
@@ -16,6 +16,7 @@ import type { Context } from '../context';
 import type { Controls } from '../controls';
 import { exclusively } from '../exclusive';
 import { mayProceed, resultOf, skipped } from '../outcomes';
+import { checkPurges, withRemainders } from './check';
 import { purgeDeletions } from './execute';
 import { completePurges } from './slow-cleanup';
 import { confirmPurge, warnOfWorktrees, withoutOtherHosts } from './worktree-consent';
@@ -33,8 +34,9 @@ export async function purgeSessions(
   request: PurgeRequest,
   controls: Controls,
 ): Promise<Result> {
-  const { targets: named, settled } = await plan(context, request.select);
-  const targets = await withoutOtherHosts(context, named, settled);
+  const catalog = await catalogFor(context, request.select);
+  const { targets: named, settled } = choose(context, catalog, request.select);
+  const targets = await planPurges(context, catalog, named, settled);
   if (request.dryRun) {
     await warnOfWorktrees(context, targets);
     return dryRunResult(targets, settled);
@@ -60,6 +62,34 @@ export async function purgeSessions(
   ]);
 }
 
+/** What a purge of these entries would erase. The outcomes of the others are added to `settled`. */
+export async function planPurges(
+  context: Context,
+  catalog: Catalog,
+  entries: readonly TrashedEntry[],
+  settled: Outcome[],
+  alongWith: readonly Entry[] = [],
+): Promise<TrashedEntry[]> {
+  const ours = await withoutOtherHosts(context, entries, settled);
+  const { targets, refusals } = await checkPurges(context, catalog, ours, alongWith);
+  settled.push(...refusals);
+  return withRemainders(
+    catalog,
+    targets.map(({ entry }) => entry),
+    alongWith,
+  );
+}
+
+/** A filter needs only the agents of what it picks, whose live forks may need a session. */
+async function catalogFor(context: Context, select: PurgeRequest['select']): Promise<Catalog> {
+  if (Array.isArray(select)) return readCatalog(context);
+  const picked = applyFilter((await readCatalog(context, [])).trashed, select, context.env.now());
+  return readCatalog(
+    context,
+    picked.map(({ session }) => session.agent),
+  );
+}
+
 function mayGoUnasked(
   { config }: Context,
   { unconfirmedBefore = '' }: PurgeRequest,
@@ -74,16 +104,19 @@ function mayGoUnasked(
   );
 }
 
-async function plan(context: Context, select: PurgeRequest['select']): Promise<Plan<TrashedEntry>> {
+function choose(
+  context: Context,
+  catalog: Catalog,
+  select: PurgeRequest['select'],
+): Plan<TrashedEntry> {
   const planned = new Plan<TrashedEntry>();
   if (!Array.isArray(select)) {
     assertKnownAgent(context, select);
-    const { trashed } = await readCatalog(context, []);
-    for (const entry of newestFirst(applyFilter(trashed, select, context.env.now())))
+    for (const entry of newestFirst(applyFilter(catalog.trashed, select, context.env.now())))
       planned.add(entry);
     return planned;
   }
-  const find = finder(await readCatalog(context));
+  const find = finder(catalog);
   for (const ref of select) {
     assertKnownAgent(context, ref);
     const matches = find(ref);

@@ -4,11 +4,19 @@ import { messageOf } from '../../system/errors';
 import { LockBusy } from '../../system/process-lock';
 import { boundaryOf, type Context } from '../context';
 import type { Controls } from '../controls';
+import { isDone } from '../outcomes';
 import { isDeferred, isSlow } from '../parts/traits';
 import { confine, scrub } from '../parts/transfer';
+import { bySetting } from '../trash/setting';
 import type { CleanupRecord } from '../trash/tombstones';
 import { recordCleanup, whyRemaining } from './cleanup';
-import { judgeWorktrees, postponementOf, verdictAfter, type Verdict } from './verdicts';
+import {
+  judgeWorktrees,
+  postponementOf,
+  verdictAfter,
+  whyUnreachable,
+  type Verdict,
+} from './verdicts';
 
 type DeletionIds = ReadonlySet<string | undefined>;
 
@@ -30,16 +38,12 @@ export async function runSlowCleanups(
 ): Promise<Map<string, Verdict>> {
   context.processes.forget();
   const ready: { agent: string; parts: Part[] }[] = [];
-  for (const { agent, parts } of await readCleanups(context, ids)) {
-    const slow: Part[] = [];
-    for (const part of parts.filter(isSlow))
-      if (!(await postponementOf(context, agent, part))) slow.push(part);
-    // Clearing a database counts only once its rows are gone.
-    const unblocked = slow.filter(
-      ({ path }) => !parts.some((other) => other.path === path && !slow.includes(other)),
-    );
-    const { inside } = await confine(unblocked.filter(isWanted), boundaryOf(context, agent));
-    ready.push({ agent, parts: inside });
+  for (const group of bySetting(context, await readCleanups(context, ids), (cleanup) => cleanup)) {
+    for (const cleanup of group.items)
+      ready.push({
+        agent: cleanup.agent,
+        parts: (await readyParts(group.context, cleanup)).filter(isWanted),
+      });
   }
   const tried = ready.flatMap(({ parts }) => parts);
   if (tried.length === 0) return new Map();
@@ -64,6 +68,21 @@ export async function runSlowCleanups(
   return verdicts;
 }
 
+async function readyParts(context: Context, { agent, parts }: CleanupRecord): Promise<Part[]> {
+  const slow: Part[] = [];
+  const assertMounted = await context.seen.driveCheck();
+  for (const part of parts.filter(isSlow)) {
+    const isHeld =
+      (await whyUnreachable(part, assertMounted)) ?? (await postponementOf(context, agent, part));
+    if (!isHeld) slow.push(part);
+  }
+  // Clearing a database counts only once its rows are gone.
+  const unblocked = slow.filter(
+    ({ path }) => !parts.some((other) => other.path === path && !slow.includes(other)),
+  );
+  return (await confine(unblocked, boundaryOf(context, agent))).inside;
+}
+
 /**
  * Finishes the cleanups of sessions that were just purged, and completes their outcomes. Deferred parts
  * go on after it has returned, unless the caller waits for them.
@@ -74,7 +93,9 @@ export async function completePurges(
   { waitForCleanup = false }: Controls = {},
 ): Promise<Outcome[]> {
   const ids = new Set(
-    outcomes.filter(({ cleanupPending }) => cleanupPending).map(({ deletionId }) => deletionId),
+    outcomes
+      .filter((outcome) => isDone(outcome) && outcome.cleanupPending)
+      .map(({ deletionId }) => deletionId),
   );
   if (ids.size === 0) return [...outcomes];
   const partsLeft = async (): Promise<Map<string | undefined, Part[]>> =>

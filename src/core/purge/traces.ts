@@ -1,18 +1,19 @@
+import { notSearched } from '../../model/remaining';
+import type { Remaining } from '../../model/result';
 import type { Traces, TrashedSession } from '../../model/session';
-import { groupBy } from '../../system/collections';
-import { gapIn, liveSessionsOf, type Catalog } from '../catalog/catalog';
+import { exists } from '../../system/files';
+import { known } from '../../system/look';
+import { gapIn, liveSessionsOf, readCatalog, type Catalog } from '../catalog/catalog';
 import type { TrashedEntry } from '../catalog/entry';
 import { agentOf, type Context } from '../context';
-import { remainingFinder } from '../parts/remaining';
+import { findRemaining } from '../parts/remaining';
 import { removalsFor } from '../parts/traits';
 import { partsIn, type Manifest } from '../trash/manifest';
 import { Payload } from '../trash/payload';
+import { bySetting } from '../trash/setting';
+import type { PurgeTarget } from './check';
 
-export interface PurgeTarget {
-  entry: TrashedEntry;
-  /** Absent when its `trash.json` is lost: then nothing is known of its place in the store. */
-  manifest?: Manifest;
-}
+const NOTHING: Traces = { parts: [], remaining: [], unsearched: [] };
 
 /** Asks, while the payloads still exist, what else of these sessions is in their agents' stores. */
 export async function findAllTraces(
@@ -20,36 +21,59 @@ export async function findAllTraces(
   catalog: Catalog,
   targets: readonly PurgeTarget[],
 ): Promise<Map<PurgeTarget, Traces>> {
-  const found = new Map<PurgeTarget, Traces>();
-  const findRemaining = remainingFinder();
-  const purged = new Set(targets.map(({ entry }) => entry));
+  // What the store has of a remainder's session belongs to that session.
   const readable = targets.flatMap((target) => {
     const { entry, manifest } = target;
-    if (!manifest) return [];
-    return { target, manifest, session: new Payload(entry.tombstone).expose(manifest) };
+    if (!manifest || manifest.isRemainder) return [];
+    const payload = new Payload(entry.tombstone);
+    return { target, manifest, session: payload.expose(manifest), items: payload.place(manifest) };
   });
-  for (const [agentId, own] of groupBy(readable, ({ target }) => target.entry.session.agent)) {
-    const sessions = own.map(({ session }) => session);
+  const purged = new Set(targets.map(({ entry }) => entry));
+  const traces = new Map<TrashedSession, Traces>();
+  for (const group of bySetting(context, readable, ({ target }) => target.entry.tombstone)) {
+    const { agentId } = group;
+    const listed =
+      group.context === context ? catalog : await readCatalog(group.context, [agentId]);
     const others = catalog.trashed.filter(
-      (entry) => entry.session.agent === agentId && !purged.has(entry),
+      (entry) =>
+        entry.session.agent === agentId && !purged.has(entry) && !entry.tombstone.isRemainder,
     );
-    const traces = await askAgent(context, catalog, agentId, sessions, others);
-    for (const { target, manifest, session } of own) {
-      const { parts = [], remaining = [] } = traces.get(session) ?? {};
-      // An agent can write a session's records late, so those that the delete took are removed again.
-      const taken = partsIn(manifest);
-      const why = 'It lies behind a link that leads out of the store.';
-      found.set(target, {
-        parts: removalsFor([...taken, ...parts]),
-        remaining: [
-          ...remaining,
-          ...manifest.unreached.map((path) => ({ path, why })),
-          ...(await findRemaining(session.sessionId, taken, parts)),
-        ],
-      });
-    }
+    const sessions = group.items.map(({ session }) => session);
+    for (const [session, found] of await askAgent(group.context, listed, agentId, sessions, others))
+      traces.set(session, found);
+  }
+
+  const batch = readable.map((each) => ({
+    ...each,
+    sessionId: each.session.sessionId,
+    removals: (traces.get(each.session) ?? NOTHING).parts,
+    hardLinked: each.manifest.hardLinked,
+  }));
+  const found = new Map<PurgeTarget, Traces>();
+  for (const [{ target, manifest, session }, inParts] of await findRemaining(batch)) {
+    const { parts, remaining, unsearched } = traces.get(session) ?? NOTHING;
+    // An agent can write a session's records late, so those that the delete took are removed again.
+    const removals = removalsFor([...partsIn(manifest), ...parts]);
+    const left = await leftByDelete(manifest, new Set(removals.map(({ path }) => path)));
+    found.set(target, {
+      parts: removals,
+      remaining: [...remaining, ...left, ...inParts],
+      unsearched,
+    });
   }
   return found;
+}
+
+async function leftByDelete(
+  { unreached, left = [] }: Manifest,
+  removed: ReadonlySet<string>,
+): Promise<Remaining[]> {
+  const why = 'It lies behind a link that leads out of the store.';
+  const remaining = unreached.map((path) => ({ path, why }));
+  for (const place of left)
+    if (!removed.has(place.path) && (await exists(place.path).catch(() => true)))
+      remaining.push(place);
+  return remaining;
 }
 
 async function askAgent(
@@ -60,16 +84,26 @@ async function askAgent(
   others: readonly TrashedEntry[],
 ): Promise<Map<TrashedSession, Traces>> {
   const agent = agentOf(context, agentId);
-  if (!agent) return new Map();
-  const gap = gapIn(catalog, agentId, 'everything');
-  if (!gap) {
+  if (!agent) {
+    const why = 'This release does not know its agent, whose store was not searched.';
+    return new Map(
+      sessions.map((each) => [each, { ...NOTHING, remaining: [{ path: each.location, why }] }]),
+    );
+  }
+  const found = await known(async () => {
+    // Without its other sessions, nothing tells what the purged ones share with them.
+    const gap = gapIn(catalog, agentId, 'everything');
+    if (gap) throw new Error(gap.reason);
+    const assertMounted = await context.seen.driveCheck();
+    for (const { location } of sessions) await assertMounted(location);
     const survivors = { live: liveSessionsOf(catalog, agentId), trashed: () => expose(others) };
     return agent.traces(sessions, survivors);
-  }
-  // Without its other sessions, nothing tells what the purged ones share with them.
-  const why = `It could not be searched for what the session left there: ${gap.reason}`;
-  const remaining = agent.stores.boundary.map((path) => ({ path, why }));
-  return new Map(sessions.map((session) => [session, { parts: [], remaining }]));
+  });
+  if (found.is === 'yes') return found.value;
+  const unsearchedOf = ({ location }: TrashedSession): Remaining[] => [
+    notSearched(agent.stores.setting(location).store, found.reason),
+  ];
+  return new Map(sessions.map((each) => [each, { ...NOTHING, unsearched: unsearchedOf(each) }]));
 }
 
 async function expose(entries: readonly TrashedEntry[]): Promise<TrashedSession[]> {

@@ -1,14 +1,23 @@
+import path from 'node:path';
 import type { Postponement } from '../../model/agent';
 import type { Part } from '../../model/part';
 import { groupBy, unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 import { exists } from '../../system/files';
-import { NO, yes, type Look } from '../../system/look';
+import { known, NO, yes, type Look } from '../../system/look';
+import { lookAtPath } from '../../system/presence';
 import { gapIn, liveSessionsOf, readCatalog, type Catalog } from '../catalog/catalog';
 import { idKey } from '../catalog/entry';
 import { agentOf, boundaryOf, type Context } from '../context';
 import { Spared } from '../parts/kind';
-import { goesById, isSharedFile, isSlow, isWorktree, sharedFilesAmong } from '../parts/traits';
+import {
+  goesById,
+  isSharedFile,
+  isSlow,
+  isWorktree,
+  opensPath,
+  sharedFilesAmong,
+} from '../parts/traits';
 import { confine } from '../parts/transfer';
 import type { CleanupRecord, Tombstone } from '../trash/tombstones';
 
@@ -29,7 +38,7 @@ export async function judge(
   cleanups: readonly CleanupRecord[],
 ): Promise<Map<Part, Verdict>> {
   const { tombstones } = await context.tombstones.read();
-  const kept = tombstones.filter(({ state }) => state !== 'purging');
+  const kept = tombstones.filter(({ state, isRemainder }) => state !== 'purging' && !isRemainder);
   const survivors = [...catalog.live.map(({ session }) => session), ...kept];
   const takenIds = new Set([...survivors.map(idKey), ...catalog.hidden]);
 
@@ -39,9 +48,12 @@ export async function judge(
     try {
       const gap = gapIn(catalog, agentId, 'everything');
       if (gap) throw new Error(gap.reason);
+      const assertMounted = await context.seen.driveCheck();
       const outside = new Set((await confine(parts, boundaryOf(context, agentId))).outside);
       const userOf = await userFinder(context, catalog, kept, agentId, sharedFilesAmong(parts));
       const verdictOn = async (part: Part, isIdTaken: boolean): Promise<Verdict | undefined> => {
+        const unreachable = await whyUnreachable(part, assertMounted);
+        if (unreachable) return { postponed: unreachable };
         if (outside.has(part)) {
           // Another process, with other variables or settings, may count it as inside.
           const why = "it is outside the agent's stores as they are configured here";
@@ -66,6 +78,19 @@ export async function judge(
     }
   }
   return verdicts;
+}
+
+/** Behind a broken link or an empty mount point, a removal would find nothing and pass for done. */
+export async function whyUnreachable(
+  part: Part,
+  assertMounted: (target: string) => Promise<void>,
+): Promise<string | undefined> {
+  const found = await lookAtPath(opensPath(part) ? part.path : path.dirname(part.path));
+  const reached =
+    found.is === 'unknown' || (await exists(part.path))
+      ? found
+      : await known(() => assertMounted(part.path));
+  return reached.is === 'unknown' ? reached.reason : undefined;
 }
 
 export async function postponementOf(
@@ -111,7 +136,8 @@ async function userFinder(
   agentId: string,
   files: readonly string[],
 ): Promise<(file: string) => Look<string>> {
-  const gap = gapIn(catalog, agentId, 'store');
+  // A session that could not be listed may use any of them.
+  const gap = gapIn(catalog, agentId, 'place');
   if (gap) return () => gap;
   const agent = files.length > 0 ? agentOf(context, agentId) : undefined;
   const live = await agent?.can.shareFiles?.(unique(files), liveSessionsOf(catalog, agentId));

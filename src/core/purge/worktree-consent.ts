@@ -21,7 +21,7 @@ import {
 import { discardQuestion, purgeQuestion } from '../questions';
 import { partsIn } from '../trash/manifest';
 import { Payload } from '../trash/payload';
-import type { PurgeTarget } from './traces';
+import type { PurgeTarget } from './check';
 
 /** The worktrees that a purge may remove, by path, each with the ids of the work that may go with it. */
 export type Consent = ReadonlyMap<string, string[]>;
@@ -161,7 +161,7 @@ export async function applyConsent(
       remaining.push({ path: part.path, why });
       return [];
     });
-    settled.set(target, { parts, remaining });
+    settled.set(target, { ...traces, parts, remaining });
   }
   return settled;
 }

@@ -19,10 +19,10 @@ export function liveSource(
   return { sessionId, location, live, descendants, sieve, locate };
 }
 
-async function sourceOf(entry: Entry, sieve?: Sieve): Promise<Source> {
+async function sourceOf(context: Context, entry: Entry, sieve?: Sieve): Promise<Source> {
   if (entry.stored) return liveSource(entry, sieve);
   const payload = new Payload(entry.tombstone);
-  await payload.assertReachable();
+  await payload.assertReachable(context.env);
   const manifest = await payload.readManifest();
   if (!manifest)
     throw new RegistryError('session/restore-missing', `${payload.folder} cannot be read.`);
@@ -39,5 +39,5 @@ export async function* messagesOf(
 ): AsyncGenerator<Message> {
   const agent = agentOf(context, entry.session.agent);
   if (!agent) throw new Error(`This release does not know the agent ${entry.session.agentName}`);
-  yield* agent.messages(await sourceOf(entry, sieve), everything);
+  yield* agent.messages(await sourceOf(context, entry, sieve), everything);
 }

@@ -1,13 +1,15 @@
 import path from 'node:path';
+import { lookAtPath } from '../../system/presence';
 import type { Catalog } from '../catalog/catalog';
 import { familyIds } from '../catalog/dependents';
 import { copyKey, idKey, type TrashedEntry } from '../catalog/entry';
 import { Plan } from '../catalog/plan';
-import { returnBoundaries, type Context } from '../context';
+import { agentOf, returnBoundaries, type Context } from '../context';
 import type { Controls } from '../controls';
 import { cancelled, failed, failedWith, RegistryError } from '../outcomes';
 import { lacksMainPart } from '../parts/saved';
 import { firstConflict } from '../parts/transfer';
+import { settingOf } from '../trash/setting';
 import type { Tombstone } from '../trash/tombstones';
 import { openPayload } from './return-to-store';
 
@@ -20,6 +22,7 @@ export async function checkRestores(
 ): Promise<Plan<TrashedEntry>> {
   const checked = new Plan<TrashedEntry>();
   const boundary = returnBoundaries(context);
+  const assertMounted = await context.seen.driveCheck();
   const occupied = new Set(catalog.live.map(({ session }) => copyKey(session)));
   for (const entry of targets) {
     const { tombstone } = entry;
@@ -27,11 +30,13 @@ export async function checkRestores(
       if (tombstone.state === 'purging') throw missing('It is partly purged. Purge it again.');
       // Recovery has just tried it again.
       if (tombstone.problem) throw new Error(tombstone.problem);
-      const returning = await openPayload(tombstone, boundary(tombstone));
+      const returning = await openPayload(context, tombstone, boundary(tombstone));
       if (!returning) throw missing(whereItWent(tombstone));
-      if (await lacksMainPart(returning))
+      await assertStoreIsThere(context, tombstone, assertMounted);
+      const { isRemainder = false } = tombstone;
+      if (!isRemainder && (await lacksMainPart(returning)))
         throw missing(`Its conversation is gone from ${tombstone.payload}.`);
-      if (occupied.has(copyKey(tombstone))) {
+      if (!isRemainder && occupied.has(copyKey(tombstone))) {
         const reason =
           'A live session now stands in its place. Delete that one, then restore again.';
         checked.add({
@@ -52,6 +57,24 @@ export async function checkRestores(
     }
   }
   return withoutStranded(checked, targets, catalog);
+}
+
+/** Making the store again, under a moved home or an empty mount point, would hide the session. */
+async function assertStoreIsThere(
+  context: Context,
+  tombstone: Tombstone,
+  assertMounted: (target: string) => Promise<void>,
+): Promise<void> {
+  const { location, agent } = tombstone;
+  await assertMounted(location);
+  const store = settingOf(context, tombstone)?.store;
+  if (store === undefined) return;
+  const found = await lookAtPath(store);
+  if (found.is === 'unknown') throw new Error(`${store} cannot be reached: ${found.reason}`);
+  if (found.is === 'no' && !agentOf(context, agent)?.stores.folders.includes(store))
+    throw new Error(
+      `Its store ${store} is not there. If that was moved, put a link to it in its place.`,
+    );
 }
 
 function whereItWent({ system, payload }: Tombstone): string {

@@ -11,8 +11,11 @@ export async function completeReturns(context: Context): Promise<void> {
   if (context.configError || (await namesIn(folder).catch(() => [])).length === 0) return;
   const { tombstones } = await context.tombstones.read();
   const returned = tombstones.filter(
-    ({ state, payload }) =>
-      state === 'tombstoned' && path.dirname(payload) === folder && fs.existsSync(payload),
+    ({ state, payload, isRemainder }) =>
+      state === 'tombstoned' &&
+      !isRemainder &&
+      path.dirname(payload) === folder &&
+      fs.existsSync(payload),
   );
   const impatient = { ...context, limits: { ...context.limits, lockWaitMs: 0 } };
   const { outcomes } = await restoreSessions(
@@ -21,7 +24,7 @@ export async function completeReturns(context: Context): Promise<void> {
     {},
   );
   for (const { sessionId, code, reason } of outcomes) {
-    if (code && code !== 'registry/busy')
+    if (reason && code !== 'registry/busy')
       context.warnings.add(`${sessionId} came back from the system's trash, but: ${reason}`);
   }
 }

@@ -1,4 +1,4 @@
-import type { Outcome, Result } from '../../model/result';
+import type { Outcome, Remaining, Result } from '../../model/result';
 import { messageOf } from '../../system/errors';
 import { resourceOf } from '../catalog/activity';
 import { readCatalog } from '../catalog/catalog';
@@ -8,7 +8,9 @@ import type { Context } from '../context';
 import { counter, type Controls } from '../controls';
 import { exclusively } from '../exclusive';
 import { cancelled, failed, outcomeOf, resultOf } from '../outcomes';
+import { lossesOf } from '../trash/inventory';
 import { eachSurviving } from '../trash/journal';
+import { Payload } from '../trash/payload';
 import type { Tombstone } from '../trash/tombstones';
 import { checkRestores } from './check';
 import { planRestore } from './plan';
@@ -47,10 +49,15 @@ async function execute(
   const restoring = targets.map(({ tombstone }): Tombstone => ({
     ...tombstone,
     state: 'restoring',
+    // Its payload was found here, so this host can tell when it is gone.
+    host: context.env.hostname,
   }));
   const unstarted = new Map<Tombstone, unknown>();
+  const losses = new Map<Tombstone, string[]>();
   await eachSurviving(restoring, unstarted, async (tombstone) => {
     controls.signal?.throwIfAborted();
+    const manifest = await new Payload(tombstone).readManifest();
+    if (manifest) losses.set(tombstone, await lossesOf(tombstone.payload, manifest));
     // A mark that cannot be read counts as a pin, which keeps retention off it too.
     if (context.config.retentionDays)
       await context.marks
@@ -59,25 +66,42 @@ async function execute(
     await context.tombstones.write(tombstone);
   });
   const started = restoring.filter((tombstone) => !unstarted.has(tombstone));
-  const stuck = await returnToStore(
+  const { errors: stuck, remainders } = await returnToStore(
     context,
     started,
     counter(controls, 'Restoring', started.length),
   );
 
   return restoring.map((tombstone) => {
-    if (!unstarted.has(tombstone) && !stuck.has(tombstone)) {
-      return {
-        ...outcomeOf(tombstone, 'restored'),
-        files: tombstone.files,
-        bytes: tombstone.bytes,
-      };
-    }
+    if (!unstarted.has(tombstone) && !stuck.has(tombstone))
+      return restored(tombstone, losses.get(tombstone) ?? [], remainders.get(tombstone) ?? []);
     const error = unstarted.get(tombstone) ?? stuck.get(tombstone);
     if (error === controls.signal?.reason) return cancelled(tombstone);
     const reason = `${messageOf(error)}. Nothing is lost: remove the cause, then restore again.`;
     return failed(tombstone, 'session/restore-failed', reason);
   });
+}
+
+function restored(tombstone: Tombstone, losses: readonly string[], kept: Remaining[]): Outcome {
+  const { files, bytes, payload, isRemainder } = tombstone;
+  const notPutBack = kept.map(({ path }) => path).join(', ');
+  if (isRemainder && kept[0])
+    return failed(
+      tombstone,
+      'session/restore-conflict',
+      `${notPutBack} still cannot go back. ${kept[0].why}`,
+    );
+  const reasons = [
+    losses.length > 0 && `Missing from the trash, and so not restored: ${losses.join(', ')}.`,
+    kept.length > 0 && `What could not go back stays in the Trash: ${notPutBack}.`,
+  ].filter(Boolean);
+  return {
+    ...outcomeOf(tombstone, 'restored'),
+    files,
+    bytes,
+    ...(reasons.length > 0 && { reason: reasons.join(' ') }),
+    ...(kept.length > 0 && { remaining: kept, trashedTo: payload }),
+  };
 }
 
 /** Has the editor load the restored sessions that are its own, so that it lists them again. */
@@ -86,12 +110,12 @@ async function reopenInEditor(
   outcomes: readonly Outcome[],
   { editor }: Controls,
 ): Promise<void> {
-  const restored = outcomes.filter(({ outcome }) => outcome === 'restored');
-  if (!editor || restored.length === 0) return;
-  const ids = new Set(restored.map(({ sessionId }) => sessionId));
+  const returned = outcomes.filter(({ outcome }) => outcome === 'restored');
+  if (!editor || returned.length === 0) return;
+  const ids = new Set(returned.map(({ sessionId }) => sessionId));
   const { live } = await readCatalog(
     context,
-    restored.flatMap(({ agent }) => agent ?? []),
+    returned.flatMap(({ agent }) => agent ?? []),
   );
   for (const entry of live) {
     const resource = ids.has(entry.session.sessionId) ? resourceOf(entry) : undefined;

@@ -1,27 +1,41 @@
-import type { Renewal } from '../../model/part';
+import type { Remaining } from '../../model/result';
 import { memoize } from '../../system/collections';
+import { exists } from '../../system/files';
 import { Occupied } from '../../system/move';
 import type { Boundary } from '../../system/paths';
 import { agentOf, returnBoundaries, type Context } from '../context';
 import { RegistryError } from '../outcomes';
+import type { Placed } from '../parts/kind';
 import { renewFiles } from '../parts/renewal';
 import { filesAmong } from '../parts/traits';
 import { confine, transfer, type SessionParts } from '../parts/transfer';
+import { dropAddedMetadata } from '../trash/inventory';
 import { eachSurviving, markStuck } from '../trash/journal';
+import type { Manifest } from '../trash/manifest';
 import { Payload } from '../trash/payload';
 import type { Tombstone } from '../trash/tombstones';
+import { heldBack, keepRemainder } from './remainder';
 
 export interface Returning extends SessionParts {
-  renewal: Renewal;
+  manifest: Manifest;
+  unplaced: Map<Placed, string>;
+}
+
+export interface Returns {
+  /** Of those that are stuck. */
+  errors: Map<Tombstone, unknown>;
+  /** What stays in the trash of those that are otherwise back. */
+  remainders: Map<Tombstone, Remaining[]>;
 }
 
 /** Reads what a payload holds, or `undefined` if it has no `trash.json`. Trusts none of its paths. */
 export async function openPayload(
+  context: Context,
   tombstone: Tombstone,
   boundary: Boundary,
 ): Promise<Returning | undefined> {
   const payload = new Payload(tombstone);
-  await payload.assertReachable();
+  await payload.assertReachable(context.env);
   const manifest = await payload.readManifest();
   if (!manifest) return undefined;
   const items = payload.place(manifest);
@@ -36,26 +50,34 @@ export async function openPayload(
         'there, set the variable or the extraRoots setting that it was deleted with.',
     );
   }
-  return { items, renewal: manifest.renewal };
+  const held =
+    tombstone.state === 'deleting' ? undefined : await heldBack(context, tombstone, manifest);
+  const unplaced = new Map<Placed, string>();
+  for (const item of items) {
+    const why = held?.get(item.part.path);
+    if (why !== undefined && (await exists(item.savedAt))) unplaced.set(item, why);
+  }
+  return { items, manifest, unplaced };
 }
 
 /**
  * Completes tombstones that are `restoring`, and rolls back those that are `deleting`. The two differ
- * only in the renewal. Returns the errors of those that are stuck.
+ * only in the renewal.
  */
 export async function returnToStore(
   context: Context,
   tombstones: readonly Tombstone[],
   onSessionDone?: () => void,
-): Promise<Map<Tombstone, unknown>> {
-  const errors = new Map<Tombstone, unknown>();
+): Promise<Returns> {
+  const { errors, remainders }: Returns = { errors: new Map(), remainders: new Map() };
   const boundary = returnBoundaries(context);
   const opened = new Map<Tombstone, Returning & { tombstone: Tombstone }>();
 
   await eachSurviving(tombstones, errors, async (tombstone) => {
     // With no `trash.json`, nothing has moved yet or everything is back.
-    const returning = await openPayload(tombstone, boundary(tombstone));
+    const returning = await openPayload(context, tombstone, boundary(tombstone));
     const restoring = tombstone.state === 'restoring';
+    if (returning && restoring) await dropAddedMetadata(tombstone.payload, returning.manifest);
     if (returning) opened.set(tombstone, { ...returning, tombstone, restoring });
   });
   const failures = await transfer(context, 'putBack', [...opened.values()], { onSessionDone });
@@ -68,9 +90,17 @@ export async function returnToStore(
   await eachSurviving(tombstones, errors, async (tombstone) => {
     const returning = opened.get(tombstone);
     if (returning && tombstone.state === 'restoring') {
-      const files = filesAmong(returning.items.map(({ part }) => part));
-      const renewal = (await renewalFinderOf(tombstone.agent)?.(files)) ?? returning.renewal;
+      const { items, unplaced, manifest } = returning;
+      const files = filesAmong(items.filter((item) => !unplaced.has(item)).map(({ part }) => part));
+      const renewal = (await renewalFinderOf(tombstone.agent)?.(files)) ?? manifest.renewal;
       await renewFiles(files, renewal, boundary(tombstone), context.env.now());
+    }
+    if (returning && returning.unplaced.size > 0) {
+      const { manifest, unplaced } = returning;
+      return void remainders.set(
+        tombstone,
+        await keepRemainder(context, tombstone, manifest, unplaced),
+      );
     }
     await new Payload(tombstone).discard();
     await context.tombstones.remove(tombstone);
@@ -83,5 +113,5 @@ export async function returnToStore(
         .catch(() => undefined);
     } else await markStuck(context, tombstone, error);
   }
-  return errors;
+  return { errors, remainders };
 }

@@ -3,7 +3,7 @@ import type { Result } from '../../model/result';
 import { readJson, removeFile, writeDurably } from '../../system/files';
 import { valueAt } from '../../system/json';
 import { DAY_MS } from '../../system/time';
-import { readCatalog, topLevel } from '../catalog/catalog';
+import { readCatalog, topLevel, type Catalog } from '../catalog/catalog';
 import { spareNeeded } from '../catalog/dependents';
 import { isPinned, type LiveEntry } from '../catalog/entry';
 import { applyFilter, newestFirst } from '../catalog/select';
@@ -13,6 +13,7 @@ import { ask, type Controls } from '../controls';
 import { executeDelete } from '../delete/execute';
 import { InUsePolicy } from '../delete/in-use';
 import { skippedAsPinned } from '../delete/plan';
+import { previewDeletes } from '../delete/preview';
 import { exclusively, underLock } from '../exclusive';
 import { mayProceed, resultOf } from '../outcomes';
 import { retentionQuestion } from '../questions';
@@ -29,9 +30,12 @@ export async function applyRetention(context: Context, controls: Controls): Prom
     await removeFile(approvalFile(context));
     return resultOf('not_needed', [], []);
   }
-  const { targets, pinned } = await expired(context, days);
-  const preview = targets.map(({ session }) => session);
   const isApproved = valueAt(await readJson(approvalFile(context)), 'approvedDays') === days;
+  const { catalog, old, pinned } = await expired(context, days);
+  const { free: targets, refusals } = isApproved
+    ? { free: old, refusals: [] }
+    : await previewDeletes(context, catalog, old);
+  const preview = targets.map(({ session }) => session);
   const answer = isApproved
     ? 'not_needed'
     : await ask(controls, retentionQuestion(days, preview, pinned.length));
@@ -51,13 +55,13 @@ export async function applyRetention(context: Context, controls: Controls): Prom
   const outcomes = await exclusively(context, change, () =>
     executeDelete(context, targets, policy, { ...controls, isBulk: true }),
   );
-  return resultOf(answer, preview, [...outcomes, ...pinned.map(skippedAsPinned)]);
+  return resultOf(answer, preview, [...outcomes, ...refusals, ...pinned.map(skippedAsPinned)]);
 }
 
 async function expired(
   context: Context,
   days: number,
-): Promise<{ targets: LiveEntry[]; pinned: LiveEntry[] }> {
+): Promise<{ catalog: Catalog; old: LiveEntry[]; pinned: LiveEntry[] }> {
   const catalog = await readCatalog(context);
   const now = context.env.now();
   const cutoff = now.getTime() - days * DAY_MS;
@@ -72,7 +76,8 @@ async function expired(
     .filter(({ stored: { worktree } }) => !worktree || worktree.host === context.env.hostname);
   const unpinned = old.filter((entry) => !isPinned(entry));
   return {
-    targets: spareNeeded(unpinned, catalog.live, 'delete').free,
+    catalog,
+    old: spareNeeded(unpinned, catalog.live, 'delete').free,
     pinned: old.filter(isPinned),
   };
 }

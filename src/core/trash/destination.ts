@@ -1,9 +1,10 @@
 import path from 'node:path';
 import type { Agent } from '../../model/agent';
 import type { StoredSession } from '../../model/session';
-import { memoize } from '../../system/collections';
+import { memoize, once } from '../../system/collections';
 import { exists, makeFolder } from '../../system/files';
 import { isBelow, resolveLinks } from '../../system/paths';
+import { lookAtPath } from '../../system/presence';
 import { mountPointOf } from '../../system/volumes';
 import type { Context } from '../context';
 import { payloadName } from './payload';
@@ -27,7 +28,24 @@ export class Destination {
   private readonly reserved = new Set<string>();
   private readonly volumeOf = memoize(mountPointOf);
   private readonly systemSiteOn = memoize((volume: string) => systemSite(this.context, volume));
-  private readonly prepare = memoize((folder: string) => makeFolder(folder));
+  private readonly prepare = memoize(async (folder: string) => {
+    await makeFolder(folder);
+    await this.context.seen.noteDriveOf(folder);
+  });
+  private readonly driveCheck = once(async () => {
+    const { tombstones, seen, env } = this.context;
+    const own = (await tombstones.read()).tombstones.filter(({ host }) => host === env.hostname);
+    return seen.driveCheck(own.map(({ volume }) => volume));
+  });
+  /** What is written under an empty mount point is hidden once its drive is back. */
+  private readonly assertDriveIsThere = memoize(async (folder: string) => {
+    const found = await lookAtPath(folder);
+    if (found.is === 'unknown')
+      throw new Error(`The trash ${folder} cannot be reached: ${found.reason}`);
+    await (
+      await this.driveCheck()
+    )(folder);
+  });
   private readonly assertOutsideStores = memoize((folder: string) =>
     assertOutsideStores(this.context, folder),
   );
@@ -62,7 +80,14 @@ export class Destination {
     }
   }
 
-  private async siteFor(agent: Agent, location: string): Promise<TrashPlace> {
+  /** The trash for a session. Throws if it cannot be used, and writes nothing into it. */
+  async siteFor(agent: Agent, location: string): Promise<TrashPlace> {
+    const site = await this.preferredSite(agent, location);
+    await this.assertDriveIsThere(site.folder);
+    return site;
+  }
+
+  private async preferredSite(agent: Agent, location: string): Promise<TrashPlace> {
     const volume = await this.volumeOf(path.dirname(location));
     const configured =
       this.preference === 'temporary' ? undefined : await this.configuredSite(volume);

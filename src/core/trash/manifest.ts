@@ -24,9 +24,24 @@ const manifestSchema = z.object({
     z.object({
       part: partSchema,
       savedAs: z.string().check(z.regex(/^(files|records|shared)\/\d+-[\w.@-]*$/)),
+      /** How many files the delete saved there. */
+      files: z.optional(z.number()),
     }),
   ),
+  /** The files in the payload that are named like a file manager's metadata, but are the session's. */
+  ownMetadata: z.optional(z.array(z.string())),
+  /** The shared files that had another hard link when the delete replaced them. */
+  hardLinked: z.optional(z.array(z.string())),
 });
+
+/** What marks a deletion as a remainder. It is no fork and has no subagents: the live session is and has. */
+export const REMAINDER = {
+  isRemainder: true,
+  subagents: [],
+  lineage: undefined,
+  forkedFrom: undefined,
+  dependsOn: undefined,
+} satisfies Partial<Manifest>;
 
 export type Manifest = z.infer<typeof manifestSchema>;
 

@@ -1,11 +1,10 @@
 import path from 'node:path';
-import { unique } from '../../system/collections';
 import { namesIn } from '../../system/files';
 import { mountPointOf } from '../../system/volumes';
 import type { Context } from '../context';
 import { sharedFilesAmong } from '../parts/traits';
 import { partsIn, readManifest, type Manifest } from './manifest';
-import { returnedFolder, storeTrashFolder, trashFolder, type TrashPlace } from './site';
+import { ownTrashFolders, returnedFolder, type TrashPlace } from './site';
 import { homeTrash } from './system/freedesktop';
 import type { Journal, Tombstone } from './tombstones';
 
@@ -14,14 +13,7 @@ const PAYLOAD_NAME = /-\d{8}T\d{9}Z$/;
 
 /** The trashes that may be listed. macOS forbids that for its own. */
 function listableSites(context: Context): TrashPlace[] {
-  const stores = context.agents.flatMap((agent) => agent.stores.folders);
-  const own = [
-    path.join(context.home, 'trash'),
-    trashFolder(context),
-    returnedFolder(context),
-    ...stores.map(storeTrashFolder),
-  ];
-  const sites: TrashPlace[] = unique(own).map((folder) => ({ folder }));
+  const sites: TrashPlace[] = ownTrashFolders(context).map((folder) => ({ folder }));
   const { env, config } = context;
   if (config.trash === 'system' && env.platform !== 'darwin' && env.platform !== 'win32') {
     sites.push({ folder: path.join(homeTrash(env), 'files'), system: 'freedesktop' });
@@ -66,7 +58,7 @@ export async function rebuildTombstones(context: Context, journal: Journal): Pro
         payload,
         volume: await mountPointOf(folder),
         system: system && { kind: system, returnsTo: path.join(returnedFolder(context), name) },
-        blobs: sharedFilesAmong(partsIn(manifest)),
+        blobs: manifest.isRemainder ? [] : sharedFilesAmong(partsIn(manifest)),
       });
     }
   }

@@ -1,11 +1,13 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { TrashedSession } from '../../model/session';
+import type { Machine } from '../../system/environment';
 import { unlessMissing } from '../../system/errors';
 import {
   entryAt,
   exists,
   isDraft,
+  isMetadata,
   namesIn,
   PRIVATE_FOLDER,
   removeFile,
@@ -14,12 +16,13 @@ import {
   writeDurably,
 } from '../../system/files';
 import { look, type Look } from '../../system/look';
-import { safeName } from '../../system/paths';
+import { isBelow, safeName } from '../../system/paths';
+import { lookAtPath } from '../../system/presence';
 import { measure, walk, type Size } from '../../system/trees';
-import { isMountPoint } from '../../system/volumes';
+import { mountPointOf } from '../../system/volumes';
 import type { Placed } from '../parts/kind';
 import { savedContents, savedRowFiles } from '../parts/saved';
-import { MANIFEST, readManifest, type Manifest } from './manifest';
+import { MANIFEST, readManifest, REMAINDER, type Manifest } from './manifest';
 import { removeInfo, writeInfo } from './system/freedesktop';
 import type { Tombstone } from './tombstones';
 
@@ -42,19 +45,30 @@ export class Payload {
     this.manifestFile = path.join(this.folder, MANIFEST);
   }
 
-  /** `no` once the trash has been emptied, which only a mounted volume can show. */
-  lookFor(): Promise<Look<'in-folder' | 'in-recycle-bin'>> {
-    const { system, volume } = this.tombstone;
+  /** `no` once the trash has been emptied, which only its own host and volume can show. */
+  lookFor({ hostname }: Pick<Machine, 'hostname'>): Promise<Look<'in-folder' | 'in-recycle-bin'>> {
+    const { system, volume, host, deletionId } = this.tombstone;
     return look(async () => {
-      if (await exists(this.folder)) return 'in-folder';
+      const found = await lookAtPath(this.folder);
+      if (found.is === 'unknown') throw new Error(`${found.reason}.`);
+      if (found.is === 'yes') return 'in-folder';
+      if (host !== hostname)
+        throw new Error(
+          `It was deleted on the host ${host}. If that is gone for good, remove tombstones/${deletionId}.json.`,
+        );
       if (system?.kind === 'windows') return 'in-recycle-bin';
-      if (await isMountPoint(volume)) return undefined;
-      throw new Error(`Is ${volume} mounted?`);
+      const mounted = await mountPointOf(this.folder);
+      if (mounted === volume) return undefined;
+      throw new Error(
+        isBelow(volume, mounted)
+          ? `The drive mounted at ${mounted} may hide it.`
+          : `Is ${volume} mounted?`,
+      );
     });
   }
 
-  async assertReachable(): Promise<void> {
-    const found = await this.lookFor();
+  async assertReachable(machine: Pick<Machine, 'hostname'>): Promise<void> {
+    const found = await this.lookFor(machine);
     if (found.is === 'unknown')
       throw new Error(`${this.folder} cannot be reached. ${found.reason}`);
   }
@@ -106,15 +120,37 @@ export class Payload {
 
   /** Removes a payload whose session is back in its store. Refuses while it holds the only copy. */
   async discard(): Promise<void> {
-    for await (const entry of walk(path.join(this.folder, 'files'))) {
-      if (!entry.stats.isDirectory() && !isDraft(entry.path))
-        throw new Error(`${entry.path} was not put back`);
-    }
+    await this.assertPutBack();
     await this.assertOurs();
     // First, so that no half-removed payload can pass for a deleted session.
     await removeFile(this.manifestFile);
     await removeTree(this.folder);
     await this.removeRecord();
+  }
+
+  /** As `discard`, but these items stay. Returns their size. */
+  async keepOnly(manifest: Manifest, kept: readonly Placed[]): Promise<Size> {
+    const keptPaths = kept.map(({ savedAt }) => savedAt);
+    await this.assertPutBack(keptPaths);
+    const size = await measure(...keptPaths);
+    const contents = manifest.contents.filter(({ savedAs }) =>
+      keptPaths.includes(path.join(this.folder, savedAs)),
+    );
+    await this.writeManifest({ ...manifest, ...size, ...REMAINDER, complete: true, contents });
+    for (const subfolder of SUBFOLDERS.map((name) => path.join(this.folder, name))) {
+      for (const saved of (await namesIn(subfolder)).map((name) => path.join(subfolder, name)))
+        if (!keptPaths.includes(saved)) await removeTree(saved);
+    }
+    return size;
+  }
+
+  /** Only `files` holds what is nowhere else. */
+  private async assertPutBack(except: readonly string[] = []): Promise<void> {
+    for await (const { path: file, stats } of walk(path.join(this.folder, 'files'))) {
+      if (stats.isDirectory() || isDraft(file) || isMetadata(file)) continue;
+      if (!except.some((kept) => kept === file || isBelow(kept, file)))
+        throw new Error(`${file} was not put back`);
+    }
   }
 
   /** Erases it for good. Only a confirmed purge calls this. */
@@ -138,6 +174,7 @@ export class Payload {
     const known = (name: string): boolean =>
       name === MANIFEST ||
       name.startsWith('.') ||
+      isMetadata(name) ||
       SUBFOLDERS.some((subfolder) => subfolder === name);
     if (named && stats.isDirectory()) {
       if ((await exists(this.manifestFile)) || (await namesIn(this.folder)).every(known)) return;

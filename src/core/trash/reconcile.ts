@@ -35,7 +35,8 @@ async function repairOf(context: Context, tombstone: Tombstone): Promise<Repair 
       : undefined;
   }
   const payload = new Payload(tombstone);
-  if (fs.existsSync(payload.folder) || (await payload.lookFor()).is !== 'no') return undefined;
+  if (fs.existsSync(payload.folder) || (await payload.lookFor(context.env)).is !== 'no')
+    return undefined;
   if (system && fs.existsSync(system.returnsTo)) {
     return async () => {
       await payload.removeRecord();
@@ -48,8 +49,6 @@ async function repairOf(context: Context, tombstone: Tombstone): Promise<Repair 
       });
     };
   }
-  // A home can be shared with a host whose disk we do not see.
-  if (tombstone.host !== context.env.hostname && !fs.existsSync(payload.site)) return undefined;
   // The trash was emptied. Nobody confirmed a purge, so nothing in the agent's store is erased.
   return async () => {
     await context.cache.forget();

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { unique } from '../../system/collections';
 import type { Context } from '../context';
 
 export type SystemTrashKind = 'freedesktop' | 'macos' | 'windows';
@@ -13,6 +14,17 @@ export interface TrashPlace {
 export function trashFolder({ config, home }: Context): string {
   if (path.isAbsolute(config.trash)) return config.trash;
   return config.trashRoot ?? path.join(home, 'trash');
+}
+
+/** The directory trashes that this process may have used. */
+export function ownTrashFolders(context: Context): string[] {
+  const stores = context.agents.flatMap((agent) => agent.stores.folders);
+  return unique([
+    path.join(context.home, 'trash'),
+    trashFolder(context),
+    returnedFolder(context),
+    ...stores.map(storeTrashFolder),
+  ]);
 }
 
 /** Where the desktop's own Restore puts a payload, for us to complete the restore. */

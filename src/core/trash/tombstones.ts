@@ -1,5 +1,7 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
+import { once } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 import {
   draftOf,
@@ -10,7 +12,9 @@ import {
   writeDurably,
 } from '../../system/files';
 import { parseJson } from '../../system/json';
+import { projectName } from '../../system/paths';
 import { lookAtPath, readIfThere } from '../../system/presence';
+import { mountPointOf } from '../../system/volumes';
 import { RegistryError } from '../outcomes';
 import { partSchema } from '../parts/schema';
 import { FORMAT, refuseNewerFormat } from './format';
@@ -41,7 +45,16 @@ export const deletionFields = {
   subagents: z.array(z.string()),
   files: z.number(),
   bytes: z.number(),
+  /** The session is live again, and this is only what its restore could not put back. */
+  isRemainder: z.optional(z.boolean()),
 };
+
+const settingSchema = z.object({
+  store: z.string(),
+  variables: z.record(z.string(), z.nullable(z.string())),
+  tmpdir: z.string(),
+  extraRoots: z.array(z.string()),
+});
 
 const tombstoneSchema = z.object({
   ...deletionFields,
@@ -51,6 +64,7 @@ const tombstoneSchema = z.object({
   volume: z.string(),
   /** The agent's roots at the delete, since a terminal and an editor can differ in their variables. */
   roots: z.optional(z.array(z.string())),
+  setting: z.optional(settingSchema),
   /** Set in a system's trash. `returnsTo` is where that system's own Restore puts the payload. */
   system: z.optional(
     z.object({ kind: z.enum(['freedesktop', 'macos', 'windows']), returnsTo: z.string() }),
@@ -61,6 +75,10 @@ const tombstoneSchema = z.object({
   blobs: z.array(z.string()),
   /** While purging, and in the Recycle Bin: what is to be removed from the agent's store. */
   parts: z.optional(z.array(partSchema)),
+  /** While purging: the places that are still to be searched, for which the payload is kept. */
+  search: z.optional(
+    z.object({ places: z.array(z.string()), attempts: z.number(), retryAt: isoTime }),
+  ),
   problem: z.optional(z.string()),
 });
 
@@ -68,6 +86,7 @@ const tombstoneSchema = z.object({
 const cleanupSchema = z.object({
   ...identity,
   state: z.literal('cleanup'),
+  setting: z.optional(settingSchema),
   parts: z.array(partSchema),
   attempts: z.number(),
   retryAt: z.optional(isoTime),
@@ -92,12 +111,17 @@ export interface Journal {
 export class TombstoneStore {
   readonly folder: string;
 
-  constructor(home: string) {
+  /** `sites` are the trashes that this process can list. */
+  constructor(
+    home: string,
+    private readonly sites: () => readonly string[],
+  ) {
     this.folder = path.join(home, 'tombstones');
   }
 
   async read(): Promise<Journal> {
     const journal: Journal = { tombstones: [], cleanups: [], newer: [], warnings: [] };
+    const sites = once(this.sites);
     const folder = await lookAtPath(this.folder);
     if (folder.is === 'unknown') throw new Error(`The Trash cannot be read: ${folder.reason}`);
     for (const name of await namesIn(this.folder)) {
@@ -105,7 +129,7 @@ export class TombstoneStore {
       try {
         const record = readRecord(path.join(this.folder, name));
         if (record?.state === 'cleanup') journal.cleanups.push(record);
-        else if (record) journal.tombstones.push(record);
+        else if (record) journal.tombstones.push(await followMove(record, sites()));
       } catch (error) {
         if (error instanceof RegistryError) journal.newer.push(path.basename(name, '.json'));
         journal.warnings.push(messageOf(error));
@@ -135,6 +159,18 @@ export class TombstoneStore {
   private fileOf({ deletionId }: Tombstone | CleanupRecord): string {
     return path.join(this.folder, `${deletionId}.json`);
   }
+}
+
+/**
+ * A home that was moved, or that a container mounts at another path, has its payloads in a trash that
+ * their tombstones do not name. The files are not corrected, since both paths may be in use.
+ */
+async function followMove(tombstone: Tombstone, sites: readonly string[]): Promise<Tombstone> {
+  if (tombstone.system || sites.includes(path.dirname(tombstone.payload))) return tombstone;
+  const payload = sites
+    .map((site) => path.join(site, projectName(tombstone.payload)))
+    .find((folder) => fs.existsSync(folder));
+  return payload ? { ...tombstone, payload, volume: await mountPointOf(payload) } : tombstone;
 }
 
 function readRecord(file: string): Tombstone | CleanupRecord | undefined {

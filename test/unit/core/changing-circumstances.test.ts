@@ -41,7 +41,7 @@ describe('when things change between two steps', () => {
     assert.deepEqual(home.snapshot(), before);
   });
 
-  it('a cleanup stays pending while its store is not configured', async () => {
+  it('a pending cleanup is finished in its own store, even when that is no longer configured', async () => {
     const { home } = claudeHome();
     const store = new ClaudeStore(home.root, home.path('work'));
     const select = byId(store.session({ prompt: 'CANARY' }).id);
@@ -55,8 +55,6 @@ describe('when things change between two steps', () => {
         .cleanupPending,
     );
     home.configure({});
-    assert.match((await registry.doctor()).pendingCleanups[0].reason, /outside/);
-    home.configure({ extraRoots: { 'claude-code': ['~/work'] } });
     assert.deepEqual([(await registry.doctor()).pendingCleanups, home.traces('CANARY')], [[], []]);
   });
 

@@ -174,9 +174,10 @@ describe('clean-up', () => {
     const setting = claudeHome();
     const { home, store } = setting;
     const here = (options = {}) => store.session({ cwd: home.root, ...options });
-    const [empty, leftover, large] = [here(), here(), here()];
+    const [empty, leftover, large] = [here({ history: false }), here(), here()];
     write(empty.transcript, '');
     fs.rmSync(leftover.transcript);
+    store.markDeleted(leftover);
     write(`${large.side}/tool-results/big.txt`, 'x'.repeat(10_000_000));
     here();
     return {
@@ -190,7 +191,9 @@ describe('clean-up', () => {
   }
 
   it('suggests each group, by the size of all files, without pinned sessions', async () => {
-    const { registry, empty, leftover, large, old, homeless } = cluttered();
+    const { store, registry, empty, leftover, large, old, homeless } = cluttered();
+    const swept = store.session();
+    fs.rmSync(swept.transcript);
     const groups = async (request = {}) =>
       Object.fromEntries(
         (await registry.suggest(request)).groups.map(({ id, sessions }) => [
@@ -202,7 +205,7 @@ describe('clean-up', () => {
       empty: [empty.id],
       leftovers: [leftover.id],
       backups: [],
-      prompts: [],
+      prompts: [swept.id],
       'project-gone': [homeless.id],
       old: [old.id],
       largest: [large.id],

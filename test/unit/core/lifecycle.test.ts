@@ -86,7 +86,8 @@ describe('the life of a session', () => {
       lines[0],
       new RegExp(`^"Say \\\\"hi\\\\"" · Claude Code · ${id} · deleted \\d{4}-\\d\\d-\\d\\d`),
     );
-    assert.deepEqual([consequence, irreversible], ['This cannot be undone.', true]);
+    assert.match(consequence, /^This cannot be undone\. In all: 1 session, \d+ B\.$/);
+    assert.ok(irreversible);
   });
 
   it('purges exactly the previewed deletions, and holds no lock while it asks', async () => {

@@ -37,7 +37,9 @@ describe('text from a session', () => {
     assert.deepEqual(more, []);
     assert.match(
       line,
-      new RegExp(`^"(?:[^"\\\\\\n]|\\\\.)*" · Claude Code · ${id} · last used [\\d :-]+$`),
+      new RegExp(
+        `^"(?:[^"\\\\\\n]|\\\\.)*" · Claude Code · ${id} · last used [\\d :-]+ · [\\d.]+ k?B$`,
+      ),
     );
   });
 

@@ -7,7 +7,7 @@ import { blankSession } from '../../../src/agents/kit/leftovers';
 import { findProcesses, signsByProject } from '../../../src/agents/kit/programs';
 import { Scan } from '../../../src/agents/kit/scan';
 import { unknown } from '../../../src/system/look';
-import { byId, verdicts, YES } from '../../support/answers';
+import { answering, byId, verdicts, YES } from '../../support/answers';
 import { write } from '../../support/files';
 import { newHome } from '../../support/home';
 import { plainAgent } from '../../support/plain-agent';
@@ -40,27 +40,52 @@ describe('the agent kit', () => {
     assert.ok(fs.existsSync(main));
   });
 
-  it('names the place of a trace rule that fails, and runs the rules before and after it', async () => {
-    const { home, select } = setUp({
+  function withBrokenRule() {
+    const rule = { isBroken: true };
+    const world = setUp({
       traces: ({ store, purged: [session] }) =>
         ['before', 'broken', 'after'].map((name) => [
           `${store.folder}/${name}`,
-          (file) => (name === 'broken' ? fail() : session.remove(purgedFile(file))),
+          (file) =>
+            name === 'broken' && rule.isBroken ? fail() : session.remove(purgedFile(file)),
         ]),
     });
-    const [, broken] = ['before', 'broken', 'after'].map((name) =>
-      write(home.path('store', name), 'CANARY'),
+    const files = ['before', 'broken', 'after'].map((name) =>
+      write(world.home.path('store', name), 'CANARY'),
     );
-    const [{ remaining }] = (await home.registry().delete({ select, purge: true }, YES)).outcomes;
-    assert.deepEqual(home.traces('CANARY'), [broken]);
-    assert.deepEqual(
-      remaining?.map(({ path }) => path),
-      [broken],
-    );
-    assert.match(remaining[0].why, /could not be searched.*EIO: injected/);
+    return { ...world, rule, files, registry: world.home.registry() };
+  }
+
+  it('runs the rules before and after one that fails, and keeps the payload to retry that one', async () => {
+    const { home, select, rule, files, registry } = withBrokenRule();
+    const [{ code, remaining, cleanupPending }] = (
+      await registry.delete({ select, purge: true }, YES)
+    ).outcomes;
+    assert.deepEqual([code, cleanupPending], ['session/purge-failed', true]);
+    assert.deepEqual([files.filter(fs.existsSync), remaining?.[0].path], [[files[1]], files[1]]);
+    assert.match(remaining![0].why, /could not be searched.*EIO: injected/);
+    assert.match((await registry.doctor()).interrupted[0].reason, /purge waits for .*broken/);
+    assert.deepEqual(verdicts(await registry.restore(select)), ['session/restore-missing']);
+
+    rule.isBroken = false;
+    await registry.maintain();
+    assert.ok(fs.existsSync(files[1]), 'the retry is not due yet');
+    const later = new Date(Date.now() + 3_600_000);
+    await home.registry({ env: home.envWith({ now: () => later }) }).maintain();
+    assert.deepEqual([home.traces('CANARY'), (await registry.doctor()).healthy], [[], true]);
   });
 
-  it('names a store that cannot be listed as not searched, and removes nothing from it', async () => {
+  it('goes on without a place that cannot be searched once the person, told of it, purges again', async () => {
+    const { home, select, files, registry } = withBrokenRule();
+    await registry.delete({ select, purge: true }, YES);
+    const person = answering('accepted');
+    const [{ outcome, remaining }] = (await registry.purge({ select }, person)).outcomes;
+    assert.match(person.questions[0].lines[0], /waits for .*broken.*EIO: injected/);
+    assert.deepEqual([outcome, remaining?.map(({ path }) => path)], ['purged', [files[1]]]);
+    assert.deepEqual(home.traces('CANARY'), [files[1]]);
+  });
+
+  it('removes nothing from a store that cannot be listed, and purges once it can be', async () => {
     let isBroken = false;
     const { home, main, select } = setUp({
       list: async (store) =>
@@ -72,10 +97,13 @@ describe('the agent kit', () => {
     const shared = write(home.path('store', 'shared'), 'CANARY');
     await home.registry().delete({ select });
     isBroken = true;
-    const [{ remaining }] = (await home.registry().purge({ select }, YES)).outcomes;
-    assert.deepEqual(home.traces('CANARY'), [shared]);
+    const [{ code, remaining }] = (await home.registry().purge({ select }, YES)).outcomes;
+    assert.deepEqual([code, fs.existsSync(shared)], ['session/purge-failed', true]);
     assert.equal(remaining?.[0].path, home.path('store'));
     assert.match(remaining[0].why, /could not be searched.*EIO: injected/);
+    isBroken = false;
+    await home.registry().doctor();
+    assert.deepEqual(home.traces('CANARY'), []);
   });
 
   it('moves the rest of a batch when one footprint cannot be found, and knows that it stays', async () => {

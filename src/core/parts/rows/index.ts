@@ -1,12 +1,12 @@
 import type { PartOf } from '../../../model/part';
 import { unique } from '../../../system/collections';
-import { exists } from '../../../system/files';
+import { exists, sha256 } from '../../../system/files';
 import { Database, quoted, requireSqlite } from '../../../system/sqlite/database';
-import type { PartKind, Placed } from '../kind';
+import { Unplaced, type PartKind, type Placed, type Refusals } from '../kind';
 import { selectCells } from './cells';
 import { clausesFor, type Clause } from './clauses';
 import { RowInserter } from './insert';
-import { readSavedRows, RowSaver } from './saved-rows';
+import { lineOf, readSavedRows, RowSaver } from './saved-rows';
 
 type RowsPart = PartOf<'rows'>;
 
@@ -38,7 +38,11 @@ export const rows: PartKind<RowsPart> = {
     for (const item of items) if (await exists(item.savedAt)) saved.push(item);
     if (saved.length === 0) return;
     using database = Database.open(path, 'write');
-    for (const item of saved) await assertRoomFor(database, item);
+    const refusals: Refusals = new Map();
+    for (const item of saved) {
+      const lack = await lackOfRoom(database, item);
+      if (lack) refusals.set(item, new Unplaced(`Its rows have no place: ${lack}.`));
+    }
     await database?.transaction(async () => {
       const inserter = new RowInserter(database, clausesOf(database, saved));
       for (const { part, savedAt } of saved) {
@@ -49,12 +53,13 @@ export const rows: PartKind<RowsPart> = {
         }
       }
     });
+    return refusals;
   },
 
   async conflict(item) {
     using database = Database.open(item.part.path, 'write');
     await database?.transaction(async () => undefined);
-    await assertRoomFor(database, item);
+    await lackOfRoom(database, item);
     return undefined;
   },
 
@@ -88,19 +93,42 @@ function deleteRows({ connection }: Database, { table, sql, parameters }: Clause
   connection.prepare(`DELETE FROM ${quoted(table)} WHERE ${sql}`).run(...parameters);
 }
 
-/** Rows that are the conversation itself stay in the trash while their table is missing. */
-async function assertRoomFor(
+/** Why some saved rows cannot go back. Throws it if they are the conversation itself. */
+async function lackOfRoom(
   database: Database | undefined,
   { part, savedAt }: Placed<RowsPart>,
-): Promise<void> {
-  if (!part.essential) return;
+): Promise<string | undefined> {
   for (const { table } of part.tables.filter((selector) => !database?.has(selector.table))) {
     const saved = readSavedRows(savedAt, table);
     const { done } = await saved.next();
     await saved.return(undefined);
-    if (!done)
-      throw new Error(
-        `${part.path} ${database ? `no longer has the table ${table}` : 'is missing'}`,
-      );
+    if (done) continue;
+    const lack = `${part.path} ${database ? `no longer has the table ${table}` : 'is missing'}`;
+    if (part.essential) throw new Error(lack);
+    return lack;
   }
+  return undefined;
+}
+
+/** The bytes that `take` would save for each owner. */
+export function measureRows<Owner>(
+  path: string,
+  claims: readonly { owner: Owner; part: RowsPart }[],
+): Map<Owner, number> {
+  const sizes = new Map<Owner, number>();
+  using database = Database.open(path);
+  if (!database) return sizes;
+  // Selectors may overlap, and a delete saves each row once.
+  const countedBy = new Map<string, unknown>();
+  for (const clause of clausesOf(database, claims)) {
+    for (const row of selectCells(database, clause)) {
+      const claim = clause.ownerOf(clause.column && row[clause.column]);
+      const line = lineOf({ table: clause.table, row });
+      const digest = sha256(line);
+      if (!claim || (countedBy.get(digest) ?? clause) !== clause) continue;
+      countedBy.set(digest, clause);
+      sizes.set(claim.owner, (sizes.get(claim.owner) ?? 0) + Buffer.byteLength(line));
+    }
+  }
+  return sizes;
 }

@@ -20,6 +20,10 @@ export interface SavedRow {
   row: Cells;
 }
 
+export function lineOf(saved: SavedRow): string {
+  return `${JSON.stringify(saved)}\n`;
+}
+
 /** Streams rows into the files of many sessions. A file exists only once it is whole. */
 export class RowSaver {
   private readonly pending = new Map<string, string[]>();
@@ -27,7 +31,7 @@ export class RowSaver {
   private pendingBytes = 0;
 
   async add(savedAt: string, saved: SavedRow): Promise<void> {
-    const line = `${JSON.stringify(saved)}\n`;
+    const line = lineOf(saved);
     if (!this.pending.get(savedAt)?.push(line)) this.pending.set(savedAt, [line]);
     this.pendingBytes += line.length;
     if (this.pendingBytes > BUFFER_BYTES) await this.flush();

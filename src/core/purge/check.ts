@@ -1,0 +1,75 @@
+import type { Outcome } from '../../model/result';
+import type { Catalog } from '../catalog/catalog';
+import { spareNeeded } from '../catalog/dependents';
+import { copyKey, type Entry, type TrashedEntry } from '../catalog/entry';
+import { failedWith } from '../outcomes';
+import { assertUsable } from '../parts/traits';
+import { DamagedManifest, partsIn, type Manifest } from '../trash/manifest';
+import { Payload } from '../trash/payload';
+import type { Context } from '../context';
+
+export interface PurgeTarget {
+  entry: TrashedEntry;
+  /** Absent when its `trash.json` is lost: then nothing is known of its place in the store. */
+  manifest?: Manifest;
+}
+
+/**
+ * Finds what would stop each purge, before the question and again under the lock. `alongWith` are
+ * live sessions that are deleted and purged in the same change.
+ */
+export async function checkPurges(
+  context: Context,
+  catalog: Catalog,
+  entries: readonly TrashedEntry[],
+  alongWith: readonly Entry[] = [],
+): Promise<{ targets: PurgeTarget[]; refusals: Outcome[] }> {
+  const inspected: PurgeTarget[] = [];
+  const refusals: Outcome[] = [];
+  for (const entry of entries) {
+    await inspect(context, entry).then(
+      (target) => inspected.push(target),
+      (error: unknown) => refusals.push(failedWith(entry.session, error, 'session/purge-failed')),
+    );
+  }
+  const going = new Set(alongWith);
+  const staying = [...catalog.live, ...catalog.trashed].filter((entry) => !going.has(entry));
+  const needed = spareNeeded(
+    inspected.map(({ entry }) => entry),
+    staying,
+    'purge',
+  );
+  const free = new Set(needed.free);
+  const targets = inspected.filter(({ entry }) => free.has(entry));
+  return { targets, refusals: [...refusals, ...needed.refusals] };
+}
+
+/** Adds to the trashed entries what an earlier restore of any of these sessions left in the trash. */
+export function withRemainders(
+  { trashed }: Catalog,
+  entries: readonly TrashedEntry[],
+  alongWith: readonly Entry[] = [],
+): TrashedEntry[] {
+  const keyOf = ({ tombstone, session }: Entry): string => copyKey(tombstone ?? session);
+  const whole = [...entries, ...alongWith].filter(({ tombstone }) => !tombstone?.isRemainder);
+  const going = new Set(whole.map(keyOf));
+  const remainders = trashed.filter((each) => each.tombstone.isRemainder && going.has(keyOf(each)));
+  return [...new Set([...entries, ...remainders])];
+}
+
+async function inspect({ env }: Context, entry: TrashedEntry): Promise<PurgeTarget> {
+  const { state, problem, search } = entry.tombstone;
+  if (state === 'deleting' || state === 'restoring') {
+    throw new Error(`Part of it is in the agent's store, so restore it first. ${problem}`);
+  }
+  const payload = new Payload(entry.tombstone);
+  await payload.assertReachable(env);
+  await payload.assertOurs();
+  const manifest = await payload.readManifest().catch((error: unknown) => {
+    if (!(error instanceof DamagedManifest)) throw error;
+    return undefined;
+  });
+  if (manifest) assertUsable(partsIn(manifest));
+  // Once a purge has begun to erase the payload, the tombstone alone says what is to be removed.
+  return state === 'tombstoned' || search ? { entry, manifest } : { entry };
+}

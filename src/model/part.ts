@@ -28,6 +28,8 @@ export interface RowSelector {
   where: Record<string, (string | number | null)[]>;
   /** Columns that must hold a text. */
   containing?: Record<string, string>;
+  /** Spares a row while one of these columns, in any row, holds the value of its first `where` column. */
+  unlessIn?: { table: string; column: string }[];
 }
 
 interface SharedRecords {

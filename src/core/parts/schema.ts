@@ -20,6 +20,7 @@ const rowSelector = z.object({
   table: text,
   where: z.record(text, z.array(z.nullable(z.union([text, z.number()])))),
   containing: z.optional(z.record(text, text)),
+  unlessIn: z.optional(z.array(z.object({ table: text, column: text }))),
 });
 
 const part = <Kind extends string, Fields extends z.core.$ZodShape>(

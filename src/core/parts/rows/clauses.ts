@@ -28,7 +28,10 @@ export function clausesFor<Owner>(
     const present = new Set(database.columns(table).map(({ name }) => name));
     const usable = own.filter(({ selector }) => {
       const columns = [...Object.keys(selector.where), ...Object.keys(selector.containing ?? {})];
-      return columns.length > 0 && columns.every((column) => present.has(column));
+      const canTellUse = (selector.unlessIn ?? []).every((use) =>
+        database.has(use.table, use.column),
+      );
+      return columns.length > 0 && columns.every((column) => present.has(column)) && canTellUse;
     });
     return [...groupBy(usable, soleColumn)].flatMap(([column, group]) =>
       column === undefined ? group.map(single) : merged(table, column, group),
@@ -36,9 +39,11 @@ export function clausesFor<Owner>(
   });
 }
 
-function soleColumn({ selector: { where, containing } }: Wanted<unknown>): string | undefined {
+function soleColumn({
+  selector: { where, containing, unlessIn },
+}: Wanted<unknown>): string | undefined {
   const [only, ...others] = Object.entries(where);
-  return only && others.length === 0 && !containing && !only[1].includes(null)
+  return only && others.length === 0 && !containing && !unlessIn && !only[1].includes(null)
     ? only[0]
     : undefined;
 }
@@ -68,7 +73,7 @@ function merged<Owner>(
 
 function single<Owner>({
   owner,
-  selector: { table, where, containing = {} },
+  selector: { table, where, containing = {}, unlessIn = [] },
 }: Wanted<Owner>): Clause<Owner> {
   const tests = [
     ...Object.entries(where).map(([column, values]) => ({
@@ -82,6 +87,11 @@ function single<Owner>({
       parameter: text,
     })),
   ];
-  const sql = tests.map((test) => test.sql).join(' AND ');
+  const key = `${quoted(table)}.${quoted(Object.keys(where)[0] ?? '')}`;
+  const isUnused = unlessIn.map(
+    (use) =>
+      `NOT EXISTS (SELECT 1 FROM ${quoted(use.table)} AS other WHERE instr(other.${quoted(use.column)}, ${key}) > 0)`,
+  );
+  const sql = [...tests.map((test) => test.sql), ...isUnused].join(' AND ');
   return { table, sql, parameters: tests.map((test) => test.parameter), ownerOf: () => owner };
 }

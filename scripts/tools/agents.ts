@@ -47,6 +47,7 @@ const PINNED: Record<string, Pin> = {
   codex: ['@openai/codex@0.177.3', '.bin/codex'],
   'gemini-cli': ['@google/gemini-cli@0.72.0', '.bin/gemini'],
   opencode: ['opencode-ai@1.19.5', `opencode-${PLATFORM}/bin/opencode${EXE}`],
+  'opencode-2': [`@opencode/cli-${PLATFORM}@2.2.5`, `@opencode/cli-${PLATFORM}/bin/opencode${EXE}`],
   pi: ['@earendil-works/pi-coding-agent@1.10.0', '.bin/pi'],
   dsh: [
     `@deepseek-ai/dsh@${DSH_VERSION}`,

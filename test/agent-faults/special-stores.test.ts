@@ -2,7 +2,14 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { ClaudeStore } from '../fixtures/claude-code';
 import { GatewayStore, Repository } from '../fixtures/llm-gateway';
-import { faultAtEveryStep, FAULTS, LASTING_FAILURE, staysWhole } from '../support/every-step';
+import { OPENCODE_2_SUBJECTS } from '../fixtures/opencode-2';
+import {
+  faultAtEveryStep,
+  FAULTS,
+  LASTING_FAILURE,
+  OPERATIONS,
+  staysWhole,
+} from '../support/every-step';
 import { write } from '../support/files';
 import { claudeRecord } from '../support/running';
 import { canMount, mountVolume } from '../support/volumes';
@@ -28,6 +35,12 @@ describe("llm-gateway: a session's worktree", () => {
     return { id, canary: 'CANARY-gone', state: () => repository.count(), assertPurged };
   });
 });
+
+for (const [name, build] of Object.entries(OPENCODE_2_SUBJECTS)) {
+  describe(`opencode: a session of OpenCode 2, ${name}`, () => {
+    for (const operation of OPERATIONS) staysWhole(operation, build);
+  });
+}
 
 if (process.platform === 'linux') {
   describe('the freedesktop trash', () => {

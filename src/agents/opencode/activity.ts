@@ -1,25 +1,62 @@
 import { memoize } from '../../system/collections';
+import { known } from '../../system/look';
 import { projectKey, projectKeys } from '../../system/paths';
-import { Database } from '../../system/sqlite/database';
 import { holderOf } from '../kit/activity';
-import type { Sign, Store } from '../kit/description';
+import type { Sign } from '../kit/description';
 import { processesIn } from '../kit/programs';
-import { AGENT_NAME } from './places';
-import { findOpenCode, type OpenCodeProcess } from './processes';
-import { idsByDatabase, type OpenCodeSession } from './session';
+import { AGENT_NAME, type OpenCodeStore } from './places';
+import { earliestStart, findOpenCode, type OpenCodeProcess } from './processes';
+import { openSeen } from './schema';
+import { signsOfWork } from './service';
+import { idsByDatabase, isInVersion2, type OpenCodeSession } from './session';
 import { messageOrder } from './tables';
+import { tabLists } from './tabs';
 
-/** A process's start time is only this exact. */
-const START_SLACK_MS = 2000;
 /** Prompts can queue up behind the reply that is being written. */
 const LAST_MESSAGES = 8;
 
 /** OpenCode leaves no sign of an open session, and no process of it is ever ended: it serves many. */
 export async function signsOfUse(
-  store: Store,
+  store: OpenCodeStore,
   sessions: readonly OpenCodeSession[],
 ): Promise<Sign<OpenCodeSession>[]> {
   const running = await findOpenCode(store);
+  const clients = running.filter(({ role }) => role !== 'service');
+  return [
+    ...(await signsOfWork(store, sessions, running)),
+    ...signsOfProcesses(sessions, clients),
+    ...(await signsOfTabs(store, sessions, clients)),
+  ];
+}
+
+/** A tab can hold a session of any project. It stays in the file when the interface quits. */
+async function signsOfTabs(
+  store: OpenCodeStore,
+  sessions: readonly OpenCodeSession[],
+  running: readonly OpenCodeProcess[],
+): Promise<Sign<OpenCodeSession>[]> {
+  const terminals = running.filter(({ role }) => role === 'terminal');
+  if (terminals.length === 0) return [];
+  const lists = await known(() => tabLists(store));
+  return terminals.flatMap((process) => {
+    const shown =
+      lists.is === 'yes' &&
+      new Set(
+        lists.value
+          .filter(({ cwd = null }) => processesIn([process], cwd).length > 0)
+          .flatMap(({ ids }) => ids),
+      );
+    const holder = holderOf(AGENT_NAME, process);
+    return sessions
+      .filter((session) => isInVersion2(session) && (!shown || shown.has(session.sessionId)))
+      .map((session): Sign<OpenCodeSession> => ({ session, activity: 'unknown', holder }));
+  });
+}
+
+function signsOfProcesses(
+  sessions: readonly OpenCodeSession[],
+  running: readonly OpenCodeProcess[],
+): Sign<OpenCodeSession>[] {
   if (running.length === 0) return [];
   const inFolder = memoize((cwd: string) => processesIn(running, cwd));
   const keysOf = memoize(projectKeys);
@@ -56,20 +93,16 @@ export async function signsOfUse(
   });
 }
 
-function earliestStart({ startedAt }: OpenCodeProcess): number {
-  return startedAt - START_SLACK_MS;
-}
-
-/** When each session's last reply began, for those in which it has not ended. */
+/** When each 1.x session's last reply began, for those in which it has not ended. */
 function unfinishedReplies(
   sessions: readonly OpenCodeSession[],
   since: number,
 ): Map<string, number> {
   const begun = new Map<string, number>();
   for (const [file, ids] of idsByDatabase(sessions)) {
-    using database = Database.open(file);
-    const order = database && messageOrder(database);
-    if (!database || !order) continue;
+    using database = openSeen(file);
+    const order = messageOrder(database);
+    if (!order) continue;
     const sql = `
       SELECT session_id AS id, max(time_created) AS begun, data ->> '$.time.completed' AS completed
       FROM json_each(?) AS wanted CROSS JOIN message ON message.rowid IN (

@@ -1,8 +1,9 @@
 import path from 'node:path';
 import type { TrashedSession } from '../../model/session';
-import { namesIn } from '../../system/files';
+import { sha256 } from '../../system/files';
 import { listAt, textAt, timeAt, valueAt } from '../../system/json';
 import type { Sieve } from '../../system/sift';
+import { namesSeenIn } from './folders';
 import {
   isInfoFile,
   isMessageFile,
@@ -10,13 +11,23 @@ import {
   partFolderOf,
   readRecord,
 } from './json-layouts';
-import { dataOf, headingOf, type MessagePart } from './message-rows';
+import {
+  dataOf,
+  headingOf,
+  partsOfQueued,
+  partsOfWholeMessage,
+  type MessagePart,
+} from './message-rows';
 
 export interface ToolCall {
   start: number;
   end: number;
   /** The texts of its arguments, cut short. */
   input: string;
+  /** If it ran one in a shell. */
+  command?: string;
+  /** The `outputDigest` of each text in the result of a command. */
+  results: string[];
 }
 
 const LONGEST_INPUT = 20_000;
@@ -30,7 +41,7 @@ export async function* partsInFiles(
 ): AsyncGenerator<MessagePart> {
   const jsonIn = async (original: string): Promise<string[]> => {
     const folder = locate(original);
-    return folder ? (await namesIn(folder)).sort().map((name) => path.join(folder, name)) : [];
+    return folder ? (await namesSeenIn(folder)).sort().map((name) => path.join(folder, name)) : [];
   };
   for (const file of (await jsonIn(messageFolderOf(infoFile))).filter(isMessageFile)) {
     const message = readRecord(file, LARGEST_RECORD);
@@ -56,27 +67,41 @@ export async function* partsInTrash(session: TrashedSession): AsyncGenerator<Mes
     for await (const row of session.savedRows(database, 'part'))
       yield { role: roles.get(row.message_id), part: dataOf(row.data) };
     for await (const row of session.savedRows(database, 'session_message'))
-      yield {
-        role: textAt(row, 'type'),
-        part: { type: 'text', text: textAt(dataOf(row.data), 'text') },
-      };
+      yield* partsOfWholeMessage(row.type, dataOf(row.data));
+    for await (const row of session.savedRows(database, 'session_part'))
+      yield { role: 'assistant', part: dataOf(row.data) };
+    for await (const row of session.savedRows(database, 'session_inbox')) yield* partsOfQueued(row);
   }
   for (const file of infoFilesOf(session))
     yield* partsInFiles(file, (original) => session.locate(original));
 }
 
-/** What the person typed, as opposed to what OpenCode added to their message. */
+/** What the person typed, as opposed to what OpenCode added to their message. A shell command begins with `!`. */
 export function promptIn({ role, part }: MessagePart): string | undefined {
+  const command = role === 'shell' && textAt(part, 'state', 'input');
+  if (command) return `!${command.trim()}`;
   const isTyped = role === 'user' && textAt(part, 'type') === 'text' && !valueAt(part, 'synthetic');
   return isTyped ? textAt(part, 'text')?.trim() : undefined;
 }
 
 export function toolCallIn({ part }: MessagePart): ToolCall | undefined {
-  const start = timeAt(part, 'state', 'time', 'start');
-  if (start === undefined) return undefined;
-  const values = Object.values(valueAt(part, 'state', 'input') ?? {});
+  const state = valueAt(part, 'state');
+  const start = timeAt(state, 'time', 'start') ?? timeAt(part, 'time', 'created');
+  if (start === undefined || state === undefined) return undefined;
+  const typed = textAt(state, 'input');
+  const values = typed ? [typed] : Object.values(valueAt(state, 'input') ?? {});
   const input = values.filter((value) => typeof value === 'string').join('\n');
   // A call that a crash cut off has no end. A shell command times out after two minutes.
-  const end = timeAt(part, 'state', 'time', 'end') ?? start + 120_000;
-  return { start, end, input: input.slice(0, LONGEST_INPUT) };
+  const end = timeAt(state, 'time', 'end') ?? timeAt(part, 'time', 'completed') ?? start + 120_000;
+  const command = typed ?? textAt(state, 'input', 'command');
+  const texts = [
+    textAt(state, 'output'),
+    ...listAt(state, 'content').map((each) => textAt(each, 'text')),
+  ];
+  const results = command ? texts.flatMap((text) => (text ? outputDigest(text) : [])) : [];
+  return { start, end, input: input.slice(0, LONGEST_INPUT), command, results };
+}
+
+export function outputDigest(text: string): string {
+  return sha256(text.trim());
 }

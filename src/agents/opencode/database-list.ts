@@ -1,15 +1,18 @@
 import { textAt, timeAt } from '../../system/json';
-import { Database } from '../../system/sqlite/database';
+import type { Database, Row } from '../../system/sqlite/database';
 import { lookForOtherSessionTables } from '../../system/sqlite/session-tables';
 import type { Scan } from '../kit/scan';
 import { planName } from './places';
+import { mainTablesOf, openSeen, unlistedMainTables } from './schema';
 import { lineageOf, type Copy } from './session';
 import { sizeFinder } from './sizes';
-import { KNOWN_TABLES, messageOrder, SESSION_COLUMNS } from './tables';
+import { KNOWN_TABLES, messageOrder, wholeMessageOrder, type MainTable } from './tables';
+import { deletedByVersion2, isOfVersion2 } from './upgrade';
 
 const COLUMNS = [
   'id',
   'parent_id',
+  'fork_session_id',
   'title',
   'directory',
   'slug',
@@ -19,74 +22,134 @@ const COLUMNS = [
   'time_archived',
 ];
 
-export async function listDatabase(file: string, scan: Scan): Promise<Copy[]> {
-  using database = Database.open(file);
-  if (!database || database.tables().length === 0) return [];
-  if (!database.has('session', 'id')) throw new Error('it has no table of sessions');
-  const sizeOf = sizeFinder(database, scan);
-  const rows = database.all(listingQuery(database));
-  // A later release may keep conversations in a table of its own.
-  const trustsEmpty =
-    rows.some(({ empty }) => empty) &&
-    (await lookForOtherSessionTables(file, KNOWN_TABLES)).is === 'no';
-  return rows
-    .map((row) => ({
-      row,
-      updatedAt: timeAt(row, 'time_updated') ?? timeAt(row, 'time_created') ?? 0,
-    }))
-    .sort((one, other) => other.updatedAt - one.updatedAt)
-    .flatMap(({ row, updatedAt }): Copy[] => {
-      const sessionId = textAt(row, 'id');
-      if (!sessionId) return [];
-      const parentId = textAt(row, 'parent_id');
-      const worktree = textAt(row, 'worktree');
-      const copy: Copy = {
-        sessionId,
-        title: textAt(row, 'title'),
-        cwd: textAt(row, 'directory') ?? null,
-        updatedAt,
-        bytes: sizeOf(sessionId, updatedAt, Number(row.events) || 0),
-        location: file,
-        empty: (trustsEmpty && row.empty === 1) || undefined,
-        labels: row.time_archived ? ['archived'] : undefined,
-        lineage: lineageOf(row.first_message_at, parentId),
-        parentId,
-        // Every folder outside git belongs to one project at `/`.
-        projectTop: worktree === '/' ? undefined : worktree,
-        version: textAt(row, 'version'),
-        plan: planName(row.time_created, row.slug),
-      };
-      return [copy];
-    });
+/** A row in any of these is something that was said or done in its session. */
+const CONTENT_TABLES = [
+  'session_message',
+  'message',
+  'part',
+  'todo',
+  'session_input',
+  'session_inbox',
+  'instruction_entry',
+  'schedule',
+  'job',
+];
+
+export interface DatabaseCopy extends Copy {
+  /** Those that have a row for it. */
+  tables: MainTable[];
+  /** It stands in a database of OpenCode 2, which does not show it. */
+  isUnmigrated: boolean;
 }
 
-/** Reads `session` alone in full. Every other table is reached by one step of an index. */
-function listingQuery(database: Database): string {
-  const present = new Set(database.columns('session').map(({ name }) => name));
-  const order = messageOrder(database);
+export interface DatabaseListing {
+  copies: DatabaseCopy[];
+  /** See `deletedByVersion2`. */
+  deleted: Set<string>;
+}
+
+export async function listDatabase(file: string, scan: Scan): Promise<DatabaseListing> {
+  using database = openSeen(file);
+  if (database.tables().length === 0) return { copies: [], deleted: new Set() };
+  if (mainTablesOf(database).length === 0) throw new Error('it has no table of sessions');
+  const unlisted = unlistedMainTables(database);
+  for (const table of unlisted)
+    scan.miss(`${file} may keep sessions in the table ${table}, which cannot be listed.`);
+  const sizeOf = sizeFinder(database, scan);
+  const deleted = unlisted.length > 0 ? new Set<string>() : deletedByVersion2(database);
+  const sessions = newestRows(database).filter(({ id }) => !deleted.has(id));
+  // A later release may keep conversations in a table of its own.
+  const trustsEmpty =
+    unlisted.length === 0 &&
+    sessions.some(({ isEmpty }) => isEmpty) &&
+    (await lookForOtherSessionTables(file, KNOWN_TABLES)).is === 'no';
+  const isUpgraded = isOfVersion2(database);
+
+  const copies = sessions.map(({ id, row, updatedAt, tables, isEmpty }): DatabaseCopy => {
+    const parentId = textAt(row, 'parent_id');
+    const worktree = textAt(row, 'worktree');
+    const isUnmigrated = isUpgraded && !tables.includes('session_v2');
+    const labels = [...(row.time_archived ? ['archived'] : []), ...(isUnmigrated ? ['1.x'] : [])];
+    return {
+      sessionId: id,
+      title: textAt(row, 'title'),
+      cwd: textAt(row, 'directory') ?? null,
+      updatedAt,
+      bytes: sizeOf(id, updatedAt, Number(row.events) || 0),
+      location: file,
+      empty: (trustsEmpty && isEmpty) || undefined,
+      labels: labels.length > 0 ? labels : undefined,
+      lineage: lineageOf(row.first_message_at, parentId),
+      forkedFrom: textAt(row, 'fork_session_id'),
+      parentId,
+      // Every folder outside git belongs to one project at `/`.
+      projectTop: worktree === '/' ? undefined : worktree,
+      version: textAt(row, 'version'),
+      plan: planName(row.time_created, row.slug),
+      tables,
+      isUnmigrated,
+    };
+  });
+  return { copies, deleted };
+}
+
+interface SessionRow {
+  id: string;
+  row: Row;
+  updatedAt: number;
+  tables: MainTable[];
+  isEmpty: boolean;
+}
+
+/** Newest first. Of a session's two rows, the one that changed last speaks for it. */
+function newestRows(database: Database): SessionRow[] {
+  const sessions = new Map<string, SessionRow>();
+  for (const table of mainTablesOf(database)) {
+    for (const row of database.rows(listingQuery(database, table))) {
+      const id = textAt(row, 'id');
+      if (!id) continue;
+      const updatedAt = timeAt(row, 'time_updated') ?? timeAt(row, 'time_created') ?? 0;
+      const other = sessions.get(id);
+      sessions.set(id, {
+        ...(other && other.updatedAt >= updatedAt ? other : { id, row, updatedAt }),
+        tables: [...(other?.tables ?? []), table],
+        isEmpty: row.empty === 1 && other?.isEmpty !== false,
+      });
+    }
+  }
+  return [...sessions.values()].sort((one, other) => other.updatedAt - one.updatedAt);
+}
+
+/** Reads the main table alone in full. Every other table is reached by one step of an index. */
+function listingQuery(database: Database, table: MainTable): string {
+  const present = new Set(database.columns(table).map(({ name }) => name));
+  const [messages, order] =
+    table === 'session'
+      ? ['message', messageOrder(database)]
+      : ['session_message', wholeMessageOrder(database)];
   const fields = [
     ...COLUMNS.filter((column) => present.has(column)),
     order &&
-      `(SELECT time_created FROM message WHERE session_id = session.id ORDER BY ${order} LIMIT 1) AS first_message_at`,
+      `(SELECT time_created FROM ${messages} WHERE session_id = listed.id ORDER BY ${order} LIMIT 1) AS first_message_at`,
     order && `${emptiness(database)} AS empty`,
     database.has('event_sequence', 'aggregate_id', 'seq') &&
-      '(SELECT seq + 1 FROM event_sequence WHERE aggregate_id = session.id) AS events',
+      '(SELECT seq + 1 FROM event_sequence WHERE aggregate_id = listed.id) AS events',
     present.has('project_id') &&
       database.has('project', 'id', 'worktree') &&
-      '(SELECT worktree FROM project WHERE project.id = session.project_id) AS worktree',
+      '(SELECT worktree FROM project WHERE project.id = listed.project_id) AS worktree',
   ];
-  return `SELECT ${fields.filter(Boolean).join(', ')} FROM session`;
+  return `SELECT ${fields.filter(Boolean).join(', ')} FROM ${table} AS listed`;
 }
 
-/** The first test settles it for a session that has a message, and the others are then not made. */
+/** One of the first two tests settles it for a session with a message, and the rest are not made. */
 function emptiness(database: Database): string {
-  const tests = (['message', 'part', 'session_message', 'session_input'] as const)
-    .filter((table) => database.has(table, SESSION_COLUMNS[table]))
-    .map((table) => `${table} WHERE session_id = session.id`);
+  const present = CONTENT_TABLES.filter((table) => database.has(table));
+  if (!present.every((table) => database.has(table, 'session_id'))) return '0';
+  const tests = present.map((table) => `${table} WHERE session_id = listed.id`);
   // What a revert took back is still in the event log.
   if (database.has('event', 'aggregate_id', 'type'))
     tests.push(
-      "event WHERE aggregate_id = session.id AND type NOT LIKE 'session.created%' AND type NOT LIKE 'session.updated%'",
+      "event WHERE aggregate_id = listed.id AND type NOT LIKE 'session.created%' AND type NOT LIKE 'session.updated%'",
     );
   const cases = tests.map((test) => `WHEN EXISTS (SELECT 1 FROM ${test}) THEN 0`);
   return cases.length > 0 ? `CASE ${cases.join(' ')} ELSE 1 END` : '0';

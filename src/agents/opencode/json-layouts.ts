@@ -2,10 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { groupBy } from '../../system/collections';
 import { unlessMissingSync } from '../../system/errors';
-import { entriesOf, filesIn, foldersIn, namesIn } from '../../system/files';
+import { entriesOf, foldersIn } from '../../system/files';
 import { textAt, timeAt } from '../../system/json';
 import type { Sieve } from '../../system/sift';
 import type { Scan } from '../kit/scan';
+import { filesSeenIn, foldersSeenIn, namesSeenIn } from './folders';
 import { dataOf } from './message-rows';
 import { planName, type OpenCodeStore } from './places';
 import { lineageOf, type Copy } from './session';
@@ -19,20 +20,20 @@ const INFO_FILE = /^ses_\w+\.json$/;
 const LARGEST_READ = 4 * 1024 * 1024;
 
 async function earlierRoots({ folder }: OpenCodeStore): Promise<string[]> {
-  const projects = await foldersIn(path.join(folder, 'project'));
+  const projects = await foldersSeenIn(path.join(folder, 'project'));
   return projects.map((project) => path.join(project, 'storage', 'session'));
 }
 
 /** The folders that hold sessions' main files. */
 export async function infoFolders(store: OpenCodeStore): Promise<string[]> {
   return [
-    ...(await foldersIn(path.join(store.folder, 'storage', 'session'))),
+    ...(await foldersSeenIn(path.join(store.folder, 'storage', 'session'))),
     ...(await earlierRoots(store)).map((root) => path.join(root, 'info')),
   ];
 }
 
 export async function infoFilesIn(folder: string): Promise<string[]> {
-  return (await filesIn(folder)).filter((file) => INFO_FILE.test(path.basename(file)));
+  return (await filesSeenIn(folder)).filter((file) => INFO_FILE.test(path.basename(file)));
 }
 
 export function idOf(file: string): string {
@@ -129,8 +130,8 @@ export async function sideFileFinder(
     const own = byId.get(id) ?? [];
     const folder = own.find((each) => path.dirname(each) === messages);
     if (!folder) return own;
-    const present = (partNames ??= new Set(await namesIn(sharedParts)));
-    const names = (await namesIn(folder)).filter(isMessageFile).map(idOf);
+    const present = (partNames ??= new Set(await namesSeenIn(sharedParts)));
+    const names = (await namesSeenIn(folder)).filter(isMessageFile).map(idOf);
     const parts = names.filter((name) => present.has(name));
     return [...own, ...parts.map((name) => path.join(sharedParts, name))];
   };

@@ -3,28 +3,33 @@ import { sum, unique } from '../../system/collections';
 import { namesIn } from '../../system/files';
 import { textAt, timeAt, valueAt } from '../../system/json';
 import { NO, unknown, yes, type Look } from '../../system/look';
-import { Database, IN_LIST } from '../../system/sqlite/database';
+import { IN_LIST, type Database } from '../../system/sqlite/database';
+import { lookForOtherSessionTables } from '../../system/sqlite/session-tables';
 import type { LeftoversDescription } from '../kit/description';
 import { blankSession, idsInProjects } from '../kit/leftovers';
+import { namesSeenIn } from './folders';
 import { idOf, infoFolders, sideFilesById } from './json-layouts';
 import { dataOf } from './message-rows';
-import { databasesOf, mainDatabaseOf, type OpenCodeStore } from './places';
+import { databasesOf, mainDatabaseOf, planName, type OpenCodeStore } from './places';
 import { findOpenCode } from './processes';
+import { mainTablesOf, openSeen, unlistedMainTables } from './schema';
 import type { OpenCodeSession } from './session';
-import { SESSION_COLUMNS } from './tables';
+import { KNOWN_TABLES, SESSION_COLUMNS } from './tables';
+import { deletedByVersion2 } from './upgrade';
 
 const SESSION_ID = /^ses_[0-9A-Za-z]{26}$/;
 
-type LastKnown = Pick<OpenCodeSession, 'title' | 'cwd' | 'updatedAt' | 'bytes'>;
+type LastKnown = Pick<OpenCodeSession, 'title' | 'cwd' | 'updatedAt' | 'bytes' | 'plan'>;
 
+// OpenCode sweeps nothing. Someone deleted each of these sessions, so none is marked `holdsPrompts`.
 export const leftovers: LeftoversDescription<OpenCodeSession> = { candidates, existingIds };
 
 async function candidates(store: OpenCodeStore): Promise<OpenCodeSession[]> {
-  // Nothing tells which ids a process holds.
-  if ((await findOpenCode(store)).length > 0) return [];
+  // Nothing tells which ids a process holds. The service holds none that has no row yet.
+  if ((await findOpenCode(store)).some(({ role }) => role !== 'service')) return [];
   const databases = (await databasesOf(store)).map((file) => ({ file, orphans: orphansIn(file) }));
-  const withFiles = (await sideFilesById(store)).keys();
-  return unique([...databases.flatMap(({ orphans }) => [...orphans.keys()]), ...withFiles])
+  const withFiles = await sideFilesById(store);
+  return unique([...databases.flatMap(({ orphans }) => [...orphans.keys()]), ...withFiles.keys()])
     .filter((id) => SESSION_ID.test(id))
     .map((id) => {
       const own = databases.filter(({ orphans }) => orphans.has(id));
@@ -33,6 +38,8 @@ async function candidates(store: OpenCodeStore): Promise<OpenCodeSession[]> {
         ...own[0]?.orphans.get(id),
         bytes: sum(own.map(({ orphans }) => orphans.get(id)?.bytes ?? 0)),
         databases: own.map(({ file }) => file),
+        newestDatabase: own[0]?.file,
+        mainRows: [],
         infoFiles: [],
       };
     });
@@ -52,31 +59,61 @@ async function existingIds(store: OpenCodeStore): Promise<Look<Set<string>>> {
 
   const ids = new Set(inFiles.is === 'yes' ? inFiles.value : []);
   for (const folder of await infoFolders(store))
-    for (const name of await namesIn(folder)) ids.add(idOf(name));
+    for (const name of await namesSeenIn(folder)) ids.add(idOf(name));
   if (databases.length === 0 && ids.size === 0) return NO;
   for (const file of databases) {
-    using database = Database.open(file);
-    if (!database?.has('session', 'id')) return unknown(`${file} has no table of sessions`);
-    for (const { id } of database.rows('SELECT id FROM session')) ids.add(String(id));
+    const others = await lookForOtherSessionTables(file, KNOWN_TABLES);
+    if (others.is === 'unknown') return others;
+    using database = openSeen(file);
+    const tables = mainTablesOf(database);
+    if (tables.length === 0) return unknown(`${file} has no table of sessions`);
+    const [strange] = [
+      ...unlistedMainTables(database),
+      ...(others.is === 'yes' ? others.value : []),
+    ];
+    if (strange)
+      return unknown(`${file} may keep sessions in the table ${strange}, which is not known`);
+    const deleted = deletedByVersion2(database);
+    for (const table of tables) {
+      for (const { id } of database.rows(`SELECT id FROM ${table}`))
+        if (!deleted.has(String(id))) ids.add(String(id));
+    }
   }
   return yes(ids);
 }
 
-/** The ids that have rows and no row in `session`. */
+/** The ids that have rows and are no session, or only the 1.x copy of one that OpenCode 2 deleted. */
 function orphansIn(file: string): Map<string, LastKnown> {
   const found = new Map<string, LastKnown>();
-  using database = Database.open(file);
-  if (!database?.has('session', 'id')) return found;
+  using database = openSeen(file);
+  const mainTables: string[] = mainTablesOf(database);
+  if (mainTables.length === 0) return found;
+  const deleted = [...deletedByVersion2(database)];
+  if (deleted.length > 0) {
+    for (const row of database.rows(`SELECT * FROM session WHERE id ${IN_LIST}`, deleted)) {
+      const [title, cwd] = [textAt(row, 'title'), textAt(row, 'directory') ?? null];
+      const updatedAt = timeAt(row, 'time_updated') ?? 0;
+      found.set(String(row.id), {
+        title,
+        cwd,
+        updatedAt,
+        bytes: 0,
+        plan: planName(row.time_created, row.slug),
+      });
+    }
+  }
   for (const [table, column] of Object.entries(SESSION_COLUMNS)) {
-    if (table === 'session' || !database.has(table, column)) continue;
+    if (mainTables.includes(table) || !database.has(table, column)) continue;
     // Apart from the sizes, so that an index answers it and no session's content is read.
-    const orphaned = `SELECT DISTINCT ${column} AS id FROM ${table} WHERE ${column} NOT IN (SELECT id FROM session)`;
+    const isNoSession = mainTables.map((main) => `${column} NOT IN (SELECT id FROM ${main})`);
+    const orphaned = `SELECT DISTINCT ${column} AS id FROM ${table} WHERE ${isNoSession.join(' AND ')}`;
     const ids = database.all(orphaned).map(({ id }) => String(id));
     const size = database.has(table, 'data') ? 'total(octet_length(data))' : '0';
     const sizes = `SELECT ${column} AS id, ${size} AS bytes FROM ${table} WHERE ${column} ${IN_LIST} GROUP BY 1`;
-    for (const { id, bytes } of database.all(sizes, ids)) {
-      const known = found.get(String(id)) ?? lastKnown(database, String(id));
-      found.set(String(id), { ...known, bytes: known.bytes + Number(bytes) });
+    for (const row of database.all(sizes, [...ids, ...deleted])) {
+      const id = String(row.id);
+      const known = found.get(id) ?? lastKnown(database, id);
+      found.set(id, { ...known, bytes: known.bytes + Number(row.bytes) });
     }
   }
   return found;

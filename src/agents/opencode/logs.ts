@@ -1,6 +1,7 @@
 import { groupBy, unique } from '../../system/collections';
 import { parseJson } from '../../system/json';
 import { lineDigest, readChunks, splitLines } from '../../system/lines';
+import { ownershipOf } from './command-log';
 import type { PurgedFamily } from './purged';
 
 const SESSION_ID = /ses_[0-9A-Za-z]{26}/g;
@@ -8,6 +9,8 @@ const SESSION_ID = /ses_[0-9A-Za-z]{26}/g;
 const RUN = /^timestamp=(\S+) level=(\w+) run=(\w+) /;
 /** The command or path of a tool call, which is logged with no session id. */
 const PATTERN = / pattern=("(?:[^"\\]|\\.)*"|\S+)/;
+/** Ends OpenCode 2's lines. Its service works for every session, so there a run proves nothing. */
+const ROLE = / role=(?:cli|server)\s*$/;
 
 /** `relativesOf` gives the ids of the surviving forks and sources of a session. */
 export async function logLines(
@@ -23,7 +26,8 @@ export async function logLines(
   for (const session of sessions) {
     const holding = session.ids.filter((id) => mentioned.has(id));
     const own = digests.get(session)?.map(({ digest }) => digest);
-    if (holding.length > 0) session.remove({ kind: 'log', path: log, holding, digests: own });
+    if (holding.length > 0 || own)
+      session.remove({ kind: 'log', path: log, holding, digests: own });
     if (doubtful.has(session))
       session.leave(log, 'Lines that name no session may hold its commands or errors.');
     else if (relativesOf(session).some((id) => mentioned.has(id)))
@@ -63,14 +67,25 @@ async function attribute(
   );
   const claims: { owner: PurgedFamily; digest: string }[] = [];
   const doubtful = new Set(served.get('')?.purged);
-  if (![...served.values()].some(({ purged }) => purged.length > 0)) return { claims, doubtful };
+  const everyone = unique([...owners.values()]);
   for await (const lines of linesOf(log)) {
     for (const { bytes, text } of lines) {
       const [, timestamp = '', level, run] = RUN.exec(text) ?? [];
+      const time = Date.parse(timestamp);
+      if (ROLE.test(text)) {
+        const ownership = ownershipOf(text, time);
+        for (const session of ownership || level !== 'INFO' ? everyone : []) {
+          const verdict = ownership
+            ? ownership(session)
+            : callsAt(session, time).length > 0 && 'maybe';
+          if (verdict === 'sure') claims.push({ owner: session, digest: lineDigest(bytes) });
+          else if (verdict && !session.ids.some((id) => text.includes(id))) doubtful.add(session);
+        }
+        continue;
+      }
       const { purged = [], alone = false } = (run && served.get(run)) || {};
       if (purged.length === 0 || text.match(SESSION_ID)) continue;
       const pattern = PATTERN.exec(text)?.[1];
-      const time = Date.parse(timestamp);
       const running = purged.filter((session) => callsAt(session, time).length > 0);
       const mayHoldText = pattern !== undefined || level !== 'INFO';
       const owner = alone

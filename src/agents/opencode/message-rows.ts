@@ -39,19 +39,31 @@ export function headingOf(message: unknown): Heading {
 
 /**
  * A row of `session_message`, which holds a whole message, in the shapes of the `part` table. One from
- * before `after`, when the session's rows in `message` end, repeats those.
+ * before `after`, when the session's rows in `message` end, repeats those. A reply that was not
+ * finished has its content in `session_part`, and that is `streamed`.
  */
-export function partsOfWholeMessage(type: unknown, data: unknown, after = -1): MessagePart[] {
+export function partsOfWholeMessage(
+  type: unknown,
+  data: unknown,
+  { after = -1, streamed }: { after?: number; streamed?: unknown[] } = {},
+): MessagePart[] {
   const { at, closing } = headingOf(data);
-  if (data === undefined || (at ?? 0) <= after) return [];
-  const parts = listAt(data, 'content').slice();
+  if (data === undefined ? !streamed : (at ?? 0) <= after) return [];
+  const parts = (streamed ?? listAt(data, 'content')).slice();
   const text = textAt(data, 'text') ?? textAt(data, 'summary');
   if (text) parts.push({ type: 'text', text });
   for (const file of listAt(data, 'files'))
     parts.push({ type: 'file', filename: textAt(file, 'name') });
   if (type === 'shell') {
-    const state = { input: textAt(data, 'command'), output: textAt(data, 'output') };
-    parts.push({ type: 'tool', tool: 'shell', state });
+    const output = textAt(data, 'output') ?? textAt(data, 'output', 'output');
+    const state = { input: textAt(data, 'command'), output };
+    parts.push({ type: 'tool', tool: 'shell', state, time: valueAt(data, 'time') });
   }
   return [...parts.map((part) => ({ role: String(type), at, part })), ...closing];
+}
+
+/** A row of `session_inbox`: a message that waits for the next turn. */
+export function partsOfQueued(row: Record<string, unknown>, sieve?: Sieve): MessagePart[] {
+  const at = timeAt(row, 'time_created');
+  return partsOfWholeMessage(row.type, dataOf(row.payload, sieve)).map((each) => ({ ...each, at }));
 }

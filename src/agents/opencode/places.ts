@@ -2,9 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { uniqueBy } from '../../system/collections';
 import { pathFromVariable, type Environment, type Machine } from '../../system/environment';
-import { exists, namesIn } from '../../system/files';
+import { exists } from '../../system/files';
 import { isBelow, realPathOrSame } from '../../system/paths';
 import type { Store } from '../kit/description';
+import { namesSeenIn } from './folders';
 
 export const AGENT_NAME = 'OpenCode';
 const MAIN_DATABASE = 'opencode.db';
@@ -44,6 +45,11 @@ export function mainDatabaseOf({ folder }: Pick<OpenCodeStore, 'folder'>): strin
   return path.join(folder, MAIN_DATABASE);
 }
 
+/** The one that an OpenCode started here would use, if it is in this store. */
+export function defaultDatabaseOf(store: OpenCodeStore): string | undefined {
+  return store.origin === 'main' ? (store.chosenDatabase ?? mainDatabaseOf(store)) : undefined;
+}
+
 /** A database that lives elsewhere is a root by itself, since its folder may hold anything. */
 export function boundary({ folder, chosenDatabase, env }: OpenCodeStore): string[] {
   const isLink = (file: string): boolean => {
@@ -55,12 +61,12 @@ export function boundary({ folder, chosenDatabase, env }: OpenCodeStore): string
   };
   const databases = [mainDatabaseOf({ folder }), ...(chosenDatabase ? [chosenDatabase] : [])];
   const elsewhere = databases.filter((file) => !isBelow(folder, file) || isLink(file));
-  return [folder, ...elsewhere, path.dirname(historyOf(env))];
+  return [folder, ...elsewhere, stateFolderOf(env)];
 }
 
 /** The databases that exist: the chosen one, the main one, then other release channels'. */
 export async function databasesOf({ folder, chosenDatabase }: OpenCodeStore): Promise<string[]> {
-  const names = await namesIn(folder);
+  const names = await namesSeenIn(folder);
   const files = [
     ...names.filter((name) => name === MAIN_DATABASE),
     ...names.filter((name) => CHANNEL_DATABASE.test(name)).sort(),
@@ -69,8 +75,12 @@ export async function databasesOf({ folder, chosenDatabase }: OpenCodeStore): Pr
   return uniqueBy(files, realPathOrSame);
 }
 
+export function stateFolderOf(env: Machine): string {
+  return xdgFolder(env, 'XDG_STATE_HOME', 'state');
+}
+
 export function historyOf(env: Machine): string {
-  return path.join(xdgFolder(env, 'XDG_STATE_HOME', 'state'), 'prompt-history.jsonl');
+  return path.join(stateFolderOf(env), 'prompt-history.jsonl');
 }
 
 /** Plans are named after their session's time of creation and slug. */

@@ -3,16 +3,25 @@ import type { Store } from '../kit/description';
 import { findProcesses } from '../kit/programs';
 import { AGENT_NAME } from './places';
 
-const NAME = /^\.?opencode(?:-cli)?(?:\.exe)?$/i;
-const PROGRAM = /(?:^|[\\/"])\.?opencode(?:-cli)?(?:\.exe)?"?(?: +|$)/i;
+const NAME = /^\.?opencode(?:-cli|2)?(?:\.exe)?$/i;
+const PROGRAM = /(?:^|[\\/"])\.?opencode(?:-cli|2)?(?:\.exe)?"?(?: +|$)/i;
 const SERVERS = ['serve', 'web', 'acp'];
 /** Commands that hold no session. */
 const ERRANDS =
-  /^(?:agent|auth|completion|db|debug|export|import|mcp|models|plugin|providers|session|stats|uninstall|upgrade)$/;
+  /^(?:agent|api|auth|completion|db|debug|export|import|mcp|models|pair|plugin|providers|reload|service|session|stats|uninstall|update|upgrade)$/;
+/** A process's start time is only this exact. */
+const START_SLACK_MS = 2000;
 
 export interface OpenCodeProcess extends ProgramInFolder {
-  /** A server takes sessions of any project. Only the terminal interface has a prompt history. */
-  role: 'terminal' | 'run' | 'server';
+  /**
+   * A server takes sessions of any project, and so does OpenCode 2's service, which runs on when
+   * nobody uses it. Only the terminal interface has a prompt history and tabs.
+   */
+  role: 'terminal' | 'run' | 'server' | 'service';
+}
+
+export function earliestStart({ startedAt }: { startedAt: number }): number {
+  return startedAt - START_SLACK_MS;
 }
 
 export async function findOpenCode(store: Store): Promise<OpenCodeProcess[]> {
@@ -25,6 +34,8 @@ export async function findOpenCode(store: Store): Promise<OpenCodeProcess[]> {
     const words = commandLine.slice(index + matched.length).split(' ');
     if (ERRANDS.test(words[0] ?? '')) return [];
     if (words[0] === 'run') return [{ ...program, role: 'run' }];
+    if (words[0] === 'serve' && words.includes('--service'))
+      return [{ ...program, role: 'service' }];
     // The desktop app's program is spelled with capitals.
     const serves = matched.includes('OpenCode') || words.some((word) => SERVERS.includes(word));
     return [{ ...program, role: serves ? 'server' : 'terminal' }];

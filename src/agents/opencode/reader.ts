@@ -13,11 +13,10 @@ import { messagesOfPart } from './messages';
 import type { OpenCodeStore } from './places';
 import { savedParts } from './saved-parts';
 import type { OpenCodeSession } from './session';
-import { namesSavedBy, outputsByName } from './tool-output';
+import { MAIN_TABLES } from './tables';
+import { mayNameOutput, namesSavedBy, outputsByName } from './tool-output';
 
 // Of a session that stands in several places, only the newest copy is read.
-
-const OUTPUT_MARKER = '"outputPath';
 
 const readerOf = oncePerStore((store: OpenCodeStore) => ({
   partsInDatabase: databaseReader(),
@@ -42,7 +41,12 @@ async function outputsOf(store: OpenCodeStore, family: OpenCodeSession[]): Promi
   const files = await readerOf(store).outputs();
   if (files.size === 0) return [];
   const names = new Set<string>();
-  for await (const { part } of liveParts(family, (bytes) => bytes.includes(OUTPUT_MARKER)))
+  const collect: Sieve = (bytes) => {
+    if (mayNameOutput(bytes)) for (const name of namesSavedBy(bytes.toString())) names.add(name);
+    return false;
+  };
+  // The first JSON releases kept parts where no sieve sees them.
+  for await (const { part } of liveParts(family, collect))
     for (const name of namesSavedBy(JSON.stringify(part ?? null))) names.add(name);
   return [...names].flatMap((name) => files.get(name) ?? []);
 }
@@ -70,13 +74,18 @@ async function* trashedParts(
   if (ids.length === 0) return;
   const newest = new Map<string | undefined, { database: string; updatedAt: number }>();
   for (const database of session.databases) {
-    for await (const row of session.savedRows(database, 'session')) {
-      const [id, updatedAt] = [textAt(row, 'id'), timeAt(row, 'time_updated') ?? 0];
-      if (updatedAt > (newest.get(id)?.updatedAt ?? -1)) newest.set(id, { database, updatedAt });
+    for (const table of MAIN_TABLES) {
+      for await (const row of session.savedRows(database, table)) {
+        const [id, updatedAt] = [textAt(row, 'id'), timeAt(row, 'time_updated') ?? 0];
+        if (updatedAt > (newest.get(id)?.updatedAt ?? -1)) newest.set(id, { database, updatedAt });
+      }
     }
   }
   const infoFiles = groupBy(infoFilesOf(session), idOf);
-  for (const [database, own] of groupBy(ids, (id) => newest.get(id)?.database)) {
+  // Leftovers may have messages, and no row of the session itself.
+  const databaseOf = (id: string): string | undefined =>
+    newest.get(id)?.database ?? (infoFiles.has(id) ? undefined : session.databases[0]);
+  for (const [database, own] of groupBy(ids, databaseOf)) {
     if (database) yield* savedParts(session, database, own, sieve);
     else
       for (const file of own.flatMap((id) => infoFiles.get(id)?.[0] ?? []))

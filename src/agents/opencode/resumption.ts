@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Resumption } from '../../model/message';
-import { AGENT_NAME, databasesOf, mainDatabaseOf, usualFolder } from './places';
+import { AGENT_NAME, databasesOf, defaultDatabaseOf, mainDatabaseOf, usualFolder } from './places';
 import type { OpenCodeSession } from './session';
 
 export async function resume(session: OpenCodeSession): Promise<Resumption> {
@@ -9,6 +9,10 @@ export async function resume(session: OpenCodeSession): Promise<Resumption> {
   const onlyFiles = `It exists only in the JSON files of an older ${AGENT_NAME}.`;
   if (!newestDatabase && (await databasesOf(store)).length > 0)
     return { advice: `${onlyFiles} A release with a database does not read them.` };
+  if (session.isUnmigrated)
+    return {
+      advice: `Only ${AGENT_NAME} 1.x has it: run \`opencode --session ${sessionId}\` with that release. ${AGENT_NAME} 2 would begin an empty session under its id.`,
+    };
   // `XDG_DATA_HOME` can only name a folder's parent.
   const isNamable = path.basename(store.folder) === 'opencode';
   if (!newestDatabase && !isNamable)
@@ -20,9 +24,13 @@ export async function resume(session: OpenCodeSession): Promise<Resumption> {
   const isFound =
     isNamable && newestDatabase === mainDatabaseOf(store) && !env.variables.OPENCODE_DB;
   if (newestDatabase && !isFound) variables.OPENCODE_DB = newestDatabase;
+  // OpenCode 2's service keeps the database that it began with, whatever a client's variables say.
+  const needsOwnServer =
+    newestDatabase !== defaultDatabaseOf(store) &&
+    session.mainRows.some(({ file, table }) => file === newestDatabase && table === 'session_v2');
   return {
     program: 'opencode',
-    args: ['--session', sessionId],
+    args: [...(needsOwnServer ? ['--standalone'] : []), '--session', sessionId],
     ...(Object.keys(variables).length > 0 && { variables }),
   };
 }

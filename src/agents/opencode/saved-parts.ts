@@ -1,15 +1,19 @@
 import type { TrashedSession } from '../../model/session';
+import { groupBy } from '../../system/collections';
 import type { JsonObject } from '../../system/json';
 import type { Sieve } from '../../system/sift';
 import {
   dataOf,
   headingOf,
+  partsOfQueued,
   partsOfWholeMessage,
   type Heading,
   type MessagePart,
 } from './message-rows';
 
 type Rows = (table: string) => AsyncIterable<JsonObject>;
+/** By session id. */
+type Times = Map<unknown, number>;
 
 /** Sorts after the id of any part. */
 const CLOSING = '~';
@@ -26,9 +30,30 @@ export async function* savedParts(
     for await (const row of session.savedRows(database, table))
       if (wanted.has(row.session_id)) yield row;
   };
+  if ((await first(session.savedRows(database, 'session_v2'))) === undefined) {
+    yield* wholeMessages(rows, sieve, yield* splitMessages(rows, sieve));
+  } else {
+    // The 1.x rows repeat these, except for turns that a 1.x release has added since.
+    yield* splitMessages(rows, sieve, yield* wholeMessages(rows, sieve));
+  }
+  for await (const row of rows('session_inbox')) yield* partsOfQueued(row, sieve);
+}
+
+async function first<T>(items: AsyncIterable<T>): Promise<T | undefined> {
+  for await (const item of items) return item;
+  return undefined;
+}
+
+/** Returns when each session's last one ended. */
+async function* splitMessages(
+  rows: Rows,
+  sieve?: Sieve,
+  after?: Times,
+): AsyncGenerator<MessagePart, Times> {
   const messages = new Map<unknown, Heading & { key: string }>();
-  const ends = new Map<unknown, number>();
+  const ends: Times = new Map();
   for await (const row of rows('message')) {
+    if (Number(row.time_created) <= (after?.get(row.session_id) ?? -1)) continue;
     const heading = headingOf(dataOf(row.data));
     messages.set(row.id, { ...heading, key: keyOf(row.session_id, row.time_created, row.id) });
     ends.set(row.session_id, Math.max(ends.get(row.session_id) ?? 0, heading.endedAt));
@@ -41,13 +66,30 @@ export async function* savedParts(
       if (key) yield [keyOf(key, row.id), () => [{ role, at, part: dataOf(row.data, sieve) }]];
     }
   });
+  return ends;
+}
+
+/** Returns when each session's last one began. */
+async function* wholeMessages(
+  rows: Rows,
+  sieve?: Sieve,
+  after?: Times,
+): AsyncGenerator<MessagePart, Times> {
+  const parts: JsonObject[] = [];
+  for await (const row of rows('session_part')) parts.push(row);
+  parts.sort((one, other) => Number(one.ordinal) - Number(other.ordinal));
+  const unfinished = groupBy(parts, (row) => row.message_id);
+  const starts: Times = new Map();
   yield* inOrder(async function* () {
-    for await (const { id, session_id: owner, seq, type, data } of rows('session_message'))
-      yield [
-        keyOf(owner, seq, id),
-        () => partsOfWholeMessage(type, dataOf(data, sieve), ends.get(owner)),
-      ];
+    for await (const row of rows('session_message')) {
+      const { id, session_id: owner, seq, type, data } = row;
+      starts.set(owner, Math.max(starts.get(owner) ?? 0, Number(row.time_created) || 0));
+      const streamed = unfinished.get(id)?.map((part) => dataOf(part.data, sieve));
+      const options = { after: after?.get(owner), streamed };
+      yield [keyOf(owner, seq, id), () => partsOfWholeMessage(type, dataOf(data, sieve), options)];
+    }
   });
+  return starts;
 }
 
 function keyOf(...cells: unknown[]): string {

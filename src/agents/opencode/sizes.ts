@@ -3,7 +3,7 @@ import type { Database } from '../../system/sqlite/database';
 import type { Scan } from '../kit/scan';
 import { SESSION_COLUMNS, sessionIndexes } from './tables';
 
-const MEASURED_TABLES = ['message', 'part', 'session_message', 'event'] as const;
+const MEASURED_TABLES = ['message', 'part', 'session_message', 'session_part', 'event'] as const;
 const ROWS_PER_LISTING = 20_000;
 const ROWS_PER_TABLE = 5_000;
 /** Roughly what an event and the rows that it makes take up. */

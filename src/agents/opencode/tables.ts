@@ -1,9 +1,15 @@
 import type { RowSelector } from '../../model/part';
 import type { Database } from '../../system/sqlite/database';
 
+/** Those with one row for each session: OpenCode 2's, and that of 1.x. */
+export const MAIN_TABLES = ['session_v2', 'session'] as const;
+
+export type MainTable = (typeof MAIN_TABLES)[number];
+
 /** Each table of sessions' rows with the column that names the session, parents first. */
 export const SESSION_COLUMNS = {
   session: 'id',
+  session_v2: 'id',
   message: 'session_id',
   part: 'session_id',
   todo: 'session_id',
@@ -11,7 +17,15 @@ export const SESSION_COLUMNS = {
   session_input: 'session_id',
   session_message: 'session_id',
   session_context_epoch: 'session_id',
-  // The event log is a second copy of the conversation, which no foreign key ties to it.
+  session_part: 'session_id',
+  session_inbox: 'session_id',
+  instruction_entry: 'session_id',
+  instruction_state: 'session_id',
+  blob_ref: 'session_id',
+  schedule: 'session_id',
+  job: 'session_id',
+  // No foreign key ties these to a session. In 1.x they are a second copy of the conversation, and
+  // OpenCode 2 numbers a session's next message from the first.
   event_sequence: 'aggregate_id',
   event: 'aggregate_id',
 } as const;
@@ -20,11 +34,11 @@ export type SessionTable = keyof typeof SESSION_COLUMNS;
 
 export const KNOWN_TABLES = Object.keys(SESSION_COLUMNS);
 
-export function selectorsFor(ids: string[]): RowSelector[] {
-  return Object.entries(SESSION_COLUMNS).map(([table, column]) => ({
-    table,
-    where: { [column]: ids },
-  }));
+/** Naming `session_v2` records that the delete saw the session as OpenCode 2 has it, for `holdBack`. */
+export function selectorsFor(ids: string[], isAfterUpgrade: boolean): RowSelector[] {
+  return Object.entries(SESSION_COLUMNS)
+    .filter(([table]) => isAfterUpgrade || table !== 'session_v2')
+    .map(([table, column]) => ({ table, where: { [column]: ids } }));
 }
 
 /** The columns of each index that finds a session's rows without a scan. */
@@ -45,4 +59,13 @@ export function messageOrder(database: Database): string | undefined {
   const indexes = sessionIndexes(database, 'message');
   if (indexes.some(([, second]) => second === 'time_created')) return 'time_created';
   return indexes.some((columns) => columns.length === 1) ? 'rowid' : undefined;
+}
+
+/** As `messageOrder`, for `session_message`. */
+export function wholeMessageOrder(database: Database): string | undefined {
+  if (!database.has('session_message', 'time_created', 'data')) return undefined;
+  const seconds = sessionIndexes(database, 'session_message').map(
+    ([, second]) => second ?? 'rowid',
+  );
+  return ['seq', 'time_created', 'rowid'].find((column) => seconds.includes(column));
 }

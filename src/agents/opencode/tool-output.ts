@@ -1,30 +1,65 @@
 import path from 'node:path';
-import { filesIn } from '../../system/files';
 import { readChunks } from '../../system/lines';
-import { Database, IN_LIST } from '../../system/sqlite/database';
+import { IN_LIST } from '../../system/sqlite/database';
 import { sharedFile } from '../kit/footprints';
 import { partsInFiles, type ToolCall } from './conversation';
+import { filesSeenIn, foldersSeenIn } from './folders';
 import { databasesOf, type OpenCodeStore } from './places';
 import type { PurgedFamily } from './purged';
+import { openSeen } from './schema';
 import { idsByDatabase, type OpenCodeSession } from './session';
-import { SESSION_COLUMNS } from './tables';
+import { SESSION_COLUMNS, type SessionTable } from './tables';
 
-const OUTPUT_NAME = /tool_[0-9A-Za-z]+/g;
+/** Of a file in `tool-output/` or, without its extension, in OpenCode 2's `shell/<project>/`. */
+const OUTPUT_NAME = /tool_[0-9A-Za-z]+|sh_[0-9A-Za-z]{26}/g;
 /** Inside a tool's own output these quotes would be escaped, so a mere mention does not match. */
-const OUTPUT_FIELD = /"outputPaths?":(?:"(?:[^"\\]|\\.)*"|\[[^\]]*\])/g;
+const OUTPUT_FIELD = /"(?:outputPaths?|shellID)":(?:"(?:[^"\\]|\\.)*"|\[[^\]]*\])/g;
+/** OpenCode 2 names a file only in these words, in a tool's result. */
+const OUTPUT_NOTICE =
+  /(?:; full output saved to|Output is streaming to:) [^"]{1,1000}?[\\/](?:tool|sh)_[0-9A-Za-z]{26}/g;
+/** One of these stands in whatever the two above match. */
+const MARKERS = ['"outputPath', '"shellID"', '; full output saved to', 'Output is streaming to:'];
+/** The columns that may name a file. After a revert in 1.x, only the event log still does. */
+const NAMING_COLUMNS: [SessionTable, string][] = [
+  ['part', 'data'],
+  ['session_message', 'data'],
+  ['session_part', 'data'],
+  ['session_inbox', 'payload'],
+  ['job', 'recovery'],
+  ['event', 'data'],
+];
 /** An id keeps only this many milliseconds of its time of creation. */
 const ID_PERIOD_MS = 2 ** 36;
 
 function outputFiles({ folder }: OpenCodeStore): Promise<string[]> {
-  return filesIn(path.join(folder, 'tool-output'));
+  return filesSeenIn(path.join(folder, 'tool-output'));
+}
+
+export async function shellFiles({ folder }: OpenCodeStore): Promise<string[]> {
+  const projects = await foldersSeenIn(path.join(folder, 'shell'));
+  return (await Promise.all(projects.map((project) => filesSeenIn(project)))).flat();
+}
+
+function nameOf(file: string): string {
+  return path.basename(file, '.out');
 }
 
 export async function outputsByName(store: OpenCodeStore): Promise<Map<string, string>> {
-  return new Map((await outputFiles(store)).map((file) => [path.basename(file), file]));
+  const files = [...(await outputFiles(store)), ...(await shellFiles(store))];
+  return new Map(files.map((file) => [nameOf(file), file]));
+}
+
+export function mayNameOutput(bytes: Buffer): boolean {
+  return MARKERS.some((marker) => bytes.includes(marker));
 }
 
 export function namesSavedBy(json: string): string[] {
-  return (json.match(OUTPUT_FIELD) ?? []).flatMap((field) => field.match(OUTPUT_NAME) ?? []);
+  const namings = [...(json.match(OUTPUT_FIELD) ?? []), ...(json.match(OUTPUT_NOTICE) ?? [])];
+  return namings.flatMap((naming) => naming.match(OUTPUT_NAME) ?? []);
+}
+
+function holdsAny(column: string, texts: readonly string[]): string {
+  return `(${texts.map((text) => `instr(${column}, '${text}')`).join(' OR ')})`;
 }
 
 /** The files in which each of these sessions' tool calls saved their output. */
@@ -40,12 +75,11 @@ export async function outputsBySession(
       found.set(id, (found.get(id) ?? new Set<string>()).add(file));
   };
   for (const [file, ids] of idsByDatabase(sessions)) {
-    using database = Database.open(file);
-    // After a revert, only the event log still names the output.
-    for (const table of ['part', 'session_message', 'event'] as const) {
+    using database = openSeen(file);
+    for (const [table, text] of NAMING_COLUMNS) {
       const column = SESSION_COLUMNS[table];
-      if (!database?.has(table, column, 'data')) continue;
-      const sql = `SELECT ${column} AS id, data FROM ${table} WHERE ${column} ${IN_LIST} AND instr(data, '"outputPath')`;
+      if (!database.has(table, column, text)) continue;
+      const sql = `SELECT ${column} AS id, ${text} AS data FROM ${table} WHERE ${column} ${IN_LIST} AND ${holdsAny(text, MARKERS)}`;
       for (const { id, data } of database.rows(sql, ids)) add(String(id), String(data));
     }
   }
@@ -67,23 +101,26 @@ export async function outputsInUse(
     text.match(OUTPUT_NAME)?.forEach((name) => mentioned.add(name));
   for (const store of stores) {
     for (const file of await databasesOf(store)) {
-      using database = Database.open(file);
-      for (const table of ['part', 'session_message']) {
-        if (!database?.has(table, 'data')) continue;
-        const sql = `SELECT data FROM ${table} WHERE instr(data, 'tool-output')`;
+      using database = openSeen(file);
+      for (const [table, text] of NAMING_COLUMNS) {
+        if (table === 'event' || !database.has(table, text)) continue;
+        const sql = `SELECT ${text} AS data FROM ${table} WHERE ${holdsAny(text, ['tool-output', 'sh_'])}`;
         for (const { data } of database.rows(sql)) add(String(data));
       }
     }
   }
-  for (const { databases, location } of live) {
-    if (databases.length > 0) continue;
-    for await (const { part } of partsInFiles(location)) add(JSON.stringify(part ?? null));
+  // Raw, since a part that is damaged may still name a file.
+  const addRaw = (bytes: Buffer): boolean => (add(bytes.toString('latin1')), false);
+  for (const { mainRows, location } of live) {
+    if (mainRows.length > 0) continue;
+    for await (const { part } of partsInFiles(location, undefined, addRaw))
+      add(JSON.stringify(part ?? null));
   }
-  return new Set(blobs.filter((blob) => mentioned.has(path.basename(blob))));
+  return new Set(blobs.filter((blob) => mentioned.has(nameOf(blob))));
 }
 
 /**
- * The shell tool can save one output twice and record only the second file. A file made during one
+ * The shell tool of 1.x can save one output twice and record only the second file. A file made during one
  * of the session's calls is its own if it repeats such an output; otherwise it can only be named.
  */
 export async function unnamedOutput(
@@ -108,11 +145,11 @@ export async function unnamedOutput(
   }
 }
 
-function timeInName(file: string): number {
-  return Number.parseInt(/^tool_([0-9a-f]{9})/.exec(path.basename(file))?.[1] ?? '', 16);
+export function timeInName(file: string): number {
+  return Number.parseInt(/^(?:tool|sh)_([0-9a-f]{9})/.exec(path.basename(file))?.[1] ?? '', 16);
 }
 
-function isDuring(timeInPeriod: number, { start, end }: ToolCall): boolean {
+export function isDuring(timeInPeriod: number, { start, end }: ToolCall): boolean {
   return (timeInPeriod - (start % ID_PERIOD_MS) + ID_PERIOD_MS) % ID_PERIOD_MS <= end - start;
 }
 

@@ -1,18 +1,24 @@
 import path from 'node:path';
 
 import { groupBy, memoize, unique } from '../../system/collections';
-import { exists, filesIn, foldersIn } from '../../system/files';
+import { filesIn, foldersIn } from '../../system/files';
 import { isBelow } from '../../system/paths';
+import { lookAtPath } from '../../system/presence';
 import { oneLine } from '../../system/text';
 import type { Purge, Store, TraceRule } from '../kit/description';
 import { ANY_NAME, otherTablesRule, subagentRule } from '../kit/trace-rules';
 import { eachFileIn } from '../kit/traces';
+import { otherRows } from './database-traces';
+import { foldersSeenIn } from './folders';
 import { historyLines } from './history';
 import { logLines } from './logs';
 import { historyOf } from './places';
 import { readPayload, savedParentOf, type PurgedFamily } from './purged';
 import type { OpenCodeSession } from './session';
+import { unusedSharedRows } from './shared-rows';
+import { unnamedShellOutput } from './shell-output';
 import { KNOWN_TABLES } from './tables';
+import { terminalState } from './tabs';
 import { unnamedOutput } from './tool-output';
 
 const BACKUP = /^opencode[\w.-]*\.db(?!-(?:wal|shm|journal)$)[.~_-]/;
@@ -32,6 +38,10 @@ export function traces(purge: Purge<OpenCodeSession>): TraceRule[] {
         logLines(log, purged, relativesOf),
       ),
       [path.join(store.folder, 'tool-output'), () => unnamedOutput(store, purged)],
+      [
+        path.join(store.folder, 'shell'),
+        () => unnamedShellOutput(store, purged, (session) => relativesOf(session).length > 0),
+      ],
       [store.folder, () => keptOnPurpose(store, purged)],
       [history, () => historyLines(history, purged, purge)],
     ];
@@ -41,15 +51,21 @@ export function traces(purge: Purge<OpenCodeSession>): TraceRule[] {
   return [
     [store.folder, withPayloads],
     subagentRule(purge, savedParentOf),
-    ...databases.map((file) => otherTablesRule(purge.purged, file, KNOWN_TABLES)),
+    terminalState(store, purge.purged),
+    ...databases.flatMap((file): TraceRule[] => [
+      otherTablesRule(purge.purged, file, KNOWN_TABLES),
+      [file, () => unusedSharedRows(file, purge)],
+      [file, () => otherRows(file, purge.purged)],
+    ]),
   ];
 }
 
 async function keptOnPurpose({ folder }: Store, sessions: readonly PurgedFamily[]): Promise<void> {
   const backups = (await filesIn(folder)).filter((file) => BACKUP.test(path.basename(file)));
-  const snapshots = await foldersIn(path.join(folder, 'snapshot'));
+  const snapshots = await foldersSeenIn(path.join(folder, 'snapshot'));
   const earlierProjects = await foldersIn(path.join(folder, 'project'));
-  const isThere = memoize((file: string) => exists(file).catch(() => false));
+  // What cannot be looked at may be there.
+  const isThere = memoize(async (file: string) => (await lookAtPath(file)).is !== 'no');
   for (const session of sessions) {
     const { infos } = session;
     const name = (places: readonly string[], why: string): void => {

@@ -149,7 +149,7 @@ describe('OpenCode: a conversation', () => {
     store.edit((database) => database.exec(`DELETE FROM message WHERE session_id = '${reverted}'`));
     assert.deepEqual(await suggested('empty'), [id]);
     store.edit((database) => database.exec('CREATE TABLE turn (session_id text, data text)'));
-    assert.deepEqual(await suggested('empty'), []);
+    assert.deepEqual(await suggested('empty', /table turn, which is not known/), []);
   });
 
   it('is resumed with its folder and database named only when they are not the usual ones', async () => {

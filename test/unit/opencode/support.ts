@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import path from 'node:path';
 import { OpenCodeStore } from '../../fixtures/opencode';
+import { OpenCode2Store } from '../../fixtures/opencode-2';
 import { byId, verdicts, YES } from '../../support/answers';
 import { write } from '../../support/files';
 import { newHome, type TestHome } from '../../support/home';
@@ -44,5 +45,21 @@ export function setUp(variables: Record<string, string> = {}) {
       assert.equal(outcome.outcome, 'purged', JSON.stringify(outcome));
       return { ...outcome, left: outcome.remaining!.map(({ path }) => path).sort() };
     },
+  };
+}
+
+/** As `setUp`, for OpenCode 2. */
+export function setUp2() {
+  const context = setUp();
+  const registry = () => context.home.registry();
+  return {
+    ...context,
+    store: new OpenCode2Store(context.home.root),
+    said: async (id: string) =>
+      (await registry().read({ ref: { id } })).messages.map(({ text }) => text),
+    suggested: async (group: string) =>
+      (await registry().suggest()).groups
+        .find(({ id }) => id === group)!
+        .sessions.map(({ sessionId }) => sessionId),
   };
 }

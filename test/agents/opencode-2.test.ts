@@ -1,0 +1,193 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import net, { type AddressInfo } from 'node:net';
+import { readJson, write } from '../support/files';
+import { newHome, type TestHome } from '../support/home';
+import { tool } from '../support/tools';
+import { eventually } from '../support/wait';
+import { becomes, driver, outcomeOf, realOpenCode } from './opencode-driver';
+import { threePromises, type RealAgent } from './scenario';
+import { openTerminal } from './terminal';
+
+async function freePort() {
+  const server = net.createServer();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
+
+async function realOpenCode2(home: TestHome) {
+  const old = await realOpenCode(home);
+  const { model, cwd } = old;
+  const { program, run, converse } = driver(home, tool('agents')['opencode-2'], cwd);
+  // On its usual port it would meet the service of whoever runs the tests.
+  write(home.path('.config', 'opencode', 'service.json'), { port: await freePort() });
+  /** Its first start is the upgrade. A client would start one that outlives the test. */
+  const startService = async () => {
+    const child = home.spawn(program, ['serve', '--service'], { cwd, stdio: 'ignore' });
+    home.onDispose(() => run('service', 'stop'));
+    const file = home.path('.local', 'state', 'opencode', 'service.json');
+    await eventually(() => assert.equal(readJson(file).pid, child.pid), 120_000);
+    return child;
+  };
+  const ownList = async () => (await run('session', 'list')).stdout;
+  const work = (canary: string) =>
+    model.script(
+      { tool: 'shell', input: { command: `yes ${canary} | head -n 9000` } },
+      { tool: 'shell', input: { command: `echo ${canary}` } },
+      {
+        tool: 'subagent',
+        input: { agent: 'general', description: 'Look', prompt: `${canary} task` },
+      },
+    );
+  const resume: RealAgent['resume'] = async (id) => {
+    // `run` would begin a new session under an id that it does not have.
+    if ((await run('session', 'export', id)).status !== 0) return undefined;
+    const before = model.requests.length;
+    await run('run', '--session', id, 'again');
+    return model.requests.length > before ? model.lastRequest : undefined;
+  };
+  const upgrade = async (migrated: string) => {
+    await startService();
+    await eventually(async () => assert.match(await ownList(), new RegExp(migrated)), 120_000);
+  };
+  return { old, model, cwd, program, run, converse, startService, upgrade, ownList, work, resume };
+}
+
+const listed = async (home: TestHome) =>
+  (await home.registry().list()).sessions.map(({ sessionId }) => sessionId);
+
+describe('the real OpenCode 2', function () {
+  this.timeout(900_000);
+
+  describe('fresh', () =>
+    threePromises(async (home) => {
+      const { converse, startService, ownList, work, resume } = await realOpenCode2(home);
+      await startService();
+      return {
+        create: (canary, name) => converse('--title', name, `${work(canary)} ${canary}`),
+        ownList,
+        resume,
+      };
+    }));
+
+  describe('upgraded from the real 1.x', () =>
+    threePromises(async (home) => {
+      const { old, model, converse, upgrade, ownList, work, resume } = await realOpenCode2(home);
+      const begun: Record<string, string> = {};
+      for (const [canary, name] of [
+        ['CANARY-neighbour', 'The neighbour'],
+        ['CANARY-main', 'CANARY-main name'],
+      ]) {
+        const cue = model.script(old.longOutput(canary));
+        begun[canary] = await old.converse('--title', name, `${cue} ${canary}`);
+      }
+      await upgrade(begun['CANARY-neighbour']);
+      return {
+        create: (canary) => converse('--session', begun[canary], `${work(canary)} ${canary}`),
+        ownList,
+        resume,
+      };
+    }));
+
+  it('offers what its own delete leaves of a migrated session, and holds back one deleted before', async () => {
+    const home = newHome();
+    const { old, run, converse, upgrade } = await realOpenCode2(home);
+    const [early, migrated] = [await old.converse('Early'), await old.converse('CANARY-main')];
+    assert.equal((await outcomeOf(home, 'delete', early)).outcome, 'deleted');
+    await upgrade(migrated);
+    assert.match(
+      JSON.stringify(await outcomeOf(home, 'restore', early)),
+      /"failed".*before OpenCode 2/,
+    );
+    assert.match((await home.registry().read({ ref: { id: early } })).messages[0].text, /Early/);
+
+    const [fresh, downgraded] = [await converse('New'), await old.converse('In 1.x again')];
+    await run('session', 'delete', migrated);
+    assert.deepEqual(await listed(home), [downgraded, fresh]);
+    const { groups } = await home.registry().suggest();
+    const leftovers = groups.find(({ id }) => id === 'leftovers')!.sessions;
+    assert.deepEqual(
+      leftovers.map(({ sessionId }) => sessionId),
+      [migrated],
+    );
+    assert.equal((await outcomeOf(home, 'cleanup', 'leftovers')).outcome, 'deleted');
+    assert.equal((await outcomeOf(home, 'purge', migrated)).outcome, 'purged');
+    assert.deepEqual(home.traces('CANARY-main'), []);
+  });
+
+  it('is read and renamed, comes back past the session that `-s` makes, and goes whole with its fork', async () => {
+    const home = newHome();
+    const { run, converse, startService, ownList, work, resume } = await realOpenCode2(home);
+    await startService();
+    const id = await converse(`${work('CANARY-main')} CANARY-main`);
+    const registry = home.registry();
+    const { messages } = await registry.read({ ref: { id } });
+    const call = ['tool-call', 'tool-result'];
+    assert.deepEqual(
+      messages.map(({ role }) => role),
+      ['user', ...call, ...call, ...call, 'assistant'],
+    );
+    assert.equal((await registry.search({ text: 'canary-main TASK' })).sessions[0].sessionId, id);
+    assert.equal(await registry.rename({ ref: { id }, title: 'A new name' }), 'natively');
+    assert.match(await ownList(), /A new name/);
+    assert.doesNotMatch(JSON.stringify(await registry.doctor()), /not known/);
+
+    const { deletionId } = await outcomeOf(home, 'delete', id);
+    await run('run', '--session', id, 'Too late');
+    assert.equal((await outcomeOf(home, 'restore', id)).code, 'session/restore-conflict');
+    const usurper = await outcomeOf(home, 'delete', id);
+    assert.equal((await outcomeOf(home, 'purge', usurper.deletionId)).outcome, 'purged');
+    assert.equal((await outcomeOf(home, 'restore', deletionId)).outcome, 'restored');
+    assert.match((await resume(id)) ?? '', /CANARY-main[^]*again/);
+
+    const fork = await converse('--session', id, '--fork', 'onwards');
+    const { remaining, blobResults } = await outcomeOf(home, 'delete', id, '--purge');
+    assert.match(JSON.stringify(remaining), new RegExp(fork));
+    assert.equal(blobResults[0].outcome, 'skipped_shared');
+    assert.match((await resume(fork)) ?? '', /CANARY-main/);
+    assert.equal((await outcomeOf(home, 'delete', fork, '--purge')).outcome, 'purged');
+    assert.deepEqual(home.traces('CANARY-main'), []);
+  });
+
+  it('is busy while the service works with no client, and closed once that has been killed', async () => {
+    const home = newHome();
+    const { model, program, cwd, startService } = await realOpenCode2(home);
+    const service = await startService();
+    const client = home.spawn(program, ['run', model.script('hang')], { cwd, stdio: 'ignore' });
+    const id = await becomes(home, 'busy');
+    client.kill('SIGKILL');
+    await once(client, 'exit');
+    assert.equal((await outcomeOf(home, 'delete', id, '--force')).code, 'session/delete-active');
+    service.kill('SIGKILL');
+    await becomes(home, 'closed');
+    assert.equal((await outcomeOf(home, 'delete', id)).outcome, 'deleted');
+  });
+
+  it('is resumed in the terminal interface, whose prompt history and tab a purge clears', async () => {
+    const home = newHome();
+    const { model, program, cwd, converse, startService } = await realOpenCode2(home);
+    await startService();
+    const id = await converse(
+      '--title',
+      'CANARY-main',
+      model.script({ text: 'An earlier reply.' }),
+    );
+    const resumption = await home.registry().resumption({ id });
+    assert.ok('program' in resumption);
+    const terminal = openTerminal(home, cwd, [program, ...resumption.args]);
+    await terminal.shows(/An earlier reply/);
+    await terminal.type(`${model.script({ text: 'All finished.' })} CANARY-main`);
+    await terminal.shows(/All finished/);
+    await becomes(home, 'unknown');
+    assert.match(
+      home.traces('CANARY-main').join(),
+      /tabs\.json.*prompt-history|prompt-history.*tabs\.json/,
+    );
+    await terminal.close();
+    await becomes(home, 'closed');
+    const { outcome, cleanupPending } = await outcomeOf(home, 'delete', id, '--purge');
+    assert.deepEqual([outcome, cleanupPending, home.traces('CANARY-main')], ['purged', false, []]);
+  });
+});

@@ -1,0 +1,53 @@
+import assert from 'node:assert/strict';
+import path from 'node:path';
+import { write } from '../support/files';
+import type { TestHome } from '../support/home';
+import { tool } from '../support/tools';
+import { eventually } from '../support/wait';
+import { MockModel } from './model/mock-model';
+import { openaiChat } from './model/openai-chat';
+
+const SWITCHES = ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD'];
+
+/** The real 1.x. OpenCode 2 takes the same settings. */
+export async function realOpenCode(home: TestHome) {
+  const model = await MockModel.start(home, openaiChat);
+  const cwd = path.dirname(write(home.path('projects', 'shop', 'cart.js'), 'total\n'));
+  for (const name of SWITCHES) home.variables[`OPENCODE_DISABLE_${name}`] = '1';
+  home.variables.npm_config_offline = 'true';
+  const options = { baseURL: `${model.url}/v1`, apiKey: 'dummy' };
+  write(home.path('.config', 'opencode', 'opencode.json'), {
+    model: 'mock/m',
+    small_model: 'mock/m',
+    autoupdate: false,
+    share: 'disabled',
+    enabled_providers: ['mock'],
+    provider: { mock: { npm: '@ai-sdk/openai-compatible', options, models: { m: {} } } },
+  });
+  const longOutput = (canary: string) => ({
+    tool: 'bash',
+    input: { command: `yes ${canary} | head -n 9000`, description: 'Print' },
+  });
+  return { model, cwd, longOutput, ...driver(home, tool('agents').opencode, cwd) };
+}
+
+export function driver(home: TestHome, program: string, cwd: string) {
+  const run = (...args: string[]) => home.run(program, args, { cwd });
+  const converse = async (...args: string[]) => {
+    const { stdout, stderr } = await run('run', '--format', 'json', ...args);
+    const id = /"sessionID":"(\w+)"/.exec(stdout)?.[1];
+    assert.ok(id, stdout + stderr);
+    return id;
+  };
+  return { program, run, converse };
+}
+
+export const outcomeOf = async (home: TestHome, ...args: string[]) =>
+  (await home.json(...args, '--yes')).outcomes[0];
+
+export const becomes = (home: TestHome, activity: string) =>
+  eventually(async () => {
+    const [session] = (await home.json('list')).sessions;
+    assert.equal(session?.activity, activity);
+    return session.sessionId as string;
+  }, 120_000);

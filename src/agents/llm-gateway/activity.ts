@@ -3,7 +3,7 @@ import { NO, unknown, yes, type Look } from '../../system/look';
 import { signsFor, type SignById } from '../kit/activity';
 import type { Sign } from '../kit/description';
 import { AGENT_NAME, type GatewayStore } from './places';
-import { columnOf, withRecorder, type Row, type Select } from './recorder';
+import { columnOf, withEveryRecorder, type Row, type Select } from './recorder';
 import { isOnServer, type GatewaySession } from './session';
 
 const JOB_COLUMNS = [
@@ -14,6 +14,7 @@ const JOB_COLUMNS = [
   'owner_hostname',
   'lease_deadline',
   'started_at',
+  'args_json',
 ];
 /** How long a job may wait in the queue before its process starts. */
 const QUEUE_MS = 5 * 60_000;
@@ -28,7 +29,7 @@ export async function signsOfUse(
   const signs = sessions
     .filter(({ attempting }) => attempting)
     .map(({ sessionId }): SignById => ({ sessionId, activity: 'busy', holder }));
-  const jobs = await withRecorder(store, sessions.some(isOnServer), unfinishedJobs);
+  const jobs = await withEveryRecorder(store, sessions.some(isOnServer), unfinishedJobs);
   for (const { job, sessionIds } of jobs) {
     const running = await lookAtJob(store, job);
     if (running.is === 'no') continue;
@@ -38,7 +39,11 @@ export async function signsOfUse(
       running.is === 'yes'
         ? { activity: 'busy', holder: { description, closeInstead } }
         : { activity: 'unknown', holder: { description } };
-    signs.push(...sessionIds.map((sessionId) => ({ ...sign, sessionId })));
+    // With the recorder off, only the program's arguments tell whose job it is.
+    const named = (): string[] =>
+      sessions.map(({ sessionId }) => sessionId).filter((id) => job.args_json?.includes(`"${id}"`));
+    for (const sessionId of sessionIds.length > 0 ? sessionIds : named())
+      signs.push({ ...sign, sessionId });
   }
   return signsFor(sessions, signs);
 }
@@ -71,6 +76,8 @@ export async function unfinishedJobs(
 /** A gateway that is killed leaves its jobs marked as running, so the status alone is no sign. */
 async function lookAtJob({ env, processes }: GatewayStore, job: Row): Promise<Look<unknown>> {
   const lease = job.lease_deadline === undefined ? undefined : Number(job.lease_deadline);
+  if (Number.isNaN(lease) || Number.isNaN(Number(job.pid ?? 0)))
+    return unknown('its lease or its pid cannot be understood');
   if (lease !== undefined && lease > env.now().getTime()) return yes(job);
   if (job.pid !== undefined && (job.owner_hostname ?? env.hostname) === env.hostname) {
     const latestStart = lease ?? (timeAt(job, 'started_at') ?? Infinity) + QUEUE_MS;

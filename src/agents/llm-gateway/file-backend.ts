@@ -1,5 +1,5 @@
 import type { PartOf } from '../../model/part';
-import { exists, readJson } from '../../system/files';
+import { entryAt, readJson } from '../../system/files';
 import { isObject, valueAt } from '../../system/json';
 import { resolveLinks } from '../../system/paths';
 import type { GatewayStore } from './places';
@@ -7,7 +7,8 @@ import { HELD_BY, identityOf, sessionOf, type GatewaySession } from './session';
 
 export async function listFile(store: GatewayStore): Promise<GatewaySession[]> {
   const file = await resolveLinks(store.sessionsFile);
-  if (!(await exists(file))) return [];
+  const stats = await entryAt(file);
+  if (!stats) return [];
   const content = await readJson(file);
   const records = valueAt(content, 'sessions');
   if (!isObject(records)) throw new Error(`${store.sessionsFile} is damaged`);
@@ -27,7 +28,8 @@ export async function listFile(store: GatewayStore): Promise<GatewaySession[]> {
       ],
       renew: 'lastUsedAt',
     };
-    return sessionOf(store, key, fields, { record }, keptByKit.has(key) ? undefined : store.ttlMs);
+    const ttlMs = keptByKit.has(key) ? undefined : store.ttlMs;
+    return sessionOf(store, key, fields, { record }, ttlMs, stats.mtimeMs);
   });
 }
 

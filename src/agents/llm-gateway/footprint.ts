@@ -1,17 +1,18 @@
 import type { Batch, FootprintFinder } from '../kit/description';
 import { contentOf, existingDatabases, rowsPart } from './content';
 import { leftoverParts } from './leftover-parts';
-import { withRecorder } from './recorder';
+import { assertKnownTables, withEveryRecorder } from './recorder';
 import { withContent } from './server-backend';
 import { isOnServer, type GatewaySession } from './session';
 
 export function footprints(batch: Batch<GatewaySession>): Promise<FootprintFinder<GatewaySession>> {
   const { store, targets } = batch;
   const ids = targets.map(({ sessionId }) => sessionId);
-  return withRecorder<FootprintFinder<GatewaySession>>(
+  return withEveryRecorder<FootprintFinder<GatewaySession>>(
     store,
     targets.some(isOnServer),
     async (select, recorders) => {
+      await assertKnownTables(recorders);
       if (batch.areGone) {
         const partsOf = await leftoverParts(store, select, recorders, ids);
         return ({ sessionId }) => ({ main: undefined, parts: partsOf(sessionId) });

@@ -7,7 +7,7 @@ import { signsOfUse } from './activity';
 import { existingDatabases } from './content';
 import { footprints } from './footprint';
 import { leftovers } from './leftovers';
-import { list } from './list';
+import { holdsWork, list } from './list';
 import { readExchanges } from './messages';
 import { AGENT_NAME, openStore, type GatewayStore } from './places';
 import { resume } from './resumption';
@@ -35,6 +35,7 @@ export const llmGateway = defineAgent<GatewaySession>({
   traces,
   messages: (source) => readExchanges(source, false),
   sideMessages: (source) => readExchanges(source, true),
+  holdsWork,
   leftovers,
   // It has no files to renew. The `renew` field of its record's part puts off the sweep.
   can: () => ({ resume, expire: () => () => ({}) }),

@@ -8,8 +8,8 @@ import { blankSession } from '../kit/leftovers';
 import { unfinishedJobs } from './activity';
 import { COLUMNS } from './exchanges';
 import { DEFAULT_TTL_MS, type GatewayStore } from './places';
-import { columnOf, withRecorder, type Row, type Select } from './recorder';
-import { isGatewayServer } from './server-backend';
+import { columnOf, withEveryRecorder, type Row, type Select } from './recorder';
+import { assertKnownSchema, isGatewayServer } from './server-backend';
 import { LOCAL, MINTED_PREFIX, type GatewaySession } from './session';
 
 const { time: TIME, text: TEXT } = COLUMNS.requests;
@@ -21,12 +21,13 @@ async function candidates(store: GatewayStore): Promise<GatewaySession[]> {
   const { env, dsn } = store;
   const listed = new Set(store.listedIds);
   const onServer = dsn !== undefined && (await isGatewayServer(dsn));
+  if (onServer) await assertKnownSchema(dsn);
   const file = await unlessMissing(fs.stat(store.sessionsFile));
   // A move to PostgreSQL leaves the file, and a move back would revive its sessions.
   const inFile = file
     ? valueAt(await readJson(await fs.realpath(store.sessionsFile)), 'sessions')
     : {};
-  if (!isObject(inFile)) return [];
+  if (!isObject(inFile)) throw new Error(`${store.sessionsFile} is damaged`);
   const quietSince = Math.min(
     // A gateway with a sessions file that we do not know may share the recorder, until its TTL is over.
     env.now().getTime() - Math.max(store.ttlMs, DEFAULT_TTL_MS),
@@ -34,11 +35,13 @@ async function candidates(store: GatewayStore): Promise<GatewaySession[]> {
     onServer ? Infinity : (file?.mtimeMs ?? -Infinity),
   );
 
-  return withRecorder(store, onServer, async (select) => {
+  return withEveryRecorder(store, onServer, async (select) => {
     const isSession = (id: string): boolean => listed.has(id) || Object.hasOwn(inFile, id);
     const location = onServer ? store.config : store.sessionsFile;
     return [...(await goneSessions(select, isSession, quietSince))].map(([id, requests]) => ({
       ...blankSession(store, id, location),
+      // The record had no text: its requests are the whole conversation.
+      holdsPrompts: true,
       updatedAt: requests.reduce((last, row) => Math.max(last, timeAt(row, TIME) ?? 0), 0),
       bytes: sum(requests.map(({ bytes = 0 }) => Number(bytes))),
     }));

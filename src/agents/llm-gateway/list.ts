@@ -1,9 +1,10 @@
 import { messageOf } from '../../system/errors';
 import type { Scan } from '../kit/scan';
+import { exchangesOf } from './exchanges';
 import { listFile } from './file-backend';
 import type { GatewayStore } from './places';
-import { columnOf, recordedBytes, withRecorder } from './recorder';
-import { listServer } from './server-backend';
+import { columnOf, recordedBytes, withEveryRecorder } from './recorder';
+import { assertKnownSchema, listServer } from './server-backend';
 import { isOnServer, type GatewaySession } from './session';
 
 export async function list(store: GatewayStore, scan: Scan): Promise<GatewaySession[]> {
@@ -36,11 +37,21 @@ async function listBackend(store: GatewayStore, scan: Scan): Promise<GatewaySess
   return sessions ?? listFile(store);
 }
 
+/** A Kit job has no request, and a newer server may keep more than is known. */
+export async function holdsWork(session: GatewaySession): Promise<boolean> {
+  const { store, sessionId } = session;
+  if (store.dsn && isOnServer(session)) await assertKnownSchema(store.dsn);
+  const exchanges = await withEveryRecorder(store, isOnServer(session), (select) =>
+    exchangesOf(select, [sessionId]),
+  );
+  return exchanges.get(sessionId)?.length !== 0;
+}
+
 /** An untouched record is empty only if a recorder is there to say that it had no request. */
 async function markEmpty(store: GatewayStore, sessions: readonly GatewaySession[]): Promise<void> {
   const untouched = sessions.filter((session) => session.untouched);
   if (untouched.length === 0) return;
-  await withRecorder(store, untouched.some(isOnServer), async (select, recorders) => {
+  await withEveryRecorder(store, untouched.some(isOnServer), async (select, recorders) => {
     const recording = await Promise.all(recorders.map((recorder) => recorder.has('requests')));
     if (!recording.includes(true)) return;
     const ids = untouched.map(({ sessionId }) => sessionId);

@@ -1,12 +1,14 @@
 import { Postgres } from '../../system/postgres';
-import { Database, IN_LIST, quoted } from '../../system/sqlite/database';
+import { IN_LIST, quoted } from '../../system/sqlite/database';
 import type { GatewayStore } from './places';
+import { assertKnownColumns, columnsOf, LINKED_TABLES, openRecorder } from './schema';
 
 export type Row = Record<string, string | undefined>;
 
 /**
- * The rows whose column `by` has one of the values. A table or column that is missing gives nothing.
- * The `measured` columns are not read: their total size is the row's `bytes`.
+ * The rows whose column `by` has one of the values. What only some releases have gives nothing if
+ * it is missing, and a form that no known release has throws. The `measured` columns are not read:
+ * their total size is the row's `bytes`.
  */
 export type Select = (
   table: string,
@@ -21,6 +23,7 @@ export interface Recorder {
   /** Absent for the server. */
   file?: string;
   select: Select;
+  /** Throws if the table is there in a form that is not known. */
   has(table: string): Promise<boolean>;
 }
 
@@ -46,19 +49,33 @@ export function withRecorder<T>(
       ...files,
       {
         select: (...query) => selectOnServer(database, ...query),
-        has: (table) => database.has(table),
+        has: async (table) => (await columnsOnServer(database, table)).length > 0,
       },
     ]),
   );
 }
 
+/** As `withRecorder`, for work that takes a row's absence for a fact. */
+export async function withEveryRecorder<T>(
+  ...[store, onServer, work]: Parameters<typeof withRecorder<T>>
+): Promise<T> {
+  // The configuration may name a database of its own.
+  if (store.problem) throw new Error(store.problem);
+  return withRecorder(store, onServer, work);
+}
+
+/** Throws if a table has changed, and so may hold rows of a session that a delete would miss. */
+export async function assertKnownTables(recorders: readonly Recorder[]): Promise<void> {
+  for (const recorder of recorders) for (const table of LINKED_TABLES) await recorder.has(table);
+}
+
 function fileRecorder(file: string): Recorder {
   return {
     file,
-    select: async (...query) => selectInFile(file, ...query),
+    select: (...query) => selectInFile(file, ...query),
     async has(table) {
-      using database = Database.open(file);
-      return database?.has(table) ?? false;
+      using database = await openRecorder(file);
+      return database !== undefined && columnsOf(database, table).length > 0;
     },
   };
 }
@@ -89,12 +106,20 @@ export function rowOf(cells: Record<string, unknown>): Row {
   );
 }
 
+async function columnsOnServer(database: Postgres, table: string): Promise<string[]> {
+  const columns = await database.columns(table);
+  assertKnownColumns('PostgreSQL', table, columns);
+  return columns;
+}
+
 async function selectOnServer(
   database: Postgres,
   ...[table, columns, by, values, measured]: Parameters<Select>
 ): Promise<Row[]> {
-  if (values.length === 0 || !(await database.has(table, by))) return [];
-  const fields = fieldsOf(await database.columns(table), [by, ...columns], measured);
+  if (values.length === 0) return [];
+  const present = await columnsOnServer(database, table);
+  if (!present.includes(by)) return [];
+  const fields = fieldsOf(present, [by, ...columns], measured);
   const sql = `SELECT ${fields} FROM ${quoted(table)} WHERE ${quoted(by)}`;
   const rows = await (values === 'any'
     ? database.query(`${sql} IS NOT NULL`)
@@ -102,13 +127,13 @@ async function selectOnServer(
   return rows.map(rowOf);
 }
 
-export function selectInFile(
+export async function selectInFile(
   file: string,
   ...[table, columns, by, values, measured]: Parameters<Select>
-): Row[] {
+): Promise<Row[]> {
   if (values.length === 0) return [];
-  using database = Database.open(file);
-  const present = database?.columns(table).map(({ name }) => name) ?? [];
+  using database = await openRecorder(file);
+  const present = database ? columnsOf(database, table) : [];
   if (!database || !present.includes(by)) return [];
   const fields = fieldsOf(present, [by, ...columns], measured);
   const sql = `SELECT ${fields} FROM ${quoted(table)} WHERE ${quoted(by)}`;
@@ -124,9 +149,10 @@ export function columnOf(rows: readonly Row[], column: string): string[] {
 }
 
 /** The size of each session's prompts and answers in one database. */
-export function recordedBytes(file: string): Map<string, number> {
-  using database = Database.open(file);
-  if (!database?.has('requests', 'session_id', 'prompt', 'response')) return new Map();
+export async function recordedBytes(file: string): Promise<Map<string, number>> {
+  using database = await openRecorder(file);
+  if (!database || columnsOf(database, 'requests').length === 0) return new Map();
+  if (!database.has('requests', 'session_id', 'prompt', 'response')) return new Map();
   const sql =
     'SELECT session_id, total(octet_length(prompt)) + total(octet_length(response)) AS bytes FROM requests GROUP BY 1';
   return new Map(database.all(sql).map((row) => [String(row.session_id), Number(row.bytes)]));

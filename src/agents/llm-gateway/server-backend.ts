@@ -41,7 +41,7 @@ export function listServer(
         },
         tables: [],
       };
-      return sessionOf(store, key, record, { serverRow }, ttlOf(key));
+      return sessionOf(store, key, record, { serverRow }, ttlOf(key), store.env.now().getTime());
     });
   });
 }
@@ -90,14 +90,25 @@ export function withContent(
 export function serverNotes(dsn: string): Promise<string[] | undefined> {
   return Postgres.transaction(dsn, 'read', async (database) => {
     if (!(await isGateways(database))) return undefined;
-    if (!(await database.has('schema_migrations', 'version'))) return [];
-    const [newest] = await database.query(
-      'SELECT max(version)::text AS version FROM schema_migrations',
-    );
-    return Number(newest?.version) > NEWEST_KNOWN_SCHEMA
+    const version = await newerSchemaOf(database);
+    return version
       ? [
-          `Its PostgreSQL schema ${newest?.version} is newer than any that is known, and may have rows that are not touched.`,
+          `Its PostgreSQL schema ${version} is newer than any that is known, and may have rows that are not touched.`,
         ]
       : [];
   });
+}
+
+/** Throws if the database may keep sessions or their text in tables that are not known. */
+export async function assertKnownSchema(dsn: string): Promise<void> {
+  const version = await Postgres.transaction(dsn, 'read', newerSchemaOf);
+  if (version) throw new Error(`its PostgreSQL schema ${version} is newer than any that is known`);
+}
+
+async function newerSchemaOf(database: Postgres): Promise<string | undefined> {
+  if (!(await database.has('schema_migrations', 'version'))) return undefined;
+  const [newest] = await database.query(
+    'SELECT max(version)::text AS version FROM schema_migrations',
+  );
+  return Number(newest?.version) > NEWEST_KNOWN_SCHEMA ? String(newest?.version) : undefined;
 }

@@ -25,18 +25,22 @@ export interface GatewaySession extends SessionIn<GatewayStore> {
   untouched?: boolean;
 }
 
-/** From a record as `sessions.json` spells it. `ttlMs` is absent where age does not remove it. */
+/**
+ * From a record as `sessions.json` spells it. `ttlMs` is absent where age does not remove it.
+ * `latestUse` stands in for a time that cannot be read, so that the session does not pass for old.
+ */
 export function sessionOf(
   store: GatewayStore,
   sessionId: string,
   record: unknown,
   main: Pick<GatewaySession, 'record' | 'serverRow'>,
   ttlMs: number | undefined,
+  latestUse: number,
 ): GatewaySession {
   const metadata = valueAt(record, 'metadata');
   const [cli, alias] = [textAt(record, 'cli'), textAt(metadata, 'workspaceAlias')];
   const worktree = worktreeOf(metadata);
-  const updatedAt = timeAt(record, 'lastUsedAt') ?? timeAt(record, 'createdAt') ?? 0;
+  const updatedAt = timeAt(record, 'lastUsedAt') ?? latestUse;
   const attempting = Boolean(valueAt(metadata, 'kit', 'attempt'));
   const isKept = attempting || Boolean(valueAt(metadata, 'kit', 'resumeEligible'));
   return {

@@ -3,11 +3,12 @@ import type { TrashedSession } from '../../model/session';
 import { unique } from '../../system/collections';
 import { pathFromVariable, type Machine } from '../../system/environment';
 import { exists } from '../../system/files';
+import { known } from '../../system/look';
 import type { Purge, Purged, TraceRule } from '../kit/description';
 import { leaveIfMentioned, otherTablesRule } from '../kit/trace-rules';
 import { contentOf, existingDatabases, rowsPart } from './content';
 import type { GatewayStore } from './places';
-import { columnOf, selectInFile, withRecorder } from './recorder';
+import { columnOf, selectInFile, withEveryRecorder } from './recorder';
 import { savedRowsOf } from './saved';
 import { withContent } from './server-backend';
 import { isOnServer, type GatewaySession } from './session';
@@ -17,6 +18,9 @@ export const KNOWN_TABLES = ['requests', 'gateway_metadata', 'jobs', 'kit_attemp
 
 const ON_SERVER =
   "The gateway's PostgreSQL server keeps deleted rows in its data files, its WAL and its backups until it overwrites them.";
+
+const NOT_ASKED =
+  "The gateway's PostgreSQL server could not be asked, so jobs that it recorded since the delete may remain.";
 
 /** Where each program that the gateway drives keeps its own history: a variable, else a folder in the home. */
 const PROVIDER_HOMES: Record<string, [variable: string | undefined, folder: string]> = {
@@ -68,15 +72,18 @@ async function lateRows(
 ): Promise<void> {
   const ids = purged.map(({ sessionId }) => sessionId);
   const lateIn = (withServer: boolean): ReturnType<typeof contentOf> =>
-    withRecorder(store, withServer, (select) => contentOf(select, ids));
+    withEveryRecorder(store, withServer, (select) => contentOf(select, ids));
   // If the server is down, its own part is retried, and what is in the files can go now.
-  const lateOf = await lateIn(onServer).catch(() => lateIn(false));
+  const everywhere = await known(() => lateIn(onServer));
+  const lateOf = everywhere.is === 'yes' ? everywhere.value : await lateIn(false);
   const databases = await existingDatabases(store);
   for (const session of purged) {
     const { sessionId, serverRows } = session;
     const late = lateOf(sessionId);
     session.remove(...databases.map((file) => rowsPart(file, late)));
-    if (serverRows) session.remove(withContent(serverRows, sessionId, late));
+    if (!serverRows) continue;
+    session.remove(withContent(serverRows, sessionId, late));
+    if (everywhere.is === 'unknown') session.leave(store.config, NOT_ASKED);
   }
 }
 
@@ -92,7 +99,7 @@ async function savedColumn(
 
 /** A validation run holds its request and the answers of several jobs, and belongs to no one session. */
 async function validatedJobs(file: string, purged: readonly Purged[]): Promise<void> {
-  const runs = selectInFile(file, 'validation_run_jobs', [], 'job_id', 'any');
+  const runs = await selectInFile(file, 'validation_run_jobs', [], 'job_id', 'any');
   const used = new Set(columnOf(runs, 'job_id'));
   const why = 'A validation run that used one of its jobs keeps the request and a report.';
   for (const session of used.size > 0 ? purged : []) {

@@ -1,16 +1,27 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Holder } from '../../model/activity';
 import type { Environment } from '../../system/environment';
-import { filesIn, readJson } from '../../system/files';
 import { textAt, timeAt, valueAt } from '../../system/json';
-import { NO, yes, type Look } from '../../system/look';
+import { known, NO, unknown, yes, type Look } from '../../system/look';
+import { lookAtPath } from '../../system/presence';
 import { signsFor, type SignById } from '../kit/activity';
 import type { SessionIn, Sign, Store } from '../kit/description';
+import { filesAndLinksIn } from './entries';
+import { headOf, salvage } from './head';
 import { sessionsOf, STALE_MS, stemOf, TASK_ID, tasksOf } from './places';
 
 /** A lock this young may not have its pid yet. */
 const UNWRITTEN_MS = 2000;
+
+/** A lock or a task whose heartbeat is fresh, or may be. */
+interface FreshFile {
+  file: string;
+  time: number;
+  isBlank: boolean;
+  /** As much as can be read of it. */
+  content?: unknown;
+}
+
 export async function signsOfUse(
   store: Store,
   sessions: readonly SessionIn[],
@@ -18,22 +29,31 @@ export async function signsOfUse(
   const { env, folder, processes } = store;
   const ageOf = (time: number): number => env.now().getTime() - time;
   const signs: SignById[] = [];
-  const add = (worker: Look<unknown>, sessionId: string | undefined, taskId = ''): void => {
+  const add = (worker: Look<unknown>, sessionId: string | undefined, holder: Holder): void => {
     const activity = worker.is === 'yes' ? 'busy' : 'unknown';
-    if (worker.is !== 'no') signs.push({ sessionId, activity, holder: taskHolder(folder, taskId) });
+    if (worker.is !== 'no') signs.push({ sessionId, activity, holder });
+  };
+  const addUnreadable = (file: string, ids: readonly string[]): void => {
+    const description = `LM Studio, whose ${path.basename(file)} cannot be read`;
+    for (const id of ids) add(unknown(description), id, { description });
   };
 
-  for (const { file, time, content } of await freshFiles(env, sessionsOf(folder), '.lock')) {
+  for (const fresh of await freshFiles(env, sessionsOf(folder), '.lock')) {
+    const { file, time, isBlank, content } = fresh;
     const pid = valueAt(content, 'pid');
-    const unwritten = ageOf(time) < UNWRITTEN_MS ? yes(file) : NO;
-    const worker = typeof pid === 'number' ? await processes.find(pid, time) : unwritten;
-    add(worker, stemOf(file), textAt(content, 'task_id'));
+    const holder = taskHolder(folder, textAt(content, 'task_id') ?? '');
+    if (typeof pid === 'number') add(await processes.find(pid, time), stemOf(file), holder);
+    else if (isBlank) add(ageOf(time) < UNWRITTEN_MS ? yes(file) : NO, stemOf(file), holder);
+    else addUnreadable(file, [stemOf(file)]);
   }
   for (const { file, time, content } of await freshFiles(env, tasksOf(folder), '.json')) {
+    const [status, sessionId] = [textAt(content, 'status'), textAt(content, 'session_id')];
     const [pid, beat] = [valueAt(content, 'pid'), timeAt(content, 'heartbeat_at') ?? time];
-    const isRunning = textAt(content, 'status') === 'running' && ageOf(beat) < STALE_MS;
-    if (isRunning && typeof pid === 'number' && TASK_ID.test(stemOf(file)))
-      add(await processes.find(pid, beat), textAt(content, 'session_id'), stemOf(file));
+    const mayRun = (status === undefined || status === 'running') && ageOf(beat) < STALE_MS;
+    if (!mayRun || !TASK_ID.test(stemOf(file))) continue;
+    if (status && sessionId && typeof pid === 'number')
+      add(await processes.find(pid, beat), sessionId, taskHolder(folder, stemOf(file)));
+    else addUnreadable(file, sessionId ? [sessionId] : sessions.map((each) => each.sessionId));
   }
   return signsFor(sessions, signs);
 }
@@ -47,16 +67,18 @@ function taskHolder(store: string, taskId: string): Holder {
 }
 
 /** Every heartbeat touches its file, so the older ones need not be read. */
-async function freshFiles(
-  env: Environment,
-  folder: string,
-  ending: string,
-): Promise<{ file: string; time: number; content: unknown }[]> {
-  const fresh = [];
-  for (const file of (await filesIn(folder)).filter((each) => each.endsWith(ending))) {
-    const time = fs.lstatSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    if (env.now().getTime() - time < STALE_MS)
-      fresh.push({ file, time, content: await readJson(file) });
+async function freshFiles(env: Environment, folder: string, ending: string): Promise<FreshFile[]> {
+  const now = env.now().getTime();
+  const fresh: FreshFile[] = [];
+  for (const { file } of await filesAndLinksIn(folder)) {
+    const found = file.endsWith(ending) ? await lookAtPath(file) : NO;
+    if (found.is === 'unknown') fresh.push({ file, time: now, isBlank: false });
+    if (found.is !== 'yes' || !found.value.isFile()) continue;
+    const { mtimeMs: time, size } = found.value;
+    if (now - time >= STALE_MS) continue;
+    const read = await known(() => salvage(headOf(file, size)));
+    const content = read.is === 'yes' ? read.value : undefined;
+    fresh.push({ file, time, isBlank: size === 0, content });
   }
   return fresh;
 }

@@ -7,7 +7,7 @@ import { footprints } from './footprint';
 import { leftovers } from './leftovers';
 import { list } from './list';
 import { messages, sideMessages } from './messages';
-import { sessionsOf, tasksOf } from './places';
+import { DRAFT, sessionsOf, tasksOf } from './places';
 import { traces } from './traces';
 
 // Not the store itself: settings and keys lie there.
@@ -34,6 +34,8 @@ export const lmStudio = defineAgent<SessionIn>({
   traces,
   messages,
   sideMessages,
+  // A draft is a turn that the server was killed while saving.
+  holdsWork: async (_, parts) => parts.some((part) => DRAFT.test(part.path)),
   leftovers,
   can: () => ({
     resume: ({ sessionId }) => ({

@@ -4,6 +4,7 @@ import { entryAt } from '../../system/files';
 import type { LeftoversDescription, SessionIn } from '../kit/description';
 import { blankSession, idsInFolder } from '../kit/leftovers';
 import { draftsBySession } from './footprint';
+import { remains } from './messages';
 import { SESSION_ID, sessionsOf, STALE_MS } from './places';
 import { tasksBySession } from './tasks';
 
@@ -21,13 +22,19 @@ export const leftovers: LeftoversDescription<SessionIn> = {
         ...(tasks.get(id) ?? []).flatMap((task) => task.files),
         ...(drafts.get(id) ?? []),
       ];
-      const times = (await Promise.all(files.map(entryAt))).map((stats) => stats?.mtimeMs ?? 0);
+      const stats = await Promise.all(files.map(entryAt));
+      const times = stats.map((each) => each?.mtimeMs ?? 0);
       // A new session is a draft until its first rename.
       if (times.some((time) => store.env.now().getTime() - time < STALE_MS)) continue;
-      sessions.push(blankSession(store, id, path.join(sessionsOf(store.folder), `${id}.json`)));
+      sessions.push({
+        ...blankSession(store, id, path.join(sessionsOf(store.folder), `${id}.json`)),
+        // A task repeats its prompt and its answer, and a draft has the whole conversation.
+        holdsPrompts: stats.some((each) => each?.size !== 0),
+      });
     }
     return sessions;
   },
+  prompts: remains,
   existingIds: ({ folder }) =>
     idsInFolder(sessionsOf(folder), (name) => path.basename(name, '.json')),
 };

@@ -4,8 +4,9 @@ import type { Sieve } from '../../system/sift';
 import type { SessionIn, Store } from '../kit/description';
 import { decodedText } from '../kit/messages';
 import { oncePerStore } from '../kit/stores';
+import { draftsBySession } from './footprint';
 import { headOf, salvage } from './head';
-import { stemOf, TASK_ID } from './places';
+import { DRAFT, stemOf, TASK_ID } from './places';
 import { tasksBySession } from './tasks';
 
 /** A session is one JSON document, so it is parsed whole, up to this size. */
@@ -15,12 +16,24 @@ const tasksIn = oncePerStore(({ folder }: Store) => tasksBySession(folder));
 
 export async function* messages(source: Source<SessionIn>): AsyncGenerator<Message> {
   const file = source.locate(source.location);
-  // Leftovers in the trash have only their tasks.
-  yield* file === undefined ? taskMessages(source) : turnsOf(readRecord(file, source.sieve));
+  // Leftovers in the trash have no session file.
+  yield* file === undefined ? remains(source) : turnsOf(readRecord(file, source.sieve));
+}
+
+/** What is left of a conversation without its file: its drafts, and its tasks. */
+export async function* remains(source: Source<SessionIn>): AsyncGenerator<Message> {
+  const { sessionId, live, trashed } = source;
+  const drafts = live
+    ? ((await draftsBySession(live.store.folder)).get(sessionId) ?? [])
+    : trashed.ownFiles.filter((path) => DRAFT.test(path) && stemOf(path) === sessionId);
+  for (const file of drafts.flatMap((path) => source.locate(path) ?? []))
+    yield* turnsOf(readRecord(file, source.sieve));
+  yield* taskMessages(source);
 }
 
 function* turnsOf(session: unknown): Generator<Message> {
-  yield { role: 'note', text: textAt(session, 'system_prompt') ?? '' };
+  const instructions = textAt(session, 'system_prompt');
+  if (instructions) yield { role: 'note', text: instructions };
   for (const turn of listAt(session, 'turns')) {
     const [role, at] = [textAt(turn, 'role'), timeAt(turn, 'at')];
     yield* toolCallsOf(turn, at);
@@ -42,7 +55,10 @@ async function* taskMessages(source: Source<SessionIn>): AsyncGenerator<Message>
     ? ((await tasksIn(live.store)).get(sessionId) ?? []).flatMap(({ files }) => files)
     : trashed.ownFiles;
   // A task's id starts with its time.
-  const records = paths.filter((path) => TASK_ID.test(stemOf(path)) && path.endsWith('.json'));
+  const own = paths.filter((path) => TASK_ID.test(stemOf(path)));
+  const isOnlyCopy = (path: string): boolean =>
+    DRAFT.test(path) && !own.includes(path.replace(DRAFT, '.json'));
+  const records = own.filter((path) => path.endsWith('.json') || isOnlyCopy(path));
   for (const file of records.sort().flatMap((path) => source.locate(path) ?? [])) {
     const task = readRecord(file, source.sieve);
     const at = timeAt(task, 'finished_at');

@@ -4,7 +4,7 @@ import { exists, namesIn } from '../../system/files';
 import type { Purge, Purged, SessionIn, TraceRule } from '../kit/description';
 import { purgedFile } from '../kit/footprints';
 import { stemOf, tasksOf } from './places';
-import { tasksBySession } from './tasks';
+import { tasksBySession, unclearRecords } from './tasks';
 
 export function traces({ store: { folder, env }, purged }: Purge<SessionIn>): TraceRule[] {
   const application = async (place: string): Promise<void> => {
@@ -25,6 +25,8 @@ async function tasksAndCheckouts(store: string, purged: readonly Purged[]): Prom
   const lateOf = ({ sessionId }: Purged): string[] =>
     (tasks.get(sessionId) ?? []).flatMap(({ files }) => files);
   for (const session of purged) session.remove(...lateOf(session).map((file) => purgedFile(file)));
+  for (const file of unclearRecords(tasks))
+    for (const session of purged) session.leave(file, 'It cannot be told whose task this is.');
 
   const checkouts = async (work: string): Promise<void> => {
     const names = new Set(await namesIn(work));

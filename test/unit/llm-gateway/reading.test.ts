@@ -171,23 +171,23 @@ describe('llm-cli-gateway: leftovers', () => {
       ask(id, 'Hi', {});
       ask(id, 'Hi', request);
     }
-    assert.deepEqual(await suggested('leftovers'), ['evicted', 'gw-minted']);
+    assert.deepEqual(await suggested('prompts'), ['evicted', 'gw-minted']);
     home.variables.SESSION_TTL = String(Math.round(Date.now() / 1000));
-    assert.deepEqual(await suggested('leftovers'), []);
+    assert.deepEqual(await suggested('prompts'), []);
   });
 
   it('are none while the sessions file is older than the requests, damaged or missing', async () => {
     const { store, suggested } = setUp();
     const id = store.session();
     store.evict(id);
-    assert.deepEqual(await suggested('leftovers'), [id]);
+    assert.deepEqual(await suggested('prompts'), [id]);
     for (const spoil of [
       () => fs.utimesSync(store.file, 1, 1),
       () => write(store.file, '{"sessions": {'),
       () => fs.rmSync(store.file),
     ]) {
       spoil();
-      assert.deepEqual(await suggested('leftovers'), []);
+      assert.deepEqual(await suggested('prompts'), []);
     }
   });
 

@@ -84,7 +84,7 @@ describe('llm-cli-gateway: the PostgreSQL backend', () => {
       gateway.sql(`DELETE FROM sessions WHERE id = '${id}'`);
       const before = gateway.rows();
       const { groups } = await registry.suggest();
-      const leftovers = groups.find((group) => group.id === 'leftovers')?.sessions;
+      const leftovers = groups.find((group) => group.id === 'prompts')?.sessions;
       assert.deepEqual(
         leftovers?.map(({ sessionId }) => sessionId),
         [id],
@@ -96,6 +96,20 @@ describe('llm-cli-gateway: the PostgreSQL backend', () => {
       assert.deepEqual([verdicts(purged), gateway.rows()], [['purged'], others]);
     });
   }
+
+  it('offers nothing as empty or left over at a schema that is newer than any known', async () => {
+    const { gateway, registry } = setUp();
+    const [blank, gone] = [gateway.session('Blank'), gateway.session('Gone')];
+    gateway.sql(`DELETE FROM sessions WHERE id = '${gone}'; DELETE FROM jobs;
+      UPDATE requests SET session_id = NULL WHERE session_id = '${blank}'`);
+    const offered = async () =>
+      (await registry.suggest()).groups
+        .flatMap(({ id, sessions }) => (id === 'empty' || id === 'prompts' ? sessions : []))
+        .map(({ sessionId }) => sessionId);
+    assert.deepEqual(await offered(), [blank, gone]);
+    gateway.sql('INSERT INTO schema_migrations VALUES (28)');
+    assert.deepEqual(await offered(), []);
+  });
 
   it('searches many sessions over as few connections as one', async () => {
     const { home, gateway, registry } = setUp();

@@ -87,9 +87,9 @@ describe('LM Studio: leftovers', () => {
     fs.symlinkSync(home.path('elsewhere.json'), fileOf(linked));
     write(store.path('sessions', 's_locked.lock'), { pid: (await idleProcess(home)).pid });
     write(`${fileOf('s_new')}.77.tmp`, { id: 's_new' });
-    assert.deepEqual(await suggested('leftovers'), ['s_gone']);
+    assert.deepEqual(await suggested('prompts'), ['s_gone']);
     fs.renameSync(store.path('sessions'), home.path('unmounted'));
-    assert.deepEqual(await suggested('leftovers'), []);
+    assert.deepEqual(await suggested('prompts'), []);
   });
 
   it('are read from their tasks in the trash', async () => {

@@ -205,6 +205,10 @@ function dsh(home: TestHome): Scene {
 
 function llmGateway(home: TestHome): Scene {
   const store = new GatewayStore(home);
+  store.session('In the usual database');
+  // Only the configuration tells of this one.
+  store.logs = home.path('data', 'recorder.db');
+  write(path.join(store.folder, 'config.toml'), `[persistence]\npath = "${store.logs}"\n`);
   const leftover = store.session('Gone');
   store.evict(leftover);
   store.fullSession('live');

@@ -8,17 +8,21 @@ import { look, type Look } from './look';
  * disk that is not mounted, anything may exist.
  */
 export function lookAtPath(target: string): Promise<Look<fs.Stats>> {
+  return look(() => statUnlessAbsent(target));
+}
+
+/** As `lookAtPath`, for code that cannot wait. It throws where that is `unknown`. */
+export function statUnlessAbsent(target: string): fs.Stats | undefined {
   const stat = (place: string, how: fs.StatSyncFn = fs.statSync): fs.Stats | undefined =>
     unlessMissingSync(() => how(place, { throwIfNoEntry: false }));
-  return look(() => {
-    const stats = stat(target);
-    for (let place = target; !stats && place !== path.dirname(place);) {
-      if (stat(place, fs.lstatSync)) throw new Error(`${place} is a link that leads nowhere`);
-      place = path.dirname(place);
-      if (stat(place)) break;
-    }
-    return stats;
-  });
+  const stats = stat(target);
+  for (let place = target; !stats && place !== path.dirname(place);) {
+    if (stat(place, fs.lstatSync))
+      throw Object.assign(new Error(`${place} is a link that leads nowhere`), { code: 'ENOLINK' });
+    place = path.dirname(place);
+    if (stat(place)) break;
+  }
+  return stats;
 }
 
 /** A small file's text, or `undefined` if there is none. A link that leads nowhere is an error. */

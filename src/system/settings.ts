@@ -4,6 +4,7 @@ import { parse as parseToml } from 'smol-toml';
 import { codeOf, isMissing } from './errors';
 import { valueAt } from './json';
 import { NO, unknown, yes, type Look } from './look';
+import { statUnlessAbsent } from './presence';
 
 // Other programs' settings. Synchronous, since an agent's stores cannot be opened without them.
 
@@ -23,7 +24,7 @@ export function settingAt(file: string, ...keys: string[]): unknown {
 function read(file: string, format: string, parse: (text: string) => unknown): Look<unknown> {
   try {
     // A pipe would never end.
-    if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) return NO;
+    if (!statUnlessAbsent(file)?.isFile()) return NO;
     return yes(parse(new TextDecoder().decode(fs.readFileSync(file))));
   } catch (error) {
     // The parser's message quotes the file, which may hold a password.

@@ -89,8 +89,8 @@ export function hasItsLeftoversCleaned(
       const { groups, warnings } = await registry.suggest();
       assert.deepEqual(warnings, []);
       return groups
-        .find((group) => group.id === 'leftovers')!
-        .sessions.map(({ sessionId }) => sessionId);
+        .flatMap(({ id, sessions }) => (id === 'leftovers' || id === 'prompts' ? sessions : []))
+        .map(({ sessionId }) => sessionId);
     };
     const request = { select: { group: byId(id) } };
     assert.ok(home.traces('CANARY-gone').length > 0 && kept.length > 0);

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { ProcessTable } from '../../src/system/processes/table';
+import { Database } from '../../src/system/sqlite/database';
 import { failReads, garbleReads } from './failing-reads';
 import { withDatabase } from './sqlite';
 
@@ -36,6 +37,8 @@ function linkToAbsentDisk(place: string, aside: string) {
 
 export function faultsOfPath(place: string, aside: string): Fault[] {
   const stats = fs.lstatSync(place);
+  // SQLite's own working files, which come and go and here hold no row.
+  if (place.endsWith('-shm') || (place.endsWith('-wal') && stats.size === 0)) return [];
   const ways: Record<string, Fault['cause']> = { 'I/O error': () => failReads(place, 'EIO') };
   if (!stats.isSymbolicLink()) {
     ways['access denied'] = () => failReads(place, 'EACCES');
@@ -54,8 +57,8 @@ export function faultsOfPath(place: string, aside: string): Fault[] {
 }
 
 function faultsOfTables(file: string): Fault[] {
-  const names = (sql: string) =>
-    withDatabase(file, (database) => database.prepare(sql).all()).map(({ name }) => String(name));
+  using original = Database.open(file)!;
+  const names = (sql: string) => original.all(sql).map(({ name }) => String(name));
   const run = (sql: string) => () =>
     withDatabase(file, (database) =>
       database.exec(`PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF;

@@ -1,8 +1,7 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { memoize } from '../../system/collections';
-import { unlessMissingSync } from '../../system/errors';
 import { projectKey, projectKeys } from '../../system/paths';
+import { statUnlessAbsent } from '../../system/presence';
 import type { ProgramInFolder } from '../../system/processes/snapshot';
 import { holderOf } from './activity';
 import type { SessionIn, Sign, Store } from './description';
@@ -54,10 +53,7 @@ export function processesIn<P extends ProgramInFolder>(
 function isOutOfSight(folder: string): boolean {
   if (!path.isAbsolute(folder)) return false;
   try {
-    for (let place = folder; place !== path.dirname(place); place = path.dirname(place)) {
-      if (unlessMissingSync(() => fs.lstatSync(place, { throwIfNoEntry: false })))
-        return fs.statSync(place, { throwIfNoEntry: false }) === undefined;
-    }
+    statUnlessAbsent(folder);
     return false;
   } catch {
     return true;

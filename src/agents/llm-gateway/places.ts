@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { uniqueBy } from '../../system/collections';
 import { expandHome, pathFromVariable, type Variables } from '../../system/environment';
-import { unlessMissingSync } from '../../system/errors';
 import { textAt, valueAt } from '../../system/json';
 import { realPathOrSame } from '../../system/paths';
 import { readSettings } from '../../system/settings';
@@ -61,8 +60,6 @@ export function openStore(store: Store): GatewayStore {
     listedIds: [],
   };
   if (settings.is === 'unknown') return { ...opened, problem: settings.reason };
-  if (settings.is === 'no' && isLink(config))
-    return { ...opened, problem: `${config} is a link that leads nowhere` };
 
   const [backend, dsn] = [textAt(persistence, 'backend'), textAt(persistence, 'dsn')];
   if (backend === 'postgres')
@@ -75,8 +72,4 @@ export function openStore(store: Store): GatewayStore {
     /^postgres(?:ql)?:\/\//.test(DATABASE_URL) &&
     (fs.existsSync(folder) || settings.is === 'yes');
   return isDsnImplied ? { ...opened, dsn: DATABASE_URL, isDsnImplied } : opened;
-}
-
-function isLink(file: string): boolean {
-  return unlessMissingSync(() => fs.lstatSync(file))?.isSymbolicLink() === true;
 }

@@ -1,7 +1,7 @@
 import { Postgres } from '../../system/postgres';
-import { IN_LIST, quoted } from '../../system/sqlite/database';
+import { Database, IN_LIST, quoted } from '../../system/sqlite/database';
 import type { GatewayStore } from './places';
-import { assertKnownColumns, columnsOf, LINKED_TABLES, openRecorder } from './schema';
+import { assertKnownColumns, columnsOf, LINKED_TABLES } from './schema';
 
 export type Row = Record<string, string | undefined>;
 
@@ -72,9 +72,9 @@ export async function assertKnownTables(recorders: readonly Recorder[]): Promise
 function fileRecorder(file: string): Recorder {
   return {
     file,
-    select: (...query) => selectInFile(file, ...query),
+    select: async (...query) => selectInFile(file, ...query),
     async has(table) {
-      using database = await openRecorder(file);
+      using database = Database.open(file);
       return database !== undefined && columnsOf(database, table).length > 0;
     },
   };
@@ -127,12 +127,12 @@ async function selectOnServer(
   return rows.map(rowOf);
 }
 
-export async function selectInFile(
+export function selectInFile(
   file: string,
   ...[table, columns, by, values, measured]: Parameters<Select>
-): Promise<Row[]> {
+): Row[] {
   if (values.length === 0) return [];
-  using database = await openRecorder(file);
+  using database = Database.open(file);
   const present = database ? columnsOf(database, table) : [];
   if (!database || !present.includes(by)) return [];
   const fields = fieldsOf(present, [by, ...columns], measured);
@@ -149,8 +149,8 @@ export function columnOf(rows: readonly Row[], column: string): string[] {
 }
 
 /** The size of each session's prompts and answers in one database. */
-export async function recordedBytes(file: string): Promise<Map<string, number>> {
-  using database = await openRecorder(file);
+export function recordedBytes(file: string): Map<string, number> {
+  using database = Database.open(file);
   if (!database || columnsOf(database, 'requests').length === 0) return new Map();
   if (!database.has('requests', 'session_id', 'prompt', 'response')) return new Map();
   const sql =

@@ -1,5 +1,4 @@
-import { lookAtPath } from '../../system/presence';
-import { Database } from '../../system/sqlite/database';
+import type { Database } from '../../system/sqlite/database';
 
 /** The columns by which rows are tied to a session, in every release that is known. */
 const LINKS: Record<string, string[] | undefined> = {
@@ -9,13 +8,6 @@ const LINKS: Record<string, string[] | undefined> = {
 };
 
 export const LINKED_TABLES = Object.keys(LINKS);
-
-/** `undefined` only if there is certainly no such file. */
-export async function openRecorder(file: string): Promise<Database | undefined> {
-  const found = await lookAtPath(file);
-  if (found.is === 'unknown') throw new Error(found.reason);
-  return found.is === 'yes' ? Database.open(file) : undefined;
-}
 
 /** Throws if a table has these columns, and they are not the ones that tie its rows to sessions. */
 export function assertKnownColumns(place: string, table: string, columns: readonly string[]): void {

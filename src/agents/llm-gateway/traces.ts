@@ -99,7 +99,7 @@ async function savedColumn(
 
 /** A validation run holds its request and the answers of several jobs, and belongs to no one session. */
 async function validatedJobs(file: string, purged: readonly Purged[]): Promise<void> {
-  const runs = await selectInFile(file, 'validation_run_jobs', [], 'job_id', 'any');
+  const runs = selectInFile(file, 'validation_run_jobs', [], 'job_id', 'any');
   const used = new Set(columnOf(runs, 'job_id'));
   const why = 'A validation run that used one of its jobs keeps the request and a report.';
   for (const session of used.size > 0 ? purged : []) {

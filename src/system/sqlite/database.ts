@@ -1,6 +1,6 @@
-import fs from 'node:fs';
 import type { DatabaseSync, SQLInputValue, SQLOutputValue } from 'node:sqlite';
 import { messageOf } from '../errors';
+import { statUnlessAbsent } from '../presence';
 
 const BUSY_WAIT_MS = 3000;
 
@@ -41,9 +41,9 @@ export class Database implements Disposable {
     readonly connection: DatabaseSync,
   ) {}
 
-  /** `undefined` when there is no such file: opening never creates one. */
+  /** `undefined` when there is certainly no such file: opening never creates one. */
   static open(file: string, mode: 'read' | 'write' = 'read'): Database | undefined {
-    if (!fs.existsSync(file)) return undefined;
+    if (!statUnlessAbsent(file)) return undefined;
     const { DatabaseSync } = requireSqlite();
     // With foreign keys on, a delete would cascade into rows that we have not saved.
     const connection = new DatabaseSync(file, {

@@ -5,7 +5,7 @@ import { exists } from '../../system/files';
 import { isObject, textAt, timeAt, type JsonObject } from '../../system/json';
 import { readChunks, readRecords, recordOf, splitLines } from '../../system/lines';
 import type { Said } from '../kit/description';
-import { uuidsIn } from '../kit/ids';
+import { UUID, uuidsIn } from '../kit/ids';
 import { ownLinesOf } from '../kit/messages';
 import type { ClaudeSession } from './list';
 import { historyOf, pastesOf, storeOf } from './places';
@@ -49,19 +49,40 @@ export function isPrompt(record: JsonObject): boolean {
   return pastesIn(record).length > 0 || !BARE_COMMAND.test(textAt(record, 'display') ?? '');
 }
 
-/** The sessions in which something was typed. A damaged line counts for every id in it. */
-export async function sessionsWithPrompts(stores: readonly string[]): Promise<Set<string>> {
-  const ids = new Set<string>();
+export interface Typed {
+  /** The sessions in which something was typed. A damaged line counts for every id in it. */
+  ids: Set<string>;
+  /** A prompt that has lost its id may be that of any session which began before this time. */
+  lostBefore: number;
+}
+
+export async function whoTyped(stores: readonly string[]): Promise<Typed> {
+  const typed: Typed = { ids: new Set(), lostBefore: -Infinity };
   for (const store of stores) {
+    let lostBefore = -Infinity;
     for await (const lines of splitLines(readChunks(historyOf(store)))) {
       for (const line of lines) {
         const record = recordOf(line);
-        if (!record) for (const id of uuidsIn(line.bytes.toString('latin1'))) ids.add(id);
-        else if (isPrompt(record)) ids.add(textAt(record, 'sessionId') ?? '');
+        if (record) {
+          if (isPrompt(record)) typed.ids.add(textAt(record, 'sessionId') ?? '');
+          if (lostBefore === Infinity) lostBefore = timeAt(record, 'timestamp') ?? Infinity;
+          continue;
+        }
+        const text = line.bytes.toString('latin1');
+        for (const id of uuidsIn(text)) typed.ids.add(id);
+        if (hasLostItsId(text)) lostBefore = Infinity;
       }
     }
+    typed.lostBefore = Math.max(typed.lostBefore, lostBefore);
   }
-  return ids;
+  return typed;
+}
+
+/** A line that was torn has the next one appended to it, and so may end in another session's id. */
+function hasLostItsId(damaged: string): boolean {
+  const count = (pattern: RegExp): number => damaged.match(pattern)?.length ?? 0;
+  const ids = count(new RegExp(`"sessionId":"${UUID}`, 'gi'));
+  return damaged.trim() !== '' && ids < Math.max(1, count(/\{"display"/g));
 }
 
 /** What was typed in a session, each prompt followed by its pastes. */

@@ -11,7 +11,7 @@ import { isUuid, UUID } from '../kit/ids';
 import { blankSession } from '../kit/leftovers';
 import { projectFolders } from '../kit/scan';
 import { SharedOutput } from './forks';
-import { isPrompt, typedPrompts } from './history';
+import { isPrompt, typedPrompts, whoTyped } from './history';
 import { sessionOf, type ClaudeSession } from './list';
 import { deletionMarkersOf, folderNameOf, historyOf, projectsOf } from './places';
 import { assertAllSeen, textOf } from './reading';
@@ -75,6 +75,7 @@ async function namedInSidePlaces(
     for await (const record of readRecords(historyOf(folder))) typed.push(record);
   }
   const prompts = groupBy(typed, (record) => textAt(record, 'sessionId'));
+  const prompted = await whoTyped(store.twins);
   const { inProjects, elsewhere, teams } = index;
   const leads = teams.map(({ lead }) => lead);
   const ids = unique([...prompts.keys(), ...inProjects.keys(), ...elsewhere.keys(), ...leads]);
@@ -107,7 +108,10 @@ async function namedInSidePlaces(
     const location = path.join(folder, `${sessionId}.jsonl`);
     const updatedAt = timeAt(own.at(-1), 'timestamp') ?? 0;
     const times = await Promise.all(files.map(async (file) => (await entryAt(file))?.mtimeMs ?? 0));
-    const isRemembered = own.some(isPrompt) || records.length > 0;
+    const isRemembered = prompted.ids.has(sessionId) || records.length > 0;
+    const isUnwanted = await wasDeleted(store, location, sidebar);
+    // Its prompts may be the ones that can no longer be told from others.
+    if (!isRemembered && !isUnwanted && prompted.lostBefore > 0) continue;
     found.push({
       ...blankSession(store, sessionId, location),
       title: textAt(own.find(isPrompt) ?? own[0], 'display'),
@@ -116,7 +120,7 @@ async function namedInSidePlaces(
       modifiedAt: Math.max(updatedAt, ...times),
       bytes: sum(own.map((record) => JSON.stringify(record).length)),
       facts: {},
-      holdsPrompts: isRemembered && !(await wasDeleted(store, location, sidebar)),
+      holdsPrompts: isRemembered && !isUnwanted,
     });
   }
   return found;

@@ -20,6 +20,7 @@ export interface TranscriptFacts {
   cwd?: string;
   /** The folder of its last message, if that is another. */
   lastCwd?: string;
+  firstMessageAt?: number;
   lastMessageAt?: number;
   /** The id of the first message, which a fork copies. */
   firstMessage?: string;
@@ -80,6 +81,7 @@ export function readTranscript(file: string, size: number, sessionId: string): T
     title,
     cwd,
     lastCwd: lastCwd === cwd ? undefined : lastCwd,
+    firstMessageAt: timeAt(first, 'timestamp'),
     lastMessageAt: timeAt(lastMessage(tail), 'timestamp'),
     firstMessage: textAt(first, 'uuid'),
     forkedFrom:

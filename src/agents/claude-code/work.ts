@@ -3,7 +3,7 @@ import type { Part } from '../../model/part';
 import { walk } from '../../system/trees';
 import type { Store } from '../kit/description';
 import { oncePerStore } from '../kit/stores';
-import { sessionsWithPrompts } from './history';
+import { whoTyped } from './history';
 import type { ClaudeSession } from './list';
 import { assertAllSeen, textOf } from './reading';
 import { readSidebar } from './sidebar';
@@ -22,20 +22,21 @@ const BOOKKEEPING = [
 const EMPTY_JSON = /^\s*(?:\[\s*\]|\{\s*\})\s*$/;
 const LONGEST_EMPTY_JSON = 8;
 
-/** Says whether a session has prompts in the history, or an entry in Claude Desktop, which may queue input. */
+/** Says whether a session may have prompts in the history, or an entry in Claude Desktop, which may queue input. */
 const inputFinderOf = oncePerStore(async (store: Store) => {
   const sidebar = await readSidebar(store.env);
   assertAllSeen([...(await indexStore(store)).unseen, ...sidebar.unseen]);
-  const typed = await sessionsWithPrompts(store.twins);
-  return (sessionId: string) => typed.has(sessionId) || sidebar.recordsOf(sessionId).length > 0;
+  const { ids, lostBefore } = await whoTyped(store.twins);
+  return ({ sessionId, facts }: ClaudeSession) =>
+    ids.has(sessionId) ||
+    (facts.firstMessageAt ?? 0) < lostBefore ||
+    sidebar.recordsOf(sessionId).length > 0;
 });
 
 /** Throws while a place that could hold its work cannot be read. */
-export async function holdsWork(
-  { sessionId, location, store }: ClaudeSession,
-  parts: readonly Part[],
-): Promise<boolean> {
-  if ((await inputFinderOf(store))(sessionId)) return true;
+export async function holdsWork(session: ClaudeSession, parts: readonly Part[]): Promise<boolean> {
+  const { location, store } = session;
+  if ((await inputFinderOf(store))(session)) return true;
   const isBookkeeping = (file: string): boolean =>
     store.twins.some((folder) => {
       const name = path.relative(folder, file).replaceAll(path.sep, '/');

@@ -54,6 +54,18 @@ describe('Claude Code: an empty session', () => {
       assert.deepEqual(await offered(), []);
     });
   }
+
+  it('is in doubt for a prompt that has lost its id, unless it began later', async () => {
+    const { store, offered } = world();
+    const opened = (at: Date) =>
+      write(stub(store).transcript, jsonl([{ type: 'system', uuid: randomUUID(), timestamp: at }]));
+    opened(new Date(Date.now() - 86_400_000));
+    assert.deepEqual(await offered(), ['empty']);
+    fs.appendFileSync(store.history, '{"display":"Fix i\n');
+    assert.deepEqual(await offered(), []);
+    opened(new Date());
+    assert.deepEqual(await offered(), ['empty']);
+  });
 });
 
 describe('Claude Code: a project that has moved', () => {

@@ -1,9 +1,12 @@
+import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Part, RowSelector } from '../../model/part';
 import type { Remaining } from '../../model/result';
-import { wordsIn } from '../../system/lines';
+import { known, valueOf } from '../../system/look';
+import { lookAtPath } from '../../system/presence';
 import { Database, failedAs, type Row } from '../../system/sqlite/database';
 import type { Purged, TraceRule } from '../kit/description';
+import { uuidsIn } from '../kit/ids';
 import { leaveIfMentioned } from '../kit/trace-rules';
 import { isCodexDatabase } from './databases';
 import { desktopStateOf, nestedFolderOf } from './places';
@@ -55,8 +58,8 @@ async function inspect(file: string): Promise<DesktopDatabase> {
 }
 
 export function desktopRows(databases: readonly DesktopDatabase[], ids: string[]): Part[] {
-  return databases.flatMap(({ path: file, tables: known = [] }) => {
-    const tables = known.map(({ table, byHost }): RowSelector => ({
+  return databases.flatMap(({ path: file, tables: cleared = [] }) => {
+    const tables = cleared.map(({ table, byHost }): RowSelector => ({
       table,
       where: { thread_id: ids, ...(byHost && { host_id: [THIS_HOST] }) },
     }));
@@ -74,16 +77,24 @@ export function catalogRows({ path: file, tables }: DesktopDatabase): Row[] {
 }
 
 /**
- * Builds a function that names the app's state file if it holds one of some of these ids. The file is
+ * Builds a function that names the app's state file if it holds one of these ids, or may. The file is
  * never changed: it is mostly settings, and the app writes all of it back from memory.
  */
 export async function desktopStateFinder(
   store: string,
-  batch: readonly string[],
 ): Promise<(ids: readonly string[]) => Remaining[]> {
   const file = desktopStateOf(store);
-  const found = await wordsIn(file, batch);
-  return (ids) => (ids.some((id) => found.has(id)) ? [{ path: file, why: IN_DESKTOP_APP }] : []);
+  const held = await known(async () => {
+    const stats = await lookAtPath(file);
+    const isFile = stats.is !== 'no' && valueOf(stats).isFile();
+    return new Set(isFile ? uuidsIn(await fs.readFile(file, 'utf8')) : []);
+  });
+  if (held.is === 'unknown')
+    return () => [
+      { path: file, why: `It may list the session, and cannot be read: ${held.reason}` },
+    ];
+  return (ids) =>
+    ids.some((id) => held.value.has(id)) ? [{ path: file, why: IN_DESKTOP_APP }] : [];
 }
 
 /** A rule for each file in `sqlite/` that is not one of Codex's own databases. */
@@ -105,10 +116,10 @@ function clearDatabase(desktop: DesktopDatabase, purged: readonly Purged[]): voi
   if (!database) return;
   const batch = new Set(purged.flatMap(({ ids }) => ids));
   const kept = database.tables().map((table) => {
-    const known = desktop.tables?.find((each) => each.table === table);
+    const cleared = desktop.tables?.find((each) => each.table === table);
     const goes = (row: Row): boolean =>
-      batch.has(String(row.thread_id)) && (!known?.byHost || row.host_id === THIS_HOST);
-    return idsInTable(database, table, (row) => !known || !goes(row));
+      batch.has(String(row.thread_id)) && (!cleared?.byHost || row.host_id === THIS_HOST);
+    return idsInTable(database, table, (row) => !cleared || !goes(row));
   });
   for (const session of purged) {
     session.remove(...desktopRows([desktop], session.ids));

@@ -28,7 +28,7 @@ export async function footprints(
   const targetIds = new Set(targets.flatMap(familyOf).map(({ sessionId }) => sessionId));
   const sideFiles = await sideFilesByThread(folder);
   const desktop = await findDesktopDatabases(folder);
-  const inDesktopState = await desktopStateFinder(folder, [...targetIds]);
+  const inDesktopState = await desktopStateFinder(folder);
   const importResults = importResultFinder(databases);
   const pastes = await Pastes.find(folder, unique(live.map((each) => each.store.folder)));
   const stays = stayTest(batch);

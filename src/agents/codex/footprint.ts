@@ -11,7 +11,7 @@ import type { CodexSession } from './list';
 import { pasteNamesIn, Pastes } from './pastes';
 import { historyOf, nameIndexOf } from './places';
 import { keptTurns } from './prompts';
-import { unseenForkCheck } from './unseen-forks';
+import { unseenForkFinder } from './unseen-forks';
 import { visibleEntries } from './visible';
 
 /** Their entries are named `<id>` or `<id>.<more>`. */
@@ -32,15 +32,14 @@ export async function footprints(
   const importResults = importResultFinder(databases);
   const pastes = await Pastes.find(folder, unique(live.map((each) => each.store.folder)));
   const stays = stayTest(batch);
-  const assertNoUnseenFork = areGone
+  const unseenFork = areGone
     ? undefined
-    : await unseenForkCheck(batch, ({ sessionId }) => targetIds.has(sessionId));
+    : await unseenForkFinder(batch, ({ sessionId }) => targetIds.has(sessionId));
 
   return async (session) => {
     const family = familyOf(session);
     const ids = family.map(({ sessionId }) => sessionId);
     const rollouts = family.flatMap(({ segments }) => segments);
-    assertNoUnseenFork?.(rollouts);
     const files = areGone ? [] : rollouts.map((rollout) => rollout.path);
     const pasted = await (areGone && pastes.exist ? keptPasteNames(session) : pastes.sentIn(files));
     const [main, ...others] = files.map(ownFile);
@@ -55,7 +54,8 @@ export async function footprints(
       ...importResults(ids),
       ...desktopRows(desktop, ids),
     ];
-    return { main, parts, subagents: ids.slice(1), left: inDesktopState(ids) };
+    const refusal = unseenFork?.(rollouts);
+    return { main, parts, subagents: ids.slice(1), left: inDesktopState(ids), refusal };
   };
 }
 

@@ -25,6 +25,7 @@ import {
 import { rename } from './rename';
 import { resume } from './resume';
 import { findRollouts } from './rollout-files';
+import { supersededDatabases } from './superseded';
 import { traces } from './traces';
 import { holdsWork } from './work';
 
@@ -79,6 +80,7 @@ export const codex = defineAgent<CodexSession>({
   can: (stores, env) => ({
     resume,
     rename,
+    holdBack: supersededDatabases,
     shareFiles: (pastes) =>
       pastesInUse(
         pastes,

@@ -1,7 +1,9 @@
 import type { Message, Source } from '../../model/message';
 import { groupBy, uniqueBy } from '../../system/collections';
 import { listAt, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
+import { recordsIn } from '../../system/lines';
 import { siftRecords, type Sieve } from '../../system/sift';
+import { isPacked, readUnpacked } from '../../system/zstd';
 import type { Said } from '../kit/description';
 import { decodedText, plainText } from '../kit/messages';
 import type { CodexSession } from './list';
@@ -31,7 +33,10 @@ async function* segmentMessages(
   segment: RolloutFile,
   sieve?: Sieve,
 ): AsyncGenerator<Said> {
-  for await (const record of siftRecords(file, sieve)) {
+  // Release 0.1.0 cut long names in the trash, and with them the `.zst`.
+  const isMisnamed = file !== undefined && isPacked(segment.path) && !isPacked(file);
+  const records = isMisnamed ? recordsIn(readUnpacked(file, true)) : siftRecords(file, sieve);
+  for await (const record of records) {
     // Our own words are not for a search to find.
     const message = messageOf(record) ?? (sieve ? undefined : originNote(record, segment));
     const callId = textAt(record, 'payload', 'call_id');

@@ -33,8 +33,12 @@ export interface RolloutFacts {
   lastRecordAt?: number;
 }
 
-export async function readRollout(file: string, size: number): Promise<RolloutFacts> {
-  if (isPacked(file)) {
+export async function readRollout(
+  file: string,
+  size: number,
+  packed = isPacked(file),
+): Promise<RolloutFacts> {
+  if (packed) {
     const head = await unpackHead(file);
     return { ...factsIn(head), lastRecordAt: head.whole ? lastTimeIn(head) : undefined };
   }
@@ -62,7 +66,7 @@ export function isMidTurn(file: string, size: number): boolean {
 async function unpackHead(file: string): Promise<JsonlWindow> {
   const chunks: Buffer[] = [];
   let length = 0;
-  for await (const chunk of readUnpacked(file)) {
+  for await (const chunk of readUnpacked(file, true)) {
     chunks.push(chunk);
     length += chunk.length;
     if (length >= LONG_HEAD) break;

@@ -1,8 +1,10 @@
 import path from 'node:path';
+import type { TrashedSession } from '../../model/session';
 import { unique, uniqueBy } from '../../system/collections';
 import { exists, readJson } from '../../system/files';
 import { isBelow, realPathOrSame } from '../../system/paths';
 import { Database } from '../../system/sqlite/database';
+import { isPacked } from '../../system/zstd';
 import type { Purge, Purged, TraceRule } from '../kit/description';
 import {
   ANY_NAME,
@@ -63,10 +65,7 @@ export function traces(purge: Purge<CodexSession>): TraceRule[] {
   const note = leaveIfMentioned(purged, MEMORY, ({ ids }) => ids);
   const desktop = leaveIfMentioned(purged, IN_DESKTOP_APP, ({ ids }) => ids);
   return [
-    subagentRule(
-      purge,
-      async (each) => (await readSaved(each.locate(each.location), readRollout))?.parentId,
-    ),
+    subagentRule(purge, parentOf),
     [folder, () => assertFindable(purge.store)],
     ...uniqueBy([...purge.store.databaseFolders, ...recorded], realPathOrSame).map(inFolder),
     [path.join(folder, 'log', 'codex-tui.log'), (log) => textLogLines(log, purged)],
@@ -78,6 +77,12 @@ export function traces(purge: Purge<CodexSession>): TraceRule[] {
     [importLedgerOf(folder), (ledger) => leaveImportSources(ledger, purged)],
     eachFileIn(folder, /^\.codex-global-state/, desktop),
   ];
+}
+
+async function parentOf(session: TrashedSession): Promise<string | undefined> {
+  const packed = isPacked(session.location);
+  const saved = session.locate(session.location);
+  return (await readSaved(saved, (file, size) => readRollout(file, size, packed)))?.parentId;
 }
 
 function lateRows(file: DatabaseFile, purged: readonly PurgedThread[]): void {

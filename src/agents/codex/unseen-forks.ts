@@ -13,25 +13,21 @@ import { findRollouts, madeAt } from './rollout-files';
 type Doubt = (segment: Segment) => string | false;
 
 /**
- * Only a fork's own rollout says what it needs. Builds a function that throws for the rollouts which
- * one that cannot be read may continue. It cannot continue a later one, so those are deleted as usual.
+ * Only a fork's own rollout says what it needs. Builds a function that says why rollouts must stay,
+ * if one that cannot be read may continue them. It cannot continue a later one, so those are deleted as usual.
  */
-export async function unseenForkCheck(
+export async function unseenForkFinder(
   { store, live }: Batch<CodexSession>,
   isTarget: (session: CodexSession) => boolean,
-): Promise<(segments: readonly Segment[]) => void> {
+): Promise<(segments: readonly Segment[]) => string | undefined> {
   const { unseen } = await findRollouts(store.folder);
   const doubts = unseen.map((folder) => folderDoubt(store.folder, folder));
   for (const session of live.filter((each) => each.store === store && !isTarget(each))) {
     for (const segment of session.segments)
       if (!tellsItsBase(segment.facts)) doubts.push(await rolloutDoubt(segment));
   }
-  return (segments) => {
-    for (const doubt of doubts) {
-      const reason = segments.map(doubt).find(Boolean);
-      if (reason) throw new Error(reason);
-    }
-  };
+  return (segments) =>
+    doubts.flatMap((doubt) => segments.map(doubt)).find((each) => each !== false);
 }
 
 function folderDoubt(store: string, folder: string): Doubt {

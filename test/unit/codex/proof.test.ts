@@ -86,10 +86,11 @@ describe('Codex: what needs proof', () => {
   });
 
   it('a thread stays while a later rollout is garbled, but not for one of no length', async () => {
-    const { store, remove } = setUp();
+    const { store, registry, remove } = setUp();
     const [{ id }, later] = [store.thread(), store.thread()];
     write(later.file, Buffer.alloc(4096));
     assert.deepEqual(await remove(id), ['session/delete-failed']);
+    assert.equal((await registry.show({ id })).files, 1);
     write(later.file, '');
     assert.deepEqual(await remove(id), ['deleted']);
   });
@@ -127,6 +128,26 @@ describe('Codex: what needs proof', () => {
     delete home.variables.CODEX_SQLITE_HOME;
     await home.registry().purge({ select: byId(id) }, YES);
     assert.deepEqual(home.traces('CANARY-gone'), []);
+  });
+
+  it('a restore keeps the rows of a database that Codex has moved on from', async () => {
+    const { home, store, registry, remove } = setUp();
+    const { id, file } = store.thread();
+    store.add('goals_1', { thread_goals: { thread_id: id, objective: 'CANARY-goal' } });
+    store.add('memories_1');
+    await remove(id);
+    for (const kind of ['goals', 'memories'])
+      fs.copyFileSync(store.database(`${kind}_1`), store.database(`${kind}_2`));
+    const [{ remaining }] = (await registry.restore(byId(id))).outcomes;
+    assert.deepEqual(
+      remaining?.map(({ path }) => path),
+      [store.database('goals_1')],
+    );
+    assert.ok(fs.existsSync(file));
+    assert.deepEqual(
+      home.traces('CANARY-goal').map((each) => each.includes('.session-registry')),
+      [true],
+    );
   });
 
   it('a purge names a known table that has lost its column of threads', async () => {

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import path from 'node:path';
 import { zstdCompressSync } from 'node:zlib';
 import { CodexStore, event, item, newId, reply, TIME } from '../../fixtures/codex';
 import { byId, verdicts, YES } from '../../support/answers';
-import { append, read, write } from '../../support/files';
+import { append, filesBelow, read, write } from '../../support/files';
 import { newHome, type TestHome } from '../../support/home';
 import { hasItsLeftoversCleaned, isReadAndSearched, SAID } from '../../support/reading';
 import { dump, snapshotWithRows, withDatabase } from '../../support/sqlite';
@@ -98,6 +99,21 @@ describe('Codex: a conversation', () => {
       'user | Three',
     ]);
     assert.equal((await registry.search({ text: 'forked' })).total, 0);
+  });
+
+  it('is read from a trash that has cut the name of a packed segment', async () => {
+    const { home, store, remove } = setUp();
+    const thread = store.thread({ prompt: 'One' });
+    store.thread({ prompt: 'Two', reverts: thread, compressed: true });
+    await remove(thread.id);
+    const files = filesBelow(home.path('.session-registry', 'trash'));
+    const [saved, manifest] = ['.zst', 'trash.json'].map((end) =>
+      files.find((each) => each.endsWith(end))!,
+    );
+    const cut = path.basename(saved, '.zst');
+    fs.renameSync(saved, path.join(path.dirname(saved), cut));
+    write(manifest, read(manifest).replace(`${cut}.zst`, cut));
+    assert.equal((await conversation(home, thread.id)).at(-1), 'user | Two');
   });
 
   it('is empty only if nothing was said, not if it is damaged or a fork', async () => {

@@ -1,7 +1,12 @@
+import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { registryHome, type Environment, type Machine } from './environment';
-import { filesIn, readJson, removeFile } from './files';
+import { once } from './collections';
+import { registryHome, type EditorStorage, type Environment, type Machine } from './environment';
+import { entryAt, filesIn, namesIn, readJson, removeFile } from './files';
+import { textAt, valueAt } from './json';
+import { valueOf } from './look';
+import { lookAtPath } from './presence';
 import { lookForProcess } from './processes';
 
 const announcementSchema = z.object({
@@ -35,12 +40,12 @@ export async function placeOf({ hostname, processes }: Environment): Promise<str
 
 /** The editor windows that are open here, last used first. Clears what crashed ones left. */
 export async function openWindows(machine: Environment): Promise<Announcement[]> {
-  const place = await placeOf(machine);
+  const place = once(() => placeOf(machine));
   const windows: Announcement[] = [];
   for (const file of await filesIn(windowsFolder(machine))) {
     if (!file.endsWith('.json')) continue;
     const { data } = z.safeParse(announcementSchema, await readJson(file));
-    if (data?.place !== place) continue;
+    if (!data || data.place !== (await place())) continue;
     if ((await lookForProcess(machine.processes, data)).is !== 'no') windows.push(data);
     else
       await Promise.all([removeFile(file), removeFile(file.replace(/json$/, 'sock'))]).catch(
@@ -48,4 +53,34 @@ export async function openWindows(machine: Environment): Promise<Announcement[]>
       );
   }
   return windows.sort((one, other) => other.focusedAt - one.focusedAt);
+}
+
+/** An announcement whose window may be open, though its process cannot be looked for. */
+export interface UncheckedWindow {
+  file: string;
+  /** Absent if the file is too damaged to say. */
+  editor?: EditorStorage;
+}
+
+/** What `openWindows` passes over: damaged announcements, and those of another host or container. */
+export async function uncheckedWindows(machine: Environment): Promise<UncheckedWindow[]> {
+  const folder = windowsFolder(machine);
+  const found = await lookAtPath(folder);
+  if (found.is === 'no') return [];
+  valueOf(found);
+  const place = once(() => placeOf(machine));
+  const bootedAt = Date.now() - os.uptime() * 1000;
+  const unchecked: UncheckedWindow[] = [];
+  for (const name of (await namesIn(folder)).filter((each) => each.endsWith('.json'))) {
+    const file = path.join(folder, name);
+    const record = await readJson(file);
+    const { data } = z.safeParse(announcementSchema, record);
+    if (data && (!data.editor || data.place === (await place()))) continue;
+    const isOfThisHost = textAt(record, 'place')?.startsWith(`${machine.hostname} `) ?? true;
+    const stats = await entryAt(file);
+    if (!stats || (isOfThisHost && stats.mtimeMs < bootedAt)) continue;
+    const editor = z.safeParse(announcementSchema.shape.editor, valueAt(record, 'editor')).data;
+    unchecked.push({ file, editor });
+  }
+  return unchecked;
 }

@@ -1,11 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Remaining } from '../../model/result';
 import { registryHome } from '../../system/environment';
-import { exists, filesIn } from '../../system/files';
+import { filesIn } from '../../system/files';
 import type { JsonObject } from '../../system/json';
-import { readChunks, recordsIn, upToScanLimit, wordsIn } from '../../system/lines';
-import { isBelow, realPathOrSame } from '../../system/paths';
+import { LONGEST_SCAN, readChunks, recordsIn, upToScanLimit, wordsIn } from '../../system/lines';
+import { known, valueOf, type Known } from '../../system/look';
+import { isBelow, realPathOrSame, resolveLinks } from '../../system/paths';
+import { lookAtPath } from '../../system/presence';
 import type { Purged, Store } from './description';
+import { sharedFile } from './footprints';
+import { isThere, leaveAll } from './side-places';
 
 // Files that lie directly in the temp folder, and that only a transcript ties to a session.
 
@@ -31,30 +36,55 @@ export function tempFolderOf({ env, folder }: Store): string | undefined {
 export class TempFiles {
   private constructor(
     private readonly kind: TempFileKind,
-    private readonly byName: ReadonlyMap<string, string>,
+    private readonly folder: string,
+    private readonly byName: Known<ReadonlyMap<string, string>>,
   ) {}
 
   static async find(store: Store, kind: TempFileKind): Promise<TempFiles> {
     const temp = tempFolderOf(store);
-    const files = temp === undefined ? [] : await filesIn(temp).catch(() => []);
-    const named = files.map((file) => [path.basename(file), file] as const);
-    return new TempFiles(kind, new Map(named.filter(([name]) => name.includes(kind.marker))));
+    const byName = await known(async () => {
+      const files = temp !== undefined && (await isThere(temp)) ? await filesIn(temp) : [];
+      const named = files.map((file) => [path.basename(file), file] as const);
+      return new Map(named.filter(([name]) => name.includes(kind.marker)));
+    });
+    return new TempFiles(kind, store.env.tmpdir, byName);
   }
 
-  /** Those that a JSONL transcript names. While there are none, it is not read. */
+  /**
+   * Those that a JSONL transcript names. While there are none, it is not read. A temp folder that
+   * cannot be listed is an error only for a transcript that names a file.
+   */
   async ownedBy(transcript: string): Promise<string[]> {
-    const paths = this.byName.size > 0 ? await this.pathsIn(transcript) : [];
-    return paths.flatMap((file) => this.byName.get(path.basename(file)) ?? []);
+    const paths = this.areNone ? [] : await this.pathsIn(transcript);
+    return paths.flatMap((file) => valueOf(this.byName).get(path.basename(file)) ?? []);
   }
 
-  /** Names the files of a purged session whose agent had another temp folder than ours. */
-  async leaveThoseElsewhere(session: Purged, transcript: string | undefined): Promise<void> {
-    for (const file of transcript === undefined ? [] : await this.pathsIn(transcript)) {
-      if (this.byName.has(path.basename(file)) || !path.isAbsolute(file)) continue;
-      // Looking at a network share would connect to a host that the transcript names.
-      if (!/^[\\/]{2}/.test(file) && (await exists(file).catch(() => false)))
-        session.leave(file, 'Its tool output, in a temp folder from which nothing is removed.');
+  /** For `Footprint.left`: names the temp folder if not all of a transcript can be searched. */
+  async unsearchedFor(transcript: string): Promise<Remaining[]> {
+    if (this.areNone) return [];
+    const found = await lookAtPath(transcript);
+    if (found.is === 'no' || (found.is === 'yes' && found.value.size <= LONGEST_SCAN)) return [];
+    const why = "It may hold the session's tool output: not all of its transcript was read.";
+    return [{ path: this.folder, why }];
+  }
+
+  /** For a purge: the files that the delete did not see go too or, in another temp folder, are named. */
+  async traceUnseen(session: Purged, transcript: string | undefined): Promise<void> {
+    if (transcript === undefined) return;
+    leaveAll([session], await this.unsearchedFor(transcript));
+    for (const file of await this.pathsIn(transcript)) {
+      const ours = valueOf(this.byName).get(path.basename(file));
+      if (ours === undefined) {
+        // Looking at a network share would connect to a host that the transcript names.
+        const isLocal = path.isAbsolute(file) && !/^[\\/]{2}/.test(file);
+        if (isLocal && (await lookAtPath(file)).is !== 'no')
+          session.leave(file, 'Its tool output, in a temp folder from which nothing is removed.');
+      } else if (!session.sharedFiles.includes(ours)) session.remove(sharedFile(ours));
     }
+  }
+
+  private get areNone(): boolean {
+    return this.byName.is === 'yes' && this.byName.value.size === 0;
   }
 
   private async pathsIn(transcript: string): Promise<string[]> {
@@ -65,13 +95,19 @@ export class TempFiles {
   }
 }
 
-/** For `shareFiles`: those of the files whose name any of the transcripts holds, as a fork's does. */
+/**
+ * For `shareFiles`: those of the files whose name any of the transcripts holds, as a fork's does.
+ * Throws if one cannot be read while a file is still in question.
+ */
 export async function filesMentionedIn(
   transcripts: readonly string[],
   files: readonly string[],
 ): Promise<Set<string>> {
   const unused = new Set(files.map((file) => path.basename(file)));
-  for (const transcript of transcripts)
-    for (const name of await wordsIn(transcript, [...unused])) unused.delete(name);
+  for (const transcript of transcripts) {
+    if (unused.size === 0 || !(await isThere(transcript))) continue;
+    for (const name of await wordsIn(await resolveLinks(transcript), [...unused]))
+      unused.delete(name);
+  }
   return new Set(files.filter((file) => !unused.has(path.basename(file))));
 }

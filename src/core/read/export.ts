@@ -1,13 +1,14 @@
 import fs from 'node:fs/promises';
+import path from 'node:path';
 import type { Message } from '../../model/message';
 import type { Session } from '../../model/result';
 import { draftOf, PRIVATE_FILE, removeFile } from '../../system/files';
 import { formatDate, oneLine } from '../../system/text';
 import { locateOne, type SessionRef } from '../catalog/select';
-import { boundaryOf, type Context } from '../context';
+import type { Context } from '../context';
 import type { Controls } from '../controls';
-import { RegistryError } from '../outcomes';
 import { headingOf, isSpoken } from '../wording';
+import { assertFreeForExport } from './export-place';
 import { messagesOf } from './messages';
 
 export interface ExportRequest {
@@ -23,13 +24,7 @@ export async function exportSession(
   { signal }: Controls,
 ): Promise<void> {
   const { entry } = await locateOne(context, ref);
-  for (const { id, name } of context.agents) {
-    if (await boundaryOf(context, id).holdsEntry(file))
-      throw new RegistryError(
-        'registry/bad-request',
-        `${file} is in the store of ${name}. Choose another place.`,
-      );
-  }
+  await assertFreeForExport(context, path.resolve(file));
   const render = format === 'json' ? asJson : asMarkdown;
   const draft = draftOf(file);
   try {

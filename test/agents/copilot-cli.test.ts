@@ -7,6 +7,7 @@ import { byId, YES } from '../support/answers';
 import { read, write } from '../support/files';
 import { newHome, type TestHome } from '../support/home';
 import { tool } from '../support/tools';
+import { offeredAs } from '../support/verdicts';
 import { eventually } from '../support/wait';
 import { becomes } from './observing';
 import { MockModel } from './model/mock-model';
@@ -148,6 +149,30 @@ describe('the real Copilot CLI', () => {
     });
     await registry.delete({ select: { group: byId(id) }, purge: true }, YES);
     assert.deepEqual(home.traces('ary-left'), []);
+  });
+
+  it('keeps the turns of a session whose folder another tool removed, which are read', async () => {
+    const home = newHome();
+    const id = await (await realCopilot(home)).converse('CANARY-left');
+    fs.rmSync(home.path('.copilot', 'session-state', id), { recursive: true });
+    await eventually(async () =>
+      assert.deepEqual(await offeredAs(home.registry(), id), ['prompts']),
+    );
+    const { messages } = await home.registry().read({ ref: { id } });
+    assert.deepEqual(
+      messages.map(({ text }) => text),
+      ['CANARY-left', 'Done.'],
+    );
+  });
+
+  it('has a project again once it is resumed in the folder that was moved', async () => {
+    const home = newHome();
+    const { converse, program, cwd } = await realCopilot(home);
+    const id = await converse('Hello');
+    fs.renameSync(cwd, `${cwd}-moved`);
+    assert.deepEqual(await offeredAs(home.registry(), id), ['project-gone']);
+    await home.run(program, ['-s', `--resume=${id}`, '-p', 'again'], { cwd: `${cwd}-moved` });
+    assert.deepEqual(await offeredAs(home.registry(), id), []);
   });
 
   it('is never ended while it holds two sessions, and leaves no trace of either after a kill', async () => {

@@ -1,17 +1,58 @@
 import type { Holder } from '../../model/activity';
 import { groupBy } from '../../system/collections';
-import { readJson } from '../../system/files';
 import { valueAt } from '../../system/json';
+import { known } from '../../system/look';
 import { countOf } from '../../system/text';
 import { holderOf } from '../kit/activity';
 import type { Sign, Store } from '../kit/description';
+import { findProcesses, signsByProject, type Program } from '../kit/programs';
+import { readSoundJson } from '../kit/side-places';
 import type { CopilotSession } from './list';
 import { locksIn, locksOfStore, type Lock } from './locks';
 import { logFilesOf } from './log-files';
 import { AGENT_NAME, openSessionsOf } from './places';
-import { isStandalone, mayBeInteractive, runsOnePrompt } from './processes';
+import {
+  COMMAND_LINE,
+  isServing,
+  isStandalone,
+  mayBeInteractive,
+  runsOnePrompt,
+} from './processes';
+
+const COPILOT: Program = {
+  name: AGENT_NAME,
+  commandLine: COMMAND_LINE,
+  servesAnyProject: isServing,
+};
 
 export async function signsOfUse(
+  store: Store,
+  sessions: readonly CopilotSession[],
+): Promise<Sign<CopilotSession>[]> {
+  const lockless = sessions.filter(({ mayLackLock }) => mayLackLock);
+  return [...(await signsByLock(store, sessions)), ...(await signsWithoutLock(store, lockless))];
+}
+
+/** A CLI that holds no lock may be of a release that writes none. */
+async function signsWithoutLock(
+  store: Store,
+  sessions: readonly CopilotSession[],
+): Promise<Sign<CopilotSession>[]> {
+  if (sessions.length === 0) return [];
+  const found = await known(() => findProcesses(store, COPILOT));
+  if (found.is === 'unknown') {
+    const holder = { description: `${AGENT_NAME}, if one runs (${found.reason})` };
+    return sessions.map((session) => ({ session, activity: 'unknown', holder }));
+  }
+  if (found.value.length === 0) return [];
+  const locking = new Set((await locksOfStore(store)).map(({ pid }) => pid));
+  // npm's loader starts the program that takes the lock.
+  for (const { pid, parentPid } of found.value) if (locking.has(pid)) locking.add(parentPid);
+  const unaccounted = found.value.filter(({ pid }) => !locking.has(pid));
+  return signsByProject(AGENT_NAME, unaccounted, sessions);
+}
+
+async function signsByLock(
   store: Store,
   sessions: readonly CopilotSession[],
 ): Promise<Sign<CopilotSession>[]> {
@@ -21,12 +62,15 @@ export async function signsOfUse(
   // A holder may also have sessions open that we were not asked about.
   const everyLock = await locksOfStore(store);
   const commands = await commandLines(store).catch(() => new Map<number, string>());
-  const open = await readJson(openSessionsOf(store.folder));
+  const open = await known(() => readSoundJson(openSessionsOf(store.folder)));
+  const mayWork = (sessionId: string): boolean =>
+    open.is === 'unknown' || valueAt(open.value, sessionId, 'working') === true;
   return sessions.flatMap((session) =>
     (locks.get(session.location) ?? []).map((lock): Sign<CopilotSession> => {
       const command = (typeof lock.holder === 'object' && commands.get(lock.holder.pid)) || '';
-      const works = valueAt(open, session.sessionId, 'working') === true || runsOnePrompt(command);
-      const activity = lock.holder === 'unchecked' ? 'unknown' : works ? 'busy' : 'open';
+      const works = mayWork(session.sessionId) || runsOnePrompt(command);
+      const isConfirmed = lock.holder !== 'unchecked' && lock.holder !== 'unidentified';
+      const activity = !isConfirmed ? 'unknown' : works ? 'busy' : 'open';
       return { session, activity, holder: lockHolder(lock, command, everyLock) };
     }),
   );
@@ -36,6 +80,10 @@ function lockHolder(lock: Lock, commandLine: string, everyLock: readonly Lock[])
   const { pid, folder, holder: process } = lock;
   if (process === 'unchecked')
     return { description: `a ${AGENT_NAME} that cannot be checked from here` };
+  if (process === 'unidentified') {
+    const description = `process ${pid}, which cannot be checked`;
+    return { description, closeInstead: 'Its lock is on the session. Quit it first.' };
+  }
   if (process === 'elsewhere') {
     const description = `${AGENT_NAME} (pid ${pid} in a container)`;
     return { description, closeInstead: 'Close it there first.' };

@@ -1,10 +1,11 @@
-import { textAt, timeAt, type JsonObject } from '../../system/json';
-import { FileEnds } from '../../system/jsonl-window';
+import { textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
+import { FileEnds, type JsonlWindow } from '../../system/jsonl-window';
 import { shorten } from '../../system/text';
 import { UUID } from '../kit/ids';
 import { LONGEST_TITLE } from '../kit/scan';
 
 const WINDOW = 64 * 1024;
+const NEWEST_FORMAT = 1;
 const FORKED_FROM = new RegExp(`^Forked from .*\\((${UUID})\\) as .*\\((.+)\\)\\.$`, 's');
 
 /** What the CLI logs without being asked anything. An unknown type may hold words. */
@@ -46,10 +47,20 @@ export function readEventFacts(file: string, size: number, sessionId: string): E
     forkedFrom: tail.last('"fork"', sourceOf) ?? head.last('"fork"', sourceOf),
     silent:
       start !== undefined &&
+      !(Number(valueAt(start, 'data', 'version')) > NEWEST_FORMAT) &&
       prompt === undefined &&
       head.whole &&
       head.everyRecord((event) => BOOKKEEPING.test(textAt(event, 'type') ?? '')),
   };
+}
+
+/** `workspace.yaml` keeps its folder when a session is resumed in another. */
+export function lastFolderIn(tail: JsonlWindow): string | undefined {
+  return tail.last('"cwd"', ({ type, data }) => {
+    if (type === 'session.context_changed') return textAt(data, 'cwd');
+    const opens = type === 'session.start' || type === 'session.resume';
+    return opens ? textAt(data, 'context', 'cwd') : undefined;
+  });
 }
 
 export function promptOf(event: JsonObject): string | undefined {

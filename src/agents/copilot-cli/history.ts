@@ -1,11 +1,11 @@
-import { entryAt, readJson } from '../../system/files';
-import { listAt, textAt } from '../../system/json';
+import { entryAt } from '../../system/files';
+import { listAt, textAt, valueAt } from '../../system/json';
 import { readRecords } from '../../system/lines';
 import type { Purged, Store } from '../kit/description';
+import { isThere, readLinkedJson } from '../kit/side-places';
 import { claimPrompts } from '../kit/trace-rules';
 import { mayRunInteractively } from './activity';
 import { promptOf } from './events';
-import { historyOf } from './places';
 import type { PurgedFiles, SessionFiles } from './purged';
 import { readWorkspace } from './workspace';
 
@@ -15,13 +15,19 @@ const WITH_ARGUMENT = /^\/[\w-]+(?: rename)?\s+(\S.*)$/s;
 /** The prompt history has no ids, so it is matched by text. */
 export async function historyEntries(
   store: Store,
+  path: string,
   purged: readonly PurgedFiles[],
   survivors: readonly SessionFiles[],
 ): Promise<void> {
-  const path = historyOf(store.folder);
   // A running CLI may write back entries that the file lacks now.
   const mayReturn = await mayRunInteractively(store);
-  const entries = listAt(await readJson(path), KEY).filter((entry) => typeof entry === 'string');
+  const history = await readLinkedJson(path);
+  if ((await isThere(path)) && !Array.isArray(valueAt(history, KEY))) {
+    for (const session of purged)
+      session.leave(path, 'It may keep the prompts, and is not in a form that is known.');
+    return;
+  }
+  const entries = listAt(history, KEY).filter((entry) => typeof entry === 'string');
   if (entries.length === 0 && !mayReturn) return;
   const claims = new Map<Purged, string[]>();
   for (const session of purged) {

@@ -1,20 +1,12 @@
 import { defineAgent } from '../kit/define';
 import { filesMentionedIn, tempFolderOf } from '../kit/temp-files';
 import { mayRunInteractively, signsOfUse } from './activity';
-import { footprints } from './footprint';
+import { footprints, holdsWork } from './footprint';
 import { leftovers } from './leftovers';
-import { list, type CopilotSession } from './list';
+import { everyEventLog, list, type CopilotSession } from './list';
 import { messages, sideMessages } from './messages';
 import { report } from './notes';
-import {
-  AGENT_NAME,
-  eventsOf,
-  historyOf,
-  stateOf,
-  storeFolders,
-  storeOf,
-  usualStore,
-} from './places';
+import { AGENT_NAME, historyOf, stateOf, storeFolders, storeOf, usualStore } from './places';
 import { traces } from './traces';
 
 export const copilotCli = defineAgent<CopilotSession>({
@@ -25,7 +17,7 @@ export const copilotCli = defineAgent<CopilotSession>({
     folderOf: storeOf,
     // `session-state` may be a link, just as the store may.
     sessionPlaces: ({ folder }) => [stateOf(folder)],
-    boundary: (store) => [store.folder, stateOf(store.folder), tempFolderOf(store) ?? []].flat(),
+    boundary: (store) => [store.twins, stateOf(store.folder), tempFolderOf(store) ?? []].flat(),
     // A session that opens or works also writes to the database and the lists in the store.
     watched: ({ folder }) => [folder, stateOf(folder)],
     report,
@@ -36,6 +28,7 @@ export const copilotCli = defineAgent<CopilotSession>({
   traces,
   messages,
   sideMessages,
+  holdsWork,
   leftovers,
   can: (stores, env) => ({
     resume({ sessionId, store: { folder, origin } }) {
@@ -44,13 +37,9 @@ export const copilotCli = defineAgent<CopilotSession>({
       return { program: 'copilot', args, ...(!isUsual && { variables: { COPILOT_HOME: folder } }) };
     },
     identifyCaller: () => env.variables.COPILOT_AGENT_SESSION_ID,
-    shareFiles: (files, live) =>
-      filesMentionedIn(
-        live.map(({ location }) => eventsOf(location)),
-        files,
-      ),
+    shareFiles: async (files) => filesMentionedIn(await everyEventLog(stores), files),
     async postpone({ path }) {
-      const store = stores.find(({ folder }) => historyOf(folder) === path);
+      const store = stores.find(({ twins }) => twins.map(historyOf).includes(path));
       if (!store || !(await mayRunInteractively(store))) return undefined;
       return { reason: `a running ${AGENT_NAME} writes its prompt history back from memory` };
     },

@@ -4,15 +4,22 @@ import { timeAt } from '../../system/json';
 import { shorten } from '../../system/text';
 import type { SessionIn, Store } from '../kit/description';
 import { isUuid, uuidsIn } from '../kit/ids';
+import { laterFolders } from '../kit/later-folders';
 import { LONGEST_TITLE, type Scan } from '../kit/scan';
-import { readEventFacts } from './events';
+import { entriesSeenIn } from '../kit/side-places';
+import { lastFolderIn, readEventFacts } from './events';
 import { eventsOf, isSingleFile, stateOf, workspaceOf } from './places';
 import { readWorkspace } from './workspace';
+
+/** No release before 1.0.19 is known to mark the sessions that it has open. */
+const WITHOUT_LOCKS = /^(?:0\.|1\.0\.(?:\d|1[0-8])(?!\d))/;
 
 export interface CopilotSession extends SessionIn {
   version?: string;
   /** Its file in the older layout, where that still stands beside its folder. */
   olderCopy?: string;
+  /** It was begun by a release that may write no lock, or its log does not say by which. */
+  mayLackLock?: boolean;
 }
 
 export async function list(store: Store, scan: Scan): Promise<CopilotSession[]> {
@@ -38,6 +45,14 @@ export async function list(store: Store, scan: Scan): Promise<CopilotSession[]> 
   return sessions;
 }
 
+/** Also those that a listing leaves out, such as behind a link. */
+export async function everyEventLog(stores: readonly Store[]): Promise<string[]> {
+  const logs: string[] = [];
+  for (const state of stores.map(({ folder }) => stateOf(folder)))
+    for (const { name } of await entriesSeenIn(state)) logs.push(eventsOf(path.join(state, name)));
+  return logs;
+}
+
 async function readSession(
   store: Store,
   location: string,
@@ -61,10 +76,12 @@ async function readSession(
   const [said, described] = [events?.facts, workspace?.facts];
   // Opening and quitting leaves no log. The first prompt gives a name, so a named one has lost its log.
   const neverAsked = !events && described?.cwd !== undefined && !described.name;
+  const cwd = described?.cwd ?? said?.cwd ?? null;
   return {
     sessionId,
     title: described?.name ?? said?.firstPrompt,
-    cwd: described?.cwd ?? said?.cwd ?? null,
+    cwd,
+    usedIn: await laterFolders(scan, eventsOf(location), cwd, lastFolderIn),
     // `updated_at` lags behind a resume.
     updatedAt:
       said?.lastEventAt ?? events?.modifiedAt ?? timeAt(described, 'updatedAt') ?? modifiedAt,
@@ -75,5 +92,6 @@ async function readSession(
     forkedFrom: said?.forkedFrom,
     store,
     version: said?.version,
+    mayLackLock: events && (said?.version === undefined || WITHOUT_LOCKS.test(said.version)),
   };
 }

@@ -1,6 +1,7 @@
 import path from 'node:path';
-import { filesIn } from '../../system/files';
 import type { Store } from '../kit/description';
+import { entriesSeenIn, isThere } from '../kit/side-places';
+import { inEachTwin, logsOf } from './places';
 
 const LOG_NAME = /^process-(\d+)-(\d+)\.log$/;
 
@@ -10,13 +11,17 @@ export interface LogFile {
   writer?: number;
 }
 
-export async function logFilesOf({ folder, processes }: Store): Promise<LogFile[]> {
+/** Throws if one cannot be seen. */
+export async function logFilesOf(store: Store): Promise<LogFile[]> {
   const logs: LogFile[] = [];
-  for (const file of await filesIn(path.join(folder, 'logs'))) {
-    if (!file.endsWith('.log')) continue;
-    const [, openedAt, pid] = LOG_NAME.exec(path.basename(file)) ?? [];
-    const writer = await processes.find(Number(pid), Number(openedAt));
-    logs.push({ file, writer: writer.is === 'no' ? undefined : Number(pid) });
+  for (const folder of inEachTwin(store, logsOf)) {
+    for (const entry of await entriesSeenIn(folder)) {
+      const file = path.join(folder, entry.name);
+      if (!file.endsWith('.log') || !(entry.isFile() || (await isThere(file)))) continue;
+      const [, openedAt, pid] = LOG_NAME.exec(entry.name) ?? [];
+      const writer = await store.processes.find(Number(pid), Number(openedAt));
+      logs.push({ file, writer: writer.is === 'no' ? undefined : Number(pid) });
+    }
   }
   return logs;
 }

@@ -6,9 +6,9 @@ import { databaseNotes, reportOf, versionNotes } from '../kit/notes';
 import { SESSION_STORE_TABLES } from '../kit/session-store';
 import type { CopilotSession } from './list';
 import { databaseOf } from './places';
+import { KNOWN_SCHEMA, schemaVersionOf } from './schema';
 
 const KNOWN_RELEASES = /^(?:0|1\.0)\./;
-const KNOWN_SCHEMA = 8;
 
 export async function report(
   store: Store,
@@ -24,18 +24,16 @@ function contents(file: string, sessions: readonly CopilotSession[]): string[] {
   const notes: string[] = [];
   try {
     using database = Database.open(file);
-    if (database?.has('schema_version', 'version')) {
-      const version = Number(database.all('SELECT max(version) AS n FROM schema_version')[0]?.n);
-      if (version > KNOWN_SCHEMA)
-        notes.push(`${file} has schema version ${version}, newer than any that was tested.`);
-    }
+    const version = (database && schemaVersionOf(database)) ?? 0;
+    if (version > KNOWN_SCHEMA)
+      notes.push(`${file} has schema version ${version}, newer than any that was tested.`);
     if (database?.has('sessions', 'id')) {
       const sql = `SELECT count(*) AS n FROM sessions WHERE id NOT ${IN_LIST}`;
       const ids = sessions.map(({ sessionId }) => sessionId);
       const orphans = Number(database.all(sql, ids)[0]?.n);
       if (orphans > 0)
         notes.push(
-          `${file} has the rows of ${countOf(orphans, 'session')} with no folder, which Copilot CLI's own delete leaves. Clean Up suggests them as leftovers.`,
+          `${file} has the rows of ${countOf(orphans, 'session')} with no folder, which Copilot CLI's own delete leaves. Clean Up suggests them.`,
         );
     }
   } catch {

@@ -1,5 +1,8 @@
 import path from 'node:path';
+import { uniqueBy } from '../../system/collections';
 import { pathFromVariable, type Machine } from '../../system/environment';
+import { realPathOrSame } from '../../system/paths';
+import type { Store } from '../kit/description';
 
 export const AGENT_NAME = 'Copilot CLI';
 
@@ -29,6 +32,19 @@ export function historyOf(store: string): string {
 
 export function openSessionsOf(store: string): string {
   return path.join(store, 'open-sessions-state.json');
+}
+
+export function sidebarsOf(store: string): string {
+  return path.join(store, 'sidebar-sessions-state');
+}
+
+export function logsOf(store: string): string {
+  return path.join(store, 'logs');
+}
+
+/** Stores that share their sessions through a link may each have a place, or share that too. */
+export function inEachTwin({ twins }: Store, placeOf: (store: string) => string): string[] {
+  return uniqueBy(twins.map(placeOf), realPathOrSame);
 }
 
 /** The store of `<store>/session-state/<id>`. */

@@ -4,9 +4,17 @@ const SERVING = /\s--(?:server|headless|acp|ui-server|ahp-host|embedded-host)(?:
 const WITHOUT_TERMINAL = /\s(?:-p|--prompt|--server|--headless|--acp)(?:[\s=]|$)/;
 const ONE_PROMPT = /\s(?:-p|--prompt)(?:[\s=]|$)/;
 
+/** The CLI in any mode. */
+export const COMMAND_LINE = new RegExp(`${NATIVE.source}|${IN_NODE.source}`);
+
+/** Whether it serves an editor or the SDK, and so any project. */
+export function isServing(commandLine: string): boolean {
+  return SERVING.test(commandLine);
+}
+
 /** Whether it is a person's own CLI, and not a server or an editor that embeds the SDK. */
 export function isStandalone(commandLine: string): boolean {
-  return (NATIVE.test(commandLine) || IN_NODE.test(commandLine)) && !SERVING.test(commandLine);
+  return COMMAND_LINE.test(commandLine) && !isServing(commandLine);
 }
 
 /** Such a process works for as long as it runs. */

@@ -1,28 +1,49 @@
 import path from 'node:path';
 import type { Part } from '../../model/part';
+import type { Remaining } from '../../model/result';
 import { groupBy, unique } from '../../system/collections';
-import { exists, filesIn, readJson } from '../../system/files';
-import { listAt, valueAt } from '../../system/json';
-import { sessionStoreRows } from '../kit/session-store';
-import { databaseOf, openSessionsOf } from './places';
+import { exists, namesIn } from '../../system/files';
+import { isObject, listAt } from '../../system/json';
+import type { Store } from '../kit/description';
+import { rowsOutOfReach, sessionStoreRows } from '../kit/session-store';
+import { leftFinder, readLinkedJson } from '../kit/side-places';
+import { databaseOf, inEachTwin, openSessionsOf, sidebarsOf } from './places';
+
+export interface Records {
+  parts: Part[];
+  left: Remaining[];
+}
 
 /** Reads a store once, and builds a function that gives a session's rows and list entries. */
-export async function recordFinder(store: string): Promise<(sessionId: string) => Part[]> {
-  const hasDatabase = await exists(databaseOf(store));
-  const open = await readJson(openSessionsOf(store));
-  const listed: { file: string; id: unknown }[] = [];
-  for (const file of await filesIn(path.join(store, 'sidebar-sessions-state'))) {
-    if (!file.endsWith('.json')) continue;
-    for (const id of unique(listAt(await readJson(file), 'sessionIds'))) listed.push({ file, id });
+export async function recordFinder(store: Store): Promise<(sessionId: string) => Records> {
+  const [databases, outOfReach]: [string[], Remaining[]] = [[], []];
+  for (const file of inEachTwin(store, databaseOf)) {
+    if (await exists(file)) databases.push(file);
+    outOfReach.push(...(await rowsOutOfReach(file)));
   }
-  const sidebars = groupBy(listed, ({ id }) => id);
-  return (id) => {
-    const parts: Part[] = [];
-    if (hasDatabase) parts.push(sessionStoreRows(databaseOf(store), id));
-    if (valueAt(open, id) !== undefined)
-      parts.push({ kind: 'entries', path: openSessionsOf(store), at: [], where: { $key: [id] } });
-    for (const { file } of sidebars.get(id) ?? [])
-      parts.push({ kind: 'entries', path: file, at: ['sessionIds'], where: { $value: [id] } });
-    return parts;
-  };
+  const places = [...inEachTwin(store, openSessionsOf), ...inEachTwin(store, sidebarsOf)];
+  const listed: { id: unknown; part: Part }[] = [];
+  for (const file of inEachTwin(store, openSessionsOf)) {
+    const open = await readLinkedJson(file);
+    for (const id of Object.keys(isObject(open) ? open : {}))
+      listed.push({ id, part: { kind: 'entries', path: file, at: [], where: { $key: [id] } } });
+  }
+  for (const folder of inEachTwin(store, sidebarsOf)) {
+    for (const name of (await namesIn(folder)).filter((each) => each.endsWith('.json'))) {
+      const file = path.join(folder, name);
+      places.push(file);
+      for (const id of unique(listAt(await readLinkedJson(file), 'sessionIds'))) {
+        const where = { $value: [String(id)] };
+        listed.push({ id, part: { kind: 'entries', path: file, at: ['sessionIds'], where } });
+      }
+    }
+  }
+  const [entries, leftOf] = [groupBy(listed, ({ id }) => id), await leftFinder(places)];
+  return (id) => ({
+    parts: [
+      ...databases.map((file) => sessionStoreRows(file, id)),
+      ...(entries.get(id) ?? []).map(({ part }) => part),
+    ],
+    left: [...outOfReach, ...leftOf([id])],
+  });
 }

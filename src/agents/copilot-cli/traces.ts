@@ -4,12 +4,13 @@ import { filesIn } from '../../system/files';
 import type { Purge, Purged, Store, TraceRule } from '../kit/description';
 import { purgedFile } from '../kit/footprints';
 import { SESSION_STORE_TABLES } from '../kit/session-store';
+import { inSightRules, leaveAll } from '../kit/side-places';
 import { ANY_NAME, leaveIfMentioned, leaveIfNamedAfter, otherTablesRule } from '../kit/trace-rules';
 import { eachFileIn } from '../kit/traces';
 import { historyEntries } from './history';
 import type { CopilotSession } from './list';
 import { logRules } from './logs';
-import { databaseOf, historyOf, stateOf } from './places';
+import { databaseOf, historyOf, inEachTwin, stateOf } from './places';
 import { filesInTrash, filesOfSurvivors, type PurgedFiles } from './purged';
 import { recordFinder } from './records';
 import { outputsInTemp } from './tool-output';
@@ -23,31 +24,38 @@ export function traces(purge: Purge<CopilotSession>): TraceRule[] {
   const purged = purge.purged.map((session) => ({ ...session, ...filesInTrash(session) }));
   const others = once(() => filesOfSurvivors(purge));
   const at = (name: string): string => path.join(store.folder, name);
+  const databases = inEachTwin(store, databaseOf);
   return [
-    [store.folder, (folder) => lateRecords(folder, purged)],
-    [historyOf(store.folder), async () => historyEntries(store, purged, await others())],
+    ...inSightRules(databases),
+    [store.folder, () => lateRecords(store, purged)],
+    ...inEachTwin(store, historyOf).map((file): TraceRule => [
+      file,
+      async () => historyEntries(store, file, purged, await others()),
+    ]),
     [at('logs'), async () => logRules(store, purged, await others())],
     [at('vscode.session.metadata.cache.json'), leaveIfMentioned(purged, IN_VS_CODE)],
     eachFileIn(store.folder, /^data\.db(?:-wal)?$/, leaveIfMentioned(purged, IN_APP)),
     eachFileIn(at('history-session-state'), ANY_NAME, leaveIfNamedAfter(purged, EARLY_COPY)),
-    otherTablesRule(purged, databaseOf(store.folder), SESSION_STORE_TABLES),
-    [store.env.tmpdir, () => outputElsewhere(store, purged)],
+    ...databases.map((file) => otherTablesRule(purged, file, SESSION_STORE_TABLES)),
+    [store.env.tmpdir, () => unseenOutput(store, purged)],
   ];
 }
 
 /** Records that arrived after the delete, and the empty file that the CLI locks to work on it. */
-async function lateRecords(store: string, purged: readonly Purged[]): Promise<void> {
+async function lateRecords(store: Store, purged: readonly Purged[]): Promise<void> {
   const recordsOf = await recordFinder(store);
-  const lockFiles = await filesIn(path.join(stateOf(store), '.session-operation-locks'));
+  const lockFiles = await filesIn(path.join(stateOf(store.folder), '.session-operation-locks'));
   const locks = new Map(lockFiles.map((file) => [path.basename(file, '.lock'), file]));
   for (const session of purged) {
-    session.remove(...recordsOf(session.sessionId));
+    const { parts, left } = recordsOf(session.sessionId);
+    session.remove(...parts);
+    leaveAll([session], left);
     const lock = locks.get(session.sessionId);
     if (lock) session.remove(purgedFile(lock));
   }
 }
 
-async function outputElsewhere(store: Store, purged: readonly PurgedFiles[]): Promise<void> {
+async function unseenOutput(store: Store, purged: readonly PurgedFiles[]): Promise<void> {
   const outputs = await outputsInTemp(store);
-  for (const session of purged) await outputs.leaveThoseElsewhere(session, session.events);
+  for (const session of purged) await outputs.traceUnseen(session, session.events);
 }

@@ -133,7 +133,7 @@ describe('Copilot CLI: a conversation', () => {
 describe('Copilot CLI: leftovers', () => {
   const deleted = (store: CopilotStore, prompt?: string) => {
     const made = store.session({ prompt });
-    fs.rmSync(made.folder, { recursive: true });
+    store.deleteAsCopilot(made);
     return made;
   };
 

@@ -1,20 +1,21 @@
 import path from 'node:path';
 import { memoize, once, unique } from '../../system/collections';
 import type { Machine } from '../../system/environment';
-import { entryAt, foldersIn, namesIn } from '../../system/files';
+import { entryAt } from '../../system/files';
 import { splitLines, upToScanLimit } from '../../system/lines';
+import { lookAtPath } from '../../system/presence';
 import type { Store } from '../kit/description';
-import { projectFolders } from '../kit/scan';
+import { entriesSeenIn, foldersOrLinksIn, isThere } from '../kit/side-places';
 import { readLog } from './frames';
+import { everySessionFolder } from './list';
 import { logsIn } from './log';
-import { attachmentsOf, idOfName, sessionsOf, storeOf, TEMP_MARKER } from './places';
+import { idOfName, shelvesOf, storeOf, TEMP_MARKER } from './places';
 import { findSpills, type Spills } from './spills';
 
 const REFERENCE =
   /sha256:([0-9a-f]{64})|session-[0-9a-f]{12}[\\/]+([0-9a-f]{12})-|dsh-subprocess-\d+-\d+-([0-9a-f]{12})-/g;
 /** The words with which the Harness hands a file to a session. */
 const HANDED_OVER = /stored at|full output/;
-const ATTACHMENT_FOLDERS = ['objects', 'file-objects', 'files'];
 
 /**
  * `handed` leaves out a spill whose path the session has merely seen, as in a folder's listing. That
@@ -63,10 +64,9 @@ export async function sharedFilesInUse(
   const blobsOf = blobFinder(await findSpills(machine), 'mentioned');
   const unused = new Set(blobs);
   for (const store of stores) {
-    for (const project of await projectFolders(sessionsOf(store.folder))) {
-      for (const folder of await foldersIn(project)) {
-        if (unused.size > 0) for (const blob of await blobsOf(folder)) unused.delete(blob);
-      }
+    for (const folder of await everySessionFolder(store)) {
+      if (unused.size === 0 || !(await isThere(folder))) continue;
+      for (const blob of await blobsOf(folder)) unused.delete(blob);
     }
   }
   return new Set(blobs.filter((blob) => !unused.has(blob)));
@@ -75,9 +75,11 @@ export async function sharedFilesInUse(
 /** What a store keeps under each SHA-256. */
 async function findAttachments(store: string): Promise<Map<string, string[]>> {
   const found = new Map<string, string[]>();
-  for (const name of ATTACHMENT_FOLDERS) {
-    for (const bucket of await foldersIn(path.join(attachmentsOf(store), 'v1', name))) {
-      for (const digest of await namesIn(bucket)) {
+  for (const shelf of shelvesOf(store)) {
+    // A delete names a shelf that cannot be seen.
+    if ((await lookAtPath(shelf)).is !== 'yes') continue;
+    for (const bucket of await foldersOrLinksIn(shelf)) {
+      for (const { name: digest } of await entriesSeenIn(bucket)) {
         found.set(digest, [...(found.get(digest) ?? []), path.join(bucket, digest)]);
       }
     }
@@ -88,7 +90,8 @@ async function findAttachments(store: string): Promise<Map<string, string[]>> {
 /** The digests of the attachments, and the random digits of the spills, that a file names. */
 async function referencesIn(file: string, reach: Reach): Promise<Set<string>> {
   const found = new Set<string>();
-  if (reach === 'handed' && !(await entryAt(file))?.isFile()) return found;
+  const isToBeRead = reach === 'handed' ? (await entryAt(file))?.isFile() : await isThere(file);
+  if (!isToBeRead) return found;
   // To keep a file that another session needs, all of that session's log must be read.
   const chunks = reach === 'handed' ? upToScanLimit(readLog(file)) : readLog(file);
   for await (const lines of splitLines(chunks)) {

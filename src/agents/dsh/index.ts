@@ -25,6 +25,7 @@ import {
 import { sideMessages } from './side-messages';
 import type { DshSession } from './session';
 import { traces } from './traces';
+import { holdsWork } from './work';
 
 export const dsh = defineAgent<DshSession>({
   id: 'dsh',
@@ -52,6 +53,7 @@ export const dsh = defineAgent<DshSession>({
   traces,
   messages,
   sideMessages,
+  holdsWork,
   leftovers,
   can: (stores, env) => ({
     resume({ store: { folder } }) {

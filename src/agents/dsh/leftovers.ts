@@ -3,18 +3,24 @@ import { sum } from '../../system/collections';
 import { readJson } from '../../system/files';
 import { listAt, textAt, timeAt, valueAt } from '../../system/json';
 import { unknown } from '../../system/look';
-import type { LeftoversDescription } from '../kit/description';
+import { isBelow } from '../../system/paths';
+import type { LeftoversDescription, Store } from '../kit/description';
 import { UUID } from '../kit/ids';
 import { blankSession, idsInProjects } from '../kit/leftovers';
 import { findProcesses } from '../kit/programs';
+import { assertUnshared, readSoundJson } from '../kit/side-places';
 import { HARNESS } from './activity';
 import type { DshSession } from './session';
-import { idOfName, patchedPlugins, sessionsOf } from './places';
+import { LATEST_GENERATION } from './log';
+import { idOfName, patchedPlugins, sessionsOf, storagesOf, storeOf } from './places';
 import {
   ARCHIVED,
   cacheFilesOf,
+  firstPromptIn,
+  idOfCacheFile,
   membersAt,
   PINNED,
+  REGISTRY_VERSION,
   SESSIONS_TABLE,
   unitsOf,
   WORKSPACES,
@@ -35,6 +41,7 @@ export const leftovers: LeftoversDescription<DshSession> = {
   async candidates(store, live) {
     // A process registers a new session before it writes a log, and nothing tells which it holds.
     if ((await findProcesses(store, HARNESS)).length > 0) return [];
+    await assertUnderstood(store, live);
     const [cacheFiles, mentions] = [
       await cacheFilesOf(store.folder),
       await mentionsIn(store.folder),
@@ -44,7 +51,8 @@ export const leftovers: LeftoversDescription<DshSession> = {
     for (const sessionId of new Set([...mentions.keys(), ...cacheFiles.keys()])) {
       if (liveIds.has(sessionId) || !SESSION_ID.test(sessionId)) continue;
       const cacheFile = cacheFiles.get(sessionId);
-      const cached = cacheFile ? [mentionIn(valueAt(await readJson(cacheFile), 'record'), 0)] : [];
+      const document = cacheFile && (await readSoundJson(cacheFile));
+      const cached = cacheFile ? [mentionIn(valueAt(document, 'record'), 0)] : [];
       const all = [...cached, ...(mentions.get(sessionId) ?? [])];
       sessions.push({
         ...blankSession(
@@ -56,6 +64,7 @@ export const leftovers: LeftoversDescription<DshSession> = {
         cwd: all.find(({ cwd }) => cwd)?.cwd ?? null,
         updatedAt: all.find(({ createdAt }) => createdAt)?.createdAt ?? 0,
         bytes: sum(all.map(({ bytes }) => bytes)),
+        holdsPrompts: firstPromptIn(document) !== undefined,
         generation: 0,
         facts: {},
       });
@@ -66,7 +75,30 @@ export const leftovers: LeftoversDescription<DshSession> = {
     (await patchedPlugins(folder, ['session-persistence'])).length > 0
       ? unknown('a patch may keep its logs elsewhere')
       : idsInProjects(sessionsOf(folder), idOfName),
+  async *prompts(source) {
+    const { sessionId, location, trashed } = source;
+    const { cacheFolder } = unitsOf(storeOf(location));
+    const cacheFile = trashed
+      ? trashed.ownFiles.find(
+          (file) => isBelow(cacheFolder, file) && idOfCacheFile(file) === sessionId,
+        )
+      : (await cacheFilesOf(storeOf(location))).get(sessionId);
+    const file = cacheFile && source.locate(cacheFile);
+    if (file) yield { role: 'user', text: firstPromptIn(await readJson(file)) ?? '' };
+  },
 };
+
+/** A newer release may keep logs elsewhere, and records that are linked may be another store's. */
+async function assertUnderstood(store: Store, live: readonly DshSession[]): Promise<void> {
+  const { registry, cache, cacheFolder, feedback } = unitsOf(store.folder);
+  const folders = [storagesOf(store.folder), path.dirname(cacheFolder), cacheFolder];
+  await assertUnshared(...folders, registry, cache, feedback);
+  const document = await readSoundJson(registry);
+  if (document !== undefined && valueAt(document, 'unit', 'version') !== REGISTRY_VERSION)
+    throw new Error(`${registry} has a version that is not known`);
+  const newer = live.find(({ generation }) => generation > LATEST_GENERATION);
+  if (newer) throw new Error(`${newer.location} has a log of a generation that is not known`);
+}
 
 async function mentionsIn(store: string): Promise<Map<string, Mention[]>> {
   const { registry, cache, feedback } = unitsOf(store);
@@ -75,10 +107,10 @@ async function mentionsIn(store: string): Promise<Map<string, Mention[]>> {
     if (typeof id === 'string') mentions.set(id, [...(mentions.get(id) ?? []), mention]);
   };
   for (const file of [cache, feedback]) {
-    for (const [id, record] of membersAt(await readJson(file), SESSIONS_TABLE))
+    for (const [id, record] of membersAt(await readSoundJson(file), SESSIONS_TABLE))
       add(id, mentionIn(record, JSON.stringify(record).length));
   }
-  const document = await readJson(registry);
+  const document = await readSoundJson(registry);
   for (const [, workspace] of membersAt(document, WORKSPACES)) {
     const cwd = textAt(workspace, 'path');
     for (const id of listAt(workspace, 'sessionIds')) add(id, { cwd, bytes: 0 });

@@ -7,7 +7,8 @@ import { isPacked } from '../../system/zstd';
 import { LONGEST_TITLE } from '../kit/scan';
 import { isIntact, unpackFrames } from './frames';
 
-const LOG_NAME = /^session(?:\.v(\d+))?\.jsonl(?:\.zstd)?$/;
+export const LATEST_GENERATION = 4;
+export const LOG_NAME = /^session(?:\.v(\d+))?\.jsonl(?:\.zstd)?$/;
 /** How much of each end of a log a listing reads, and how much of that it unpacks. */
 const PACKED_WINDOW = 48 * 1024;
 const PLAIN_WINDOW = 256 * 1024;
@@ -36,6 +37,8 @@ export interface Title {
 }
 
 export interface LogFacts {
+  /** Only the header says whose fork or subagent it is. */
+  hasHeader?: boolean;
   createdAt?: number;
   cwd?: string;
   parentSession?: string;
@@ -80,6 +83,7 @@ export async function readFacts(log: string, size: number): Promise<LogFacts> {
     head.everyRecord(({ type }) => SETTINGS.has(type)) &&
     (!isPacked(log) || isIntact(ends.head(PACKED_WINDOW).bytes));
   return {
+    hasHeader: header !== undefined,
     createdAt: timeAt(header, 'createdAt'),
     cwd: textAt(header, 'cwd'),
     parentSession: textAt(header, 'parentSession'),

@@ -5,11 +5,10 @@ import { valueAt } from '../../system/json';
 import type { Store } from '../kit/description';
 import { reportOf } from '../kit/notes';
 import type { DshSession } from './session';
+import { LATEST_GENERATION } from './log';
 import { patchedPlugins } from './places';
-import { unitsOf } from './storages';
+import { REGISTRY_VERSION, unitsOf } from './storages';
 
-const LATEST_GENERATION = 4;
-const REGISTRY_VERSION = 2;
 /** The plugins whose settings can put a session's data elsewhere. */
 const STORING_PLUGINS = [
   'session-persistence-jsonl',

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import type { Machine } from '../../system/environment';
-import { foldersIn } from '../../system/files';
 import { wordsIn } from '../../system/lines';
+import { resolveLinks } from '../../system/paths';
+import { foldersOrLinksIn, isThere } from '../kit/side-places';
 
 export const AGENT_NAME = 'DeepSeek Harness';
 
@@ -15,6 +16,13 @@ export const usualStore = ({ home }: Machine): string => path.join(home, '.dsh')
 export const sessionsOf = (store: string): string => path.join(store, 'sessions');
 export const storagesOf = (store: string): string => path.join(store, 'storages');
 export const attachmentsOf = (store: string): string => path.join(store, 'attachments');
+
+/** The folders in which attachments lie, each below two digits of its digest. */
+export function shelvesOf(store: string): string[] {
+  return ['objects', 'file-objects', 'files'].map((name) =>
+    path.join(attachmentsOf(store), 'v1', name),
+  );
+}
 
 /** Settings and keys lie outside these. */
 export function dataFoldersOf(store: string): string[] {
@@ -47,9 +55,11 @@ export async function patchedPlugins(
   plugins: readonly string[],
 ): Promise<{ patch: string; plugin: string }[]> {
   const found = [];
-  for (const folder of [store, ...(await foldersIn(path.join(store, 'profiles')))]) {
+  for (const folder of [store, ...(await foldersOrLinksIn(path.join(store, 'profiles')))]) {
     const patch = path.join(folder, 'cordis.patch.yml');
-    for (const plugin of await wordsIn(patch, plugins)) found.push({ patch, plugin });
+    if (!(await isThere(patch))) continue;
+    for (const plugin of await wordsIn(await resolveLinks(patch), plugins))
+      found.push({ patch, plugin });
   }
   return found;
 }

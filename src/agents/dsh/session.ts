@@ -5,4 +5,6 @@ import type { LogFacts } from './log';
 export interface DshSession extends SessionIn {
   generation: number;
   facts: LogFacts;
+  /** The folders beside its own that could not be read, and may be its subagents'. */
+  unreadNeighbours?: string[];
 }

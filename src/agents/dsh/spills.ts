@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { groupBy } from '../../system/collections';
 import type { Machine } from '../../system/environment';
-import { entryAt, filesIn, foldersIn, sha256 } from '../../system/files';
+import { entriesOf, entryAt, filesIn, sha256 } from '../../system/files';
 import { OUTPUT_PREFIX, SPILL_PREFIX } from './places';
 
 /** A file's name holds 12 random digits, by which logs are searched for it. */
@@ -16,18 +16,26 @@ export interface Spills {
   /** By their random digits. */
   spills: Map<string, string>;
   outputs: Map<string, string>;
+  /** The folders of the Harness that are links, which are not followed. */
+  links: string[];
 }
 
 export async function findSpills(machine: Machine): Promise<Spills> {
-  const folders: string[] = [];
+  const [folders, links]: [string[], string[]] = [[], []];
   const [spills, outputs]: [string[], string[]] = [[], []];
-  for (const root of await foldersIn(machine.tmpdir)) {
-    const name = path.basename(root);
+  for (const entry of await entriesOf(machine.tmpdir)) {
+    const [name, root] = [entry.name, path.join(machine.tmpdir, entry.name)];
     if (!name.startsWith(SPILL_PREFIX) && !name.startsWith(OUTPUT_PREFIX)) continue;
     // Other people's lie in the same temp folder.
     if (machine.uid !== undefined && (await entryAt(root))?.uid !== machine.uid) continue;
-    if (name.startsWith(SPILL_PREFIX)) folders.push(...(await foldersIn(root)));
-    else outputs.push(...(await filesIn(root)));
+    if (entry.isSymbolicLink()) links.push(root);
+    else if (name.startsWith(OUTPUT_PREFIX)) outputs.push(...(await filesIn(root)));
+    else {
+      for (const child of await entriesOf(root)) {
+        if (child.isDirectory()) folders.push(path.join(root, child.name));
+        else if (child.isSymbolicLink()) links.push(path.join(root, child.name));
+      }
+    }
   }
   for (const folder of folders) spills.push(...(await filesIn(folder)));
   const foldersByName = groupBy(folders, (folder) => path.basename(folder));
@@ -37,6 +45,7 @@ export async function findSpills(machine: Machine): Promise<Spills> {
     filesOf: (sessionId) => filesByFolder.get(folderNameOf(sessionId)) ?? [],
     spills: byDigits(spills, SPILL_NAME),
     outputs: byDigits(outputs, OUTPUT_NAME),
+    links,
   };
 }
 

@@ -1,10 +1,12 @@
 import path from 'node:path';
 import type { Part } from '../../model/part';
 import { groupBy, unique } from '../../system/collections';
-import { exists, filesIn, readJson } from '../../system/files';
-import { isObject, listAt, valueAt } from '../../system/json';
+import { exists, namesIn } from '../../system/files';
+import { isObject, listAt, textAt, valueAt } from '../../system/json';
+import { readLinkedJson } from '../kit/side-places';
 import { idOfName, storagesOf } from './places';
 
+export const REGISTRY_VERSION = 2;
 export const SESSIONS_TABLE = ['tables', 'sessions'];
 export const ARCHIVED = ['global', 'archivedSessionIds'];
 export const PINNED = ['global', 'pinnedSessionIds'];
@@ -36,10 +38,14 @@ export function membersAt(document: unknown, keys: readonly string[]): [string, 
 
 /** The files of the later projection cache, by session id. */
 export async function cacheFilesOf(store: string): Promise<Map<string, string>> {
-  const files = (await filesIn(unitsOf(store).cacheFolder)).filter((file) =>
-    file.endsWith('.json'),
-  );
-  return new Map(files.map((file) => [idOfCacheFile(file), file]));
+  const { cacheFolder } = unitsOf(store);
+  const names = (await namesIn(cacheFolder)).filter((name) => name.endsWith('.json'));
+  return new Map(names.map((name) => [idOfCacheFile(name), path.join(cacheFolder, name)]));
+}
+
+/** A record of the later cache keeps the session's first prompt, from which the title is made. */
+export function firstPromptIn(cached: unknown): string | undefined {
+  return textAt(cached, 'record', 'rows', 'titleInput', 'val', 'first', 'text');
 }
 
 export function idOfCacheFile(file: string): string {
@@ -52,7 +58,7 @@ export function idOfCacheFile(file: string): string {
  */
 export async function entryFinder(store: string): Promise<(ids: string[]) => Part[]> {
   const { registry, cache, feedback } = unitsOf(store);
-  const document = await readJson(registry);
+  const document = await readLinkedJson(registry);
   const memberships = membersAt(document, WORKSPACES).flatMap(([workspace, record]) =>
     listAt(record, 'sessionIds').map((id) => ({ id, workspace })),
   );

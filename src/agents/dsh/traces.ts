@@ -5,15 +5,18 @@ import { namesIn, readJson } from '../../system/files';
 import { isBelow } from '../../system/paths';
 import type { Purge, Purged, TraceRule } from '../kit/description';
 import { purgedFile } from '../kit/footprints';
+import { inSightRules, leaveAll } from '../kit/side-places';
 import { ANY_NAME, leaveIfMentioned, readSaved, subagentRule } from '../kit/trace-rules';
 import { eachFileIn } from '../kit/traces';
 import type { DshSession } from './session';
 import { logsIn, readFacts } from './log';
 import { attachmentsOf, storagesOf } from './places';
+import { findSpills } from './spills';
 import { cacheFilesOf, entryFinder, idOfCacheFile, unitsOf } from './storages';
+import { linkedSpills, sidePlacesOf } from './unseen';
 
 export function traces(purge: Purge<DshSession>): TraceRule[] {
-  const { folder } = purge.store;
+  const { folder, env } = purge.store;
   // Records go by id alone, so those of an id that another session has too are left out.
   const withOwnIds = once(async (): Promise<Purged[]> => {
     const trashed = (await purge.trashed()).flatMap((each) => [each.sessionId, ...each.subagents]);
@@ -21,6 +24,8 @@ export function traces(purge: Purge<DshSession>): TraceRule[] {
     return purge.purged.map((each) => ({ ...each, ids: each.ids.filter((id) => !taken.has(id)) }));
   });
   return [
+    ...inSightRules(sidePlacesOf(purge.store)),
+    [env.tmpdir, async () => leaveAll(purge.purged, linkedSpills(await findSpills(env)))],
     [storagesOf(folder), async () => lateRecords(folder, await withOwnIds())],
     [
       path.join(folder, 'cache', 'attachments', 'request-images'),

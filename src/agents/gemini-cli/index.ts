@@ -22,6 +22,7 @@ import {
 import { renewalFinder } from './renewal';
 import { resume } from './resume';
 import { traces } from './traces';
+import { holdsWork } from './work';
 
 export const geminiCli = defineAgent<GeminiSession>({
   id: 'gemini-cli',
@@ -45,6 +46,7 @@ export const geminiCli = defineAgent<GeminiSession>({
   traces,
   messages,
   sideMessages,
+  holdsWork,
   leftovers,
   can: ([main], env) => ({
     resume,

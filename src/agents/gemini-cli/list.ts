@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { groupBy, sum, unique } from '../../system/collections';
-import { entriesOf } from '../../system/files';
 import type { SessionIn, Store } from '../kit/description';
 import type { Scan } from '../kit/scan';
+import { entriesSeenIn } from '../kit/side-places';
 import { chatsOf, folderOf, isDocument, isScanned, shortIdOf, stemOf, tempOf } from './places';
 import { findProjects, type Project } from './projects';
 import { readPromptLog } from './prompt-log';
@@ -40,7 +40,7 @@ export async function list(store: Store, scan: Scan): Promise<GeminiSession[]> {
 
 async function readCopies(chats: string, scan: Scan): Promise<Copy[]> {
   const copies: Copy[] = [];
-  for (const entry of await entriesOf(chats)) {
+  for (const entry of await entriesSeenIn(chats)) {
     if (entry.isDirectory() || stemOf(entry.name) === undefined) continue;
     const file = `${chats}${path.sep}${entry.name}`;
     const scanned = await scan.file(file, readTranscript);

@@ -1,9 +1,12 @@
 import { readJson } from '../../system/files';
 import { isObject, listAt, textAt, valueAt, type JsonObject } from '../../system/json';
-import { readRecords } from '../../system/lines';
+import { readChunks, readRecords, recordOf, splitLines } from '../../system/lines';
 import { isDocument } from './places';
 
 const INJECTED = /^<(?:session|hook)_context>/;
+/** What a header or a `$set` may have. Any other field may hold words. */
+const METADATA =
+  /^(?:sessionId|projectHash|startTime|lastUpdated|kind|summary|directories|messages)$/;
 const SHELL_RUN = /^I ran the following shell command:\n```sh\n([^]*?)\n```/;
 
 /** The messages of a record, which may be one itself, a whole document or a rewritten history. */
@@ -18,6 +21,13 @@ export async function* recordsOf(file: string, name = file): AsyncGenerator<Json
   const document = isDocument(name) ? await readJson(file) : undefined;
   if (isObject(document)) yield document;
   else yield* readRecords(file);
+}
+
+export async function hasDamagedLine(file: string): Promise<boolean> {
+  if (isDocument(file)) return !isObject(await readJson(file));
+  for await (const lines of splitLines(readChunks(file)))
+    if (lines.some((line) => line.bytes.length > 2 && !recordOf(line))) return true;
+  return false;
 }
 
 /** The texts of a message's content, without the context that Gemini injects. */
@@ -44,13 +54,16 @@ export function shellCommandIn(prompt: string): string | undefined {
 /** Whether a record is sure to hold nothing that was said: at most injected context, or a notice. */
 export function isSilent(record: JsonObject): boolean {
   const isContext = (part: unknown): boolean => INJECTED.test(textAt(part, 'text') ?? '');
-  const isKnown = 'type' in record || 'projectHash' in record || '$set' in record;
+  const saysNothing = (message: unknown): boolean => {
+    const [type, content] = [textAt(message, 'type'), valueAt(message, 'content')];
+    return type === 'info' || (type === 'user' && [content].flat().every(isContext));
+  };
+  if ('type' in record) return saysNothing(record);
+  const metadata = 'projectHash' in record ? record : record.$set;
   return (
-    isKnown &&
-    messagesIn(record).every(
-      ({ type, content }) =>
-        type === 'info' || (type === 'user' && [content].flat().every(isContext)),
-    )
+    isObject(metadata) &&
+    Object.keys(metadata).every((key) => METADATA.test(key)) &&
+    [metadata.messages ?? []].flat().every(saysNothing)
   );
 }
 

@@ -34,6 +34,12 @@ export function shellHistoryOf(folder: string): string {
   return path.join(folder, 'shell_history');
 }
 
+/** Where a project folder keeps what has a session's id, besides the folders named for one. */
+export function sidePlacesOf(folder: string): string[] {
+  const folders = ['tool-outputs', 'logs'].map((name) => path.join(folder, name));
+  return [...folders, promptLogOf(folder)];
+}
+
 export function isInChats(file: string): boolean {
   return path.basename(path.dirname(file)) === 'chats';
 }

@@ -6,6 +6,7 @@ import { projectFolders } from '../kit/scan';
 import { isHashFolder, tempOf } from './places';
 
 const LONGEST_PATH = 32 * 1024;
+const ABSOLUTE_PATH = /^(?:[a-z]:)?[\\/][^\0]*$/i;
 
 export interface Project {
   cwd: string | null;
@@ -47,7 +48,9 @@ export async function recordedPath(folder: string): Promise<string | undefined> 
   const file = path.join(folder, '.project_root');
   const stats = await entryAt(file).catch(() => undefined);
   if (!stats?.isFile() || stats.size > LONGEST_PATH) return undefined;
-  return (await fs.readFile(file, 'utf8').catch(() => '')).trim() || undefined;
+  const recorded = (await fs.readFile(file, 'utf8').catch(() => '')).trim();
+  // Damage must not pass for a folder in which no Gemini runs.
+  return ABSOLUTE_PATH.test(recorded) ? recorded : undefined;
 }
 
 /** Each project's path, by its folder's name. */

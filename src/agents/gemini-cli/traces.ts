@@ -1,17 +1,18 @@
 import path from 'node:path';
 import { groupBy, once, unique } from '../../system/collections';
-import { exists, filesIn, readJson } from '../../system/files';
+import { entryAt, exists, filesIn, readJson } from '../../system/files';
 import { listAt } from '../../system/json';
 import { wordsIn } from '../../system/lines';
 import { filesBelow } from '../../system/trees';
-import type { Purge, TraceRule } from '../kit/description';
+import type { Purge, Store, TraceRule } from '../kit/description';
+import { inSightRules, isThere } from '../kit/side-places';
 import { leaveIfMentioned } from '../kit/trace-rules';
 import { eachFileIn } from '../kit/traces';
 import { liveTranscripts, readActions, trashedTranscripts, type Actions } from './actions';
 import { editCheckpoints, promptsInHistory, savedChats } from './checkpoints';
 import { promptLogEntries, shellHistoryLines } from './histories';
 import type { GeminiSession } from './list';
-import { folderOf, promptLogOf, shellHistoryOf, tempOf } from './places';
+import { chatsOf, folderOf, promptLogOf, shellHistoryOf, sidePlacesOf, tempOf } from './places';
 import { findProjects } from './projects';
 import { senderFinder, type PurgedActions, type PurgedFolder } from './purged';
 
@@ -29,7 +30,7 @@ export function traces(purge: Purge<GeminiSession>): TraceRule[] {
       tempOf(purge.store.folder),
       async () => (await foldersOf(purge, await readPurged())).flatMap(rulesIn),
     ],
-    [purge.store.env.tmpdir, async (temp) => [errorReports(temp, await readPurged())]],
+    [purge.store.env.tmpdir, async (temp) => [errorReports(temp, purge.store, await readPurged())]],
   ];
 }
 
@@ -39,7 +40,9 @@ function rulesIn(where: PurgedFolder): TraceRule[] {
     purged,
     'Project memory, which is never touched, names the session.',
   );
+  const withoutIds = [shellHistoryOf(folder), path.join(folder, 'checkpoints')];
   return [
+    ...inSightRules([chatsOf(folder), ...sidePlacesOf(folder), ...withoutIds]),
     [promptLogOf(folder), () => promptLogEntries(where)],
     [shellHistoryOf(folder), () => shellHistoryLines(where)],
     savedChats(where),
@@ -68,8 +71,12 @@ async function foldersOf(
   purge: Purge<GeminiSession>,
   purged: readonly PurgedActions[],
 ): Promise<PurgedFolder[]> {
+  // Leftovers have no transcript, but a location in their project's folder.
   const copies = purged.flatMap((session) =>
-    session.transcripts.map(({ name }) => ({ name, session })),
+    unique([session.location, ...session.transcripts.map(({ name }) => name)]).map((name) => ({
+      name,
+      session,
+    })),
   );
   const byFolder = groupBy(copies, ({ name }) => folderOf(name));
   const purgedIn = (folder: string): PurgedActions[] =>
@@ -79,6 +86,8 @@ async function foldersOf(
     purgedIn(folder).flatMap(({ transcripts }) =>
       transcripts.map(({ name }) => path.basename(folderOf(name))),
     );
+  // A folder behind a broken link is no project's, and would be passed over.
+  for (const folder of byFolder.keys()) await isThere(folder);
   const projects = await findProjects(purge.store.folder, hashesIn);
   return projects.flatMap(({ folders }) => {
     const own = unique(folders.flatMap(purgedIn));
@@ -109,11 +118,12 @@ async function looseOutputs(outputs: string, purged: readonly PurgedActions[]): 
 }
 
 /** When a request fails, Gemini writes the history into the temp folder, with no id. */
-function errorReports(temp: string, purged: readonly PurgedActions[]): TraceRule {
+function errorReports(temp: string, { env }: Store, purged: readonly PurgedActions[]): TraceRule {
   const sendersOf = senderFinder(purged);
   return eachFileIn(temp, /^gemini-client-error-.*\.json$/, async (file) => {
-    // Other people's reports lie in the same folder, and cannot be read.
-    const report = await readJson(file).catch(() => undefined);
+    // Other people's reports lie in the same folder.
+    if (env.uid !== undefined && (await entryAt(file))?.uid !== env.uid) return;
+    const report = await readJson(file);
     const history = [...listAt(report, 'context'), ...listAt(report, 'context', 'history')];
     for (const session of sendersOf(promptsInHistory(history)))
       session.leave(file, 'This error report holds some of its prompts.');

@@ -193,8 +193,8 @@ describe('Gemini CLI: leftovers', () => {
     const project = new GeminiProject(home.root);
     project.fullSession('CANARY-other');
     const id = randomUUID();
-    for (const old of [false, true]) project.log(id, 'CANARY-gone', { old });
-    project.subagent(id, 'CANARY-gone');
+    for (const old of [false, true]) project.log(id, '/quit', { old });
+    write(project.path('tool-outputs', `session-${id}`, 'a.txt'), 'CANARY-gone');
     write(project.path(id, 'plans', 'plan.md'), 'CANARY-gone');
     return { id, state: () => project.state() };
   });
@@ -208,7 +208,7 @@ describe('Gemini CLI: leftovers', () => {
     project.log(cleared, 'After the clear');
     project.log(gone, 'After the clear', { time: START - DAY_MS });
     write(project.path('notes', 'mine.md'), 'Not named for a session');
-    assert.deepEqual(await suggested('leftovers'), [gone]);
+    assert.deepEqual([await suggested('leftovers'), await suggested('prompts')], [[], [gone]]);
   });
 
   it('leaves out the ids that a damaged transcript may have', async () => {
@@ -219,17 +219,15 @@ describe('Gemini CLI: leftovers', () => {
     assert.deepEqual(await suggested('leftovers'), []);
   });
 
-  it('has none in a project where Gemini runs, or whose chats are out of reach', async () => {
+  it('has none in a project where Gemini runs', async () => {
     const { home, project, suggested } = setUp();
-    const [linked, quiet] = ['blog', 'wiki'].map((slug) => new GeminiProject(home.root, { slug }));
-    const ids = [project, linked, quiet].map((each) => {
+    const ids = [project, new GeminiProject(home.root, { slug: 'wiki' })].map((each) => {
       const { id } = each.session();
       each.log(id, 'Tidy up');
       fs.rmSync(each.path('chats'), { recursive: true });
       return id;
     });
-    fs.symlinkSync(home.path('unmounted'), linked.path('chats'), 'junction');
     await idleProcess(home, { cwd: project.cwd, argv0: 'gemini' });
-    assert.deepEqual(await suggested('leftovers'), [ids[2]]);
+    assert.deepEqual(await suggested('prompts'), [ids[1]]);
   });
 });

@@ -1,0 +1,36 @@
+import path from 'node:path';
+import type { Message, Source } from '../../model/message';
+import type { TrashedSession } from '../../model/session';
+import { unique, uniqueBy } from '../../system/collections';
+import { sha256 } from '../../system/files';
+import { timeAt } from '../../system/json';
+import { sideMessages } from './conversation';
+import type { GeminiSession } from './list';
+import { folderOf, promptLogOf } from './places';
+import { asLoggedPrompt, readPromptLog, type LoggedPrompt } from './prompt-log';
+
+/** What the prompt logs keep of a session, and then what its subagents and tools left. */
+export async function* prompts(source: Source<GeminiSession>): AsyncGenerator<Message> {
+  const logged = source.live ? await loggedFor(source.live) : await savedFor(source.trashed);
+  // Gemini has copied the log of a hash-named folder into the named one.
+  const distinct = uniqueBy(logged, ({ timestamp, message }) => `${timestamp} ${message}`);
+  for (const entry of distinct.sort((one, other) => one.timestamp.localeCompare(other.timestamp)))
+    yield { role: 'user', text: entry.message, at: timeAt(entry, 'timestamp') };
+  // A session that has a transcript shows these only in a search.
+  const isGone = source.live ? source.live.copies.length === 0 : !source.locate(source.location);
+  if (isGone) yield* sideMessages(source);
+}
+
+async function loggedFor({ sessionId, project }: GeminiSession): Promise<LoggedPrompt[]> {
+  const logs = await Promise.all(project.folders.map(readPromptLog));
+  return logs.flatMap((log) => log ?? []).filter((each) => each.sessionId === sessionId);
+}
+
+async function savedFor(session: TrashedSession): Promise<LoggedPrompt[]> {
+  const folder = folderOf(session.location);
+  const older = session.cwd === null ? folder : path.resolve(folder, '..', sha256(session.cwd));
+  const saved: LoggedPrompt[] = [];
+  for (const log of unique([folder, older]).map(promptLogOf))
+    for await (const entry of session.savedRecords(log)) saved.push(asLoggedPrompt(entry));
+  return saved;
+}

@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import path from 'node:path';
-import { write } from '../support/files';
+import { read, write } from '../support/files';
 import { newHome, type TestHome } from '../support/home';
 import { tool } from '../support/tools';
+import { offeredAs } from '../support/verdicts';
+import { eventually } from '../support/wait';
 import { MockModel } from './model/mock-model';
 import { openaiChat } from './model/openai-chat';
 import { becomes } from './observing';
@@ -58,6 +61,24 @@ describe('the real Pi', () => {
       },
       resume,
     };
+  });
+
+  it('has a project again once it goes on in the folder that was moved', async () => {
+    const home = newHome();
+    const id = await (await realPi(home)).converse('Hello');
+    const [cwd, moved] = ['shop', 'moved'].map((name) => home.path('projects', name));
+    fs.renameSync(cwd, moved);
+    assert.deepEqual(await offeredAs(home.registry(), id), ['project-gone']);
+    const { location } = await home.json('show', id);
+    const terminal = openTerminal(home, moved, [tool('agents').pi, '--session', location]);
+    await terminal.shows(/continue in current cwd/i);
+    await terminal.type('');
+    await terminal.shows(/Hello/);
+    await terminal.type('Once more');
+    await eventually(() => assert.match(read(location), /Once more/));
+    await terminal.close();
+    await becomes(home, 'closed', /Hello/);
+    assert.deepEqual(await offeredAs(home.registry(), id), []);
   });
 
   it('is read, searched and renamed, and shares its long output with a fork until that is purged too', async () => {

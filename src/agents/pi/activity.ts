@@ -1,6 +1,12 @@
 import { holderOf } from '../kit/activity';
 import type { Sign, Store } from '../kit/description';
-import { commandLineOf, findProcesses, signsByProject, type Program } from '../kit/programs';
+import {
+  commandLineOf,
+  findProcesses,
+  processesIn,
+  signsByProject,
+  type Program,
+} from '../kit/programs';
 import type { PiSession } from './list';
 import { AGENT_NAME } from './places';
 
@@ -20,14 +26,18 @@ export async function signsOfUse(
 ): Promise<Sign<PiSession>[]> {
   const processes = await findProcesses(store, PI);
   // Its picker opens other projects' sessions too, while the process stays in its own folder.
-  const writtenSince = processes.flatMap((each) =>
+  const fromElsewhere = processes.flatMap((each) =>
     sessions
-      .filter(({ modifiedAt }) => modifiedAt >= each.startedAt)
+      .filter(
+        ({ modifiedAt, usedIn = [] }) =>
+          modifiedAt >= each.startedAt ||
+          usedIn.some((folder) => processesIn([each], folder).length > 0),
+      )
       .map((session) => ({
         session,
         activity: 'unknown' as const,
         holder: holderOf(AGENT_NAME, each),
       })),
   );
-  return [...signsByProject(AGENT_NAME, processes, sessions), ...writtenSince];
+  return [...signsByProject(AGENT_NAME, processes, sessions), ...fromElsewhere];
 }

@@ -7,7 +7,7 @@ import { reportOf } from '../kit/notes';
 import { projectFolders } from '../kit/scan';
 import { filesMentionedIn, tempFolderOf } from '../kit/temp-files';
 import { signsOfUse } from './activity';
-import { list, type PiSession } from './list';
+import { everyTranscript, list, type PiSession } from './list';
 import { messages } from './messages';
 import * as places from './places';
 import { sideMessages, tempFilesOf } from './temp-files';
@@ -46,13 +46,14 @@ export const pi = defineAgent<PiSession>({
     return async ({ location }) => ({
       main: ownFile(location),
       parts: (await temp.ownedBy(location)).map(sharedFile),
+      left: await temp.unsearchedFor(location),
     });
   },
   signsOfUse,
   traces,
   messages,
   sideMessages,
-  can: ([main], env) => ({
+  can: ([main, ...others], env) => ({
     resume({ location, facts, store }) {
       if (!facts?.id) return { advice: `It has no header, so ${AGENT_NAME} cannot open it.` };
       // A folder that holds sessions alone has none of the settings that Pi needs.
@@ -68,10 +69,6 @@ export const pi = defineAgent<PiSession>({
       return link.parentId ? [{ kind: 'append', path: location, line }] : [];
     },
     identifyCaller: () => env.variables.PI_SESSION_ID,
-    shareFiles: (files, live) =>
-      filesMentionedIn(
-        live.map(({ location }) => location),
-        files,
-      ),
+    shareFiles: async (files) => filesMentionedIn(await everyTranscript([main, ...others]), files),
   }),
 });

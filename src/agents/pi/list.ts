@@ -2,15 +2,19 @@ import path from 'node:path';
 import type { StoredSession } from '../../model/session';
 import { entriesOf } from '../../system/files';
 import { textAt, timeAt, type JsonObject } from '../../system/json';
-import { FileEnds } from '../../system/jsonl-window';
+import { FileEnds, type JsonlWindow } from '../../system/jsonl-window';
 import { readChunks, recordsIn, upToScanLimit } from '../../system/lines';
+import { readSettings } from '../../system/settings';
 import type { SessionIn, Store } from '../kit/description';
+import { laterFolders } from '../kit/later-folders';
 import { blankSession } from '../kit/leftovers';
 import { LONGEST_TITLE, type Scan } from '../kit/scan';
+import { entriesSeenIn, foldersOrLinksIn, isThere } from '../kit/side-places';
 import { promptsIn, type Prompt } from './messages';
-import { idInName, isProjectFolder, sessionsOf } from './places';
+import { idInName, isProjectFolder, sessionsOf, settingsOf } from './places';
 
 const WINDOW = 64 * 1024;
+const NEWEST_FORMAT = 3;
 const SETTING_RECORDS: unknown[] = ['session', 'model_change', 'thinking_level_change'];
 
 interface Facts {
@@ -38,15 +42,48 @@ export async function list(store: Store, scan: Scan): Promise<PiSession[]> {
       const sessionId = file?.facts?.id ?? idInName(location) ?? lastResort;
       if (!file || sessionId === undefined) continue;
       const { updatedAt = file.modifiedAt, ...listed } = file.facts?.listed ?? {};
-      sessions.push({ ...blankSession(store, sessionId, location), ...file, ...listed, updatedAt });
+      const usedIn = await laterFolders(scan, location, listed.cwd ?? null, lastFolderIn);
+      const blank = blankSession(store, sessionId, location);
+      sessions.push({ ...blank, ...file, ...listed, updatedAt, usedIn });
     }
     return sessions;
   };
+  await scan.attempt(settingsOf(store.folder), () => assertSettingsReadable(store));
   return [
     ...(await scan.projectFolders(sessionsOf(store.folder), listFolder)),
     ...(await listFolder(sessionsOf(store.folder))),
     ...(await listFolder(store.folder)),
   ];
+}
+
+/** Also those that a listing leaves out, such as behind a link. Throws if any cannot be seen. */
+export async function everyTranscript(stores: readonly Store[]): Promise<string[]> {
+  const transcripts: string[] = [];
+  for (const store of stores) {
+    await assertSettingsReadable(store);
+    const sessions = sessionsOf(store.folder);
+    for (const folder of [store.folder, sessions, ...(await foldersOrLinksIn(sessions))]) {
+      for (const { name } of await entriesSeenIn(folder))
+        if (name.endsWith('.jsonl')) transcripts.push(path.join(folder, name));
+    }
+  }
+  return transcripts;
+}
+
+/** The main store's settings may name another folder of sessions. */
+async function assertSettingsReadable({ folder, origin }: Store): Promise<void> {
+  if (origin !== 'main' || !(await isThere(settingsOf(folder)))) return;
+  const settings = readSettings(settingsOf(folder));
+  if (settings.is === 'unknown') throw new Error(settings.reason);
+}
+
+/** The header keeps the first folder. The system prompt is recorded again when it changes. */
+function lastFolderIn(tail: JsonlWindow): string | undefined {
+  return tail.last(
+    '<cwd>',
+    (record) =>
+      /^<cwd>\n(.+)\n<\/cwd>$/.exec(textAt(record, 'message', 'sections', 'cwd') ?? '')?.[1],
+  );
 }
 
 async function readFacts(file: string, size: number): Promise<Facts> {
@@ -75,6 +112,7 @@ async function firstPrompt(file: string): Promise<Prompt | undefined> {
 }
 
 function saysNothing(record: JsonObject): boolean {
+  if (record.type === 'session' && Number(record.version) > NEWEST_FORMAT) return false;
   return SETTING_RECORDS.includes(record.type) || textAt(record, 'message', 'role') === 'system';
 }
 

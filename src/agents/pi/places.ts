@@ -15,10 +15,14 @@ export function sessionsOf(store: string): string {
 
 /** The folders that Pi is told to use instead of `sessions`. It puts no project folders in those. */
 export function sessionFolderSettings(env: Machine, store: string): string[] {
-  const setting = settingAt(path.join(store, 'settings.json'), 'sessionDir');
+  const setting = settingAt(settingsOf(store), 'sessionDir');
   return [env.variables.PI_CODING_AGENT_SESSION_DIR, setting].flatMap((value) =>
     typeof value === 'string' && value.trim() !== '' ? expandHome(env, value.trim()) : [],
   );
+}
+
+export function settingsOf(store: string): string {
+  return path.join(store, 'settings.json');
 }
 
 export function storeFolders(env: Machine): [string, ...string[]] {

@@ -36,7 +36,7 @@ export function traces({ store, stores, purged }: Purge<PiSession>): TraceRule[]
   ];
   const elsewhere = async (): Promise<void> => {
     const files = await tempFilesOf(store);
-    for (const each of purged) await files.leaveThoseElsewhere(each, each.locate(each.location));
+    for (const each of purged) await files.traceUnseen(each, each.locate(each.location));
   };
   return [...stores.flatMap(({ folder }) => inLogsOf(folder)), [store.env.tmpdir, elsewhere]];
 }

@@ -6,6 +6,8 @@ import { changesIn } from './changes';
 /** Nearly all of a log is changes to responses, which need not be parsed. */
 const IRRELEVANT = /^\{"kind":[123],"k":\["requests",\d+,"(?!message")/;
 
+export const NEWEST_FORMAT = 3;
+
 export interface ChatFacts {
   title?: string;
   /** When it was last asked something, or else created. */
@@ -13,7 +15,7 @@ export interface ChatFacts {
   lineage?: string;
   version?: number;
   empty: boolean;
-  /** All of its log was read, and it never had a request, nor has it a draft. */
+  /** All of its log was read, and it never had a request, nor a draft or an attachment. */
   untouched?: boolean;
 }
 
@@ -33,7 +35,7 @@ export async function readFacts(file: string): Promise<ChatFacts> {
   let draft: string | undefined;
   for await (const change of changesIn(file, IRRELEVANT)) {
     const { kind, k, v, i } = change;
-    untouched = (untouched ?? kind === 0) && asksNothing(change);
+    untouched = (untouched ?? kind === 0) && asksNothing(change) && !attaches(change);
     draft = draftAfter(change, draft);
     const key = Array.isArray(k) ? k.join('.') : undefined;
     if (kind === 0) {
@@ -49,7 +51,8 @@ export async function readFacts(file: string): Promise<ChatFacts> {
     } else if (key === 'requests.0.message') facts.title = titleOf(textAt(v, 'text'));
     else if (key === 'requests.0.message.text') facts.title = titleOf(textAt(v));
   }
-  return { ...facts, title: customTitle ?? facts.title, untouched: untouched && !draft };
+  const isKnown = (facts.version ?? 0) <= NEWEST_FORMAT;
+  return { ...facts, title: customTitle ?? facts.title, untouched: untouched && isKnown && !draft };
 }
 
 /** False too for an entry that is not understood. */
@@ -57,6 +60,14 @@ function asksNothing({ kind, k, v }: JsonObject): boolean {
   if (kind !== 0) return Array.isArray(k) && k[0] !== 'requests' && k[0] !== 'pendingRequests';
   const requests = valueAt(v, 'requests');
   return Array.isArray(requests) && requests.length + listAt(v, 'pendingRequests').length === 0;
+}
+
+/** A pasted image is kept in the draft, with no text. */
+function attaches({ kind, k, v }: JsonObject): boolean {
+  if (kind === 0) return listAt(v, 'inputState', 'attachments').length > 0;
+  const key = Array.isArray(k) ? k.join('.') : '';
+  if (key === 'inputState') return listAt(v, 'attachments').length > 0;
+  return key === 'inputState.attachments' && listAt(v).length > 0;
 }
 
 function draftAfter({ kind, k, v }: JsonObject, draft: string | undefined): string | undefined {

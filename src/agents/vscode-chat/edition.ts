@@ -9,13 +9,19 @@ const STALE_LOCK_MS = 10 * 60_000;
 const CODE_SERVER = /^(?:\S*node\S* +(?:-\S+ +)*)?\S*code-server(?:[\\/](?:lib|out|bin)\b| |$)/;
 
 /** Whether a `vscode.lock` (`{pid}`) or a `code.lock` (a bare pid) is held, or may be. */
-export async function isHeld({ env, processes }: Store, lock: string): Promise<boolean> {
+export async function isHeld(
+  { env, processes }: Store,
+  user: string,
+  lock: string,
+): Promise<boolean> {
   const stats = await entryAt(lock);
   if (!stats) return false;
-  const content = await readJson(lock);
+  const content = await readJson(lock).catch(() => undefined);
   const pid = valueAt(content, 'pid') ?? content;
-  if (typeof pid !== 'number') return env.now().getTime() - stats.mtimeMs < STALE_LOCK_MS;
-  return (await processes.find(pid, stats.mtimeMs)).is !== 'no';
+  if (typeof pid === 'number') return (await processes.find(pid, stats.mtimeMs)).is !== 'no';
+  // It does not say whose it is, so it may be that of any process of this edition.
+  if (env.now().getTime() - stats.mtimeMs < STALE_LOCK_MS) return true;
+  return (await processes.all()).some(({ commandLine }) => servesUser(commandLine, user));
 }
 
 /** Whether a command line is one of the editor that keeps its state in this `User` folder. */
@@ -38,7 +44,8 @@ export function servesUser(commandLine: string, user: string): boolean {
 /** The URIs and ids of the workspaces that a desktop edition has recorded as open, if it can be read. */
 export async function recordedAsOpen(user: string): Promise<Set<string> | undefined> {
   const record = await readJson(path.join(globalOf(user), 'storage.json'));
-  if (!isObject(record)) return undefined;
+  if (!['windowsState', 'backupWorkspaces'].some((key) => isObject(valueAt(record, key))))
+    return undefined;
   const windows = [
     valueAt(record, 'windowsState', 'lastActiveWindow'),
     ...listAt(record, 'windowsState', 'openedWindows'),

@@ -4,13 +4,14 @@ import { memoize, unique } from '../../system/collections';
 import { exists } from '../../system/files';
 import type { Batch, FootprintFinder } from '../kit/description';
 import { ownFile } from '../kit/footprints';
-import { sessionStoreRows } from '../kit/session-store';
+import { rowsOutOfReach, sessionStoreRows } from '../kit/session-store';
 import { ownFolderTest } from './activity';
 import type { Chat } from './list';
 import { whyOpen } from './openness';
 import { scopeOfFile, sessionStoreOf } from './places';
 import { readSideFiles, scopesWithEdits } from './side-files';
-import { backupOf, historiesIn, recordParts, stateOf } from './state';
+import { backupOf, historiesIn, recordParts, recordsOutOfReach, stateOf } from './state';
+import { unseenFinder } from './unseen';
 
 export async function footprints({ store, areGone }: Batch<Chat>): Promise<FootprintFinder<Chat>> {
   const isOwn = ownFolderTest(store.env);
@@ -21,6 +22,12 @@ export async function footprints({ store, areGone }: Batch<Chat>): Promise<Footp
   const editableStates = memoize(async (scope: string) =>
     (await whyOpen(store, scope)) ? [] : soundStates(scope),
   );
+  const [unseenOf, unseenRows] = [await unseenFinder(store.folder), await rowsOutOfReach(database)];
+  const unseenRecords = memoize(async (scope: string) =>
+    (await whyOpen(store, scope))
+      ? []
+      : (await Promise.all([stateOf(scope), backupOf(scope)].map(recordsOutOfReach))).flat(),
+  );
 
   return async ({ sessionId, files }) => {
     const sideFiles = allSideFiles.of(sessionId);
@@ -28,15 +35,17 @@ export async function footprints({ store, areGone }: Batch<Chat>): Promise<Footp
     const copies = unique([...files.filter((file) => isOwn(path.dirname(file))), ...files]);
     const [main, ...others] = areGone ? [] : copies.map(ownFile);
     const parts: Part[] = [...others, ...sideFiles.map(ownFile)];
+    const left = [...unseenOf(sessionId), ...unseenRows];
     for (const scope of unique([...files.map(scopeOfFile), ...scopesWithEdits(sideFiles)])) {
       for (const file of await editableStates(scope)) parts.push(...recordParts(file, sessionId));
+      left.push(...(await unseenRecords(scope)));
     }
     if (hasDatabase) parts.push(sessionStoreRows(database, sessionId));
-    return { main, parts };
+    return { main, parts, left };
   };
 }
 
-/** A damaged state file must not make its workspace's chats undeletable. The purge names it. */
+/** A damaged state file must not make its workspace's chats undeletable. It is named instead. */
 async function soundStates(scope: string): Promise<string[]> {
   const sound: string[] = [];
   for (const file of [stateOf(scope), backupOf(scope)]) {

@@ -9,6 +9,7 @@ import type { Store } from '../kit/description';
 import { databaseNotes, reportOf } from '../kit/notes';
 import { SESSION_STORE_TABLES } from '../kit/session-store';
 import { signsOfUse } from './activity';
+import { NEWEST_FORMAT } from './chat-file';
 import { footprints } from './footprint';
 import { leftovers } from './leftovers';
 import { chatFolders, list, UNINDEXED, type Chat } from './list';
@@ -30,8 +31,7 @@ import { callingChat } from './resource';
 import { resume } from './resumption';
 import { isStateFile } from './state';
 import { traces } from './traces';
-
-const NEWEST_FORMAT = 3;
+import { holdsWork } from './work';
 
 export const vscodeChat = defineAgent<Chat>({
   id: 'vscode-chat',
@@ -54,6 +54,7 @@ export const vscodeChat = defineAgent<Chat>({
   traces,
   messages,
   sideMessages,
+  holdsWork,
   leftovers,
   can: ([main]) => ({
     resume,

@@ -2,9 +2,12 @@ import type { Stats } from 'node:fs';
 import path from 'node:path';
 import pMap from 'p-map';
 import { groupBy, sum, unique } from '../../system/collections';
-import { entryAt, FILE_CONCURRENCY, filesIn, foldersIn } from '../../system/files';
+import { entryAt, FILE_CONCURRENCY, foldersIn } from '../../system/files';
+import { isBelow, realPathOrSame } from '../../system/paths';
 import type { SessionIn, Store } from '../kit/description';
+import { UNKNOWN_FOLDER } from '../kit/later-folders';
 import type { Scan } from '../kit/scan';
+import { entriesSeenIn, foldersOrLinksIn } from '../kit/side-places';
 import { readFacts } from './chat-file';
 import {
   editorWindows,
@@ -19,7 +22,7 @@ import { indexEntries, stateOf } from './state';
 import { pathOfUri, workspaceUri } from './workspace';
 
 export const UNINDEXED = "not in VS Code's history";
-const CHAT_NAME = /^(.+)\.jsonl?$/;
+export const CHAT_NAME = /^(.+)\.jsonl?$/;
 /** Larger files are read one at a time, since a single line can be most of one. */
 const LARGE_FILE = 2 * 1024 * 1024;
 
@@ -33,6 +36,8 @@ export interface Chat extends SessionIn {
 
 interface Folder {
   cwd?: string;
+  /** Its project is on another machine, and cannot be looked for here. */
+  isRemote: boolean;
   /** Absent where the index cannot be read, as when a browser keeps it. */
   indexed?: Set<string>;
 }
@@ -53,6 +58,17 @@ export async function chatFolders(user: string): Promise<string[]> {
   ];
 }
 
+/** The workspaces' folders that are links out of the store, or to nowhere. */
+export async function linkedWorkspaces(user: string): Promise<string[]> {
+  const parent = workspacesOf(user);
+  const folders = new Set(await foldersIn(parent));
+  return (await foldersOrLinksIn(parent)).filter((each) => {
+    if (folders.has(each)) return false;
+    const target = realPathOrSame(each);
+    return target === each || !isBelow(realPathOrSame(parent), target);
+  });
+}
+
 export async function list(store: Store, scan: Scan): Promise<Chat[]> {
   const { env, folder: user } = store;
   const windows = await editorWindows(env).catch(() => []);
@@ -60,12 +76,18 @@ export async function list(store: Store, scan: Scan): Promise<Chat[]> {
     windows.filter(({ project }) => project).map((each) => [scopeKeyOf(each), each.project]),
   );
   const inFolder = async (folder: string): Promise<ChatFile[]> => {
-    const files = (await filesIn(folder)).filter((file) => CHAT_NAME.test(path.basename(file)));
+    const files: string[] = [];
+    for (const entry of (await entriesSeenIn(folder)).filter(({ name }) => CHAT_NAME.test(name))) {
+      const file = path.join(folder, entry.name);
+      if (entry.isFile()) files.push(file);
+      else if (entry.isSymbolicLink()) scan.miss(`${file} is a link, and is not followed.`);
+    }
     if (files.length === 0) return [];
     const scope = scopeOf(folder);
     const uri = await workspaceUri(scope);
     const shared: Folder = {
       cwd: (uri && pathOfUri(uri, env.platform)) ?? projects.get(folderKey(scope)),
+      isRemote: uri !== undefined && !uri.startsWith('file:'),
       indexed: await readIndex(scope, scan),
     };
     const describe = async (file: string): Promise<ChatFile[]> => {
@@ -74,6 +96,8 @@ export async function list(store: Store, scan: Scan): Promise<Chat[]> {
     };
     return (await pMap(files, describe, { concurrency: FILE_CONCURRENCY })).flat();
   };
+  for (const link of await linkedWorkspaces(user))
+    scan.miss(`${link} is a link out of the store, and is not followed.`);
   const found = await pMap(
     await chatFolders(user),
     async (folder) => (await scan.attempt(folder, () => inFolder(folder))) ?? [],
@@ -110,6 +134,7 @@ async function readChat(store: Store, files: ChatFile[], scan: Scan): Promise<Ch
     sessionId,
     title: facts.title,
     cwd: projects[0] ?? null,
+    usedIn: folders.map(({ cwd, isRemote }) => (isRemote ? undefined : cwd) ?? UNKNOWN_FOLDER),
     projectNames: projects.slice(1),
     updatedAt: facts.time ?? stats.mtimeMs,
     bytes: sum(files.map((each) => each.stats.size)),

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { memoize, once } from '../../system/collections';
+import { uncheckedWindows } from '../../system/editor-windows';
 import type { Machine } from '../../system/environment';
 import { messageOf } from '../../system/errors';
 import { exists, foldersIn } from '../../system/files';
@@ -35,6 +36,7 @@ export function whyOpen(store: Store, scope: string): Promise<string | undefined
 function observe(store: Store): WhyOpen {
   const { env, processes } = store;
   const windows = once(() => editorWindows(env));
+  const unchecked = once(() => uncheckedWindows(env));
   const openFiles = once(() =>
     env.platform === 'linux' ? holdersOfFiles(isStateFile) : new Map<string, number>(),
   );
@@ -49,7 +51,7 @@ function observe(store: Store): WhyOpen {
   const locked = memoize(async (user: string) => {
     const held = new Set<string>();
     for (const folder of await workspaces(user))
-      if (await isHeld(store, path.join(folder, 'vscode.lock')))
+      if (await isHeld(store, user, path.join(folder, 'vscode.lock')).catch(() => true))
         held.add(withoutHostSuffix(folder));
     return held;
   });
@@ -57,7 +59,7 @@ function observe(store: Store): WhyOpen {
   const isRunning = memoize(
     async (user: string) =>
       (await windows()).some(({ userFolder }) => folderKey(userFolder) === folderKey(user)) ||
-      (await isHeld(store, path.join(path.dirname(user), 'code.lock'))) ||
+      (await isHeld(store, user, path.join(path.dirname(user), 'code.lock'))) ||
       (await locked(user)).size > 0 ||
       holderOf(globalOf(user)) !== undefined ||
       (await processes.all()).some(({ commandLine }) => servesUser(commandLine, user)),
@@ -65,10 +67,15 @@ function observe(store: Store): WhyOpen {
 
   const reasonFor: WhyOpen = async (scope) => {
     const [user, name] = [userOf(scope), path.basename(scope)];
-    if (scope === globalOf(user) || EMPTY_WINDOW.test(name)) {
-      return (await isRunning(user)) ? 'VS Code is running' : undefined;
-    }
-    const key = folderKey(scope);
+    const [key, isShared] = [folderKey(scope), scope === globalOf(user) || EMPTY_WINDOW.test(name)];
+    const announced = (await unchecked()).find(
+      ({ editor }) =>
+        !editor ||
+        (isShared ? folderKey(editor.userFolder) === folderKey(user) : scopeKeyOf(editor) === key),
+    );
+    if (announced)
+      return `a window that cannot be checked from here may have it open (if that is closed, remove ${announced.file})`;
+    if (isShared) return (await isRunning(user)) ? 'VS Code is running' : undefined;
     if ((await windows()).some((window) => scopeKeyOf(window) === key)) {
       return 'a window has its workspace open';
     }
@@ -80,9 +87,12 @@ function observe(store: Store): WhyOpen {
     if (!(await exists(stateOf(scope))) || !(await isRunning(user))) return undefined;
     const open = await recorded(user);
     if (!open) return 'VS Code is running, and does not say which workspaces it has open';
-    if (open.has(name) || open.has((await workspaceUri(scope)) ?? name)) {
+    const uri = await workspaceUri(scope);
+    if (open.has(name) || open.has(uri ?? name)) {
       return 'VS Code is running, and names its workspace as open';
     }
+    if (uri === undefined && open.size > 0)
+      return 'VS Code is running, and nothing says which workspace this is';
     const hasLsof = env.platform !== 'linux' && env.platform !== 'win32';
     return hasLsof && (await listedByLsof(user)).has(stateOf(scope))
       ? "its workspace's state is in use"

@@ -6,6 +6,7 @@ import { globalOf, withoutHostSuffix, workspacesOf } from './places';
 
 const EDITS = 'chatEditingSessions';
 const TOOL_OUTPUT = 'chat-session-resources';
+const TRANSCRIPTS = 'transcripts';
 const COPILOT = 'github.copilot-chat';
 
 type Names = (sessionId: string) => string[];
@@ -14,7 +15,7 @@ const byBase64: Names = (id) =>
   unique([Buffer.from(id).toString('base64'), Buffer.from(id).toString('base64url')]);
 
 const COPILOT_FOLDERS: [folder: string, names: Names][] = [
-  ['transcripts', (id) => [`${id}.jsonl`]],
+  [TRANSCRIPTS, (id) => [`${id}.jsonl`]],
   ['debug-logs', byId],
   [TOOL_OUTPUT, byId],
   [path.join('memory-tool', 'memories'), byBase64],
@@ -47,13 +48,23 @@ export async function readSideFiles(user: string): Promise<SideFiles> {
   };
 }
 
-async function sideFilesIn(scope: string): Promise<{ file: string; names: Names }[]> {
-  const folders = (await namesIn(scope)).flatMap((name): [string, Names][] => {
+/** The folders of a scope that hold side files, with those that lead to them. */
+export async function sideFoldersIn(scope: string): Promise<string[]> {
+  const folders = (await foldersByName(scope)).map(([folder]) => folder);
+  const parents = folders.map((folder) => path.dirname(folder)).filter((each) => each !== '.');
+  return unique([...parents, ...folders]).map((folder) => path.join(scope, folder));
+}
+
+async function foldersByName(scope: string): Promise<[folder: string, names: Names][]> {
+  return (await namesIn(scope)).flatMap((name): [string, Names][] => {
     if (name === EDITS) return [[name, byId]];
     if (name.toLowerCase() !== COPILOT) return [];
     return COPILOT_FOLDERS.map(([folder, names]) => [path.join(name, folder), names]);
   });
-  const lists = folders.map(async ([folder, names]) =>
+}
+
+async function sideFilesIn(scope: string): Promise<{ file: string; names: Names }[]> {
+  const lists = (await foldersByName(scope)).map(async ([folder, names]) =>
     (await namesIn(path.join(scope, folder))).map((name) => ({
       file: path.join(scope, folder, name),
       names,
@@ -67,10 +78,15 @@ export function scopesWithEdits(paths: readonly string[]): string[] {
   return paths.filter(isEdits).map((each) => withoutHostSuffix(path.resolve(each, '..', '..')));
 }
 
-function isEdits(sideFile: string): boolean {
+export function isEdits(sideFile: string): boolean {
   return path.basename(path.dirname(sideFile)) === EDITS;
 }
 
 export function isToolOutput(sideFile: string): boolean {
   return path.basename(path.dirname(sideFile)) === TOOL_OUTPUT;
+}
+
+/** Copilot's own copy of the conversation. */
+export function isTranscript(sideFile: string): boolean {
+  return path.basename(path.dirname(sideFile)) === TRANSCRIPTS;
 }

@@ -1,12 +1,18 @@
 import path from 'node:path';
 import type { Part, PartOf, Selector } from '../../model/part';
+import type { Remaining } from '../../model/result';
 import { unique } from '../../system/collections';
 import { sha256 } from '../../system/files';
 import { isObject, listAt, parseJson, textAt, timeAt, valueAt } from '../../system/json';
+import { known } from '../../system/look';
 import { Database, failedAs } from '../../system/sqlite/database';
+import { unseenAmong } from '../kit/side-places';
 import { resourceOf } from './resource';
 
 const INDEX = 'chat.ChatSessionStore.index';
+const INDEX_VERSION = 1;
+/** The index of 1.114 keeps this many chats. Later ones keep more. */
+const FEWEST_KEPT = 50;
 const EMBEDDED = 'interactive.sessions';
 const INPUT_HISTORY = 'memento/interactive-session';
 const PANEL = 'memento/interactive-session-view-copilot';
@@ -18,6 +24,8 @@ export interface History {
   name: string;
   typed: Set<string>;
 }
+
+class UnknownSchema extends Error {}
 
 export const stateOf = (scope: string): string => path.join(scope, 'state.vscdb');
 export const backupOf = (scope: string): string => `${stateOf(scope)}.backup`;
@@ -59,10 +67,10 @@ export function inputParts(file: string, histories: readonly History[], digests:
   ];
 }
 
-/** The lists in the input history, or `damaged` for a file that SQLite rejects. */
+/** The lists in the input history, or `damaged` for a file that SQLite rejects, or of another schema. */
 export function historiesIn(file: string): History[] | 'damaged' {
   try {
-    const lists = valueAt(readValue(file, INPUT_HISTORY), 'history');
+    const lists = valueAt(parseJson(readText(file, INPUT_HISTORY) ?? ''), 'history');
     const digestOf = (entry: unknown): string =>
       sha256(textAt(entry, 'inputText') ?? textAt(entry, 'text') ?? '');
     return keysOf(lists).map((name) => ({
@@ -70,14 +78,17 @@ export function historiesIn(file: string): History[] | 'damaged' {
       typed: new Set(listAt(lists, name).map(digestOf)),
     }));
   } catch (error) {
-    if (failedAs('damaged', error)) return 'damaged';
+    if (error instanceof UnknownSchema || failedAs('damaged', error)) return 'damaged';
     throw error;
   }
 }
 
-/** The chats that VS Code's own history shows, by id. */
+/** The chats that VS Code's own history shows, by id. Throws if that is not understood. */
 export function indexEntries(file: string): Map<string, { title?: string; time?: number }> {
-  const all = valueAt(readValue(file, INDEX), 'entries');
+  const index = readSoundValue(file, INDEX);
+  const all = valueAt(index, 'entries');
+  if (index !== undefined && (valueAt(index, 'version') !== INDEX_VERSION || !isObject(all)))
+    throw new Error('its index of chats is not in a form that is known');
   return new Map(
     keysOf(all).map((id) => [
       id,
@@ -86,18 +97,41 @@ export function indexEntries(file: string): Map<string, { title?: string; time?:
   );
 }
 
+/** Whether VS Code keeps an index here, from which it has had no need to drop a chat. */
+export function hasUntrimmedIndex(file: string): boolean {
+  return readSoundValue(file, INDEX) !== undefined && indexEntries(file).size < FEWEST_KEPT;
+}
+
+/** Names a state file from which a chat's records cannot all be taken. */
+export async function recordsOutOfReach(file: string): Promise<Remaining[]> {
+  if ((await known(() => indexEntries(file))).is === 'yes') return unseenAmong([file]);
+  return [
+    { path: file, why: 'It is damaged or not understood, and may hold the title and prompts.' },
+  ];
+}
+
 /** Early releases kept whole chats in the state. They get files when their workspace next opens. */
 export function embeddedIds(file: string): string[] {
-  return listAt(readValue(file, EMBEDDED)).flatMap((chat) => textAt(chat, 'sessionId') ?? []);
+  return listAt(readSoundValue(file, EMBEDDED)).flatMap((chat) => textAt(chat, 'sessionId') ?? []);
 }
 
 function keysOf(value: unknown): string[] {
   return isObject(value) ? Object.keys(value) : [];
 }
 
-function readValue(file: string, key: string): unknown {
+/** `undefined` only if there is no such key. */
+function readSoundValue(file: string, key: string): unknown {
+  const text = readText(file, key);
+  const value = text === undefined ? undefined : parseJson(text);
+  if (text !== undefined && value === undefined) throw new Error(`its ${key} is not valid JSON`);
+  return value;
+}
+
+function readText(file: string, key: string): string | undefined {
   using database = Database.open(file);
-  if (!database?.has('ItemTable', 'key', 'value')) return undefined;
+  if (!database) return undefined;
+  if (!database.has('ItemTable', 'key', 'value'))
+    throw new UnknownSchema('its schema is not known');
   const sql = 'SELECT CAST(value AS TEXT) AS text FROM ItemTable WHERE key = ?';
-  return parseJson(String(database.all(sql, key)[0]?.text));
+  return textAt(database.all(sql, key)[0], 'text');
 }

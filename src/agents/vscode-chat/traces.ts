@@ -5,15 +5,24 @@ import { exists } from '../../system/files';
 import { wordsIn } from '../../system/lines';
 import { Database } from '../../system/sqlite/database';
 import type { Purge, Purged, Store, TraceRule } from '../kit/description';
-import { SESSION_STORE_TABLES, sessionStoreRows } from '../kit/session-store';
-import { claimPrompts, otherTablesRule, savedTexts } from '../kit/trace-rules';
+import { rowsOutOfReach, SESSION_STORE_TABLES, sessionStoreRows } from '../kit/session-store';
+import { foldersOrLinksIn, inSightRules, leaveAll } from '../kit/side-places';
+import { claimPrompts, leaveIfMentioned, otherTablesRule, savedTexts } from '../kit/trace-rules';
 import { readPrompts } from './chat-file';
 import type { Chat } from './list';
 import { whyOpen } from './openness';
 import { outOfReach } from './out-of-reach';
 import { isChatFile, scopeOfFile, sessionStoreOf, workspacesOf } from './places';
 import { scopesWithEdits } from './side-files';
-import { backupOf, historiesIn, inputParts, recordParts, stateOf } from './state';
+import {
+  backupOf,
+  historiesIn,
+  inputParts,
+  recordParts,
+  recordsOutOfReach,
+  stateOf,
+} from './state';
+import { unseenFinder } from './unseen';
 
 const IMAGES = 'vscode-chat-images';
 
@@ -33,9 +42,13 @@ export function traces(purge: Purge<Chat>): TraceRule[] {
   const prompts = promptReader(purge);
   return [
     ...[...inScope].flatMap(([scope, own]): TraceRule[] => [
+      ...inSightRules([stateOf(scope), backupOf(scope)]),
       [scope, () => stateRules(purge.store, scope, own, prompts)],
       [scope, () => outOfReach(scope, own)],
     ]),
+    [folder, () => unseenFiles(folder, purged)],
+    [path.join(folder, 'profiles'), (profiles) => profileRules(profiles, purged)],
+    ...inSightRules([database]),
     [database, () => sessionStoreTraces(database, purged)],
     otherTablesRule(purged, database, SESSION_STORE_TABLES),
     [path.join(workspacesOf(folder), IMAGES), (images) => pastedImages(images, purged)],
@@ -104,11 +117,10 @@ async function stateRules(
 ): Promise<TraceRule[]> {
   async function search(file: string): Promise<void> {
     const histories = historiesIn(file);
+    const damaged = { path: file, why: 'It is damaged, and may hold the title and prompts.' };
+    if (histories === 'damaged') return leaveAll(purged, [damaged]);
+    leaveAll(purged, await recordsOutOfReach(file));
     for (const chat of purged) {
-      if (histories === 'damaged') {
-        chat.leave(file, 'It is damaged, and may hold the title and prompts.');
-        continue;
-      }
       chat.remove(...recordParts(file, chat.sessionId));
       const [typed, others] = [await typedIn(chat), await typedByOthers(chat, scope)];
       const own = claimPrompts(chat, file, typed, others, () => histories.length > 0);
@@ -132,11 +144,26 @@ async function stateRules(
 async function sessionStoreTraces(file: string, purged: readonly Purged[]): Promise<void> {
   if (!(await exists(file))) return;
   for (const chat of purged) chat.remove(sessionStoreRows(file, chat.sessionId));
+  leaveAll(purged, await rowsOutOfReach(file));
   using database = Database.open(file);
   if (!database?.has('request_index')) return;
   const why = 'Its table request_index may hold the prompts, and does not say whose they are.';
   if (database.all('SELECT 1 FROM request_index LIMIT 1').length > 0)
     for (const chat of purged) chat.leave(file, why);
+}
+
+async function unseenFiles(user: string, purged: readonly Purged[]): Promise<void> {
+  const unseenOf = await unseenFinder(user);
+  for (const chat of purged) leaveAll([chat], unseenOf(chat.sessionId));
+}
+
+/** Each profile has a `globalStorage` of its own, which is outside the boundary. */
+async function profileRules(profiles: string, purged: readonly Purged[]): Promise<TraceRule[]> {
+  const search = leaveIfMentioned(purged, "Copilot keeps the chat's turns here for that profile.");
+  return (await foldersOrLinksIn(profiles)).map(sessionStoreOf).flatMap((file): TraceRule[] => [
+    [file, search],
+    [`${file}-wal`, search],
+  ]);
 }
 
 async function pastedImages(folder: string, purged: readonly PurgedChat[]): Promise<void> {

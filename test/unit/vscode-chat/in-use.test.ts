@@ -68,7 +68,7 @@ describe('VS Code Chat: open workspaces', () => {
     it(`refuses even with force, by ${name}, until that process ends`, async () => {
       const home = newHome();
       const store = new VsCodeStore(home.root);
-      write(path.join(store.user, 'globalStorage/storage.json'), {});
+      write(path.join(store.user, 'globalStorage/storage.json'), { windowsState: {} });
       const workspace = store.workspace();
       const { id } = workspace.chat('open');
       store.workspace('file:///other').chat('other');
@@ -119,7 +119,7 @@ describe('VS Code Chat: open workspaces', () => {
   it("hands over this window's chat, unless another open workspace has a copy", async () => {
     const home = newHome();
     const store = new VsCodeStore(home.root);
-    write(path.join(store.user, 'globalStorage/storage.json'), {});
+    write(path.join(store.user, 'globalStorage/storage.json'), { windowsState: {} });
     const [own, other] = [store.workspace(), store.workspace('file:///other')];
     const { id, file } = own.chat();
     fs.utimesSync(file, 1000, 1000);

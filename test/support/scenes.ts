@@ -10,11 +10,13 @@ import { GeminiProject } from '../fixtures/gemini-cli';
 import { GatewayStore } from '../fixtures/llm-gateway';
 import { LmStudioStore } from '../fixtures/lmstudio-mcp';
 import { newId, OpenCodeStore } from '../fixtures/opencode';
+import { OpenCode2Store } from '../fixtures/opencode-2';
 import { PiStore } from '../fixtures/pi';
 import { VsCodeStore } from '../fixtures/vscode-chat';
 import { jsonl, readJson, write } from './files';
 import type { TestHome } from './home';
 import { idleProcess, runningClaude } from './running';
+import { insert } from './sqlite';
 
 export const LONG_AGO = new Date(Date.UTC(2026, 0, 1));
 
@@ -184,6 +186,40 @@ function openCode(home: TestHome): Scene {
   };
 }
 
+function openCode2(home: TestHome, store: OpenCode2Store, leftover: string): Scene {
+  store.fork(store.fullSession2('live').id);
+  store.ownDelete(leftover);
+  // It has no message, yet it is not empty.
+  store.attach(store.newSession({ blank: true }).id, 'an image');
+  return {
+    session: () => store.newSession().id,
+    empty: store.newSession({ blank: true }).id,
+    leftover,
+    async open() {
+      const { id } = store.newSession();
+      const cwd = project(home, 'open');
+      // Only its tab tells that a process in another project has it.
+      store.openTab(id, 'Open', cwd);
+      return { id, pid: (await idleProcess(home, { argv0: 'opencode', cwd })).pid };
+    },
+  };
+}
+
+function freshOpenCode2(home: TestHome): Scene {
+  const store = new OpenCode2Store(home.root);
+  const { id } = store.newSession();
+  const job = { notification_id: id, session_id: id, status: 'completed', recovery: '{}' };
+  store.edit((database) => insert(database, 'job', { ...job, time_created: store.tick() }));
+  return openCode2(home, store, id);
+}
+
+function upgradedOpenCode2(home: TestHome): Scene {
+  const old = new OpenCodeStore(home.root);
+  old.fullSession('migrated');
+  const { id } = old.session();
+  return openCode2(home, new OpenCode2Store(home.root).upgrade(), id);
+}
+
 function dsh(home: TestHome): Scene {
   const store = new DshStore(home.root);
   project(home, 'shop');
@@ -269,7 +305,11 @@ export const SCENES: Record<string, Record<string, (home: TestHome) => Scene>> =
   'vscode-chat': { 'its store': vscodeChat },
   codex: { 'its store': codex },
   'gemini-cli': { 'its store': geminiCli },
-  opencode: { 'a store of version 1': openCode },
+  opencode: {
+    'a store of version 1': openCode,
+    'a fresh store of version 2': freshOpenCode2,
+    'a store upgraded to version 2': upgradedOpenCode2,
+  },
   dsh: { 'its store': dsh },
   'llm-gateway': { 'its store': llmGateway },
   'lmstudio-mcp': { 'its store': lmStudio },

@@ -7,7 +7,7 @@ import { mainTablesOf, openSeen, unlistedMainTables } from './schema';
 import { lineageOf, type Copy } from './session';
 import { sizeFinder } from './sizes';
 import { KNOWN_TABLES, messageOrder, wholeMessageOrder, type MainTable } from './tables';
-import { deletedByVersion2, isOfVersion2 } from './upgrade';
+import { deletedByVersion2, isOfVersion2, maybeDeletedByVersion2 } from './upgrade';
 
 const COLUMNS = [
   'id',
@@ -53,11 +53,17 @@ export async function listDatabase(file: string, scan: Scan): Promise<DatabaseLi
   if (database.tables().length === 0) return { copies: [], deleted: new Set() };
   if (mainTablesOf(database).length === 0) throw new Error('it has no table of sessions');
   const unlisted = unlistedMainTables(database);
+  // Its 1.x rows would pass for the sessions themselves.
+  if (unlisted.includes('session_v2'))
+    throw new Error('it may keep sessions in the table session_v2, which is missing or changed');
   for (const table of unlisted)
     scan.miss(`${file} may keep sessions in the table ${table}, which cannot be listed.`);
   const sizeOf = sizeFinder(database, scan);
-  const deleted = unlisted.length > 0 ? new Set<string>() : deletedByVersion2(database);
-  const sessions = newestRows(database).filter(({ id }) => !deleted.has(id));
+  const deleted = deletedByVersion2(database);
+  const doubtful = maybeDeletedByVersion2(database);
+  if (doubtful.size > 0)
+    scan.miss(`${file} lacks the table kv, so its sessions that only 1.x has are not listed.`);
+  const sessions = newestRows(database).filter(({ id }) => !deleted.has(id) && !doubtful.has(id));
   // A later release may keep conversations in a table of its own.
   const trustsEmpty =
     unlisted.length === 0 &&

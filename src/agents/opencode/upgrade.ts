@@ -30,8 +30,17 @@ export function migrationOf(database: Database): Migration | undefined {
  */
 export function deletedByVersion2(database: Database): Set<string> {
   const completedAt = migrationOf(database)?.completedAt;
-  const canTell = isOfVersion2(database) && database.has('session', 'id', 'time_updated');
-  if (!completedAt || !canTell) return new Set();
+  return completedAt ? onlyInVersion1(database, completedAt) : new Set();
+}
+
+/** Those that may be such sessions, where the table that records the migration is lost. */
+export function maybeDeletedByVersion2(database: Database): Set<string> {
+  const isLost = !database.has('kv', 'key', 'value') && database.has('event');
+  return isLost ? onlyInVersion1(database, Number.MAX_SAFE_INTEGER) : new Set();
+}
+
+function onlyInVersion1(database: Database, unchangedSince: number): Set<string> {
+  if (!isOfVersion2(database) || !database.has('session', 'id', 'time_updated')) return new Set();
   const tests = [
     'time_updated <= ?',
     'NOT EXISTS (SELECT 1 FROM session_v2 WHERE id = session.id)',
@@ -39,5 +48,5 @@ export function deletedByVersion2(database: Database): Set<string> {
       'NOT EXISTS (SELECT 1 FROM event WHERE aggregate_id = session.id)',
   ];
   const sql = `SELECT id FROM session WHERE ${tests.filter(Boolean).join(' AND ')}`;
-  return new Set(database.all(sql, completedAt).map(({ id }) => String(id)));
+  return new Set(database.all(sql, unchangedSince).map(({ id }) => String(id)));
 }

@@ -83,7 +83,7 @@ async function lateRows(
     session.remove(...databases.map((file) => rowsPart(file, late)));
     if (!serverRows) continue;
     session.remove(withContent(serverRows, sessionId, late));
-    if (everywhere.is === 'unknown') session.leave(store.config, NOT_ASKED);
+    if (everywhere.is === 'unknown' || !store.dsn) session.leave(store.config, NOT_ASKED);
   }
 }
 

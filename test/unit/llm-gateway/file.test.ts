@@ -66,15 +66,15 @@ describe('llm-cli-gateway: the file backend', () => {
     assert.deepEqual(home.traces('CANARY-gone'), []);
   });
 
-  it('names its folder when a purge is not told of the variable that moved the sessions', async () => {
+  it('searches the recorder when a purge is not told of the variable that moved the sessions', async () => {
     const { home, store } = setUp();
     store.file = home.variables.LLM_GATEWAY_SESSIONS_FILE = home.path('data', 'gw.json');
     const id = store.fullSession('CANARY-gone');
     await home.json('delete', id);
+    store.turn(id, 'CANARY-gone, late');
     delete home.variables.LLM_GATEWAY_SESSIONS_FILE;
-    const [{ remaining }] = (await home.json('purge', id, '--yes')).outcomes;
-    const named = remaining.find(({ path }) => path === home.path('.llm-cli-gateway'));
-    assert.match(named.why, /was not searched/);
+    assert.deepEqual(verdicts(await home.json('purge', id, '--yes')), ['purged']);
+    assert.deepEqual(home.traces('CANARY-gone'), []);
   });
 
   it('clears its pointers, and restores them only into empty slots', async () => {

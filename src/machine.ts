@@ -10,6 +10,7 @@ export function thisMachine(): Machine {
     variables: { ...process.env },
     platform: process.platform,
     hostname: os.hostname(),
+    bootedAt: Date.now() - os.uptime() * 1000,
     uid: process.getuid?.(),
   };
 }

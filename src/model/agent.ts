@@ -93,7 +93,10 @@ export interface Capabilities<S> {
     caller: Caller,
     ancestors: readonly number[],
   ): string | undefined | Promise<string | undefined>;
-  /** Its sessions share files. Gives those that a live one uses; without this, none is removed. */
+  /**
+   * Its sessions share files. Gives those that a live one uses, also one behind a link that the
+   * listing has skipped. Without this, none is removed.
+   */
   shareFiles?(files: readonly string[], live: readonly S[]): Promise<Set<string>>;
   /**
    * A running agent may write back what a purge removes, or be blocked while it is removed. Says why
@@ -121,8 +124,8 @@ export interface Postponement {
 
 /** Something that a listing could not see. No session may be taken for absent from there. */
 export interface Gap extends Unknown {
-  /** A file or folder, a whole store, or all that the agent has. */
-  extent: 'place' | 'store' | 'everything';
+  /** A link that is not followed, a file or folder, a whole store, or all that the agent has. */
+  extent: 'link' | 'place' | 'store' | 'everything';
 }
 
 export type FileVersion = Pick<Stats, 'size' | 'mtimeMs' | 'ctimeMs'>;

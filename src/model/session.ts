@@ -24,6 +24,11 @@ export interface StoredSession {
    * Clean Up also asks the agent's `holdsWork`.
    */
   empty?: boolean;
+  /**
+   * Its id or its parent could not be read, so it may be part of a session that is pinned or still
+   * used. It is listed, but never suggested.
+   */
+  isUnidentified?: boolean;
   /** It is not the person's, and is never shown or changed. Records with its id are spared. */
   hidden?: boolean;
   /** When its agent will remove it by itself, and how far off that is after a renewal. */

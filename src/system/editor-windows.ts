@@ -1,4 +1,3 @@
-import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import { once } from './collections';
@@ -69,7 +68,7 @@ export async function uncheckedWindows(machine: Environment): Promise<UncheckedW
   if (found.is === 'no') return [];
   valueOf(found);
   const place = once(() => placeOf(machine));
-  const bootedAt = Date.now() - os.uptime() * 1000;
+  const { bootedAt = 0 } = machine;
   const unchecked: UncheckedWindow[] = [];
   for (const name of (await namesIn(folder)).filter((each) => each.endsWith('.json'))) {
     const file = path.join(folder, name);

@@ -20,6 +20,8 @@ export interface Machine {
   variables: Variables;
   platform: NodeJS.Platform;
   hostname: string;
+  /** When the system started, in milliseconds since 1970. */
+  bootedAt?: number;
   /** Absent on Windows. */
   uid?: number;
   /** Set when we run inside an editor window. */

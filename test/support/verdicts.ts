@@ -39,6 +39,15 @@ export async function namedByDelete(registry: Registry, id: string) {
   return (result.outcomes[0].remaining ?? []).map(({ path }) => path);
 }
 
+/** A delete is refused, with the place as its cause, until that place's disk is back. */
+export async function assertRefusedWithout(registry: Registry, id: string, place: string) {
+  const mount = unmount(place);
+  const [{ code, reason }] = (await registry.delete({ select: byId(id) }, YES)).outcomes;
+  assert.deepEqual([code, reason?.includes(place)], ['session/delete-failed', true]);
+  mount();
+  assert.deepEqual(await namedByDelete(registry, id), []);
+}
+
 /** A test for each change, after which Clean Up must no longer offer what `build` made as `group`. */
 export function isNoLongerOffered<Scene extends { id: string }>(
   group: string,

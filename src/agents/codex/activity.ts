@@ -43,7 +43,7 @@ export async function signsOfUse(
   store: CodexStore,
   sessions: readonly CodexSession[],
 ): Promise<Sign<CodexSession>[]> {
-  const claims = await lockedThreads(store);
+  const claims = (await Promise.all(store.twins.map((each) => lockedThreads(store, each)))).flat();
   const legacy = sessions.filter(({ segments }) =>
     segments.some(({ facts, isUnread }) => facts.legacy ?? isUnread),
   );
@@ -95,7 +95,7 @@ export async function unsavedThreadTest(store: Store): Promise<(threadId: string
 }
 
 /** A kill leaves the lock file behind, so only the `flock` on it counts. */
-async function lockedThreads({ env, folder }: Store): Promise<Claim[]> {
+async function lockedThreads({ env }: Store, folder: string): Promise<Claim[]> {
   const entries = (await visibleEntries(locksOf(folder))).filter(({ name }) => LOCK.test(name));
   const fileOf = ({ name }: fs.Dirent): string => path.join(locksOf(folder), name);
   const holders = await flockHolders(env, entries.filter((each) => each.isFile()).map(fileOf));

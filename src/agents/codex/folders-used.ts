@@ -5,6 +5,7 @@ import { textAt, type JsonObject } from '../../system/json';
 import { FileEnds } from '../../system/jsonl-window';
 import { LONGEST_SCAN, recordsIn, upToScanLimit } from '../../system/lines';
 import { isPacked, readUnpacked } from '../../system/zstd';
+import { mayBeGone, UNKNOWN_FOLDER } from '../kit/later-folders';
 import type { Scan } from '../kit/scan';
 import type { RolloutFacts } from './rollout';
 
@@ -21,7 +22,7 @@ interface Thread extends Pick<StoredSession, 'cwd' | 'usedIn'> {
  */
 export async function addFoldersUsed(sessions: readonly Thread[], scan: Scan): Promise<void> {
   const gone = new Set(
-    unique(sessions.map(({ cwd }) => cwd)).filter((cwd) => cwd !== null && !fs.existsSync(cwd)),
+    unique(sessions.map(({ cwd }) => cwd)).filter((cwd) => cwd !== null && mayBeGone(cwd)),
   );
   for (const session of sessions.filter(({ cwd }) => gone.has(cwd))) {
     if (session.segments.some(({ isUnread }) => isUnread)) {
@@ -31,15 +32,16 @@ export async function addFoldersUsed(sessions: readonly Thread[], scan: Scan): P
     }
     const folders = session.segments.map(({ facts }) => facts.cwd);
     for (const { path: file } of session.segments)
-      folders.push(await scan.attempt(file, () => lastFolderIn(file, scan)));
+      folders.push((await scan.attempt(file, () => lastFolderIn(file, scan))) ?? UNKNOWN_FOLDER);
     const others = unique(folders).flatMap((each) => (each && each !== session.cwd ? each : []));
     if (others.length > 0) session.usedIn = others;
   }
 }
 
-async function lastFolderIn(file: string, scan: Scan): Promise<string | undefined> {
+/** Empty if no turn records one. */
+async function lastFolderIn(file: string, scan: Scan): Promise<string> {
   if (isPacked(file)) {
-    let last: string | undefined;
+    let last = '';
     for await (const record of recordsIn(upToScanLimit(readUnpacked(file)), CONTEXT))
       last = folderOf(record) ?? last;
     return last;
@@ -52,9 +54,9 @@ async function lastFolderIn(file: string, scan: Scan): Promise<string | undefine
       const folder = tail.last(CONTEXT, folderOf);
       if (folder !== undefined || tail.whole) return folder ?? '';
     }
-    return '';
+    return UNKNOWN_FOLDER;
   };
-  return stats && scan.remember(`${file}#folder`, stats, () => read(stats.size));
+  return stats ? scan.remember(`${file}#folder`, stats, () => read(stats.size)) : '';
 }
 
 function folderOf({ type, payload }: JsonObject): string | undefined {

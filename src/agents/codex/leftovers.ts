@@ -149,7 +149,8 @@ function goneSession(
 
 /** A linked file is another store's too, whose threads we may not know. */
 async function isLink(file: string): Promise<boolean> {
-  return (await entryAt(file))?.isSymbolicLink() === true;
+  const stats = await entryAt(file);
+  return stats !== undefined && (stats.isSymbolicLink() || (stats.isFile() && stats.nlink > 1));
 }
 
 async function typedByThread(store: string): Promise<Map<string, Shown>> {

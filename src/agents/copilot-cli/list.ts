@@ -30,7 +30,7 @@ export async function list(store: Store, scan: Scan): Promise<CopilotSession[]> 
   const sessions: CopilotSession[] = [];
   for (const entry of entries) {
     const location = path.join(state, entry.name);
-    if (entry.isSymbolicLink()) scan.miss(`${location} is a link, and is not followed.`);
+    if (entry.isSymbolicLink()) scan.skipLink(`${location} is a link, and is not followed.`);
     const sessionId = path.basename(entry.name, '.jsonl');
     const isSession = isSingleFile(location)
       ? entry.isFile() && uuidsIn(sessionId).length > 0 && !folders.has(sessionId)

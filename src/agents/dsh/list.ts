@@ -29,17 +29,21 @@ async function listProject(store: Store, project: string, scan: Scan): Promise<D
     const folder = path.join(project, entry.name);
     if (!entry.isDirectory() && !entry.isSymbolicLink()) continue;
     const gaps = scan.gaps.length;
-    if (entry.isSymbolicLink()) scan.miss(`${folder} is a link, and is not followed.`);
+    if (entry.isSymbolicLink()) scan.skipLink(`${folder} is a link, and is not followed.`);
     const session = entry.isDirectory()
       ? await scan.attempt(folder, () => readSession(store, folder, scan))
       : undefined;
     if (session) sessions.push(session);
     const isUnread = session ? !session.facts.hasHeader : scan.gaps.length > gaps;
-    // A subagent's id has no prefix.
-    if (isUnread && !entry.name.startsWith('session-')) unread.push(folder);
+    if (isUnread && !hasSessionPrefix(folder)) unread.push(folder);
   }
   if (unread.length > 0) for (const session of sessions) session.unreadNeighbours = unread;
   return sessions;
+}
+
+/** A subagent's id has none. */
+function hasSessionPrefix(folder: string): boolean {
+  return path.basename(folder).startsWith('session-');
 }
 
 async function readSession(
@@ -65,6 +69,7 @@ async function readSession(
     // An older generation was not read.
     empty: (facts.empty && !older && log.generation <= LATEST_GENERATION) || undefined,
     lineage: facts.firstMessage,
+    isUnidentified: (!facts.hasHeader && !hasSessionPrefix(location)) || undefined,
     ...(facts.isSubagent ? { parentId: facts.parentSession } : { forkedFrom: facts.parentSession }),
     store,
     generation: log.generation,

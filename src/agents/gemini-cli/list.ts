@@ -105,6 +105,7 @@ function sessionOf(
     labels: facts.kind === 'subagent' ? ['subagent'] : undefined,
     empty: copies.every((copy) => copy.facts.empty) || undefined,
     lineage: fact('firstMessage'),
+    isUnidentified: sessionId === stemOf(file) || undefined,
     store,
     project,
     copies,

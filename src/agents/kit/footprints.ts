@@ -47,7 +47,7 @@ export async function findFootprints<S extends SessionIn>(
       });
       footprints.set(session, footprint);
       // It stays in the store, and so keeps its claim on what it shares with those after it.
-      if (footprint.is === 'unknown') leaving.delete(keyOf(session));
+      if (footprint.is === 'unknown' || footprint.value.refusal) leaving.delete(keyOf(session));
     }
   }
   return footprints;

@@ -10,6 +10,11 @@ export const UNKNOWN_FOLDER = '?';
 
 const LONGEST_LOOK_BACK = 8 * 1024 * 1024;
 
+export function mayBeGone(folder: string): boolean {
+  // Looking at a network share would connect to a host that the transcript names.
+  return /^[\\/]{2}/.test(folder) || !fs.existsSync(folder);
+}
+
 /**
  * For `usedIn`, where a JSONL transcript records each change of folder and keeps its first as the
  * cwd. It is read only if that folder is missing, which keeps a listing fast.
@@ -20,9 +25,7 @@ export async function laterFolders(
   cwd: string | null,
   lastFolderIn: (tail: JsonlWindow) => string | undefined,
 ): Promise<string[] | undefined> {
-  if (cwd === null) return undefined;
-  // Looking at a network share would connect to a host that the transcript names.
-  if (!/^[\\/]{2}/.test(cwd) && fs.existsSync(cwd)) return undefined;
+  if (cwd === null || !mayBeGone(cwd)) return undefined;
   const read = (size: number): string[] => {
     using ends = new FileEnds(transcript, size);
     const tail = ends.tail(LONGEST_LOOK_BACK);

@@ -33,6 +33,11 @@ export class Scan {
     this.gaps.push({ ...unknown(reason), extent: 'place' });
   }
 
+  /** Records a link to sessions that are not listed, though they can be read. */
+  skipLink(reason: string): void {
+    this.gaps.push({ ...unknown(reason), extent: 'link' });
+  }
+
   /** `undefined` if the place cannot be read, which is recorded. */
   async attempt<T>(place: string, read: () => T | Promise<T>): Promise<T | undefined> {
     try {
@@ -83,7 +88,7 @@ export class Scan {
         const isOutside = async (): Promise<boolean> =>
           !isBelow(await resolveLinks(parent), await resolveLinks(folder));
         if (entry.isSymbolicLink() && (await isOutside()))
-          this.miss(`${folder} is a link out of the store, and is not followed.`);
+          this.skipLink(`${folder} is a link out of the store, and is not followed.`);
         return [];
       });
       lists.push(found ?? []);

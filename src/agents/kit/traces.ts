@@ -2,7 +2,7 @@ import path from 'node:path';
 import { notSearched } from '../../model/remaining';
 import type { Remaining } from '../../model/result';
 import type { Survivors, Traces, TrashedSession } from '../../model/session';
-import { groupBy, once } from '../../system/collections';
+import { groupBy, once, uniqueBy } from '../../system/collections';
 import { filesIn } from '../../system/files';
 import { known } from '../../system/look';
 import type { AgentDescription, Purge, Purged, SessionIn, TraceRule } from './description';
@@ -43,7 +43,8 @@ export async function findTraces<S extends SessionIn>(
       );
     };
     const failures = await runRule([store.folder, rules]);
-    for (const session of own) found.get(session)?.unsearched.push(...failures);
+    for (const session of own)
+      found.get(session)?.unsearched.push(...uniqueBy(failures, ({ path }) => path));
   }
   return found;
 }

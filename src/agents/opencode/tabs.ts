@@ -7,7 +7,8 @@ import { known } from '../../system/look';
 import type { Purged, Store, TraceRule } from '../kit/description';
 import { mentionedIn } from '../kit/trace-rules';
 import { eachFileIn } from '../kit/traces';
-import { foldersSeenIn, namesSeenIn } from './folders';
+import { foldersOrLinksIn } from '../kit/side-places';
+import { namesSeenIn } from './folders';
 import { stateFolderOf } from './places';
 
 // OpenCode 2's terminal interface keeps its tabs in `<channel>/tui/tabs.json` of the state folder:
@@ -26,7 +27,7 @@ export interface TabList {
 
 /** One for each release channel. */
 async function terminalFolders({ env }: Store): Promise<string[]> {
-  return (await foldersSeenIn(stateFolderOf(env))).map((channel) => path.join(channel, 'tui'));
+  return (await foldersOrLinksIn(stateFolderOf(env))).map((channel) => path.join(channel, 'tui'));
 }
 
 export function isTabsFile(file: string): boolean {

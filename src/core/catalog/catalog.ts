@@ -18,7 +18,7 @@ export interface Catalog {
   marks: Marks;
 }
 
-const NARROWEST_FIRST: Gap['extent'][] = ['place', 'store', 'everything'];
+const NARROWEST_FIRST: Gap['extent'][] = ['link', 'place', 'store', 'everything'];
 
 export async function readCatalog(
   context: Context,

@@ -15,6 +15,8 @@ export interface LiveEntry {
   /** It goes with a live parent, and is not listed. */
   isSubagent: boolean;
   hasPinnedSubagent?: boolean;
+  /** It is unidentified, and its agent has pins. */
+  mayBePinned?: boolean;
   inUse?: InUse;
   /** Set when it is no session, but what is left of one. */
   leftovers?: Leftovers;
@@ -37,8 +39,8 @@ export function factsOf(
 }
 
 /** A bulk action spares it. */
-export function isPinned({ session, hasPinnedSubagent }: LiveEntry): boolean {
-  return session.pinned === true || hasPinnedSubagent === true;
+export function isPinned({ session, hasPinnedSubagent, mayBePinned }: LiveEntry): boolean {
+  return session.pinned === true || hasPinnedSubagent === true || mayBePinned === true;
 }
 
 /** The same for a live session and for the tombstones of it. */

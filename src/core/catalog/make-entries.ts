@@ -40,6 +40,7 @@ export async function liveEntriesOf(
     entry.hasPinnedSubagent = descendants.some(
       (each) => marks.of({ agent: agent.id, sessionId: each.sessionId })?.pinned,
     );
+    entry.mayBePinned = stored.isUnidentified && marks.pinnedAgents.has(agent.id);
     const { sweep } = stored;
     if (sweep && sweep.at - now < Math.min(sweep.periodMs / 2, SWEEP_NOTICE_MS))
       entry.session.sweepsAt = new Date(sweep.at).toISOString();

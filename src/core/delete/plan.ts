@@ -38,11 +38,15 @@ export function planDelete(
   return planned;
 }
 
-export function skippedAsPinned({ session }: LiveEntry): Outcome {
-  const subject = session.pinned
-    ? 'It is pinned. Unpin it'
-    : 'A subagent of it is pinned. Unpin that';
-  return skipped(session, 'session/pinned', `${subject}, or delete it on its own.`);
+export function skippedAsPinned(entry: LiveEntry): Outcome {
+  return skipped(entry.session, 'session/pinned', whyPinned(entry));
+}
+
+function whyPinned({ session, hasPinnedSubagent }: LiveEntry): string {
+  if (session.pinned) return 'It is pinned. Unpin it, or delete it on its own.';
+  return hasPinnedSubagent
+    ? 'A subagent of it is pinned. Unpin that, or delete it on its own.'
+    : 'It cannot be read, and may belong to a pinned session. Delete it on its own.';
 }
 
 function notLive(ref: SessionRef, { trashed, trashedParents: [parent] }: Matches): Outcome {

@@ -1,3 +1,4 @@
+import { sep } from 'node:path';
 import type { Outcome, Remaining } from '../../model/result';
 import { messageOf } from '../../system/errors';
 import type { Catalog } from '../catalog/catalog';
@@ -32,13 +33,18 @@ export async function withNamedPlaces(
     if (!agent) continue;
     const ids = group.items.flatMap(([tombstone]) => idsOf(tombstone));
     const { byId, unseen } = await findIdNames(group.context, agent, ids);
+    const isSurvivors = (place: string): boolean =>
+      place.split(sep).some((sessionId) => taken.has(idKey({ agent: agent.id, sessionId })));
+    // A subagent's id need only be unique within its session.
+    const placesOf = ({ sessionId }: Tombstone, id: string): string[] =>
+      (byId.get(id) ?? []).filter((place) => id === sessionId || !isSurvivors(place));
     for (const [tombstone, outcome] of group.items) {
       const remaining: Remaining[] = [...(outcome.remaining ?? [])];
       // Worktrees are removed later, and named then if they stay.
       const accounted = [...remaining, ...(tombstone.parts ?? []).filter(isWorktree)].map(
         ({ path }) => path,
       );
-      for (const path of idsOf(tombstone).flatMap((id) => byId.get(id) ?? []))
+      for (const path of idsOf(tombstone).flatMap((id) => placesOf(tombstone, id)))
         if (await holdsMore(path, accounted)) remaining.push({ path, why: WHY });
       for (const [path, error] of unseen)
         if (!accounted.includes(path))

@@ -26,7 +26,7 @@ export async function assertFreeForExport(context: Context, file: string): Promi
 async function mayUse(context: Context, { id }: Agent, file: string): Promise<boolean> {
   const catalog = await readCatalog(context, [id]);
   const footprints = [...(await footprintsOf(catalog, catalog.live)).values()];
-  if (gapIn(catalog, id, 'place') || footprints.some(({ is }) => is === 'unknown')) return true;
+  if (gapIn(catalog, id, 'link') || footprints.some(({ is }) => is === 'unknown')) return true;
   const live = footprints.flatMap((each) => valueOf(each).parts.map(({ path }) => path));
   const trashed = catalog.trashed.flatMap(({ tombstone }) => tombstone.blobs);
   return new Boundary([...live, ...trashed]).holdsEntry(file);

@@ -23,7 +23,7 @@ export async function exportSession(
   { ref, format, file }: ExportRequest,
   { signal }: Controls,
 ): Promise<void> {
-  const { entry } = await locateOne(context, ref);
+  const { entry } = await locateOne(context, ref, { orLeftovers: true });
   await assertFreeForExport(context, path.resolve(file));
   const render = format === 'json' ? asJson : asMarkdown;
   const draft = draftOf(file);

@@ -71,8 +71,10 @@ async function expired(
     return !inUse && descendants.every(({ updatedAt }) => updatedAt < cutoff);
   };
   const old = newestFirst(applyFilter(topLevel(catalog), { olderThanDays: days }, now))
-    // A session whose time could not be read only looks old.
-    .filter((entry) => entry.stored.updatedAt > 0 && isUnused(entry))
+    // A session whose time or identity could not be read only looks old.
+    .filter(
+      (entry) => entry.stored.updatedAt > 0 && !entry.stored.isUnidentified && isUnused(entry),
+    )
     .filter(({ stored: { worktree } }) => !worktree || worktree.host === context.env.hostname);
   const unpinned = old.filter((entry) => !isPinned(entry));
   return {

@@ -56,7 +56,8 @@ export async function suggestTidying(
   const catalog = await readCatalog(context, scope.agent === undefined ? undefined : [scope.agent]);
   // Where something cannot be seen, a subagent's parent may be.
   const judged = topLevel(catalog).filter(
-    ({ agent, stored }) => !stored.parentId || !gapIn(catalog, agent.id, 'place'),
+    ({ agent, stored }) =>
+      !stored.isUnidentified && (!stored.parentId || !gapIn(catalog, agent.id, 'link')),
   );
   const live = newestFirst(applyFilter(judged, scope, now));
   const leftovers = newestFirst(applyFilter(await readLeftovers(context, catalog), scope, now));

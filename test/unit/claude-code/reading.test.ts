@@ -70,9 +70,9 @@ describe('Claude Code: a conversation', () => {
   it('is empty only if nothing was said, not if it is damaged', async () => {
     const { store, registry } = claudeHome();
     const [blank, cleared, torn] = [
-      store.session(),
-      store.session(),
-      store.session(),
+      store.session({ history: false }),
+      store.session({ history: false }),
+      store.session({ history: false }),
       store.session(),
     ];
     write(blank.transcript, '');

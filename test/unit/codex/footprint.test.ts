@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { CodexStore, TIME } from '../../fixtures/codex';
-import { byId } from '../../support/answers';
+import { byId, verdicts, YES } from '../../support/answers';
 import { read, write } from '../../support/files';
 import { dump, snapshotWithRows, withDatabase } from '../../support/sqlite';
 import { setUp } from './support';
@@ -124,7 +124,7 @@ describe('Codex: what a session consists of', () => {
   });
 
   it('names memories, the desktop app, and tables or databases that it cannot clear', async () => {
-    const { store, erase } = setUp();
+    const { store, registry, erase } = setUp();
     const [{ id }, unrelated] = [store.fullThread('Graft'), store.thread()];
     const named = [
       write(store.path('memories', 'rollout_summaries', 'graft.md'), `thread_id: ${id}`),
@@ -136,8 +136,15 @@ describe('Codex: what a session consists of', () => {
     );
     assert.deepEqual(await erase(unrelated.id), []);
     const broken = write(store.database('logs_3'), 'no database '.repeat(100));
+    const first = await registry.delete({ select: byId(id), purge: true }, YES);
+    assert.deepEqual(verdicts(first), ['session/purge-failed']);
     assert.deepEqual(
-      (await erase(id)).sort(),
+      first.outcomes[0].remaining?.map(({ path }) => path),
+      [broken],
+    );
+    const [{ remaining = [] }] = (await registry.purge({ select: byId(id) }, YES)).outcomes;
+    assert.deepEqual(
+      remaining.map(({ path }) => path).sort(),
       [...named, store.path('memories'), store.database('notes_1'), broken].sort(),
     );
     for (const file of named) assert.ok(read(file).includes(id));

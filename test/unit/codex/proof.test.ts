@@ -158,4 +158,42 @@ describe('Codex: what needs proof', () => {
     );
     assert.deepEqual([await erase(other.id), await erase(id)], [[], [store.database('goals_1')]]);
   });
+
+  it('a thread is open if a home that shares its rollout has its lock', async function () {
+    needsLinux.call(this);
+    const { home, store } = setUp();
+    const { id } = store.thread();
+    const twin = new CodexStore(home.path('work'));
+    fs.mkdirSync(twin.root, { recursive: true });
+    fs.symlinkSync(store.path('sessions'), twin.path('sessions'));
+    home.configure({ extraRoots: { codex: [twin.root] } });
+    await runningCodex(home, twin, { locks: [id] });
+    assert.equal((await home.registry().show({ id })).activity, 'open');
+  });
+
+  it('a history with a second hard link may be another store’s, and gives no leftovers', async () => {
+    const { home, store, offered } = setUp();
+    store.thread();
+    const id = '00000001-0000-7000-8000-000000000001';
+    store.typed(id, 'Pears');
+    assert.deepEqual(await offered('leftovers'), [id]);
+    fs.linkSync(store.path('history.jsonl'), home.path('shared.jsonl'));
+    assert.deepEqual(await offered('leftovers'), []);
+  });
+
+  it('a thread that is refused keeps a paste that it shares with one that goes', async () => {
+    const { store, remove, restore } = setUp();
+    const { prompt, file } = store.paste('Pears');
+    const refused = store.thread({ prompt });
+    write(store.thread().file, Buffer.alloc(4096));
+    const later = store.thread({ prompt });
+    for (const order of [
+      [refused.id, later.id],
+      [later.id, refused.id],
+    ]) {
+      assert.deepEqual((await remove(...order)).sort(), ['deleted', 'session/delete-failed']);
+      assert.equal(read(file), 'Pears');
+      await restore(later.id);
+    }
+  });
 });

@@ -12,6 +12,7 @@ import {
   hasItsPromptsKept,
   isNoLongerOffered,
   moveBehindLink,
+  assertRefusedWithout,
   namedByDelete,
   unmount,
 } from '../../support/verdicts';
@@ -93,7 +94,6 @@ describe('Copilot CLI: a session whose first project is gone', () => {
 
 describe('Copilot CLI: what a delete cannot see', () => {
   const HIDDEN: Record<string, (store: CopilotStore) => string> = {
-    'a database on a missing disk': (store) => (unmount(store.database), store.database),
     'a table with other columns': (store) => (
       alter(store, 'ALTER TABLE checkpoints RENAME session_id TO owner'),
       store.database
@@ -113,6 +113,11 @@ describe('Copilot CLI: what a delete cannot see', () => {
       assert.ok(JSON.stringify(outcomes).includes(path.basename(place)), JSON.stringify(outcomes));
     });
   }
+
+  it('is refused while its database is on a missing disk', async () => {
+    const { store, registry } = copilotHome();
+    await assertRefusedWithout(registry, store.session().id, store.database);
+  });
 
   it('fails only for a session with tool output while the temp folder cannot be listed', async () => {
     const { home, store } = copilotHome();

@@ -38,7 +38,7 @@ describe('text from a session', () => {
     assert.match(
       line,
       new RegExp(
-        `^"(?:[^"\\\\\\n]|\\\\.)*" · Claude Code · ${id} · last used [\\d :-]+ · [\\d.]+ k?B$`,
+        `^"(?:[^"\\\\\\n]|\\\\.)*" · Claude Code · ${id} · last used [\\d :-]+ · [\\d.]+ K?B$`,
       ),
     );
   });

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { GeminiProject, START } from '../../fixtures/gemini-cli';
+import { byId, verdicts, YES } from '../../support/answers';
 import { append, read, write } from '../../support/files';
 import { newHome } from '../../support/home';
 import { idleProcess } from '../../support/running';
@@ -106,5 +107,18 @@ describe('Gemini CLI: a closed session', () => {
     write(project.path('.project_root'), 'garbled');
     await idleProcess(home, { argv0: 'gemini', cwd: project.cwd });
     assert.equal((await home.registry().list()).sessions[0].activity, 'unknown');
+  });
+});
+
+describe('Gemini CLI: a transcript that has lost its id', () => {
+  it('may be a pinned session, and so goes only on its own', async () => {
+    const home = newHome();
+    const { id, file } = new GeminiProject(home.root).session();
+    const registry = home.registry();
+    await registry.pin({ refs: byId(id), pinned: true });
+    write(file, 'garbled');
+    assert.deepEqual(verdicts(await registry.delete({ select: {} }, YES)), ['session/pinned']);
+    const [{ sessionId }] = (await registry.list()).sessions;
+    assert.deepEqual(verdicts(await registry.delete({ select: byId(sessionId) })), ['deleted']);
   });
 });

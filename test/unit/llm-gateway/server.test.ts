@@ -294,18 +294,17 @@ describe('llm-cli-gateway: the PostgreSQL backend', () => {
     assert.match((await registry.list()).warnings.join(), /PostgreSQL database cannot be reached/);
     assert.ok(Date.now() - started < 10_000);
     assert.deepEqual(await restore(kept), ['session/restore-failed']);
-    assert.equal(
-      (await registry.purge({ select: byId(purged) }, YES)).outcomes[0].cleanupPending,
-      true,
-    );
+    const [{ code, cleanupPending }] = (await registry.purge({ select: byId(purged) }, YES))
+      .outcomes;
+    assert.deepEqual([code, cleanupPending], ['session/purge-failed', true]);
     for (const word of ['Sw0rd', 'postgresql://', 'tester'])
       assert.deepEqual(home.traces(word), [gateway.config]);
-    assert.deepEqual(home.traces('CANARY-gone'), []);
     line.silent = false;
     assert.deepEqual(
       [await restore(kept), (await registry.doctor()).pendingCleanups],
       [['restored'], []],
     );
+    assert.deepEqual(home.traces('CANARY-gone'), []);
   });
 
   it('shows the password in no message, even one that the server repeats', async () => {

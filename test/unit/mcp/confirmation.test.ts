@@ -5,6 +5,7 @@ import type { ElicitResult } from '@modelcontextprotocol/sdk/types.js';
 import { askWindow, findWindows } from '../../../src/ipc/socket/caller';
 import { WindowListener, type WindowState } from '../../../src/ipc/socket/listener';
 import type { Answer } from '../../../src/model/result';
+import { formatBytes } from '../../../src/system/text';
 import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
 import { filesBelow, readJson, write } from '../../support/files';
@@ -57,6 +58,8 @@ describe('purge_sessions over MCP', () => {
   it('shows every session in full, in a form whose one field is false by default', async () => {
     const { home, ids, trashed } = await withTrash(30);
     const { call, forms } = await mcpClient(home, { onForm: () => ACCEPT });
+    const { sessions } = await home.registry().list({ state: 'tombstoned' });
+    const bytes = sessions.reduce((total, each) => total + each.bytes, 0);
     const result = await call('purge_sessions');
     assert.deepEqual(
       [result.confirmation, verdicts(result), await trashed()],
@@ -67,7 +70,7 @@ describe('purge_sessions over MCP', () => {
     const confirm = {
       type: 'boolean',
       title: 'Purge',
-      description: 'This cannot be undone.',
+      description: `This cannot be undone. In all: 30 sessions, ${formatBytes(bytes)}.`,
       default: false,
     };
     assert.deepEqual(forms[0].requestedSchema, {

@@ -64,11 +64,13 @@ describe("Pi: a source's temp files", () => {
     });
   }
 
-  it('go at the purge, though the delete had another temp folder', async () => {
+  it('are named by the purge, if the delete had another temp folder', async () => {
     const home = newHome();
     const { id } = new PiStore(home).fullSession('CANARY-gone');
     await namedByDelete(home.registry({ env: home.envWith({ tmpdir: newHome().root }) }), id);
-    await home.registry().purge({ select: byId(id) }, YES);
-    assert.deepEqual(home.traces('CANARY-gone'), []);
+    const [{ remaining = [] }] = (await home.registry().purge({ select: byId(id) }, YES)).outcomes;
+    const left = home.traces('CANARY-gone');
+    assert.equal(left.length, 2);
+    assert.deepEqual(remaining.map(({ path }) => path).sort(), left.sort());
   });
 });

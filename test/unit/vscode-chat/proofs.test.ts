@@ -13,6 +13,7 @@ import {
   hasItsPromptsKept,
   isNoLongerOffered,
   moveBehindLink,
+  assertRefusedWithout,
   namedByDelete,
   unmount,
 } from '../../support/verdicts';
@@ -125,9 +126,7 @@ describe('VS Code Chat: what a delete cannot see', () => {
   const away = (place: string) => (unmount(place), place);
   const HIDDEN: Record<string, (workspace: Workspace, id: string) => string> = {
     'edits on a missing disk': (workspace) => away(editsOf(workspace)),
-    'a state on a missing disk': ({ state }) => away(state),
     'a damaged state': ({ state }) => write(state, 'x'.repeat(4096)),
-    'turns on a missing disk': ({ store }) => away(store.sessionStore),
     'a copy that is a link': ({ store }, id) => away(store.workspace().chat('Copy', { id }).file),
   };
   for (const [what, hide] of Object.entries(HIDDEN)) {
@@ -139,6 +138,13 @@ describe('VS Code Chat: what a delete cannot see', () => {
       assert.deepEqual(await namedByDelete(home.registry(), id), [place]);
     });
   }
+
+  it('is refused while its state or its turns are on a missing disk', async () => {
+    const home = newHome();
+    const workspace = workspaceIn(home);
+    for (const database of [workspace.state, workspace.store.sessionStore])
+      await assertRefusedWithout(home.registry(), workspace.fullChat('Canary').id, database);
+  });
 
   it("has the purge name a profile's database", async () => {
     const home = newHome();
@@ -200,4 +206,16 @@ describe('VS Code Chat: a closed chat', () => {
       assert.deepEqual(await activities(), ['unknown', ofOthers]);
     });
   }
+
+  it('is not put in doubt by a damaged announcement from before the system started', async () => {
+    const home = newHome();
+    const workspace = workspaceIn(home);
+    const { id } = workspace.chat();
+    write(storage(workspace), { windowsState: { lastActiveWindow: { folder: 'file:///third' } } });
+    await idleProcess(home, { args: [`--user-data-dir=${path.dirname(workspace.store.user)}`] });
+    fs.utimesSync(write(announcement(home), '{'), 2, 2);
+    const activity = async (bootedAt: number) =>
+      (await home.registry({ env: home.envWith({ bootedAt }) }).show({ id })).activity;
+    assert.deepEqual([await activity(1000), await activity(3000)], ['unknown', 'closed']);
+  });
 });

@@ -102,7 +102,7 @@ export class Registry implements RegistryApi {
       scoutScript,
       limits: { lockWaitMs: 30_000, stopWaitMs: 15_000, ...options.limits },
       marks: new MarkStore(home),
-      seen: new SeenPlaces(home, env.hostname),
+      seen: new SeenPlaces(home, env.hostname, env.uid),
       cache: new ListingCache(home),
       lock: new ProcessLock(path.join(home, 'locks'), env),
     };

@@ -65,7 +65,7 @@ async function purgeAndTrace(
     ticked.filter((session) => session.state === state).map(refOf);
   const [live, trashed] = [refsIn('live'), refsIn('tombstoned')];
   const outcomes = [
-    ...(live.length > 0 ? (await changes.delete(live, { purge: true })).outcomes : []),
+    ...(live.length > 0 ? (await changes.delete({ group: live }, { purge: true })).outcomes : []),
     ...(trashed.length > 0 ? (await changes.purge(trashed)).outcomes : []),
   ];
   if (!outcomes.some(isDone)) return false;

@@ -103,6 +103,8 @@ export interface Capabilities<S> {
    * this removal must wait until the agent has quit, if it must.
    */
   postpone?(removal: Removal): Promise<Postponement | undefined>;
+  /** Its forks cannot resume without their source, and so have `dependsOn`. */
+  forksNeedSource?: boolean;
   /**
    * A running or newer agent may undo or ignore what a restore puts back. Names the paths of the
    * parts that must stay in the trash for now. If the conversation's is one, the restore is refused.

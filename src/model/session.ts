@@ -105,4 +105,6 @@ export interface Survivors<S> {
   live: readonly S[];
   /** Reads the other sessions in the trash. */
   trashed(): Promise<TrashedSession[]>;
+  /** False if `trashed` lacks some, whose tombstone or payload cannot be read. */
+  isTrashKnown(): Promise<boolean>;
 }

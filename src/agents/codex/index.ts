@@ -80,6 +80,7 @@ export const codex = defineAgent<CodexSession>({
   can: (stores, env) => ({
     resume,
     rename,
+    forksNeedSource: true,
     holdBack: supersededDatabases,
     shareFiles: (pastes) =>
       pastesInUse(

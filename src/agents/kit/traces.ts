@@ -2,7 +2,7 @@ import path from 'node:path';
 import { notSearched } from '../../model/remaining';
 import type { Remaining } from '../../model/result';
 import type { Survivors, Traces, TrashedSession } from '../../model/session';
-import { groupBy, once, uniqueBy } from '../../system/collections';
+import { groupBy, uniqueBy } from '../../system/collections';
 import { filesIn } from '../../system/files';
 import { known } from '../../system/look';
 import type { AgentDescription, Purge, Purged, SessionIn, TraceRule } from './description';
@@ -20,7 +20,6 @@ export async function findTraces<S extends SessionIn>(
   survivors: Survivors<S>,
 ): Promise<Map<TrashedSession, Traces>> {
   const found = new Map<TrashedSession, Traces>();
-  const trashed = once(() => survivors.trashed());
   for (const [store, own] of groupBy(sessions, ({ location }) => stores.holding(location))) {
     const purged = own.map((session): Purged => {
       const { parts, remaining, unsearched }: Traces = { parts: [], remaining: [], unsearched: [] };
@@ -32,7 +31,7 @@ export async function findTraces<S extends SessionIn>(
         leave: (place, why) => void remaining.push({ path: place, why }),
       };
     });
-    const purge = { store, stores: stores.all, purged, live: survivors.live, trashed };
+    const purge = { store, stores: stores.all, purged, ...survivors };
     const rules = async (): Promise<TraceRule[]> => {
       const looks = await lookAtStore(description.store, store);
       for (const look of looks) if (look.is === 'unknown') throw new Error(look.reason);

@@ -64,12 +64,14 @@ export async function unusedSharedRows(file: string, purge: Purge<OpenCodeSessio
       else if (hashes.size > 0) own.set(session, hashes);
     }
     if (own.size === 0) continue;
-    const used = await hashesInUse(file, shared, await purge.trashed());
+    const used = (await purge.isTrashKnown())
+      ? await hashesInUse(file, shared, await purge.trashed())
+      : undefined;
     for (const [session, hashes] of own) {
       const unused = [...hashes].filter((hash) => !used?.has(hash));
       if (unused.length === 0) continue;
       if (used) session.remove({ kind: 'rows', path: file, tables: [selectorOf(shared, unused)] });
-      else session.leave(file, `Another session in the trash is damaged, ${KEPT}`);
+      else session.leave(file, `Another session in the trash cannot be read, ${KEPT}`);
     }
   }
 }

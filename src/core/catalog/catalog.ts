@@ -13,8 +13,8 @@ export interface Catalog {
   hidden: Set<string>;
   /** What could not be seen, by agent. Ask `gapIn` before taking a session for absent. */
   gaps: Map<string, Gap[]>;
-  /** False if a tombstone could not be read: the trash may then hold more than `trashed`. */
-  isTrashKnown: boolean;
+  /** Why a tombstone could not be read: the trash may then hold more than `trashed`. */
+  trashGap?: string;
   marks: Marks;
 }
 
@@ -70,14 +70,14 @@ export async function readProjects(
   return topLevel({ live: entries.flat() });
 }
 
-async function readTrash(context: Context): Promise<Pick<Catalog, 'trashed' | 'isTrashKnown'>> {
+async function readTrash(context: Context): Promise<Pick<Catalog, 'trashed' | 'trashGap'>> {
   const { tombstones, warnings } = await context.tombstones.read();
   for (const warning of warnings) context.warnings.add(warning);
   // Work in progress shows only once it is stuck.
   const trashed = tombstones
     .filter(({ state, problem }) => state === 'tombstoned' || problem !== undefined)
     .map((tombstone) => trashedEntry(context, tombstone));
-  return { trashed, isTrashKnown: warnings.length === 0 };
+  return { trashed, trashGap: warnings[0] };
 }
 
 /** The live sessions that people see: subagents go with their parents. */

@@ -16,7 +16,7 @@ import { liveEntryOf } from './make-entries';
  * listed. A session that merely cannot be read would look the same, so an agent with a gap has none.
  */
 export async function readLeftovers(context: Context, catalog: Catalog): Promise<LiveEntry[]> {
-  if (!catalog.isTrashKnown) return [];
+  if (catalog.trashGap) return [];
   const taken = new Set(catalog.hidden);
   for (const entry of [...catalog.live, ...catalog.trashed]) {
     for (const sessionId of familyIds(entry))
@@ -30,8 +30,7 @@ export async function readLeftovers(context: Context, catalog: Catalog): Promise
       const seenStores = await context.seen.storesOf(agent.id);
       const found = valueOf(await agent.leftovers(liveSessionsOf(catalog, agent.id), seenStores));
       if (found.length === 0) continue;
-      const assertMounted = await context.seen.driveCheck();
-      for (const store of [...agent.stores.folders, ...seenStores]) await assertMounted(store);
+      await context.seen.assertStoresMounted(agent);
       for (const leftovers of found) {
         const { session, footprint } = leftovers;
         if (footprint.parts.length === 0) continue;

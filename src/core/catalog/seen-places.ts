@@ -32,8 +32,9 @@ export class SeenPlaces {
   private readonly noted = new Set<string>();
 
   constructor(
-    home: string,
+    private readonly home: string,
     private readonly host: string,
+    private readonly uid: number | undefined,
   ) {
     this.folder = path.join(home, 'seen');
   }
@@ -57,13 +58,23 @@ export class SeenPlaces {
     return (await this.read()).filter(({ agent }) => agent === agentId).map((each) => each.path);
   }
 
+  /** Throws if one of the agent's stores, present or seen before, is on a drive that is not mounted. */
+  async assertStoresMounted({ id, stores }: Agent): Promise<void> {
+    const assertMounted = await this.driveCheck();
+    for (const store of stores.folders) await assertMounted(store);
+    for (const store of await this.storesOf(id))
+      await assertMounted(store, this.fileOf({ agent: id, path: store }));
+  }
+
   /**
    * Builds a function that throws if a path lies on a drive that is not mounted. `alsoKnown` are
-   * further mount points of this host.
+   * further mount points of this host. The error names `record` as the file to remove, else the drive's.
    */
-  async driveCheck(alsoKnown: readonly string[] = []): Promise<(target: string) => Promise<void>> {
+  async driveCheck(
+    alsoKnown: readonly string[] = [],
+  ): Promise<(target: string, record?: string) => Promise<void>> {
     const seen = (await this.read()).filter(({ host }) => host === this.host);
-    return async (target) => {
+    return async (target, record) => {
       const real = await resolveLinks(target);
       const drives = [
         ...seen.map((each) => each.path),
@@ -72,8 +83,8 @@ export class SeenPlaces {
       ];
       for (const drive of unique(drives.flat())) {
         if ((drive !== real && !isBelow(drive, real)) || !(await isUnmounted(drive))) continue;
-        const record = this.fileOf({ host: this.host, path: drive });
-        const advice = fs.existsSync(record) ? ` (if it is gone for good, remove ${record})` : '';
+        const file = record ?? this.fileOf({ host: this.host, path: drive });
+        const advice = fs.existsSync(file) ? ` (if it is gone for good, remove ${file})` : '';
         throw new Error(`${target} is on the drive ${drive}, which is not mounted${advice}`);
       }
     };
@@ -96,13 +107,19 @@ export class SeenPlaces {
     const file = this.fileOf(place);
     const draft = `${file}.${process.pid}`;
     try {
-      if (fs.existsSync(file)) return;
+      if (fs.existsSync(file) || !this.isOwnHome()) return;
       fs.mkdirSync(this.folder, { recursive: true, mode: PRIVATE_FOLDER });
       fs.writeFileSync(draft, JSON.stringify(place), { mode: PRIVATE_FILE, flush: true });
       fs.renameSync(draft, file);
     } catch {
       // The next process notes it.
     }
+  }
+
+  /** Under `sudo`, our records would be unreadable to the person, and so stop their every change. */
+  private isOwnHome(): boolean {
+    const folder = fs.existsSync(this.home) ? this.home : path.dirname(this.home);
+    return this.uid !== 0 || fs.statSync(folder).uid === 0;
   }
 
   private fileOf(place: Place): string {

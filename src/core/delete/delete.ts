@@ -8,7 +8,8 @@ import { dryRunResult } from '../catalog/plan';
 import type { Context } from '../context';
 import { ask, type Controls } from '../controls';
 import { exclusively } from '../exclusive';
-import { cancelled, failed, mayProceed, resultOf } from '../outcomes';
+import { cancelled, failed, isDone, mayProceed, resultOf } from '../outcomes';
+import { isRemainderOf } from '../purge/check';
 import { planPurges } from '../purge/purge';
 import { completePurges } from '../purge/slow-cleanup';
 import {
@@ -126,7 +127,9 @@ async function confirmAndMove(
 
   const inUse = targets.filter((entry) => entry.inUse);
   const second = inUse.length > 0 ? await ask(controls, policy.question(inUse)) : undefined;
-  if (second === 'cancelled' || (second === 'declined' && inUse.length === preview.length)) {
+  const others = trashed.filter((entry) => !isRemainderOf(inUse, entry));
+  const isAllInUse = inUse.length === targets.length + others.length;
+  if (second === 'cancelled' || (second === 'declined' && isAllInUse)) {
     return resultOf(second, preview, []);
   }
   const held = second ? await freeSessions(job, inUse, second) : new Set();
@@ -141,8 +144,11 @@ async function confirmAndMove(
   const outcomes = await exclusively(context, change, async () => {
     const options = { ...controls, purgeFollows: request.purge, isBulk: isBulk(request) };
     const moved = await executeDelete(context, moving, policy, options);
-    const erased = trashed.map(({ session }) => session);
-    return request.purge ? purgeMoved(context, moved, controls, consent, erased) : moved;
+    if (!request.purge) return moved;
+    const gone = new Set(moved.filter(isDone).map(({ sessionId }) => sessionId));
+    const staying = targets.filter(({ session }) => !gone.has(session.sessionId));
+    const erased = trashed.flatMap((each) => (isRemainderOf(staying, each) ? [] : each.session));
+    return purgeMoved(context, moved, controls, consent, erased);
   });
   const completed = await completePurges(context, outcomes, controls);
   return resultOf(second === 'accepted' ? second : first, preview, [...completed, ...settled]);

@@ -61,6 +61,11 @@ export function goesById({ kind }: Part): boolean {
   return kind !== 'compact';
 }
 
+/** It removes rows that sessions share, unless a live one uses them. It cannot see into the trash. */
+export function sparesUsedRows(part: Part): boolean {
+  return part.kind === 'rows' && part.tables.some(({ unlessIn }) => unlessIn);
+}
+
 /** Those of the parts that a purge acts on, each with what must follow it, and none twice. */
 export function removalsFor(parts: readonly Part[]): Part[] {
   const removals = parts.flatMap((part) => {

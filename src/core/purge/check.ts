@@ -6,7 +6,7 @@ import { failedWith } from '../outcomes';
 import { assertUsable } from '../parts/traits';
 import { DamagedManifest, partsIn, type Manifest } from '../trash/manifest';
 import { Payload } from '../trash/payload';
-import type { Context } from '../context';
+import { agentOf, type Context } from '../context';
 
 export interface PurgeTarget {
   entry: TrashedEntry;
@@ -27,7 +27,7 @@ export async function checkPurges(
   const inspected: PurgeTarget[] = [];
   const refusals: Outcome[] = [];
   for (const entry of entries) {
-    await inspect(context, entry).then(
+    await inspect(context, catalog, entry).then(
       (target) => inspected.push(target),
       (error: unknown) => refusals.push(failedWith(entry.session, error, 'session/purge-failed')),
     );
@@ -40,7 +40,10 @@ export async function checkPurges(
     'purge',
   );
   const free = new Set(needed.free);
-  const targets = inspected.filter(({ entry }) => free.has(entry));
+  const refused = entries.filter((entry) => !free.has(entry));
+  const targets = inspected.filter(
+    ({ entry }) => free.has(entry) && !isRemainderOf(refused, entry),
+  );
   return { targets, refusals: [...refusals, ...needed.refusals] };
 }
 
@@ -50,20 +53,31 @@ export function withRemainders(
   entries: readonly TrashedEntry[],
   alongWith: readonly Entry[] = [],
 ): TrashedEntry[] {
-  const keyOf = ({ tombstone, session }: Entry): string => copyKey(tombstone ?? session);
-  const whole = [...entries, ...alongWith].filter(({ tombstone }) => !tombstone?.isRemainder);
-  const going = new Set(whole.map(keyOf));
-  const remainders = trashed.filter((each) => each.tombstone.isRemainder && going.has(keyOf(each)));
-  return [...new Set([...entries, ...remainders])];
+  const going = [...entries, ...alongWith];
+  return [...new Set([...entries, ...trashed.filter((each) => isRemainderOf(going, each))])];
 }
 
-async function inspect({ env }: Context, entry: TrashedEntry): Promise<PurgeTarget> {
-  const { state, problem, search } = entry.tombstone;
+/** A remainder goes with its session, and so stays if that does. */
+export function isRemainderOf(sessions: readonly Entry[], { tombstone }: TrashedEntry): boolean {
+  const isIts = (other: Entry): boolean =>
+    !other.tombstone?.isRemainder &&
+    copyKey(other.tombstone ?? other.session) === copyKey(tombstone);
+  return tombstone.isRemainder === true && sessions.some(isIts);
+}
+
+async function inspect(
+  context: Context,
+  { trashGap }: Catalog,
+  entry: TrashedEntry,
+): Promise<PurgeTarget> {
+  const { agent, state, problem, search } = entry.tombstone;
+  if (trashGap && agentOf(context, agent)?.can.forksNeedSource)
+    throw new Error(`A tombstone that cannot be read may be of a fork that needs it (${trashGap})`);
   if (state === 'deleting' || state === 'restoring') {
     throw new Error(`Part of it is in the agent's store, so restore it first. ${problem}`);
   }
   const payload = new Payload(entry.tombstone);
-  await payload.assertReachable(env);
+  await payload.assertReachable(context.env);
   await payload.assertOurs();
   const manifest = await payload.readManifest().catch((error: unknown) => {
     if (!(error instanceof DamagedManifest)) throw error;

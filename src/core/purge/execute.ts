@@ -8,13 +8,13 @@ import { relativeFinder } from '../catalog/relatives';
 import type { Context } from '../context';
 import { counter, type Controls } from '../controls';
 import { skipped, type Subject } from '../outcomes';
-import { isWorktree, removalsFor } from '../parts/traits';
+import { isWorktree, removalsFor, sparesUsedRows } from '../parts/traits';
 import { eachSurviving } from '../trash/journal';
 import type { Tombstone } from '../trash/tombstones';
 import { checkPurges, type PurgeTarget } from './check';
 import { finishPurges } from './erase';
 import { withNamedPlaces } from './named-places';
-import { describeCopy, notPurged, postponed, purged } from './outcomes';
+import { describeCopy, formerCopyOf, notPurged, postponed, purged } from './outcomes';
 import { mustWait, removeWhatWasFound, waiting } from './postpone';
 import { findAllTraces } from './traces';
 import { applyConsent, type Consent } from './worktree-consent';
@@ -73,7 +73,12 @@ export async function purgeDeletions(
     else
       outcomes.set(
         tombstone,
-        purged(tombstone, each, report, [...copies, ...remaining, ...unsearched]),
+        purged(tombstone, each, report, [
+          ...copies,
+          ...(await formerCopyOf(tombstone)),
+          ...remaining,
+          ...unsearched,
+        ]),
       );
   }
   return [...(await withNamedPlaces(context, survivors, outcomes)), ...missing, ...refusals];
@@ -87,8 +92,9 @@ function asPurging(
 ): Tombstone {
   // What an earlier attempt removed cannot be found again, and may still need its database cleared.
   const earlier: Part[] = tombstone.search ? (tombstone.parts ?? []) : [];
+  const isDecidedAnew = (part: Part): boolean => isWorktree(part) || sparesUsedRows(part);
   const parts =
-    traces && removalsFor([...earlier.filter((part) => !isWorktree(part)), ...traces.parts]);
+    traces && removalsFor([...earlier.filter((part) => !isDecidedAnew(part)), ...traces.parts]);
   const next: Tombstone = {
     ...tombstone,
     state: 'purging',

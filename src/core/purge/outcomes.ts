@@ -1,6 +1,7 @@
 import type { Outcome, Remaining } from '../../model/result';
 import { groupBy, unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
+import { lookAtPath } from '../../system/presence';
 import type { Relative } from '../catalog/relatives';
 import type { Controls } from '../controls';
 import { cancelled, failed, outcomeOf } from '../outcomes';
@@ -18,6 +19,14 @@ export function describeCopy({ entry: { session }, relation }: Relative): Remain
     session.state === 'live' ? 'Delete and purge that too' : 'Purge that from the trash too';
   const why = `${who} ${session.sessionId} holds a copy of this conversation, or of its start. ${next}.`;
   return { path: session.location, why };
+}
+
+/** A trash that was copied, and not moved, still has the payload. It may be another registry's now. */
+export async function formerCopyOf({ formerPayload: path }: Tombstone): Promise<Remaining[]> {
+  if (path === undefined || (await lookAtPath(path)).is === 'no') return [];
+  return [
+    { path, why: 'The trash was copied from here, and this may still hold the whole session.' },
+  ];
 }
 
 /** Carries no title: whoever asked may write the result into a transcript of its own. */

@@ -37,18 +37,19 @@ export async function runSlowCleanups(
   isWanted: (part: Part) => boolean = () => true,
 ): Promise<Map<string, Verdict>> {
   context.processes.forget();
-  const ready: { agent: string; parts: Part[] }[] = [];
+  const tried: Part[] = [];
+  const held = new Map<Part, Verdict>();
   for (const group of bySetting(context, await readCleanups(context, ids), (cleanup) => cleanup)) {
+    const parts: Part[] = [];
     for (const cleanup of group.items)
-      ready.push({
-        agent: cleanup.agent,
-        parts: (await readyParts(group.context, cleanup)).filter(isWanted),
-      });
+      parts.push(...(await readyParts(group.context, cleanup)).filter(isWanted));
+    tried.push(...parts);
+    const owners = [{ agent: group.agentId, parts }];
+    for (const [part, verdict] of await judgeWorktrees(group.context, owners))
+      held.set(part, verdict);
   }
-  const tried = ready.flatMap(({ parts }) => parts);
   if (tried.length === 0) return new Map();
 
-  const held = await judgeWorktrees(context, ready);
   const free = tried.filter((part) => !held.has(part));
   for (const [part, error] of await scrub(context, free)) held.set(part, verdictAfter(error));
   const verdicts = new Map([...held].map(([part, verdict]) => [keyOf(part), verdict]));

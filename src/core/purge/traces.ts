@@ -1,6 +1,7 @@
 import { notSearched } from '../../model/remaining';
 import type { Remaining } from '../../model/result';
 import type { Traces, TrashedSession } from '../../model/session';
+import { once } from '../../system/collections';
 import { exists } from '../../system/files';
 import { known } from '../../system/look';
 import { gapIn, liveSessionsOf, readCatalog, type Catalog } from '../catalog/catalog';
@@ -96,8 +97,12 @@ async function askAgent(
     if (gap) throw new Error(gap.reason);
     const assertMounted = await context.seen.driveCheck();
     for (const { location } of sessions) await assertMounted(location);
-    const survivors = { live: liveSessionsOf(catalog, agentId), trashed: () => expose(others) };
-    return agent.traces(sessions, survivors);
+    const trashed = once(() => expose(others));
+    return agent.traces(sessions, {
+      live: liveSessionsOf(catalog, agentId),
+      trashed,
+      isTrashKnown: async () => !catalog.trashGap && (await trashed()).length === others.length,
+    });
   });
   if (found.is === 'yes') return found.value;
   const unsearchedOf = ({ location }: TrashedSession): Remaining[] => [

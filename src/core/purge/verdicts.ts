@@ -17,6 +17,7 @@ import {
   isWorktree,
   opensPath,
   sharedFilesAmong,
+  sparesUsedRows,
 } from '../parts/traits';
 import { confine } from '../parts/transfer';
 import type { CleanupRecord, Tombstone } from '../trash/tombstones';
@@ -51,7 +52,11 @@ export async function judge(
       const assertMounted = await context.seen.driveCheck();
       const outside = new Set((await confine(parts, boundaryOf(context, agentId))).outside);
       const userOf = await userFinder(context, catalog, kept, agentId, sharedFilesAmong(parts));
-      const verdictOn = async (part: Part, isIdTaken: boolean): Promise<Verdict | undefined> => {
+      const hasTrashed = Boolean(catalog.trashGap) || kept.some(({ agent }) => agent === agentId);
+      const verdictOn = async (
+        part: Part,
+        cleanup: CleanupRecord,
+      ): Promise<Verdict | undefined> => {
         const unreachable = await whyUnreachable(part, assertMounted);
         if (unreachable) return { postponed: unreachable };
         if (outside.has(part)) {
@@ -62,14 +67,16 @@ export async function judge(
             : { spared: `Not found, and ${why}.` };
         }
         if (isSharedFile(part)) return verdictOnUse(userOf(part.path));
-        if (isIdTaken && goesById(part))
+        if (sparesUsedRows(part) && cleanup.attempts > 0 && hasTrashed)
+          return { postponed: 'a session that has come to the trash since may use the same rows' };
+        if (takenIds.has(idKey(cleanup)) && goesById(part))
           return { spared: 'Another session has the same id, so records with that id were kept.' };
         const wait = await postponementOf(context, agentId, part);
         return wait && { postponed: wait.reason, meanwhile: !wait.leaveUntouched };
       };
       for (const cleanup of own) {
         for (const part of cleanup.parts) {
-          const verdict = await verdictOn(part, takenIds.has(idKey(cleanup)));
+          const verdict = await verdictOn(part, cleanup);
           if (verdict) verdicts.set(part, verdict);
         }
       }

@@ -9,6 +9,7 @@ import type { Controls } from '../controls';
 import { cancelled, failed, failedWith, RegistryError } from '../outcomes';
 import { lacksMainPart } from '../parts/saved';
 import { firstConflict } from '../parts/transfer';
+import { dropAddedMetadata } from '../trash/inventory';
 import { settingOf } from '../trash/setting';
 import type { Tombstone } from '../trash/tombstones';
 import { openPayload } from './return-to-store';
@@ -45,6 +46,7 @@ export async function checkRestores(
         });
         continue;
       }
+      await dropAddedMetadata(tombstone.payload, returning.manifest);
       const place = await firstConflict(context, returning);
       if (place) {
         const reason = `Something else now stands at ${place}. Move it away, then restore again.`;

@@ -4,9 +4,15 @@ import { RegistryError } from '../outcomes';
 /** The version of tombstones and of `trash.json`. */
 export const FORMAT = 1;
 
+/**
+ * For the few records that release 0.1.0, which may share the registry, would act on wrongly. It
+ * leaves them alone, as it does any newer format.
+ */
+export const GUARDED_FORMAT = 1.1;
+
 export function refuseNewerFormat(file: string, stored: unknown): void {
   const format = valueAt(stored, 'format');
-  if (typeof format !== 'number' || format <= FORMAT) return;
+  if (typeof format !== 'number' || format <= GUARDED_FORMAT) return;
   throw new RegistryError(
     'registry/newer-format',
     `${file} has format ${format}, from a newer Session Registry. It is left alone; update to use it.`,

@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import type { Part } from '../../model/part';
 import { exists, readJson } from '../../system/files';
 import { partSchema, renewalSchema } from '../parts/schema';
-import { refuseNewerFormat } from './format';
+import { GUARDED_FORMAT, refuseNewerFormat } from './format';
 import { deletionFields } from './tombstones';
 
 export const MANIFEST = 'trash.json';
@@ -36,6 +36,7 @@ const manifestSchema = z.object({
 
 /** What marks a deletion as a remainder. It is no fork and has no subagents: the live session is and has. */
 export const REMAINDER = {
+  format: GUARDED_FORMAT,
   isRemainder: true,
   subagents: [],
   lineage: undefined,

@@ -17,12 +17,13 @@ import { lookAtPath, readIfThere } from '../../system/presence';
 import { mountPointOf } from '../../system/volumes';
 import { RegistryError } from '../outcomes';
 import { partSchema } from '../parts/schema';
-import { FORMAT, refuseNewerFormat } from './format';
+import { sparesUsedRows } from '../parts/traits';
+import { FORMAT, GUARDED_FORMAT, refuseNewerFormat } from './format';
 
 const isoTime = z.string().check(z.refine((text) => !Number.isNaN(Date.parse(text))));
 
 const identity = {
-  format: z.literal(FORMAT),
+  format: z.literal([FORMAT, GUARDED_FORMAT]),
   deletionId: z.string().check(z.regex(/^[\w-]+$/)),
   sessionId: z.string(),
   agent: z.string(),
@@ -60,6 +61,8 @@ const tombstoneSchema = z.object({
   ...deletionFields,
   state: z.enum(['deleting', 'tombstoned', 'restoring', 'purging']),
   payload: z.string(),
+  /** Where the delete put the payload, if it has been found in another trash since. */
+  formerPayload: z.optional(z.string()),
   /** The payload's mount point, which tells an emptied trash from an unmounted one. */
   volume: z.string(),
   /** The agent's roots at the delete, since a terminal and an editor can differ in their variables. */
@@ -141,7 +144,8 @@ export class TombstoneStore {
   async write(record: Tombstone | CleanupRecord): Promise<void> {
     await makeFolder(this.folder);
     // Through the schema, so that nothing is written that could not be read again.
-    await writeDurably(this.fileOf(record), JSON.stringify(z.parse(recordSchema, record), null, 2));
+    const stored = z.parse(recordSchema, { ...record, format: formatOf(record) });
+    await writeDurably(this.fileOf(record), JSON.stringify(stored, null, 2));
   }
 
   async remove(record: Tombstone | CleanupRecord): Promise<void> {
@@ -161,6 +165,11 @@ export class TombstoneStore {
   }
 }
 
+function formatOf(record: Tombstone | CleanupRecord): Tombstone['format'] {
+  const isNewKind = record.state !== 'cleanup' && (record.isRemainder || record.search);
+  return isNewKind || record.parts?.some(sparesUsedRows) ? GUARDED_FORMAT : FORMAT;
+}
+
 /**
  * A home that was moved, or that a container mounts at another path, has its payloads in a trash that
  * their tombstones do not name. The files are not corrected, since both paths may be in use.
@@ -170,7 +179,9 @@ async function followMove(tombstone: Tombstone, sites: readonly string[]): Promi
   const payload = sites
     .map((site) => path.join(site, projectName(tombstone.payload)))
     .find((folder) => fs.existsSync(folder));
-  return payload ? { ...tombstone, payload, volume: await mountPointOf(payload) } : tombstone;
+  if (!payload) return tombstone;
+  const volume = await mountPointOf(payload);
+  return { ...tombstone, payload, volume, formerPayload: tombstone.payload };
 }
 
 function readRecord(file: string): Tombstone | CleanupRecord | undefined {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { CodexStore, TIME } from '../../fixtures/codex';
 import { byId, verdicts, YES } from '../../support/answers';
-import { read, write } from '../../support/files';
+import { read, readJson, write } from '../../support/files';
 import { dump, snapshotWithRows, withDatabase } from '../../support/sqlite';
 import { setUp } from './support';
 
@@ -124,7 +124,7 @@ describe('Codex: what a session consists of', () => {
   });
 
   it('names memories, the desktop app, and tables or databases that it cannot clear', async () => {
-    const { store, registry, erase } = setUp();
+    const { home, store, registry, erase } = setUp();
     const [{ id }, unrelated] = [store.fullThread('Graft'), store.thread()];
     const named = [
       write(store.path('memories', 'rollout_summaries', 'graft.md'), `thread_id: ${id}`),
@@ -142,6 +142,9 @@ describe('Codex: what a session consists of', () => {
       first.outcomes[0].remaining?.map(({ path }) => path),
       [broken],
     );
+    // Release 0.1.0 would take a purge that waits for one that was interrupted, and finish it.
+    const tombstone = `${first.outcomes[0].deletionId}.json`;
+    assert.ok(readJson(home.path('.session-registry', 'tombstones', tombstone)).format > 1);
     const [{ remaining = [] }] = (await registry.purge({ select: byId(id) }, YES)).outcomes;
     assert.deepEqual(
       remaining.map(({ path }) => path).sort(),

@@ -95,6 +95,18 @@ describe('Codex: what needs proof', () => {
     assert.deepEqual(await remove(id), ['deleted']);
   });
 
+  it('a thread is not purged while a tombstone, which may be its fork’s, cannot be read', async () => {
+    const { home, store, registry, purge } = setUp();
+    const source = store.thread();
+    const fork = store.thread({ forkOf: source });
+    home.configure({ trash: '~/former' });
+    const { outcomes } = await registry.delete({ select: byId(source.id, fork.id) }, YES);
+    home.configure({});
+    const { deletionId } = outcomes.find(({ sessionId }) => sessionId === fork.id)!;
+    write(home.path('.session-registry', 'tombstones', `${deletionId}.json`), '{');
+    assert.deepEqual(await purge(source.id), ['session/purge-failed']);
+  });
+
   it('a failed process query is unknown only for threads that take no lock', async function () {
     needsLinux.call(this);
     const { home, store } = setUp();

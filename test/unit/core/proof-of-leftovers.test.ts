@@ -51,7 +51,20 @@ describe('an id that another store has', () => {
       await home.registry({ env: home.envWith({ variables }) }).list();
       volume.moveTo(home.path('unplugged'));
       assert.deepEqual(await offered(home), []);
-      assert.match((await home.registry().suggest()).warnings.join(), /not mounted/);
+      const advice = /not mounted .* remove (.*)\)/.exec(
+        (await home.registry().suggest()).warnings.join(),
+      );
+      fs.rmSync(advice![1]);
+      assert.equal((await offered(home)).length, 1);
+    });
+
+    it('is not noted by root in the home of somebody else', async () => {
+      const { home, store, registry } = claudeHome();
+      store.session();
+      fs.mkdirSync(home.path('.session-registry'), { recursive: true });
+      fs.chownSync(home.path('.session-registry'), 1234, 1234);
+      await registry.list();
+      assert.equal(fs.existsSync(home.path('.session-registry', 'seen')), false);
     });
   }
 });

@@ -42,6 +42,17 @@ describe('a payload that is not where its tombstone says', () => {
     assert.equal((await trashed()).length, 1);
   });
 
+  it('is named where it was, if the trash was copied and not moved', async () => {
+    const { home, registry, select, payload } = await trashedSession({ trash: '~/first' });
+    fs.cpSync(home.path('first'), home.path('second'), { recursive: true });
+    home.configure({ trash: '~/second' });
+    const [{ remaining }] = (await registry.purge({ select }, YES)).outcomes;
+    assert.deepEqual(
+      [remaining?.map((each) => each.path), fs.readdirSync(home.path('second'))],
+      [[payload], []],
+    );
+  });
+
   it('is no error when the trash has been emptied, folder and all', async () => {
     const { home, registry, trashed } = await trashedSession({ trash: '~/a/b/trash' });
     fs.rmSync(home.path('a'), { recursive: true });

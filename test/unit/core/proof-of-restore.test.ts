@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { ownFile } from '../../../src/agents/kit/footprints';
+import { ClaudeStore } from '../../fixtures/claude-code';
 import { CodexStore } from '../../fixtures/codex';
 import { answering, byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
@@ -9,7 +10,8 @@ import { intercept } from '../../support/faults.cjs';
 import { filesBelow, read, readJson, write } from '../../support/files';
 import { newHome } from '../../support/home';
 import { plainAgent } from '../../support/plain-agent';
-import { snapshotWithRows } from '../../support/sqlite';
+import { runningClaude } from '../../support/running';
+import { snapshotWithRows, withDatabase } from '../../support/sqlite';
 
 /** A session in the trash whose plan has been written anew. */
 async function withRewrittenPlan() {
@@ -63,6 +65,49 @@ describe('what a restore cannot put back', () => {
         [['purged', 'purged'], 2],
       );
       assert.deepEqual(home.traces('CANARY'), []);
+    });
+  }
+
+  it('stays when its live session cannot be deleted after all', async () => {
+    const { home, registry, select, id } = await withRewrittenPlan();
+    await registry.restore(select);
+    const confirm = async () => {
+      await runningClaude(home, new ClaudeStore(home.root), { sessionId: id });
+      return 'accepted' as const;
+    };
+    const result = await registry.delete({ select, purge: true }, { confirm });
+    assert.deepEqual(verdicts(result), ['session/delete-live']);
+    assert.equal(home.traces('CANARY-first').length, 1);
+  });
+
+  it('has a format that release 0.1.0, which would take it for the session, leaves alone', async () => {
+    const { home, registry, select } = await withRewrittenPlan();
+    const formats = () =>
+      filesBelow(home.path('.session-registry'))
+        .filter((file) => /tombstones|trash\.json/.test(file))
+        .map((file) => readJson(file).format);
+    assert.deepEqual(formats(), [1, 1]);
+    await registry.restore(select);
+    assert.deepEqual(formats(), [1.1, 1.1]);
+  });
+
+  const MIGRATIONS = {
+    'a column that was renamed': () => 'ALTER TABLE thread_goals RENAME objective TO goal',
+    'a row whose key is taken': (id: string) =>
+      `INSERT INTO thread_goals (thread_id, objective) VALUES ('${id}', 'Newer')`,
+  };
+  for (const [what, sqlFor] of Object.entries(MIGRATIONS)) {
+    it(`includes ${what}`, async () => {
+      const home = newHome();
+      const store = CodexStore.in(home);
+      const { id } = store.thread();
+      store.add('goals_1', { thread_goals: { thread_id: id, objective: 'CANARY-goal' } });
+      await home.registry().delete({ select: byId(id) });
+      withDatabase(store.database('goals_1'), (database) => database.exec(sqlFor(id)));
+      const [{ outcome, remaining, trashedTo }] = (await home.registry().restore(byId(id)))
+        .outcomes;
+      assert.deepEqual([outcome, remaining?.[0].path], ['restored', store.database('goals_1')]);
+      assert.ok(home.traces('CANARY-goal').some((file) => file.startsWith(trashedTo!)));
     });
   }
 
@@ -137,6 +182,16 @@ describe('a payload', () => {
     await registry.delete({ select: byId(id) });
     await registry.restore(byId(id));
     assert.deepEqual(home.snapshot(), before);
+  });
+
+  it('is not in conflict with the store when Finder has looked at both', async () => {
+    const { store, registry } = claudeHome();
+    const { id, side } = store.fullSession('Seen');
+    const [{ trashedTo }] = (await registry.delete({ select: byId(id) })).outcomes;
+    const saved = filesBelow(trashedTo!).find((file) => file.includes('subagents'))!;
+    write(path.join(path.dirname(saved), '.DS_Store'), 'one');
+    write(path.join(side, 'subagents', '.DS_Store'), 'other');
+    assert.deepEqual(verdicts(await registry.restore(byId(id))), ['restored']);
   });
 
   it('keeps the ending of a long file name', async () => {

@@ -7,6 +7,7 @@ import { assertAllExist, read, readJson, write } from '../../support/files';
 import { keepsThePromises } from '../../support/promises';
 import { isReadAndSearched, SAID } from '../../support/reading';
 import { dump, insert, snapshotWithRows } from '../../support/sqlite';
+import { unmount } from '../../support/verdicts';
 import { setUp2 } from './support';
 
 const text = (words: string) => ({ type: 'text', text: words });
@@ -187,6 +188,35 @@ describe('OpenCode 2: a purge', () => {
     assert.deepEqual(counts(), [1, 1]);
     await purge(home, trashed);
     assert.deepEqual(home.traces('CANARY'), []);
+  });
+
+  it('keeps and names the instructions while a session in the trash cannot be read', async () => {
+    const { home, store, erase } = setUp2();
+    const [away, purged] = [1, 2].map(() => store.newSession({ instructions: ['Shared'] }).id);
+    const [{ trashedTo }] = (await home.registry().delete({ select: byId(away) })).outcomes;
+    const mount = unmount(trashedTo!);
+    const { remaining = [] } = await erase(purged);
+    assert.match(remaining.find(({ path }) => path === store.database)!.why, /were kept/);
+    mount();
+    assert.deepEqual(verdicts(await home.registry().restore(byId(away))), ['restored']);
+  });
+
+  it('spares, when it is retried, an instruction of a session that was trashed since', async () => {
+    const { home, store, remove, erase } = setUp2();
+    const { id } = store.newSession({ instructions: ['Shared later'] });
+    const refusal = `CREATE TRIGGER refuse BEFORE DELETE ON instruction_blob BEGIN SELECT RAISE(FAIL, 'no'); END`;
+    store.edit((database) => database.exec(refusal));
+    const { deletionId } = await erase(id);
+    // Release 0.1.0 would remove the rows whoever uses them.
+    assert.ok(
+      readJson(home.path('.session-registry', 'tombstones', `${deletionId}.json`)).format > 1,
+    );
+    const later = store.newSession({ instructions: ['Shared later'] }).id;
+    await remove(later);
+    store.edit((database) => database.exec('DROP TRIGGER refuse'));
+    await home.registry().doctor();
+    assert.deepEqual(verdicts(await home.registry().restore(byId(later))), ['restored']);
+    assert.deepEqual((await home.registry().doctor()).pendingCleanups, []);
   });
 
   it('spares, when it is retried, an instruction that a new session has begun to use', async () => {

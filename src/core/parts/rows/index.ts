@@ -45,11 +45,16 @@ export const rows: PartKind<RowsPart> = {
     }
     await database?.transaction(async () => {
       const inserter = new RowInserter(database, clausesOf(database, saved));
-      for (const { part, savedAt } of saved) {
+      for (const item of saved) {
+        const { part, savedAt, restoring } = item;
         // Parents first. Reading the file once for each table keeps it out of memory.
         for (const table of unique(part.tables.map((selector) => selector.table))) {
           if (!inserter.hasTable(table)) continue;
-          for await (const row of readSavedRows(savedAt, table)) inserter.insert(row);
+          for await (const row of readSavedRows(savedAt, table)) {
+            const lack = inserter.insert(row);
+            if (lack && restoring && !refusals.has(item))
+              refusals.set(item, new Unplaced(`Not all of its rows went back: ${lack}.`));
+          }
         }
       }
     });

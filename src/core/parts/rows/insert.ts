@@ -22,25 +22,38 @@ export class RowInserter {
     return this.columnsOf(table).length > 0;
   }
 
-  insert({ table, row }: SavedRow): void {
+  /** Inserts what fits. Says why the database then lacks some of the row, if it does. */
+  insert(saved: SavedRow): string | undefined {
+    const { table, row } = saved;
+    if (!this.place(saved)) return `the table ${table} has another row with the same key`;
+    const isLost = (name: string): boolean =>
+      (row[name] ?? '') !== '' && !this.columnsOf(table).some((column) => column.name === name);
+    const lost = Object.keys(row).find(isLost);
+    return lost && `the table ${table} no longer has the column ${lost}`;
+  }
+
+  /** False when a different row has its key. That one is newer, and stays. */
+  private place({ table, row }: SavedRow): boolean {
     const columns = this.columnsOf(table);
     const [key, ...moreKeys] = columns.filter((column) => column.key > 0);
     // SQLite hands the number of a deleted last row to the next one, which may be another session's.
     const counter = key?.type === 'INTEGER' && moreKeys.length === 0 ? key : undefined;
     const known = columns.filter((column) => column.name in row);
     const compared = known.filter((column) => column !== counter).map(({ name }) => name);
-    if ((!key || counter) && this.presentIn(table, compared).take(digestOf(row, compared))) return;
+    const isPresent = (): boolean => this.presentIn(table, compared).take(digestOf(row, compared));
+    if ((!key || counter) && isPresent()) return true;
 
     const cells: Cells = Object.fromEntries(known.map(({ name }) => [name, row[name] ?? null]));
     for (const column of columns)
       if (column.required && column !== counter) cells[column.name] ??= zeroOf(column);
-    if ((!this.renumbered.has(table) && this.tryInsert(table, cells)) || !counter) return;
+    if (!this.renumbered.has(table) && this.tryInsert(table, cells)) return true;
+    if (!counter) return isPresent();
     // The rows after it get new numbers too, so that their order holds.
     this.renumbered.add(table);
-    this.tryInsert(table, { ...cells, [counter.name]: null });
+    return this.tryInsert(table, { ...cells, [counter.name]: null });
   }
 
-  /** False when a row with the same key is there. That one is newer, and stays. */
+  /** False when a row with the same key is there. */
   private tryInsert(table: string, cells: Cells): boolean {
     const bindings = Object.values(cells).map(bindingOf);
     const names = Object.keys(cells).map(quoted).join(', ');

@@ -35,10 +35,12 @@ function redraw() {
 }
 
 function rowOf({ index, title, facts, details }) {
-  const box = element('input', { type: 'checkbox', value: index });
+  const box = element('input', { type: 'checkbox', value: index, ariaLabel: `${title} ${facts}` });
   box.addEventListener('change', () => tick([index], box.checked));
+  const read = element('button', { className: 'link', ariaLabel: `Read ${title}` }, 'Read');
+  Object.assign(read.dataset, { action: 'read', value: index });
   const lines = [
-    element('div', {}, title, ' ', element('span', { className: 'quiet' }, facts)),
+    element('div', {}, title, ' ', element('span', { className: 'quiet' }, facts), ' ', read),
     ...details.map((detail) => element('div', {}, element('code', {}, detail))),
   ];
   return element('label', {}, box, element('div', {}, ...lines));

@@ -196,9 +196,10 @@ describe('deciding what to delete', () => {
 
   it('cleans up what stays ticked, after one question, with an undo', async () => {
     const { home, store, ui } = window;
-    const [empty, swept] = [store.session(), store.fullSession('CANARY')];
+    const [empty, swept] = [store.session({ history: false }), store.fullSession('CANARY')];
     write(empty.transcript, '');
     fs.rmSync(swept.transcript);
+    store.markDeleted(swept);
     for (const title of ['Old but dear', 'Old'])
       store.session({ title, at: daysAgo(120), padding: 400_000 });
     store.session({ title: 'Recent' });
@@ -219,6 +220,40 @@ describe('deciding what to delete', () => {
     await ui.clickInNotification('Moved 3 sessions', 'Undo');
     await ui.notification('Restored 3 sessions').waitFor();
     assert.deepEqual(state(), before);
+  });
+
+  it('leaves the prompts of a swept session unticked, and opens them for reading', async () => {
+    const { store, ui } = window;
+    store.session({ title: 'Recent' });
+    const swept = store.session({ prompt: 'Round the total to cents' });
+    store.typed(swept, 'And add a test for 19.999');
+    fs.rmSync(swept.transcript);
+    await command('Clean Up');
+    await ui.webview.getByText('Nothing is ticked.').waitFor();
+    await ui.webview.getByText('Prompts without a session').click();
+    const link = ui.webview.getByRole('button', { name: /^Read Prompts of/ });
+    await link.waitFor();
+    await ui.screenshot('clean-up-prompts');
+    await link.click();
+    await eventually(() =>
+      ui.webview.getByText('And add a test for 19.999').waitFor({ timeout: 2000 }),
+    );
+    assert.equal(await ui.webview.getByRole('button', { name: 'Resume' }).count(), 0);
+    await ui.screenshot('reader-prompts');
+  });
+
+  it('says what a restore could not put back, and keeps that in the Trash', async () => {
+    const { store, ui } = window;
+    store.session({ title: 'Planned', fields: { slug: 'plan' } });
+    const plan = write(store.path('plans', 'plan.md'), 'first');
+    await ui.sessions.clickIcon('Planned', 'Delete Session');
+    await ui.trash.shows(['Planned']);
+    write(plan, 'rewritten by a fork');
+    await ui.trash.clickIcon('Planned', 'Restore Session');
+    await ui.trash.shows(['Unrestored parts of “Planned”']);
+    await ui.clickInNotification('could not go back', 'Details');
+    await ui.page.getByText('Not put back').waitFor();
+    await ui.screenshot('restored-in-part');
   });
 
   it('takes a .bak session into the Trash, and lets the days of a clean-up be changed', async () => {

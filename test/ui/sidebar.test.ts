@@ -67,6 +67,18 @@ describe('the sidebar, in an untrusted remote window', () => {
     await ui.sessions.shows(['shop', 'C']);
   });
 
+  it('spares the pinned and only session of a project whose row has the Delete key', async () => {
+    const { home, store, ui } = window;
+    const { id, transcript } = store.session({ title: 'Dear' });
+    await home.registry().pin({ refs: [{ id }], pinned: true });
+    await ui.sessions.click('Dear');
+    await ui.page.keyboard.press('ArrowUp');
+    await ui.page.keyboard.press('Delete');
+    await ui.notification('It is pinned').waitFor();
+    await ui.screenshot('pinned-in-project');
+    assert.ok(fs.existsSync(transcript));
+  });
+
   it('deletes a whole project and empties the trash, showing a long list in full first', async () => {
     const { home, store, ui } = window;
     const ids = Array.from(

@@ -1,3 +1,4 @@
+import * as vscode from 'vscode';
 import type { Session } from '../../model/result';
 import { uniqueBy } from '../../system/collections';
 import { abbreviateHome, type Machine } from '../../system/environment';
@@ -58,6 +59,8 @@ export function showChecklist(
   let isActing = false;
   const page = new Page('checklist', title, ({ action: chosen, value }) => {
     if (chosen === 'cancel') page.close();
+    if (chosen === 'read')
+      return void vscode.commands.executeCommand('sessionRegistry.open', sessions[Number(value)]);
     if (['ready', 'closed', 'cancel'].includes(chosen) || isActing) return;
     const ticked = (Array.isArray(value) ? value : []).flatMap(
       (index) => sessions[Number(index)] ?? [],

@@ -1,7 +1,7 @@
 import MarkdownIt from 'markdown-it';
 import type { ConversationPage } from '../../core/read/read';
 import { headingOf, isSpoken } from '../../core/wording';
-import type { Session, SessionDetail } from '../../model/result';
+import { GONE_LABEL, type Session, type SessionDetail } from '../../model/result';
 import { abbreviateHome, type Machine } from '../../system/environment';
 import { countOf, formatBytes, formatDate, oneLine, shorten } from '../../system/text';
 import { forHtml } from '../escape';
@@ -14,24 +14,38 @@ const markdown = new MarkdownIt({ html: false, breaks: true }).disable('image');
 markdown.validateLink = (address: string): boolean => /^https?:\/\//i.test(address);
 
 export function headerHtml(session: Session, machine: Machine): string {
-  const { title, agentName, cwd, updatedAt, deletedAt, sweepsAt, pinned } = session;
+  const { title, agentName, cwd, updatedAt, pinned } = session;
   const facts = [
     agentName,
     cwd && abbreviateHome(machine, cwd),
     `last used ${formatDate(updatedAt)}`,
     pinned && 'pinned',
   ];
-  const alert = deletedAt
-    ? `In the Trash since ${formatDate(deletedAt)}.`
-    : sweepsAt && `${agentName} may remove it from ${formatDate(sweepsAt)}. Pin it to keep it.`;
-  const actions = deletedAt
-    ? button('restore', 'Restore', 'primary') + button('purge', 'Purge…')
-    : button('resume', 'Resume', 'primary') + button('delete', 'Delete');
+  const [alert, actions] = standingOf(session);
   return `<header id="header">
     <h1>${forHtml(title)}</h1>
     ${paragraphs([oneLine(facts.filter(Boolean).join(' · '))])}${paragraphs([alert], 'warning')}
     <div class="buttons">${actions}${button('export', 'Export…')}</div>
   </header>`;
+}
+
+/** What the person should know of a session's state, and the buttons that fit it. */
+function standingOf({
+  agentName,
+  deletedAt,
+  sweepsAt,
+  labels,
+}: Session): [alert: string | undefined, buttons: string] {
+  if (deletedAt) {
+    const buttons = button('restore', 'Restore', 'primary') + button('purge', 'Purge…');
+    return [`In the Trash since ${formatDate(deletedAt)}.`, buttons];
+  }
+  if (labels?.includes(GONE_LABEL))
+    return [`${agentName} no longer has this session. This is what remains of it.`, ''];
+  return [
+    sweepsAt && `${agentName} may remove it from ${formatDate(sweepsAt)}. Pin it to keep it.`,
+    button('resume', 'Resume', 'primary') + button('delete', 'Delete'),
+  ];
 }
 
 export function footprintHtml(

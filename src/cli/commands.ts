@@ -122,7 +122,7 @@ function filterOf({ agent, project, olderThan }: Flags): Filter {
   return { agent, project, olderThanDays: olderThan };
 }
 
-function refsOf(ids: readonly string[], { agent, project }: Flags): SessionRef[] {
+export function refsOf(ids: readonly string[], { agent, project }: Flags): SessionRef[] {
   return ids.map((id) => ({ id, agent, project, prefix: true }));
 }
 

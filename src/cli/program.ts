@@ -1,5 +1,11 @@
 import path from 'node:path';
-import { Argument, Command as Parser, CommanderError, InvalidArgumentError } from 'commander';
+import {
+  Argument,
+  Command as Parser,
+  CommanderError,
+  InvalidArgumentError,
+  Option,
+} from 'commander';
 import { version } from '../../package.json';
 import { failed, RegistryError, resultOf } from '../core/outcomes';
 import { GROUP_IDS } from '../core/tidy/suggest';
@@ -8,6 +14,7 @@ import { expandHome } from '../system/environment';
 import { messageOf } from '../system/errors';
 import { oneLine } from '../system/text';
 import * as commands from './commands';
+import { exportSessions, read } from './reading';
 import { EXIT, type Flags, type Report, type Surroundings } from './surroundings';
 
 const EXIT_HELP = `
@@ -36,7 +43,10 @@ export async function runProgram(args: string[], surroundings: Surroundings): Pr
     report = failureReport(error, args, invocation?.ids ?? []);
   }
   if (args.includes('--json')) {
-    terminal.output.write(`${JSON.stringify(report.json, null, terminal.output.isTTY ? 2 : 0)}\n`);
+    if (report.json)
+      terminal.output.write(
+        `${JSON.stringify(report.json, null, terminal.output.isTTY ? 2 : 0)}\n`,
+      );
   } else {
     terminal.output.write((await report.text()).map((line) => `${line}\n`).join(''));
     for (const note of report.notes ?? []) terminal.errors.write(`${oneLine(note)}\n`);
@@ -81,6 +91,18 @@ function define({ env, terminal }: Surroundings, choose: (invocation: Invocation
     .option('--trash', 'list the trash instead')
     .option('--older-than <days>', 'only sessions last used more than this many days ago', days);
   scoped(add('show <id>', 'Show a session and everything that belongs to it', commands.show));
+  scoped(add('read <id>', 'Print a conversation, with its subagents and tool output', read)).option(
+    '--last <count>',
+    'only this many messages, up to the last turn',
+    count,
+  );
+  scoped(add('export <id...>', 'Write conversations as Markdown or JSON', exportSessions))
+    .addOption(new Option('--format <format>', 'markdown by default').choices(['markdown', 'json']))
+    .option(
+      '--output <path>',
+      'a file, or a folder for one file each (default: standard output)',
+      (value) => expandHome(env, value),
+    );
   scoped(add('search <text>', 'Search conversations and tool output for a text', commands.search))
     .option('--trash', 'search the trash instead')
     .option('--older-than <days>', 'only sessions last used more than this many days ago', days);
@@ -122,6 +144,11 @@ function days(value: string): number {
   if (!/^\d+(?:\.\d+)?d?$/.test(value))
     throw new InvalidArgumentError('Give a number of days, such as 30.');
   return Number.parseFloat(value);
+}
+
+function count(value: string): number {
+  if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError('Give a whole number, such as 20.');
+  return Number(value);
 }
 
 function requireOneChoice(parser: Parser, choices: string): void {

@@ -1,4 +1,4 @@
-import type { RegistryApi } from '../core/registry';
+import type { Registry } from '../core/registry';
 import type { Environment } from '../system/environment';
 
 export interface Terminal {
@@ -8,7 +8,7 @@ export interface Terminal {
 }
 
 export interface Surroundings {
-  registry: RegistryApi;
+  registry: Registry;
   env: Environment;
   terminal: Terminal;
 }
@@ -18,7 +18,8 @@ export const EXIT = { done: 0, nothingDone: 1, usage: 2, partlyDone: 3 } as cons
 /** What a command has to say, in both forms. */
 export interface Report {
   status: number;
-  json: object;
+  /** Absent if the command has printed its own. */
+  json?: object;
   text: () => Promise<string[]> | string[];
   /** For standard error, when the output is text. */
   notes?: string[];
@@ -36,5 +37,8 @@ export interface Flags {
   yes?: boolean;
   aliases?: boolean;
   keep?: string[];
+  last?: number;
+  format?: 'markdown' | 'json';
+  output?: string;
   json?: boolean;
 }

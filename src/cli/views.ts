@@ -116,6 +116,7 @@ export function detailView(detail: SessionDetail, { env }: Surroundings): string
     ['ID', detail.sessionId],
     ['Agent', detail.agentName],
     ['Project', detail.cwd ?? undefined],
+    ['Branch', detail.branch],
     ['State', [detail.state, detail.activity, ...(detail.labels ?? [])].join(', ')],
     ['Last used', formatDate(detail.updatedAt)],
     [

@@ -24,10 +24,13 @@ import { RegistryError } from './outcomes';
 import { pinSessions, renewPinned, type PinRequest } from './protect/pin';
 import { purgeSessions, type PurgeRequest } from './purge/purge';
 import { retryCleanups } from './purge/retry';
-import { exportSession, type ExportRequest } from './read/export';
+import { exportSessions, type ExportRequest } from './read/export';
+import { findInSession, type FindRequest, type Finds } from './read/find';
+import { readImage, type Image, type ImageRequest } from './read/image';
 import { readPage, type ConversationPage, type ReadRequest } from './read/read';
 import { planResume } from './read/resume';
 import { showSession } from './read/show';
+import { transcribe, type TranscriptRequest } from './read/transcribe';
 import { recover, recoverIfIdle } from './recovery';
 import { completeReturns } from './restore/from-system-trash';
 import { restoreSessions } from './restore/restore';
@@ -47,8 +50,12 @@ export interface RegistryApi {
   /** Some of the live sessions of these projects, much sooner than `list`. */
   listProjects(folders: string[]): Promise<Session[]>;
   show(ref: SessionRef): Promise<SessionDetail>;
-  read(request: ReadRequest): Promise<ConversationPage>;
-  export(request: ExportRequest, controls?: Controls): Promise<void>;
+  read(request: ReadRequest, controls?: Controls): Promise<ConversationPage>;
+  /** The messages of one session that have a text. */
+  find(request: FindRequest, controls?: Controls): Promise<Finds>;
+  image(request: ImageRequest, controls?: Controls): Promise<Image>;
+  /** Resolves to the files that it wrote. */
+  export(request: ExportRequest, controls?: Controls): Promise<string[]>;
   search(request: SearchRequest, controls?: Controls): Promise<SearchResult>;
   resumption(ref: SessionRef): Promise<Resumption>;
   rename(request: RenameRequest): Promise<Renamed>;
@@ -135,12 +142,25 @@ export class Registry implements RegistryApi {
     return showSession(await this.context(), ref);
   }
 
-  async read(request: ReadRequest): Promise<ConversationPage> {
-    return readPage(await this.context(), request);
+  async read(request: ReadRequest, controls: Controls = {}): Promise<ConversationPage> {
+    return readPage(await this.context(), request, controls);
   }
 
-  async export(request: ExportRequest, controls: Controls = {}): Promise<void> {
-    return exportSession(await this.context(), request, controls);
+  async find(request: FindRequest, controls: Controls = {}): Promise<Finds> {
+    return findInSession(await this.context(), request, controls);
+  }
+
+  async image(request: ImageRequest, controls: Controls = {}): Promise<Image> {
+    return readImage(await this.context(), request, controls);
+  }
+
+  /** Streams, and so is not for another thread. */
+  async *transcribe(request: TranscriptRequest): AsyncGenerator<string> {
+    yield* transcribe(await this.context(), request);
+  }
+
+  async export(request: ExportRequest, controls: Controls = {}): Promise<string[]> {
+    return exportSessions(await this.context(), request, controls);
   }
 
   async search(request: SearchRequest, controls: Controls = {}): Promise<SearchResult> {

@@ -25,12 +25,39 @@ const SPEAKERS: Record<Message['role'], string> = {
   note: 'Note',
 };
 
-export function headingOf({ role, tool }: Pick<Message, 'role' | 'tool'>): string {
+type Voice = Pick<Message, 'role' | 'tool' | 'subagent' | 'undone'>;
+
+export function headingOf({ role, tool, subagent }: Voice): string {
+  // A subagent's prompts come from its parent.
+  if (subagent !== undefined && role === 'user') return 'Task';
   return tool ? `${SPEAKERS[role]}: ${oneLine(tool)}` : SPEAKERS[role];
 }
 
-/** The person's and the agent's own words are Markdown. The rest is plain text. */
-export function isSpoken({ role }: Message): boolean {
+/** What sets a message apart from the conversation as it went on. Empty for most. */
+export function asideOf({ subagent, undone }: Voice): string {
+  const marks = [undone && 'Undone', subagent !== undefined && `Subagent ${oneLine(subagent)}`];
+  return marks.filter(Boolean).join(' · ');
+}
+
+/** A heading that can stand without a fold around it, with the message's time. */
+export function fullHeadingOf(message: Voice & Pick<Message, 'at'>): string {
+  const time = message.at !== undefined && formatDate(new Date(message.at).toISOString());
+  return [headingOf(message), asideOf(message), time].filter(Boolean).join(' · ');
+}
+
+export function factsLineOf({ agentName, cwd, branch, sessionId, updatedAt }: Session): string {
+  const facts = [
+    agentName,
+    cwd,
+    branch && `branch ${branch}`,
+    sessionId,
+    `last used ${formatDate(updatedAt)}`,
+  ];
+  return oneLine(facts.filter(Boolean).join(' · '));
+}
+
+/** The person's and the agent's own words, as against the work between them. */
+export function isSpoken({ role }: Voice): boolean {
   return role === 'user' || role === 'assistant';
 }
 

@@ -60,7 +60,7 @@ export async function exportSession(services: Services, session: Session): Promi
   if (!target) return;
   if (target.scheme !== 'file')
     return notify(services, 'Error', 'Choose a place on the machine that the session is on.');
-  const request = { ref: refOf(session), format: choice.format, file: target.fsPath };
+  const request = { refs: [refOf(session)], format: choice.format, to: target.fsPath };
   await withControls((controls) => services.registry.export(request, controls));
   notify(
     services,

@@ -3,7 +3,7 @@ import type { Environment } from '../system/environment';
 import type { Known, Unknown } from '../system/look';
 import type { ProcessSnapshot } from '../system/processes/snapshot';
 import type { InUse } from './activity';
-import type { Message, Resumption, Source } from './message';
+import type { Conversation, Message, Resumption, Source } from './message';
 import type { Edit, Part, Renewal } from './part';
 import type { Remaining, StoreReport } from './result';
 import type {
@@ -30,8 +30,9 @@ export interface Agent<S extends StoredSession = StoredSession> {
   activity(sessions: readonly S[]): Promise<Map<S, InUse>>;
   /** If only sessions among the targets use a file, the last of them takes it. */
   footprints(targets: readonly S[], live: readonly S[]): Promise<Map<S, Known<Footprint>>>;
-  /** Oldest first and streamed. With `everything`, subagents and tool output files follow. */
-  messages(source: Source<S>, everything: boolean): AsyncIterable<Message>;
+  conversation(source: Source<S>): Promise<Conversation>;
+  /** The same messages for a search: in any order, and without most of those that the sieve rejects. */
+  sift(source: Source<S>): AsyncIterable<Message>;
   /** Whether a session whose transcript is empty has anything among its parts that someone may miss. */
   holdsWork(source: Source<S> & { live: S }, parts: readonly Part[]): Promise<Known<boolean>>;
   /** `seenStores` may have sessions too, though nothing names those stores now. */

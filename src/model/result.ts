@@ -14,6 +14,8 @@ export interface Session {
   agentName: string;
   title: string;
   cwd: string | null;
+  /** The git branch that it last recorded. */
+  branch?: string;
   updatedAt: string;
   deletedAt?: string;
   deletionId?: string;
@@ -61,6 +63,9 @@ export interface Snippet {
   /** Where the match is in `text`. */
   start: number;
   end: number;
+  subagent?: string;
+  /** Of its message's text, by which a reader finds that again. */
+  digest: string;
 }
 
 export interface Hit extends Session {

@@ -19,6 +19,8 @@ export interface StoredSession {
   /** Other names that select its project, besides the cwd. */
   projectNames?: string[];
   labels?: string[];
+  /** The git branch that it last recorded. */
+  branch?: string;
   /**
    * All of its transcript was read, and nothing was said in it. A damaged session is not empty.
    * Clean Up also asks the agent's `holdsWork`.

@@ -50,11 +50,22 @@ function isBelowRoot(root: string, target: string): boolean {
   return target.startsWith(root.slice(0, -1)) && target.includes(path.sep, root.length - 1);
 }
 
-const WINDOWS_PATH = /^(?:[a-z]:|\\\\)/i;
+const WINDOWS_PATH = /^(?:[a-z]:|\\\\|\/\/(?=[^/]+\/[^/]))/i;
+
+/** `\\?\C:\shop` as `C:\shop`, and `\\?\UNC\host\share` as `\\host\share`. */
+export function withoutLongPathPrefix(folder: string): string {
+  return folder.replace(/^[\\/]{2}[?.][\\/](?:(?=[a-z]:)|(UNC[\\/]))/i, (_, share) =>
+    share ? '\\\\' : '',
+  );
+}
 
 /** A spelling under which two recorded project paths are equal when they name the same folder. */
 export function projectKey(folder: string): string {
-  const spelled = WINDOWS_PATH.test(folder) ? folder.replaceAll('\\', '/').toLowerCase() : folder;
+  // A file address has a slash before the drive.
+  const plain = withoutLongPathPrefix(folder).replace(/^\/(?=[a-z]:[\\/])/i, '');
+  const spelled = WINDOWS_PATH.test(plain)
+    ? plain.replace(/(?<=.)[\\/]+|\\/g, '/').toLowerCase()
+    : plain;
   return spelled.normalize('NFC').replace(/(?<=.)\/+$/, '');
 }
 

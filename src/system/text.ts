@@ -8,6 +8,11 @@ export function oneLine(text: string): string {
   return text.replace(TERMINAL_ESCAPE, '').replace(UNSAFE, ' ').replace(/\s+/g, ' ').trim();
 }
 
+/** Untrusted text of several lines that cannot steer a terminal. */
+export function forTerminal(text: string): string {
+  return text.replace(TERMINAL_ESCAPE, '').replace(/(?![\n\t])\p{Cc}/gu, '');
+}
+
 export function shorten(text: string, length: number): string {
   if (text.length <= length) return text;
   return `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`;

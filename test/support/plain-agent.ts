@@ -33,7 +33,7 @@ export function plainAgent(
     signsOfUse: async () => [],
     traces: () => [],
     messages: nothing,
-    sideMessages: nothing,
+    asides: nothing,
     can: () => ({}),
     ...description,
   });

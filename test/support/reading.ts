@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
+import type { PlainMessage } from '../../src/core/read/read';
 import { byId, verdicts, YES } from './answers';
+import { read } from './files';
 import { newHome, type TestHome } from './home';
 
 /** What a fixture is to put in a session. Each needs escaping, or is in another script. */
@@ -8,7 +10,7 @@ export const SAID = {
   assistant: 'Because of **Überlauf** in `total()`.',
   toolInput: 'grep -rn "ÉTAGE" src/',
   toolOutput: 'src/cart.ts:7:\tΟΔΥΣΣΕΥΣ was here',
-  /** In a subagent's conversation, or in tool output that has a file of its own. */
+  /** In a subagent's conversation or a file of output, which the session calls before its last reply. */
   aside: 'only-in-the-sidelines',
 };
 
@@ -16,6 +18,24 @@ export interface Readable {
   id: string;
   /** The parts of `SAID` that this agent does not store. */
   lacks?: (keyof typeof SAID)[];
+}
+
+export async function exportsOf(home: TestHome, id: string) {
+  const exported = async (format: 'json' | 'markdown') => {
+    const to = home.path(`export.${format}`);
+    await home.registry().export({ refs: [{ id }], format, to });
+    return read(to);
+  };
+  const messages: PlainMessage[] = JSON.parse(await exported('json')).messages;
+  return { messages, markdown: await exported('markdown') };
+}
+
+/** A session's messages from its start, one line each: `role(tool) [marks]: text`. */
+export async function linesOf(home: TestHome, id: string) {
+  return (await exportsOf(home, id)).messages.map(({ role, tool, subagent, undone, text }) => {
+    const marks = [undone && 'undone', subagent].filter(Boolean).join(' ');
+    return `${role}${tool ? `(${tool})` : ''}${marks && ` [${marks}]`}: ${text}`;
+  });
 }
 
 /** What every agent must pass. `build` writes a session that has `SAID`, and at least one other. */
@@ -27,7 +47,7 @@ export function isReadAndSearched(build: (home: TestHome) => Readable) {
       const registry = home.registry();
       if (state === 'tombstoned')
         assert.deepEqual(verdicts(await registry.delete({ select: byId(id) })), ['deleted']);
-      return { id, registry, has: (part: keyof typeof SAID) => !lacks.includes(part) };
+      return { id, home, registry, has: (part: keyof typeof SAID) => !lacks.includes(part) };
     };
 
     it(`is read in order while ${state}`, async () => {
@@ -46,6 +66,23 @@ export function isReadAndSearched(build: (home: TestHome) => Readable) {
         );
       assert.ok(!places.includes(-1), JSON.stringify(messages));
       assert.equal(places[0], Math.min(...places));
+    });
+
+    it(`is exported whole, once and as it was typed, while ${state}`, async () => {
+      const { id, home, has } = await setUp();
+      const { messages, markdown } = await exportsOf(home, id);
+      const parts = (Object.keys(SAID) as (keyof typeof SAID)[]).filter(has);
+      const holding = (part: keyof typeof SAID) =>
+        messages.filter(({ text }) => text.includes(SAID[part]));
+      for (const part of parts) {
+        assert.equal(holding(part).length, 1, `${part} in ${JSON.stringify(messages)}`);
+        assert.ok(markdown.includes(SAID[part]), part);
+      }
+      assert.equal(holding('user')[0].text, SAID.user);
+      if (has('aside') && has('assistant'))
+        assert.ok(
+          messages.indexOf(holding('aside')[0]) < messages.indexOf(holding('assistant')[0]),
+        );
     });
 
     it(`is searched literally, in any case and script, while ${state}`, async () => {

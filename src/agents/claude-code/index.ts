@@ -4,10 +4,11 @@ import { reportOf, versionNotes } from '../kit/notes';
 import { projectFolders } from '../kit/scan';
 import { signsOfUse } from './activity';
 import { sidebarFolders } from './desktop';
+import { asides } from './asides';
 import { footprints } from './footprint';
 import { leftovers } from './leftovers';
 import { list, type ClaudeSession } from './list';
-import { messagesIn, sideMessages } from './messages';
+import { messages } from './messages';
 import {
   AGENT_NAME,
   cacheFolder,
@@ -56,8 +57,9 @@ export const claudeCode = defineAgent<ClaudeSession>({
   footprints,
   signsOfUse,
   traces,
-  messages: (source) => messagesIn(source.locate(source.location), source.sieve),
-  sideMessages,
+  messages,
+  asides,
+  plainTranscript: ({ locate, location }) => locate(location),
   holdsWork,
   leftovers,
   can: (stores, env) => ({

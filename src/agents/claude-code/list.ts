@@ -71,7 +71,8 @@ export function sessionOf(
     updatedAt: facts.lastMessageAt ?? modifiedAt,
     bytes,
     location,
-    labels: facts.headless ? ['headless'] : undefined,
+    branch: facts.branch,
+    labels: labelsOf(facts),
     empty: facts.empty,
     lineage: facts.firstMessage,
     forkedFrom: facts.forkedFrom,
@@ -80,6 +81,11 @@ export function sessionOf(
     modifiedAt,
     isUnread: file.facts === undefined,
   };
+}
+
+function labelsOf({ headless, team }: TranscriptFacts): string[] | undefined {
+  if (team?.member && team.member !== 'team-lead') return ['teammate'];
+  return headless ? ['headless'] : undefined;
 }
 
 export function sideFolderOf(transcript: string): string {

@@ -9,6 +9,8 @@ const HEAD_WINDOWS = [16 * KB, 256 * KB, 4096 * KB, 16_384 * KB];
 const TAIL_WINDOWS = [16 * KB, 64 * KB, 1024 * KB];
 /** Claude Code repeats its title records within this distance of the end, and looks no further. */
 const TITLE_DISTANCE = 64 * KB;
+/** In UTF-8 bytes, so that a few Chinese characters count as the words that they are. */
+const SHORTEST_NAMING_PROMPT = 20;
 const DESKTOP_ENTRYPOINTS = ['claude-desktop', 'claude-desktop-3p', 'local-agent'];
 
 /** What a listing needs of a transcript. The cache stores it. */
@@ -20,6 +22,7 @@ export interface TranscriptFacts {
   cwd?: string;
   /** The folder of its last message, if that is another. */
   lastCwd?: string;
+  branch?: string;
   firstMessageAt?: number;
   lastMessageAt?: number;
   /** The id of the first message, which a fork copies. */
@@ -66,9 +69,8 @@ export function readTranscript(file: string, size: number, sessionId: string): T
     ? undefined
     : (latest('custom-title', 'customTitle') ??
       latest('ai-title', 'aiTitle') ??
-      latest('summary', 'summary') ??
-      latest('last-prompt', 'lastPrompt') ??
-      firstPrompt(head, false) ??
+      ownSummary(head, tail) ??
+      betterPrompt(latest('last-prompt', 'lastPrompt'), firstPrompt(head, false)) ??
       firstPrompt(head, true));
   const lastCwd = textAt(last, 'cwd');
   const cwd =
@@ -80,6 +82,7 @@ export function readTranscript(file: string, size: number, sessionId: string): T
     latestCustomTitle,
     title,
     cwd,
+    branch: branchOf(last),
     lastCwd: lastCwd === cwd ? undefined : lastCwd,
     firstMessageAt: timeAt(first, 'timestamp'),
     lastMessageAt: timeAt(lastMessage(tail), 'timestamp'),
@@ -147,6 +150,32 @@ function titleIn(window: JsonlWindow, type: string, field: string): string | und
     record.type === type ? (textAt(record, field) ?? '') : undefined,
   );
   return withoutTags(text)?.slice(0, LONGEST_TITLE);
+}
+
+/** Old releases write other sessions' summaries here too. Each names the last message that it covers. */
+function ownSummary(head: JsonlWindow, tail: JsonlWindow): string | undefined {
+  const isOwn = (leaf: string): boolean =>
+    [tail, head].some((window) => window.last(leaf, ({ uuid }) => uuid === leaf || undefined));
+  const summaryIn = (window: JsonlWindow): string | undefined =>
+    window.last('"summary"', (record) => {
+      const leaf = textAt(record, 'leafUuid');
+      return record.type === 'summary' && (!leaf || isOwn(leaf))
+        ? textAt(record, 'summary')
+        : undefined;
+    });
+  return withoutTags(summaryIn(tail) ?? summaryIn(head))?.slice(0, LONGEST_TITLE);
+}
+
+/** A last prompt such as "no" or "go on" names nothing. */
+function betterPrompt(last: string | undefined, first: string | undefined): string | undefined {
+  const [ofLast, ofFirst] = [Buffer.byteLength(last ?? ''), Buffer.byteLength(first ?? '')];
+  return ofLast < SHORTEST_NAMING_PROMPT && ofLast < ofFirst ? first : last;
+}
+
+/** `HEAD` stands for none. */
+function branchOf(message: JsonObject | undefined): string | undefined {
+  const branch = textAt(message, 'gitBranch');
+  return branch && branch !== 'HEAD' ? branch : undefined;
 }
 
 function firstPrompt(window: JsonlWindow, bareCommand: boolean): string | undefined {

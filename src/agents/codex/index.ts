@@ -74,7 +74,9 @@ export const codex = defineAgent<CodexSession>({
   signsOfUse,
   traces,
   messages: (source) => threadMessages(source, (threadId) => threadId === source.sessionId),
-  sideMessages: (source) => threadMessages(source, (threadId) => threadId !== source.sessionId),
+  asides: (source) => [
+    { messages: () => threadMessages(source, (threadId) => threadId !== source.sessionId) },
+  ],
   holdsWork,
   leftovers,
   can: (stores, env) => ({

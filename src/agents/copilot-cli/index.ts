@@ -27,7 +27,7 @@ export const copilotCli = defineAgent<CopilotSession>({
   signsOfUse,
   traces,
   messages,
-  sideMessages,
+  asides: (source) => [{ messages: () => sideMessages(source) }],
   holdsWork,
   leftovers,
   can: (stores, env) => ({

@@ -52,7 +52,7 @@ export const dsh = defineAgent<DshSession>({
   signsOfUse,
   traces,
   messages,
-  sideMessages,
+  asides: (source) => [{ messages: () => sideMessages(source) }],
   holdsWork,
   leftovers,
   can: (stores, env) => ({

@@ -45,7 +45,7 @@ export const geminiCli = defineAgent<GeminiSession>({
   signsOfUse,
   traces,
   messages,
-  sideMessages,
+  asides: (source) => [{ messages: () => sideMessages(source) }],
   holdsWork,
   leftovers,
   can: ([main], env) => ({

@@ -1,12 +1,12 @@
 import type { Agent, AgentFactory } from '../../model/agent';
 import { known } from '../../system/look';
 import { readActivity } from './activity';
+import { openConversation, siftMessages } from './conversation';
 import type { AgentDescription, SessionIn } from './description';
 import { holdsWork } from './emptiness';
 import { findFootprints } from './footprints';
 import { findLeftovers } from './leftovers';
 import { listStores } from './listing';
-import { readMessages } from './messages';
 import { setupIn } from './setting';
 import { AgentStores } from './stores';
 import { findTraces } from './traces';
@@ -22,7 +22,8 @@ export function defineAgent<S extends SessionIn>(description: AgentDescription<S
       list: (memory, projects) => listStores(description, stores.all, memory, projects),
       activity: (sessions) => readActivity(description, sessions),
       footprints: (targets, live) => findFootprints(description, targets, live),
-      messages: (source, everything) => readMessages(description, source, everything),
+      conversation: (source) => openConversation(description, source),
+      sift: (source) => siftMessages(description, source),
       holdsWork: (source, parts) => known(() => holdsWork(description, source, parts)),
       leftovers: (live, seen) => known(() => findLeftovers(description, stores, live, seen)),
       traces: (purged, survivors) => findTraces(description, stores, purged, survivors),

@@ -44,13 +44,18 @@ export interface AgentDescription<S extends SessionIn> {
   signsOfUse(store: S['store'], sessions: readonly S[]): Promise<Sign<S>[]>;
   /** Where else the text of purged sessions may stand. */
   traces(purge: Purge<S>): TraceRule[];
-  /** Its conversation, oldest first and streamed. What is damaged is passed over. */
+  /** Its conversation, oldest first and streamed. JSONL is read with `recordsOf`. */
   messages(source: Source<S>): AsyncIterable<Said>;
-  /** What else a search covers: its subagents' conversations, and tool output in files of its own. */
-  sideMessages(source: Source<S>): AsyncIterable<Said>;
+  /** Its subagents, and the output and pastes that have files of their own. Listing them reads none. */
+  asides(source: Source<S>): AsyncIterable<Aside> | Iterable<Aside>;
+  /**
+   * The file, if `messages` reads one JSONL file that is only ever appended to, and can begin at any
+   * of its records. The end of a large one then opens at once.
+   */
+  plainTranscript?(source: Source<S>): string | undefined;
   /**
    * For a session that is listed as `empty`: whether it has prompts, command output, uploads or file
-   * backups elsewhere. Its subagents and `sideMessages` are looked at anyway.
+   * backups elsewhere. Its `asides` are looked at anyway.
    */
   holdsWork?(session: S, parts: readonly Part[]): Promise<boolean>;
   /** Left out if nothing outside a session's transcript has its id. */
@@ -140,4 +145,20 @@ export type TraceRule = [
 ];
 
 /** A message. The kit gives a tool's result the name of the call with the same `callId`. */
-export type Said = Message & { callId?: string };
+export type Said = Omit<Message, 'undone'> & {
+  undone?: boolean;
+  callId?: string;
+  /** The `ids` of asides that belong here. */
+  mentions?: string[];
+};
+
+/** What is kept apart from a transcript. It is read at its first mention, or else after the last turn. */
+export interface Aside {
+  /** Set for a subagent's conversation. */
+  subagent?: string;
+  /** It is mentioned by a message that has one of these as its `callId`, or among its `mentions`. */
+  ids?: string[];
+  /** And by a message whose text has one of these. */
+  names?: string[];
+  messages: () => AsyncIterable<Said>;
+}

@@ -1,4 +1,4 @@
-import type { Source } from '../../model/message';
+import type { Source, Trail } from '../../model/message';
 import type { Part } from '../../model/part';
 import type { AgentDescription, SessionIn } from './description';
 
@@ -8,6 +8,9 @@ export async function holdsWork<S extends SessionIn>(
   source: Source<S> & { live: S },
   parts: readonly Part[],
 ): Promise<boolean> {
-  for await (const { text } of description.sideMessages(source)) if (text.trim()) return true;
+  const trail: Trail = { start: 0, offset: 0, damaged: 0 };
+  for await (const aside of description.asides({ ...source, trail }))
+    for await (const { text } of aside.messages()) if (text.trim()) return true;
+  if (trail.damaged > 0) return true;
   return (await description.holdsWork?.(source.live, parts)) ?? false;
 }

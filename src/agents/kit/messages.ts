@@ -1,10 +1,10 @@
-import type { Message, Source } from '../../model/message';
+import fs from 'node:fs/promises';
+import type { Message, Source, StoredImage } from '../../model/message';
 import type { TrashedSession } from '../../model/session';
 import { isObject, parseJson, textAt, type JsonObject } from '../../system/json';
 import { readRecords } from '../../system/lines';
 import { siftText, type Sieve } from '../../system/sift';
 import { filesBelow } from '../../system/trees';
-import type { AgentDescription, Said, SessionIn } from './description';
 
 const DEEPEST = 8;
 
@@ -36,34 +36,20 @@ export async function* outputIn(
   }
 }
 
-export async function* readMessages<S extends SessionIn>(
-  description: AgentDescription<S>,
-  source: Source<S>,
-  everything: boolean,
-): AsyncGenerator<Message> {
-  const toolNames = new Map<string | undefined, string>();
-  const streams = [conversationOf(description, source)];
-  if (everything) streams.push(description.sideMessages(source));
-  for (const stream of streams) {
-    for await (const { callId, ...message } of stream) {
-      if (callId && message.tool) toolNames.set(callId, message.tool);
-      else if (toolNames.has(callId)) message.tool = toolNames.get(callId);
-      if (message.text !== '' || message.role === 'tool-call') yield message;
-    }
-  }
+/** Output without the colours and cursor moves that were meant for a terminal. */
+export { stripVTControlCharacters as withoutTerminalCodes } from 'node:util';
+
+/** An image that a record holds as base64, or as a `data:` address. Any other address gives none. */
+export function inlineImage(data: string | undefined, mediaType?: string): StoredImage[] {
+  const [prefix = '', named] = /^data:([\w/.+-]+);base64,/.exec(data ?? '') ?? [];
+  const type = named ?? mediaType;
+  if (!data || !type?.startsWith('image/') || (!named && /^\w+:/.test(data))) return [];
+  return [{ mediaType: type, read: () => data.slice(prefix.length) }];
 }
 
-async function* conversationOf<S extends SessionIn>(
-  description: AgentDescription<S>,
-  source: Source<S>,
-): AsyncIterable<Said> {
-  let isSilent = true;
-  for await (const said of description.messages(source)) {
-    isSilent = false;
-    yield said;
-  }
-  // A sieve passes over most of a transcript, so its silence says nothing.
-  if (isSilent && !source.sieve) yield* description.leftovers?.prompts?.(source) ?? [];
+/** An image in a file that is part of the session. */
+export function imageInFile(file: string | undefined, mediaType: string): StoredImage[] {
+  return file === undefined ? [] : [{ mediaType, read: () => fs.readFile(file, 'base64') }];
 }
 
 /** For `prompts`: a session's lines of a shared JSONL file, whether it is live or in the trash. */

@@ -34,7 +34,7 @@ export const llmGateway = defineAgent<GatewaySession>({
   signsOfUse,
   traces,
   messages: (source) => readExchanges(source, false),
-  sideMessages: (source) => readExchanges(source, true),
+  asides: (source) => [{ messages: () => readExchanges(source, true) }],
   holdsWork,
   leftovers,
   // It has no files to renew. The `renew` field of its record's part puts off the sweep.

@@ -33,7 +33,7 @@ export const lmStudio = defineAgent<SessionIn>({
   signsOfUse,
   traces,
   messages,
-  sideMessages,
+  asides: (source) => [{ messages: () => sideMessages(source) }],
   // A draft is a turn that the server was killed while saving.
   holdsWork: async (_, parts) => parts.some((part) => DRAFT.test(part.path)),
   leftovers,

@@ -44,7 +44,7 @@ export const opencode = defineAgent<OpenCodeSession>({
   signsOfUse,
   traces,
   messages,
-  sideMessages,
+  asides: (source) => [{ messages: () => sideMessages(source) }],
   leftovers,
   can: (stores) => ({
     resume,

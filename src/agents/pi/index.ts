@@ -52,7 +52,7 @@ export const pi = defineAgent<PiSession>({
   signsOfUse,
   traces,
   messages,
-  sideMessages,
+  asides: (source) => [{ messages: () => sideMessages(source) }],
   can: ([main, ...others], env) => ({
     resume({ location, facts, store }) {
       if (!facts?.id) return { advice: `It has no header, so ${AGENT_NAME} cannot open it.` };

@@ -53,7 +53,7 @@ export const vscodeChat = defineAgent<Chat>({
   signsOfUse,
   traces,
   messages,
-  sideMessages,
+  asides: (source) => [{ messages: () => sideMessages(source) }],
   holdsWork,
   leftovers,
   can: ([main]) => ({

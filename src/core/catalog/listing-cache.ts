@@ -8,7 +8,7 @@ import { foldersIn, makeFolder, PRIVATE_FILE, randomToken, removeTree } from '..
 import { NEWLINE } from '../../system/lines';
 
 // Raise it whenever an agent changes what it remembers.
-const VERSION = 6;
+const VERSION = 7;
 const SEAL_LENGTH = 40;
 /** The cache may be a link to a folder that holds other things too. */
 const GENERATION = /^[0-9a-f]{16}$/;

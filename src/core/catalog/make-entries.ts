@@ -2,6 +2,7 @@ import type { Agent } from '../../model/agent';
 import type { Session } from '../../model/result';
 import type { StoredSession } from '../../model/session';
 import { descendantFinder } from '../../model/subagents';
+import { withoutLongPathPrefix } from '../../system/paths';
 import { oneLine, shorten } from '../../system/text';
 import { DAY_MS } from '../../system/time';
 import { agentOf, type Context } from '../context';
@@ -54,7 +55,7 @@ export function liveEntryOf(agent: Agent, stored: StoredSession, marks: Marks): 
     agent: agent.id,
     agentName: agent.name,
     title: shorten(oneLine(stored.title ?? ''), LONGEST_TITLE) || 'Untitled session',
-    cwd: stored.cwd,
+    cwd: stored.cwd && withoutLongPathPrefix(stored.cwd),
     updatedAt: new Date(stored.updatedAt).toISOString(),
     bytes: stored.bytes,
     state: 'live',
@@ -64,6 +65,7 @@ export function liveEntryOf(agent: Agent, stored: StoredSession, marks: Marks): 
   const mark = marks.of(session);
   if (mark?.label) session.title = oneLine(mark.label);
   if (mark?.pinned) session.pinned = true;
+  if (stored.branch) session.branch = shorten(oneLine(stored.branch), LONGEST_TITLE);
   if (stored.labels?.length) session.labels = stored.labels;
   return { session, agent, stored, descendants: [], isSubagent: false };
 }
@@ -78,6 +80,7 @@ export function trashedEntry(context: Context, tombstone: Tombstone): TrashedEnt
       tombstone.isRemainder ? `Unrestored parts of “${tombstone.title}”` : tombstone.title,
     ),
     cwd,
+    ...(tombstone.branch && { branch: oneLine(tombstone.branch) }),
     updatedAt,
     deletedAt,
     deletionId,

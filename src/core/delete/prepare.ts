@@ -83,7 +83,7 @@ async function describe(
   taken: Footprint & { renewal: Renewal; behindLinks: string[] },
 ): Promise<Deletion> {
   const { parts, subagents = [], todos = 0, left, renewal, behindLinks } = taken;
-  const { sessionId, agent, title, cwd, updatedAt, location, bytes } = entry.session;
+  const { sessionId, agent, title, cwd, branch, updatedAt, location, bytes } = entry.session;
   const { projectNames, lineage, forkedFrom, dependsOn } = entry.stored;
   const facts = {
     format: FORMAT,
@@ -92,6 +92,7 @@ async function describe(
     agent,
     title,
     cwd,
+    branch,
     updatedAt,
     deletedAt: destination.time.toISOString(),
     host: env.hostname,

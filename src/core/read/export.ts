@@ -1,67 +1,76 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import type { Message } from '../../model/message';
 import type { Session } from '../../model/result';
-import { draftOf, PRIVATE_FILE, removeFile } from '../../system/files';
-import { formatDate, oneLine } from '../../system/text';
-import { locateOne, type SessionRef } from '../catalog/select';
+import { unlessMissing } from '../../system/errors';
+import { draftOf, exists, PRIVATE_FILE, removeFile } from '../../system/files';
+import type { Entry } from '../catalog/entry';
+import type { SessionRef } from '../catalog/select';
 import type { Context } from '../context';
-import type { Controls } from '../controls';
-import { headingOf, isSpoken } from '../wording';
+import { counter, type Controls } from '../controls';
+import { RegistryError } from '../outcomes';
 import { assertFreeForExport } from './export-place';
-import { messagesOf } from './messages';
+import { documentOf, locateAll } from './transcribe';
 
 export interface ExportRequest {
-  ref: SessionRef;
+  refs: SessionRef[];
   format: 'markdown' | 'json';
-  /** It is replaced, once the export is whole. */
-  file: string;
+  /** A file, which is replaced once the export is whole; or a folder, which gets a new file for each session. */
+  to: string;
 }
 
-export async function exportSession(
+export async function exportSessions(
   context: Context,
-  { ref, format, file }: ExportRequest,
-  { signal }: Controls,
-): Promise<void> {
-  const { entry } = await locateOne(context, ref, { orLeftovers: true });
-  await assertFreeForExport(context, path.resolve(file));
-  const render = format === 'json' ? asJson : asMarkdown;
+  { refs, format, to }: ExportRequest,
+  controls: Controls,
+): Promise<string[]> {
+  const entries = await locateAll(context, refs);
+  const target = path.resolve(to);
+  const stats = await unlessMissing(fs.stat(target));
+  if (!stats && !(await exists(path.dirname(target))))
+    throw new RegistryError('registry/bad-request', `There is no folder ${path.dirname(target)}.`);
+  // Replacing it would remove a device or a pipe.
+  if (stats && !stats.isFile() && !stats.isDirectory())
+    throw new RegistryError('registry/bad-request', `${target} is neither a file nor a folder.`);
+  const groups = stats?.isDirectory() ? entries.map((entry) => [entry]) : [entries];
+  const count = counter(controls, 'Exporting', groups.length);
+  const files: string[] = [];
+  for (const group of groups) {
+    const { session } = group[0] as Entry;
+    const file = stats?.isDirectory() ? await freeName(target, session, format) : target;
+    await assertFreeForExport(context, file);
+    await writeWhole(file, documentOf(context, group, { format, signal: controls.signal }));
+    files.push(file);
+    count();
+  }
+  return files;
+}
+
+export function exportName(
+  { agent, sessionId }: Session,
+  format: ExportRequest['format'],
+  copy = 1,
+): string {
+  const stem = `${agent}-${sessionId}`.replace(/[^\w-]/g, '_').slice(0, 200);
+  return `${stem}${copy > 1 ? `-${copy}` : ''}.${format === 'json' ? 'json' : 'md'}`;
+}
+
+async function freeName(
+  folder: string,
+  session: Session,
+  format: ExportRequest['format'],
+): Promise<string> {
+  for (let copy = 1; ; copy++) {
+    const file = path.join(folder, exportName(session, format, copy));
+    if (!(await exists(file))) return file;
+  }
+}
+
+async function writeWhole(file: string, text: AsyncIterable<string>): Promise<void> {
   const draft = draftOf(file);
   try {
-    const text = render(entry.session, messagesOf(context, entry));
-    await fs.writeFile(draft, text, { mode: PRIVATE_FILE, signal });
+    await fs.writeFile(draft, text, { mode: PRIVATE_FILE });
     await fs.rename(draft, file);
   } finally {
     await removeFile(draft);
   }
-}
-
-async function* asJson(session: Session, messages: AsyncIterable<Message>): AsyncGenerator<string> {
-  const { sessionId, agent, title, cwd, updatedAt } = session;
-  yield `{"session": ${JSON.stringify({ sessionId, agent, title, cwd, updatedAt })}, "messages": [`;
-  let separator = '\n';
-  for await (const { at, ...message } of messages) {
-    yield separator + JSON.stringify({ ...message, at: at && new Date(at).toISOString() });
-    separator = ',\n';
-  }
-  yield '\n]}\n';
-}
-
-async function* asMarkdown(
-  { title, agentName, cwd, sessionId, updatedAt }: Session,
-  messages: AsyncIterable<Message>,
-): AsyncGenerator<string> {
-  const facts = [agentName, cwd, sessionId, `last used ${formatDate(updatedAt)}`];
-  yield `# ${title}\n\n${oneLine(facts.filter(Boolean).join(' · '))}\n`;
-  for await (const message of messages) {
-    const body = isSpoken(message) ? message.text : fenced(message.text);
-    yield `\n${isSpoken(message) ? '##' : '###'} ${headingOf(message)}\n\n${body}\n`;
-  }
-}
-
-/** With a fence that is longer than any in the text. */
-function fenced(text: string): string {
-  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}\n${text}\n${fence}`;
 }

@@ -1,5 +1,7 @@
-import type { Message, Source } from '../../model/message';
+import type { Agent } from '../../model/agent';
+import type { Addressed, Conversation, Message, Source } from '../../model/message';
 import type { StoredSession } from '../../model/session';
+import { sha256 } from '../../system/files';
 import type { Sieve } from '../../system/sift';
 import type { Entry, LiveEntry } from '../catalog/entry';
 import { agentOf, type Context } from '../context';
@@ -31,13 +33,35 @@ async function sourceOf(context: Context, entry: Entry, sieve?: Sieve): Promise<
   return { sessionId, location, trashed, sieve, locate: (original) => trashed.locate(original) };
 }
 
-/** A session's conversation. With `everything`, its subagents' and its tool output files follow. */
-export async function* messagesOf(
+function agentFor(context: Context, { session }: Entry): Agent {
+  const agent = agentOf(context, session.agent);
+  if (!agent) throw new Error(`This release does not know the agent ${session.agentName}`);
+  return agent;
+}
+
+export async function conversationOf(
   context: Context,
   entry: Entry,
-  { everything = false, sieve }: { everything?: boolean; sieve?: Sieve } = {},
+  manner: Pick<Source, 'signal' | 'isBrowsed'>,
+): Promise<Conversation> {
+  return agentFor(context, entry).conversation({ ...(await sourceOf(context, entry)), ...manner });
+}
+
+export async function* everyMessage(conversation: Conversation): AsyncGenerator<Addressed> {
+  yield* conversation.from(0);
+  yield* conversation.appendix();
+}
+
+/** A session's messages in any order, without most of those that the sieve rejects. */
+export async function* siftMessages(
+  context: Context,
+  entry: Entry,
+  sieve?: Sieve,
 ): AsyncGenerator<Message> {
-  const agent = agentOf(context, entry.session.agent);
-  if (!agent) throw new Error(`This release does not know the agent ${entry.session.agentName}`);
-  yield* agent.messages(await sourceOf(context, entry, sieve), everything);
+  yield* agentFor(context, entry).sift(await sourceOf(context, entry, sieve));
+}
+
+/** Tells a message from the others of its session, and holds none of its text. */
+export function digestOf({ text }: Message): string {
+  return sha256(text).slice(0, 12);
 }

@@ -1,43 +1,85 @@
-import type { Message } from '../../model/message';
+import type { Address, Addressed, Conversation, Message } from '../../model/message';
 import type { Session } from '../../model/result';
+import { TextSearch } from '../../system/text-search';
 import { locateOne, type SessionRef } from '../catalog/select';
 import type { Context } from '../context';
-import { messagesOf } from './messages';
+import type { Controls } from '../controls';
+import { conversationOf } from './messages';
+import { END, START, stretchBefore, stretchFrom, type Stretch } from './paging';
 
-const PAGE_MESSAGES = 100;
-const PAGE_CHARACTERS = 1_000_000;
 /** Rendering more of one message would stall a window. An export has all of it. */
 const LONGEST_MESSAGE = 100_000;
+const PAGE = { messages: 2000, unfolded: 100, characters: 1_000_000, longest: LONGEST_MESSAGE };
+/** What is shown before the place that was asked for. */
+const RUN_UP = { ...PAGE, messages: 200, unfolded: 10, characters: 200_000 };
+const BEFORE_A_MATCH = 1000;
+
+export type Place = 'start' | 'end' | { from: Address } | { before: Address } | { around: Address };
 
 export interface ReadRequest {
   ref: SessionRef;
-  /** How many messages to pass over. */
-  offset?: number;
+  /** The start by default. */
+  place?: Place;
+  /** Of a message that is cut, the part with this text is given. */
+  wanted?: string;
 }
 
-export interface ConversationPage {
+/** A message as plain data. */
+export type PlainMessage = Omit<Message, 'images'> & { images?: { mediaType: string }[] };
+
+export interface PageMessage extends PlainMessage {
+  address: Address;
+  /** The characters that were cut from its start, and from its end. */
+  omittedBefore?: number;
+  omitted?: number;
+}
+
+export interface ConversationPage extends Omit<Stretch, 'messages'> {
   session: Session;
-  /** `omitted` counts the characters that were cut from its end. */
-  messages: (Message & { omitted?: number })[];
-  nextOffset?: number;
+  messages: PageMessage[];
 }
 
-/** Each page reads from the start, so that no file or database stays open while a person reads. */
+/** Each page reads anew, so that no file or database stays open while a person reads. */
 export async function readPage(
   context: Context,
-  { ref, offset = 0 }: ReadRequest,
+  { ref, place = 'start', wanted }: ReadRequest,
+  { signal }: Controls,
 ): Promise<ConversationPage> {
   const { entry } = await locateOne(context, ref, { orLeftovers: true });
-  const page: ConversationPage = { session: entry.session, messages: [] };
-  let [index, characters] = [0, 0];
-  for await (const message of messagesOf(context, entry)) {
-    if (index++ < offset) continue;
-    if (page.messages.length === PAGE_MESSAGES || characters > PAGE_CHARACTERS)
-      return { ...page, nextOffset: index - 1 };
-    const text = message.text.slice(0, LONGEST_MESSAGE);
-    const omitted = message.text.length - text.length;
-    page.messages.push({ ...message, text, ...(omitted > 0 && { omitted }) });
-    characters += text.length;
-  }
-  return page;
+  const stretch = await stretchAt(
+    await conversationOf(context, entry, { signal, isBrowsed: true }),
+    place,
+  );
+  const search = wanted ? new TextSearch(wanted) : undefined;
+  const messages = stretch.messages.map((message) => cut(message, search));
+  return { ...stretch, session: entry.session, messages };
+}
+
+async function stretchAt(conversation: Conversation, place: Place): Promise<Stretch> {
+  if (place === 'start') return stretchFrom(conversation, START, PAGE);
+  if (place === 'end') return stretchBefore(conversation, END, PAGE);
+  if ('from' in place) return stretchFrom(conversation, place.from, PAGE);
+  if ('before' in place) return stretchBefore(conversation, place.before, PAGE);
+  const { messages, hasEarlier } = await stretchBefore(conversation, place.around, RUN_UP);
+  const rest = await stretchFrom(conversation, place.around, PAGE);
+  return { messages: [...messages, ...rest.messages], hasEarlier, next: rest.next };
+}
+
+export function plainMessageOf({ address: _, images, ...message }: Addressed): PlainMessage {
+  return images ? { ...message, images: images.map(({ mediaType }) => ({ mediaType })) } : message;
+}
+
+function cut(message: Addressed, search?: TextSearch): PageMessage {
+  const { text, address } = message;
+  if (text.length <= LONGEST_MESSAGE) return { ...plainMessageOf(message), address };
+  const [match] = search?.spansIn(text) ?? [];
+  const start = match && match.end > LONGEST_MESSAGE ? match.start - BEFORE_A_MATCH : 0;
+  const omitted = text.length - start - LONGEST_MESSAGE;
+  return {
+    ...plainMessageOf(message),
+    address,
+    text: text.slice(start, start + LONGEST_MESSAGE),
+    ...(start > 0 && { omittedBefore: start }),
+    ...(omitted > 0 && { omitted }),
+  };
 }

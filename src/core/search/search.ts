@@ -5,18 +5,17 @@ import { messageOf } from '../../system/errors';
 import { startScout, type Scout } from '../../system/scout';
 import type { Sieve } from '../../system/sift';
 import { oneLine } from '../../system/text';
-import { TextSearch, type Span } from '../../system/text-search';
+import type { Span, TextSearch } from '../../system/text-search';
 import { turnTaker } from '../../system/time';
 import type { Entry } from '../catalog/entry';
 import { listEntries, type ListRequest } from '../catalog/list';
 import type { Context } from '../context';
 import type { Controls } from '../controls';
-import { RegistryError } from '../outcomes';
-import { messagesOf } from '../read/messages';
+import { searchFor } from '../read/find';
+import { digestOf, siftMessages } from '../read/messages';
 
 const MOST_SNIPPETS = 3;
 const WORTH_A_THREAD_BYTES = 100e6;
-const LONGEST_QUERY = 1000;
 /** Little comes before a match, so that it shows in a narrow sidebar. */
 const CONTEXT = { before: 24, after: 100 };
 /** Wide enough to hold a whole private key, which is only recognised whole. */
@@ -37,11 +36,7 @@ export async function searchSessions(
   { signal, found }: Controls,
 ): Promise<SearchResult> {
   const { text, offset = 0, limit = Infinity } = request;
-  if (text.trim() === '' || text.length > LONGEST_QUERY) {
-    const message = `Give a text to search for, of up to ${LONGEST_QUERY} characters.`;
-    throw new RegistryError('registry/bad-request', message);
-  }
-  const search = new TextSearch(text);
+  const search = searchFor(text);
   const takeTurn = turnTaker();
   const sessions: Hit[] = [];
   let total = 0;
@@ -95,7 +90,7 @@ async function scoutFor(
   );
 }
 
-type Match = Message & Span;
+type Match = Message & Span & { digest: string };
 
 /** The first match of each message, up to a number of messages. */
 async function matchesIn(
@@ -106,9 +101,9 @@ async function matchesIn(
 ): Promise<Match[]> {
   const matches: Match[] = [];
   try {
-    for await (const message of messagesOf(context, entry, { everything: true, sieve })) {
+    for await (const message of siftMessages(context, entry, sieve)) {
       const [span] = search.spansIn(message.text);
-      if (span && matches.push({ ...message, ...span }) === most) break;
+      if (span && matches.push({ ...message, ...span, digest: digestOf(message) }) === most) break;
     }
   } catch (error) {
     const { agentName, sessionId } = entry.session;
@@ -126,7 +121,7 @@ async function masked(match: Match): Promise<Match> {
   return { ...match, text, start: match.start - from, end: match.end - from };
 }
 
-function snippetOf({ role, text, start, end }: Match): Snippet {
+function snippetOf({ role, text, start, end, subagent, digest }: Match): Snippet {
   const [from, to] = [Math.max(0, start - CONTEXT.before), end + CONTEXT.after];
   // The dots keep the spaces beside the match from being trimmed.
   const clean = (part: string): string => oneLine(`.${part.toWellFormed()}.`).slice(1, -1);
@@ -138,5 +133,7 @@ function snippetOf({ role, text, start, end }: Match): Snippet {
     text: before + match + after,
     start: before.length,
     end: before.length + match.length,
+    ...(subagent !== undefined && { subagent }),
+    digest,
   };
 }

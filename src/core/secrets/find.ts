@@ -16,7 +16,7 @@ import type { Context } from '../context';
 import { counter, type Controls } from '../controls';
 import { linesInStore } from '../parts/lines';
 import { isOwnFile, ownFilesInStore, sharedFilesAmong } from '../parts/traits';
-import { messagesOf } from '../read/messages';
+import { siftMessages } from '../read/messages';
 
 /** Each run of the rules has a fixed cost, so short texts are scanned together. */
 const BATCH_CHARACTERS = 256 * 1024;
@@ -105,7 +105,7 @@ async function* textsOf(
     }
   }
   if (entry.tombstone || entry.leftovers || isOwnFile(parts[0])) return;
-  for await (const { text } of messagesOf(context, entry, { everything: true })) yield text;
+  for await (const { text } of siftMessages(context, entry)) yield text;
 }
 
 async function* batched(texts: AsyncIterable<string>): AsyncGenerator<string> {

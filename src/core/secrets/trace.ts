@@ -10,7 +10,7 @@ import { filesBelow } from '../../system/trees';
 import { readCatalog, topLevel, type Catalog } from '../catalog/catalog';
 import type { Context } from '../context';
 import type { Controls } from '../controls';
-import { messagesOf } from '../read/messages';
+import { siftMessages } from '../read/messages';
 
 export interface SecretTrace {
   path: string;
@@ -68,10 +68,7 @@ export async function traceSecrets(
   // A database splits a long value over pages, and a server has no file: so ask the sessions too.
   for (const entry of [...topLevel(catalog), ...catalog.trashed]) {
     const { location, sessionId } = entry.session;
-    await look(
-      { path: location, sessionId },
-      messagesOf(context, entry, { everything: true, sieve }),
-    );
+    await look({ path: location, sessionId }, siftMessages(context, entry, sieve));
   }
   const named = new Set([...traces.values()].map((trace) => realPathOrSame(trace.path)));
   using reader = new OutsideReader(signal);

@@ -36,6 +36,7 @@ export const deletionFields = {
   ...identity,
   title: z.string(),
   cwd: z.nullable(z.string()),
+  branch: z.optional(z.string()),
   updatedAt: isoTime,
   /** Where the live session was. */
   location: z.string(),

@@ -67,11 +67,10 @@ export function footprintHtml(
 }
 
 /** A page's messages, and the button that the next page takes the place of. */
-export function messagesHtml({ messages, nextOffset }: ConversationPage): string {
+export function messagesHtml({ messages, next }: ConversationPage): string {
   if (messages.length === 0) return paragraphs(['No conversation could be read from it.']);
   return (
-    messages.map(messageHtml).join('') +
-    (nextOffset === undefined ? '' : button('more', 'Show More'))
+    messages.map(messageHtml).join('') + (next === undefined ? '' : button('more', 'Show More'))
   );
 }
 

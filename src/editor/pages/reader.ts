@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { RegistryError } from '../../core/outcomes';
+import type { Address } from '../../model/message';
 import type { Session } from '../../model/result';
 import { messageOf } from '../../system/errors';
 import { shorten } from '../../system/text';
@@ -17,7 +18,7 @@ const html = (): Promise<typeof import('./conversation-html')> => import('./conv
 /** One read-only tab, which each click on a session reuses. */
 export class Reader {
   private page?: Page;
-  private shown?: { session: Session; nextOffset?: number };
+  private shown?: { session: Session; next?: Address };
   private following?: vscode.Disposable;
   private opens = 0;
 
@@ -36,7 +37,7 @@ export class Reader {
       this.page = new Page('reader', '', (event) => this.handle(event), true);
       this.following = model.onDidSettle(() => void this.follow());
     } else this.page.panel.reveal(undefined, true);
-    this.shown = { session: first.session, nextOffset: first.nextOffset };
+    this.shown = { session: first.session, next: first.next };
     this.page.panel.title = forLabel(shorten(first.session.title, 30));
     this.page.show(`${headerHtml(first.session, machine)}
       <main tabindex="0"><p id="footprint" class="quiet">Finding its files…</p>${messagesHtml(first)}</main>`);
@@ -66,11 +67,11 @@ export class Reader {
 
   private async showMore(): Promise<void> {
     const { shown } = this;
-    const offset = shown?.nextOffset;
-    if (!shown || offset === undefined) return;
-    shown.nextOffset = undefined;
-    const next = await this.services.registry.read({ ref: refOf(shown.session), offset });
-    shown.nextOffset = next.nextOffset;
+    const from = shown?.next;
+    if (!shown || !from) return;
+    shown.next = undefined;
+    const next = await this.services.registry.read({ ref: refOf(shown.session), place: { from } });
+    shown.next = next.next;
     if (shown === this.shown) this.page?.replace('more', (await html()).messagesHtml(next));
   }
 

@@ -120,6 +120,7 @@ export function tooltipOf(session: Session): vscode.MarkdownString {
         `${session.agentName} may remove it from ${formatDate(session.sweepsAt)}. Pin it to keep it.`,
     ],
     ['Project', session.cwd],
+    ['Branch', session.branch],
     ['Last used', formatDate(session.updatedAt)],
     ['Deleted', session.deletedAt && formatDate(session.deletedAt)],
     [session.deletedAt ? 'Size' : 'Conversation', formatBytes(session.bytes)],

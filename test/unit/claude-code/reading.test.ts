@@ -26,7 +26,12 @@ describe('Claude Code: a conversation', () => {
         message('assistant', [
           { type: 'tool_use', id: 't1', name: 'Bash', input: { command: SAID.toolInput } },
         ]),
-        message('user', [{ type: 'tool_result', tool_use_id: 't1', content: SAID.toolOutput }]),
+        {
+          ...message('user', [
+            { type: 'tool_result', tool_use_id: 't1', content: SAID.toolOutput },
+          ]),
+          toolUseResult: { agentId: 'a1' },
+        },
         message('assistant', [{ type: 'text', text: SAID.assistant }]),
       ],
     });

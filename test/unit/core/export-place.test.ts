@@ -12,7 +12,7 @@ function setUp() {
   const [copilot, pi] = [new CopilotStore(home.root), new PiStore(home)];
   const [made, registry] = [copilot.session({ prompt: 'Fix the cart' }), home.registry()];
   const exportTo = (file: string) =>
-    registry.export({ ref: { id: made.id }, format: 'markdown', file });
+    registry.export({ refs: [{ id: made.id }], format: 'markdown', to: file });
   return { home, copilot, pi, made, registry, exportTo };
 }
 

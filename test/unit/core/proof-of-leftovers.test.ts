@@ -82,7 +82,7 @@ describe('the prompts of a swept session', () => {
     const texts = async () =>
       (await registry.read({ ref: { id } })).messages.map(({ text }) => text);
     assert.deepEqual(await texts(), ['All that is left']);
-    await registry.export({ ref: { id }, format: 'markdown', file: home.path('saved.md') });
+    await registry.export({ refs: [{ id }], format: 'markdown', to: home.path('saved.md') });
     assert.match(read(home.path('saved.md')), /All that is left/);
     assert.deepEqual(verdicts(await registry.delete({ select: { group: byId(id) } }, YES)), [
       'deleted',

@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import { START } from '../../../src/core/read/paging';
+import type { Address } from '../../../src/model/message';
 import { byId } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
 import { read, readJson } from '../../support/files';
@@ -13,11 +15,11 @@ describe('reading', () => {
     const texts = Array.from({ length: 250 }, (_, index) => `turn ${index}`);
     const { id } = store.session({ padding: 150_000, records: texts.map(said) });
     const messages = [];
-    for (let offset: number | undefined = 0; offset !== undefined;) {
-      const page = await registry.read({ ref: { id }, offset });
+    for (let from: Address | undefined = START; from;) {
+      const page = await registry.read({ ref: { id }, place: { from } });
       assert.ok(page.messages.length <= 100);
       messages.push(...page.messages);
-      offset = page.nextOffset;
+      from = page.next;
     }
     assert.deepEqual(
       messages.slice(2).map(({ text }) => text),
@@ -32,7 +34,7 @@ describe('reading', () => {
       records: Array.from({ length: 200 }, () => said('more')),
     });
     if (process.platform !== 'win32') fs.truncateSync(transcript, 1e12);
-    assert.equal((await registry.read({ ref: { id } })).nextOffset, 100);
+    assert.equal((await registry.read({ ref: { id } })).messages.length, 100);
   });
 
   it('exports all of it as JSON or Markdown, from the trash too, and never into a store', async () => {
@@ -43,8 +45,8 @@ describe('reading', () => {
     };
     const { id } = store.session({ title: 'Cart', padding: 150_000, records: [output] });
     await registry.delete({ select: byId(id) });
-    await registry.export({ ref: { id }, format: 'json', file: home.path('out.json') });
-    await registry.export({ ref: { id }, format: 'markdown', file: home.path('out.md') });
+    await registry.export({ refs: [{ id }], format: 'json', to: home.path('out.json') });
+    await registry.export({ refs: [{ id }], format: 'markdown', to: home.path('out.md') });
     const { session, messages } = readJson(home.path('out.json'));
     assert.deepEqual(
       [session.title, messages.length, messages[1].text.length],
@@ -52,10 +54,10 @@ describe('reading', () => {
     );
     assert.match(
       read(home.path('out.md')),
-      /^# Cart\n[^]*## You\n\nFix the cart\n[^]*\n````\n```\n# no heading\n````\n$/,
+      /^# Cart\n[^]*## You · .*\n\n```\nFix the cart\n```\n[^]*\n````\n```\n# no heading\n````\n$/,
     );
     await assert.rejects(
-      registry.export({ ref: { id }, format: 'json', file: store.path('settings.json') }),
+      registry.export({ refs: [{ id }], format: 'json', to: store.path('settings.json') }),
       /in the store of Claude Code/,
     );
     assert.deepEqual(readJson(store.path('settings.json')), { model: 'default' });

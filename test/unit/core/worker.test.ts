@@ -21,7 +21,7 @@ describe('the registry in its worker thread', () => {
     const [ref, file] = [{ id: store.session().id }, home.path('export.md')];
     const signal = AbortSignal.abort();
     await assert.rejects(
-      client.registry.export({ ref, file, format: 'markdown' }, { signal }),
+      client.registry.export({ refs: [ref], to: file, format: 'markdown' }, { signal }),
       isAbort,
     );
     assert.ok(!fs.existsSync(file));

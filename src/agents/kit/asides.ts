@@ -1,0 +1,81 @@
+import path from 'node:path';
+import type { Message } from '../../model/message';
+import { siftText, type Sieve } from '../../system/sift';
+import { filesBelow } from '../../system/trees';
+import type { Aside, Said } from './description';
+
+/** The asides of one session that have no place in its conversation yet. */
+export class Asides {
+  private readonly byId = new Map<string | undefined, Aside[]>();
+  private readonly byName = new Map<string | undefined, Aside[]>();
+  private readonly names?: RegExp;
+
+  private constructor(private readonly waiting: Set<Aside>) {
+    const file = (index: typeof this.byId, key: string, aside: Aside): unknown =>
+      key && index.set(key, [...(index.get(key) ?? []), aside]);
+    for (const aside of waiting) {
+      for (const id of aside.ids ?? []) file(this.byId, id, aside);
+      for (const name of aside.names ?? []) file(this.byName, name, aside);
+    }
+    const literals = [...this.byName.keys()].map((name) => name?.replace(/\W/g, '\\$&'));
+    if (literals.length > 0)
+      this.names = new RegExp(`(?<!\\w)(?:${literals.join('|')})(?!\\w)`, 'g');
+  }
+
+  static async of(found: AsyncIterable<Aside> | Iterable<Aside>): Promise<Asides> {
+    const all = new Set<Aside>();
+    for await (const aside of found) all.add(aside);
+    return new Asides(all);
+  }
+
+  get areAllPlaced(): boolean {
+    return this.waiting.size === 0;
+  }
+
+  takeMentionedBy({ text, callId, mentions = [] }: Said): Aside[] {
+    if (this.areAllPlaced) return [];
+    return [
+      ...[callId, ...mentions].flatMap((id) => this.byId.get(id) ?? []),
+      ...(this.names ? (text.match(this.names) ?? []) : []).flatMap(
+        (name) => this.byName.get(name) ?? [],
+      ),
+    ].filter((aside) => this.waiting.delete(aside));
+  }
+
+  /** Subagents first, since they may mention some of the rest. */
+  takeNext(): Aside | undefined {
+    const waiting = [...this.waiting];
+    const next = waiting.find(({ subagent }) => subagent !== undefined) ?? waiting[0];
+    if (next) this.waiting.delete(next);
+    return next;
+  }
+}
+
+/**
+ * A file of tool output or, with `role`, a paste. It follows the first message that has the file's
+ * name. `original` is where it stood in the store, since the trash renames it.
+ */
+export function textAside(
+  original: string,
+  file: string | undefined,
+  sieve?: Sieve,
+  role: Message['role'] = 'tool-result',
+): Aside {
+  return {
+    names: [path.basename(original)],
+    async *messages() {
+      for await (const text of siftText(file, sieve)) yield { role, text };
+    },
+  };
+}
+
+/** A `textAside` for each file at or below `target`. */
+export async function* textAsidesIn(
+  original: string,
+  target: string | undefined,
+  sieve?: Sieve,
+  role?: Message['role'],
+): AsyncGenerator<Aside> {
+  for await (const file of filesBelow(target))
+    yield textAside(file === target ? original : file, file, sieve, role);
+}

@@ -6,9 +6,8 @@ document.addEventListener('click', ({ target }) => {
 });
 
 window.addEventListener('message', ({ data: { id, html } }) => {
-  const element = document.getElementById(id);
+  const element = id && document.getElementById(id);
   if (element) element.outerHTML = html;
-  document.dispatchEvent(new Event('replaced'));
 });
 
 host.postMessage({ action: 'ready' });

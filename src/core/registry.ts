@@ -26,7 +26,13 @@ import { purgeSessions, type PurgeRequest } from './purge/purge';
 import { retryCleanups } from './purge/retry';
 import { exportSessions, type ExportRequest } from './read/export';
 import { findInSession, type FindRequest, type Finds } from './read/find';
-import { readImage, type Image, type ImageRequest } from './read/image';
+import {
+  readExcerpt,
+  readImage,
+  type ExcerptRequest,
+  type Image,
+  type ImageRequest,
+} from './read/one-message';
 import { readPage, type ConversationPage, type ReadRequest } from './read/read';
 import { planResume } from './read/resume';
 import { showSession } from './read/show';
@@ -54,6 +60,7 @@ export interface RegistryApi {
   /** The messages of one session that have a text. */
   find(request: FindRequest, controls?: Controls): Promise<Finds>;
   image(request: ImageRequest, controls?: Controls): Promise<Image>;
+  excerpt(request: ExcerptRequest, controls?: Controls): Promise<string>;
   /** Resolves to the files that it wrote. */
   export(request: ExportRequest, controls?: Controls): Promise<string[]>;
   search(request: SearchRequest, controls?: Controls): Promise<SearchResult>;
@@ -152,6 +159,10 @@ export class Registry implements RegistryApi {
 
   async image(request: ImageRequest, controls: Controls = {}): Promise<Image> {
     return readImage(await this.context(), request, controls);
+  }
+
+  async excerpt(request: ExcerptRequest, controls: Controls = {}): Promise<string> {
+    return readExcerpt(await this.context(), request, controls);
   }
 
   /** Streams, and so is not for another thread. */

@@ -3,6 +3,7 @@ import type { Session } from '../model/result';
 import { isAbort } from '../system/errors';
 import { connectAgent, disconnectAgent } from './agents/connect';
 import { Changes, refOf } from './changes';
+import { exportSessions } from './export';
 import { notifyError } from './notifications';
 import { Reader } from './pages/reader';
 import { showStorage } from './pages/storage';
@@ -11,7 +12,7 @@ import { setUpRetention } from './retention';
 import { revealFiles } from './reveal';
 import { findSecrets } from './secrets';
 import type { Services } from './services';
-import { copyIds, exportSession, pin, rename, resume } from './session-actions';
+import { copyIds, pin, rename, resume } from './session-actions';
 import { chooseAgents, chooseGrouping, chooseOrder, typeFilter } from './sidebar/layout';
 import { chosenSessions, invokedRows, isSelectingForKey, sessionsIn } from './sidebar/selection';
 import { offerTidying } from './tidy';
@@ -60,7 +61,7 @@ export function registerCommands(services: Services): vscode.Disposable {
     open: (...args) => (isSelectingForKey() ? undefined : open(...args)),
     resume: onOne('live', 'resume', resume),
     rename: onOne('live', 'rename', rename),
-    export: onOne('all', 'export', exportSession),
+    export: onMany('all', 'export', (sessions) => exportSessions(services, sessions)),
     reveal: onOne('all', 'reveal', revealFiles),
     copyId: onMany('all', 'copy its ID', copyIds, false),
     pin: onMany('live', 'pin', (sessions) => pin(services, sessions, true)),

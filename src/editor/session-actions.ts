@@ -1,17 +1,10 @@
-import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Session } from '../model/result';
 import { countOf, oneLine, shorten } from '../system/text';
 import { refOf } from './changes';
 import { notify } from './notifications';
 import { actOnChat } from './own-chats';
-import { withControls } from './progress';
 import type { Services } from './services';
-
-const FORMATS = [
-  { label: 'Markdown', format: 'markdown', extension: 'md' },
-  { label: 'JSON', format: 'json', extension: 'json' },
-] as const;
 
 export async function resume(services: Services, session: Session): Promise<void> {
   const resumption = await services.registry.resumption(refOf(session));
@@ -46,30 +39,6 @@ export async function rename(services: Services, session: Session): Promise<void
 export async function pin(services: Services, sessions: Session[], pinned: boolean): Promise<void> {
   await services.registry.pin({ refs: sessions.map(refOf), pinned });
   await services.model.refresh();
-}
-
-export async function exportSession(services: Services, session: Session): Promise<void> {
-  const choice = await vscode.window.showQuickPick(FORMATS, { placeHolder: 'Export as' });
-  if (!choice) return;
-  // Not in the workspace by default, where a conversation could be committed by accident.
-  const name = `${session.agent}-${session.sessionId.replace(/[^\w-]/g, '_')}.${choice.extension}`;
-  const target = await vscode.window.showSaveDialog({
-    defaultUri: vscode.Uri.file(path.join(services.machine.home, name)),
-    filters: { [choice.label]: [choice.extension] },
-  });
-  if (!target) return;
-  if (target.scheme !== 'file')
-    return notify(services, 'Error', 'Choose a place on the machine that the session is on.');
-  const request = { refs: [refOf(session)], format: choice.format, to: target.fsPath };
-  await withControls((controls) => services.registry.export(request, controls));
-  notify(
-    services,
-    'Information',
-    `Exported to ${target.fsPath}. A purge does not remove this copy.`,
-    {
-      Open: () => vscode.commands.executeCommand('vscode.open', target),
-    },
-  );
 }
 
 export async function copyIds(sessions: Session[]): Promise<void> {

@@ -16,7 +16,7 @@ export interface Span {
 
 /** Literal, case-insensitive search in any script, composed or not. */
 export class TextSearch {
-  private readonly inText: RegExp;
+  readonly inText: RegExp;
   /** For each form of the query the spellings of each of its runs. */
   private readonly inBytes: BytePatterns[][];
   private readonly hasI: boolean;

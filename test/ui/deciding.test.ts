@@ -28,11 +28,11 @@ describe('deciding what to delete', () => {
   const press = (label: string) =>
     window.ui.webview.getByRole('button', { name: label, exact: true }).click();
 
-  it('reads a session in pages, loads nothing remote, and follows it into the Trash and out', async () => {
+  it('reads a session, loads nothing remote, and follows it into the Trash and out', async () => {
     const { store, ui } = window;
     store.fullSession('CANARY', {
       title: 'Checkout',
-      prompt: `Why is the **total** wrong?\n\n![x](http://127.0.0.1:9/x.png) ${HOSTILE}`,
+      prompt: `Why is the **total** in src/__init__.py wrong?\n\n![x](http://127.0.0.1:9/x.png) ${HOSTILE}`,
       records: [
         record('assistant', [
           { type: 'tool_use', id: 't', name: 'Bash', input: { command: 'npm test' } },
@@ -40,12 +40,13 @@ describe('deciding what to delete', () => {
         record('user', [
           { type: 'tool_result', tool_use_id: 't', content: `${'ok\n'.repeat(200)}folded-away` },
         ]),
-        record('assistant', 'It rounds each line:\n\n```ts\nMath.round(price * count)\n```'),
-        ...Array.from({ length: 150 }, (_, index) => record('assistant', `Step ${index}.`)),
+        record('assistant', 'It **rounds** each line:\n\n```ts\nMath.round(price * count)\n```'),
+        record('assistant', `![x](http://127.0.0.1:9/x.png) ${HOSTILE}`),
       ],
     });
     await ui.sessions.click('Checkout');
-    await ui.webview.locator('article.user strong', { hasText: 'total' }).waitFor();
+    await ui.webview.locator('article.user', { hasText: '**total** in src/__init__.py' }).waitFor();
+    await ui.webview.locator('article.assistant strong', { hasText: 'rounds' }).waitFor();
     assert.equal(await ui.webview.locator('img, a[href^="command"]').count(), 0);
     assert.ok(!(await ui.webview.getByText('folded-away').isVisible()));
     await ui.screenshotInBothThemes('reader');
@@ -54,13 +55,6 @@ describe('deciding what to delete', () => {
     await ui.webview.getByText('What a delete takes').click();
     await ui.webview.getByRole('row', { name: /history\.jsonl.*its lines move/ }).waitFor();
     await ui.screenshotInBothThemes('footprint');
-
-    assert.equal(await ui.webview.getByText('Step 149.').count(), 0);
-    await ui.webview.getByText('Step 94.').scrollIntoViewIfNeeded();
-    await ui.webview.getByText('Step 149.').waitFor();
-    await ui.webview.locator('h1').click();
-    await ui.page.keyboard.press('Control+f');
-    await ui.page.locator('.simple-find-part.visible').waitFor();
 
     await press('Delete');
     await ui.trash.shows(['Checkout']);

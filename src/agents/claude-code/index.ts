@@ -59,7 +59,7 @@ export const claudeCode = defineAgent<ClaudeSession>({
   traces,
   messages,
   asides,
-  plainTranscript: ({ locate, location }) => locate(location),
+  plainTranscript: (source) => source.locate(source.location),
   holdsWork,
   leftovers,
   can: (stores, env) => ({

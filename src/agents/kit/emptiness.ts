@@ -8,7 +8,7 @@ export async function holdsWork<S extends SessionIn>(
   source: Source<S> & { live: S },
   parts: readonly Part[],
 ): Promise<boolean> {
-  const trail: Trail = { start: 0, offset: 0, damaged: 0 };
+  const trail: Trail = { start: 0, horizon: Infinity, offset: 0, damaged: 0 };
   for await (const aside of description.asides({ ...source, trail }))
     for await (const { text } of aside.messages()) if (text.trim()) return true;
   if (trail.damaged > 0) return true;

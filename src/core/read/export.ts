@@ -8,6 +8,7 @@ import type { SessionRef } from '../catalog/select';
 import type { Context } from '../context';
 import { counter, type Controls } from '../controls';
 import { RegistryError } from '../outcomes';
+import { exportName } from './export-name';
 import { assertFreeForExport } from './export-place';
 import { documentOf, locateAll } from './transcribe';
 
@@ -43,15 +44,6 @@ export async function exportSessions(
     count();
   }
   return files;
-}
-
-export function exportName(
-  { agent, sessionId }: Session,
-  format: ExportRequest['format'],
-  copy = 1,
-): string {
-  const stem = `${agent}-${sessionId}`.replace(/[^\w-]/g, '_').slice(0, 200);
-  return `${stem}${copy > 1 ? `-${copy}` : ''}.${format === 'json' ? 'json' : 'md'}`;
 }
 
 async function freeName(

@@ -7,8 +7,8 @@ import type { Controls } from '../controls';
 import { conversationOf } from './messages';
 import { END, START, stretchBefore, stretchFrom, type Stretch } from './paging';
 
-/** Rendering more of one message would stall a window. An export has all of it. */
-const LONGEST_MESSAGE = 100_000;
+/** Rendering more of one message at once would stall a window. */
+export const LONGEST_MESSAGE = 100_000;
 const PAGE = { messages: 2000, unfolded: 100, characters: 1_000_000, longest: LONGEST_MESSAGE };
 /** What is shown before the place that was asked for. */
 const RUN_UP = { ...PAGE, messages: 200, unfolded: 10, characters: 200_000 };
@@ -65,7 +65,9 @@ async function stretchAt(conversation: Conversation, place: Place): Promise<Stre
   return { messages: [...messages, ...rest.messages], hasEarlier, next: rest.next };
 }
 
-export function plainMessageOf({ address: _, images, ...message }: Addressed): PlainMessage {
+export function plainMessageOf({ images, ...addressed }: Addressed): PlainMessage {
+  const message: PlainMessage & { address?: Address } = addressed;
+  delete message.address;
   return images ? { ...message, images: images.map(({ mediaType }) => ({ mediaType })) } : message;
 }
 

@@ -1,11 +1,11 @@
 import MarkdownIt from 'markdown-it';
-import type { ConversationPage } from '../../core/read/read';
-import { headingOf, isSpoken } from '../../core/wording';
-import { GONE_LABEL, type Session, type SessionDetail } from '../../model/result';
-import { abbreviateHome, type Machine } from '../../system/environment';
-import { countOf, formatBytes, formatDate, oneLine, shorten } from '../../system/text';
+import type { Image } from '../../core/read/one-message';
+import type { PageMessage } from '../../core/read/read';
+import { asideOf, headingOf, isSpoken } from '../../core/wording';
+import { APPENDIX, type Address } from '../../model/message';
+import { countOf, formatDate, oneLine, shorten } from '../../system/text';
 import { forHtml } from '../escape';
-import { button, paragraphs } from './page';
+import type { Excerpt, Piece } from './reader-protocol';
 
 const PREVIEW_LENGTH = 160;
 
@@ -13,81 +13,90 @@ const PREVIEW_LENGTH = 160;
 const markdown = new MarkdownIt({ html: false, breaks: true }).disable('image');
 markdown.validateLink = (address: string): boolean => /^https?:\/\//i.test(address);
 
-export function headerHtml(session: Session, machine: Machine): string {
-  const { title, agentName, cwd, updatedAt, pinned } = session;
-  const facts = [
-    agentName,
-    cwd && abbreviateHome(machine, cwd),
-    `last used ${formatDate(updatedAt)}`,
-    pinned && 'pinned',
-  ];
-  const [alert, actions] = standingOf(session);
-  return `<header id="header">
-    <h1>${forHtml(title)}</h1>
-    ${paragraphs([oneLine(facts.filter(Boolean).join(' · '))])}${paragraphs([alert], 'warning')}
-    <div class="buttons">${actions}${button('export', 'Export…')}</div>
-  </header>`;
-}
-
-/** What the person should know of a session's state, and the buttons that fit it. */
-function standingOf({
-  agentName,
-  deletedAt,
-  sweepsAt,
-  labels,
-}: Session): [alert: string | undefined, buttons: string] {
-  if (deletedAt) {
-    const buttons = button('restore', 'Restore', 'primary') + button('purge', 'Purge…');
-    return [`In the Trash since ${formatDate(deletedAt)}.`, buttons];
+/** Consecutive messages of one subagent, and those that were undone, share a fold. */
+export function messagesHtml(messages: readonly PageMessage[]): string {
+  const runs: [PageMessage, ...PageMessage[]][] = [];
+  for (const message of messages) {
+    const run = runs.at(-1);
+    if (run && asideOf(run[0]) === asideOf(message) && !beginsAppendix(message)) run.push(message);
+    else runs.push([message]);
   }
-  if (labels?.includes(GONE_LABEL))
-    return [`${agentName} no longer has this session. This is what remains of it.`, ''];
-  return [
-    sweepsAt && `${agentName} may remove it from ${formatDate(sweepsAt)}. Pin it to keep it.`,
-    button('resume', 'Resume', 'primary') + button('delete', 'Delete'),
-  ];
+  return runs.map(runHtml).join('');
 }
 
-export function footprintHtml(
-  { footprint, files, bytes, state }: SessionDetail,
-  machine: Machine,
-): string {
-  const rows = footprint.map(
-    ({ path, action, bytes: size }) => `<tr>
-      <td class="path">${forHtml(oneLine(abbreviateHome(machine, path)))}</td>
-      <td class="size">${size === undefined ? '' : formatBytes(size)}</td>
-      <td class="quiet">${forHtml(action)}</td>
-    </tr>`,
-  );
-  const heading = state === 'live' ? 'What a delete takes' : 'What the delete took';
-  return `<details id="footprint">
-    <summary>${heading} <span class="quiet">${countOf(files, 'file')}, ${formatBytes(bytes)}</span></summary>
-    <table>${rows.join('')}</table>
+export function imageHtml({ mediaType, data }: Image): string {
+  return `<img alt="An image from the session" src="${forHtml(`data:${mediaType};base64,${data}`)}">`;
+}
+
+/** The next part of a long message, and a button for what is still left out. */
+export function excerptHtml(text: string, { address, start, end }: Excerpt): string {
+  return `<pre>\n${forHtml(text)}</pre>${gapButton(address, start + text.length, end)}`;
+}
+
+/** Of the button that asks for it, whose place it takes. */
+export function idOf(piece: Piece): string {
+  return `${piece.kind}-${keyOf(piece.address)}-${piece.kind === 'image' ? piece.index : piece.start}`;
+}
+
+/** As `reader.js` spells it. */
+function keyOf({ offset, index }: Address): string {
+  return `${offset}-${index}`;
+}
+
+function beginsAppendix({ address }: PageMessage): boolean {
+  return address.offset === APPENDIX && address.index === 0;
+}
+
+function runHtml(run: [PageMessage, ...PageMessage[]]): string {
+  const [first] = run;
+  const heading = beginsAppendix(first) ? '<h2>Subagents and files that no turn mentions</h2>' : '';
+  const [aside, body] = [asideOf(first), run.map(messageHtml).join('')];
+  if (!aside) return heading + body;
+  const preview = `${countOf(run.length, 'message')} · ${previewOf(first.text)}`;
+  return `${heading}<details class="fold" id="fold-${keyOf(first.address)}">
+    <summary>${forHtml(aside)} <span class="quiet">${forHtml(preview)}</span></summary>${body}
   </details>`;
 }
 
-/** A page's messages, and the button that the next page takes the place of. */
-export function messagesHtml({ messages, next }: ConversationPage): string {
-  if (messages.length === 0) return paragraphs(['No conversation could be read from it.']);
-  return (
-    messages.map(messageHtml).join('') + (next === undefined ? '' : button('more', 'Show More'))
-  );
-}
-
-function messageHtml(message: ConversationPage['messages'][number]): string {
-  const { role, text, at, omitted } = message;
+function messageHtml(message: PageMessage): string {
+  const { role, text, at, address, images = [], omitted = 0, omittedBefore = 0 } = message;
   const heading = forHtml(headingOf(message));
-  const cut = paragraphs([
-    omitted !== undefined && `${countOf(omitted, 'more character')} are in the export.`,
-  ]);
+  const marks = `id="at-${keyOf(address)}" data-message${omitted + omittedBefore > 0 ? ' data-cut' : ''}`;
+  const shownEnd = omittedBefore + text.length;
+  const body = [
+    gapButton(address, 0, omittedBefore),
+    `<div class="text">${textHtml(message)}</div>`,
+    gapButton(address, shownEnd, shownEnd + omitted),
+    ...images.map((_, index) => pieceButton({ kind: 'image', address, index }, 'Show Image')),
+  ].join('');
   if (isSpoken(message)) {
     const time = at === undefined ? '' : formatDate(new Date(at).toISOString());
-    return `<article class="${role}">
-      <h2>${heading} <span class="quiet">${time}</span></h2>${markdown.render(text)}${cut}
+    return `<article class="${role}" ${marks}>
+      <h2>${heading} <span class="quiet">${time}</span></h2>${body}
     </article>`;
   }
-  const preview = shorten(oneLine(text.slice(0, 2 * PREVIEW_LENGTH)), PREVIEW_LENGTH);
-  return `<details class="turn">
-    <summary>${heading} <span class="quiet">${forHtml(preview)}</span></summary><pre>${forHtml(text)}</pre>${cut}
+  return `<details class="turn" ${marks}>
+    <summary>${heading} <span class="quiet">${forHtml(previewOf(text))}</span></summary>${body}
   </details>`;
+}
+
+/** Only the agent writes Markdown. A prompt is shown as it was typed. */
+function textHtml({ role, text }: PageMessage): string {
+  if (role === 'assistant') return markdown.render(text);
+  // HTML drops the first line break of a `pre`.
+  return role === 'user' ? forHtml(text) : `<pre>\n${forHtml(text)}</pre>`;
+}
+
+function gapButton(address: Address, start: number, end: number): string {
+  const label = `Show More (${countOf(end - start, 'character')} left out)`;
+  return start < end ? pieceButton({ kind: 'excerpt', address, start, end }, label) : '';
+}
+
+function pieceButton(piece: Piece, label: string): string {
+  const request = forHtml(JSON.stringify(piece));
+  return `<button id="${idOf(piece)}" class="secondary" data-piece="${request}">${label}</button> `;
+}
+
+function previewOf(text: string): string {
+  return shorten(oneLine(text.slice(0, 2 * PREVIEW_LENGTH)), PREVIEW_LENGTH);
 }

@@ -15,6 +15,8 @@ export interface PageEvent {
 
 type PageName = 'review' | 'reader' | 'checklist' | 'storage' | 'traces';
 
+const MORE_ASSETS: Partial<Record<PageName, string[]>> = { reader: ['reader-find'] };
+
 /** A webview with its style and script from `media/pages`. It can load nothing, local or remote. */
 export class Page {
   readonly panel: vscode.WebviewPanel;
@@ -32,7 +34,8 @@ export class Page {
       { viewColumn: vscode.ViewColumn.Active, preserveFocus },
       {
         enableScripts: true,
-        enableFindWidget: true,
+        // VS Code's Find sees only what is loaded, so the reader has its own.
+        enableFindWidget: name !== 'reader',
         retainContextWhenHidden: true,
         localResourceRoots: [],
       },
@@ -52,7 +55,7 @@ export class Page {
     if (!this.isOpen) return;
     const nonce = randomUUID();
     const assets = (extension: string): string =>
-      ['page', this.name]
+      ['page', this.name, ...(MORE_ASSETS[this.name] ?? [])]
         .map((name) => path.join(ASSETS, `${name}.${extension}`))
         .map((file) => (fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : ''))
         .join('\n');
@@ -60,7 +63,7 @@ export class Page {
       <html lang="en">
         <head>
           <meta charset="UTF-8">
-          <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'nonce-${nonce}'; script-src 'nonce-${nonce}'">
+          <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'nonce-${nonce}'; script-src 'nonce-${nonce}'">
           <style nonce="${nonce}">${assets('css')}</style>
         </head>
         <body>${body}<script nonce="${nonce}">${assets('js')}</script></body>
@@ -69,7 +72,12 @@ export class Page {
 
   /** Puts `html` in place of the element with this id. */
   replace(id: string, html: string): void {
-    if (this.isOpen) void this.panel.webview.postMessage({ id, html });
+    this.post({ id, html });
+  }
+
+  /** For the page's own script. */
+  post(message: object): void {
+    if (this.isOpen) void this.panel.webview.postMessage(message);
   }
 
   close(): void {

@@ -1,101 +1,98 @@
 import * as vscode from 'vscode';
 import { RegistryError } from '../../core/outcomes';
-import type { Address } from '../../model/message';
 import type { Session } from '../../model/result';
 import { messageOf } from '../../system/errors';
+import { isObject } from '../../system/json';
 import { shorten } from '../../system/text';
 import { refOf } from '../changes';
 import { forLabel } from '../escape';
-import { notifyError } from '../notifications';
 import type { Services } from '../services';
+import { ConversationView } from './conversation-view';
 import { Page, paragraphs, type PageEvent } from './page';
+import { footprintHtml, headerHtml, readerHtml } from './reader-html';
+import type { Bookmark, Request, Sought } from './reader-protocol';
 
 /** The buttons that stand for the command of the same name. */
 const COMMANDS = ['delete', 'restore', 'purge', 'resume', 'export'];
 
-const html = (): Promise<typeof import('./conversation-html')> => import('./conversation-html');
-
 /** One read-only tab, which each click on a session reuses. */
 export class Reader {
   private page?: Page;
-  private shown?: { session: Session; next?: Address };
+  private shown?: ConversationView;
   private following?: vscode.Disposable;
+  private readonly bookmarks = new Map<string, Bookmark | undefined>();
   private opens = 0;
 
   constructor(private readonly services: Services) {}
 
-  async open(listed: Session): Promise<void> {
-    const { registry, machine, model } = this.services;
-    const turn = ++this.opens;
-    const [first, { headerHtml, messagesHtml }] = await Promise.all([
-      registry.read({ ref: refOf(listed) }),
-      html(),
-    ]);
-    if (turn !== this.opens) return;
+  open({ sought, ...session }: Session & { sought?: Sought }): void {
+    const { services, shown } = this;
     // The focus stays in the tree, so that the arrow and Delete keys go on working there.
     if (!this.page) {
       this.page = new Page('reader', '', (event) => this.handle(event), true);
-      this.following = model.onDidSettle(() => void this.follow());
+      this.following = services.model.onDidSettle(() => void this.follow());
     } else this.page.panel.reveal(undefined, true);
-    this.shown = { session: first.session, next: first.next };
-    this.page.panel.title = forLabel(shorten(first.session.title, 30));
-    this.page.show(`${headerHtml(first.session, machine)}
-      <main tabindex="0"><p id="footprint" class="quiet">Finding its files…</p>${messagesHtml(first)}</main>`);
+    if (shown?.session.location === session.location && keyOf(shown.session) === keyOf(session))
+      return sought && shown.seek(sought);
+    this.leave();
+    const [id, bookmark] = [++this.opens, this.bookmarks.get(keyOf(session))];
+    this.shown = new ConversationView(services, this.page, id, session, bookmark, sought);
+    this.page.panel.title = forLabel(shorten(session.title, 30));
+    this.page.show(readerHtml(session, services.machine, id));
   }
 
-  private handle({ action }: PageEvent): void {
+  private leave(): void {
+    if (this.shown) this.bookmarks.set(keyOf(this.shown.session), this.shown.bookmark);
+    this.shown?.dispose();
+    this.shown = undefined;
+  }
+
+  private handle({ action, value }: PageEvent): void {
+    const { shown } = this;
     if (action === 'closed') {
       this.following?.dispose();
-      this.page = this.shown = undefined;
-    } else if (action === 'ready') void this.showFootprint();
-    else if (action === 'more')
-      this.showMore().catch((error: unknown) => notifyError(this.services, error));
-    else if (COMMANDS.includes(action))
-      void vscode.commands.executeCommand(`sessionRegistry.${action}`, this.shown?.session);
+      this.leave();
+      this.page = undefined;
+    } else if (action === 'ready') {
+      shown?.start();
+      void this.showFootprint();
+    } else if (COMMANDS.includes(action))
+      void vscode.commands.executeCommand(`sessionRegistry.${action}`, shown?.session);
+    // The page of the session before may still be speaking.
+    else if (isObject(value) && value.view === shown?.id) shown?.handle(value as Request);
   }
 
   private async showFootprint(): Promise<void> {
     const { shown, services } = this;
     if (!shown) return;
-    const { footprintHtml } = await html();
     const footprint = await services.registry.show(refOf(shown.session)).then(
       (detail) => footprintHtml(detail, services.machine),
-      (error: unknown) => paragraphs([messageOf(error)], 'warning'),
+      (error: unknown) => `<div id="footprint">${paragraphs([messageOf(error)], 'warning')}</div>`,
     );
     if (shown === this.shown) this.page?.replace('footprint', footprint);
-  }
-
-  private async showMore(): Promise<void> {
-    const { shown } = this;
-    const from = shown?.next;
-    if (!shown || !from) return;
-    shown.next = undefined;
-    const next = await this.services.registry.read({ ref: refOf(shown.session), place: { from } });
-    shown.next = next.next;
-    if (shown === this.shown) this.page?.replace('more', (await html()).messagesHtml(next));
   }
 
   /** The tab goes with its session into the Trash and back, and closes on a purge. */
   private async follow(): Promise<void> {
     const { shown, services } = this;
     if (!shown) return;
-    const now = services.model.successorOf(shown.session);
-    if (now && now.deletionId === shown.session.deletionId) {
-      const before = shown.session;
-      shown.session = now;
-      if (JSON.stringify(now) !== JSON.stringify(before))
-        this.page?.replace('header', (await html()).headerHtml(now, services.machine));
-      return;
-    }
-    // The model knows live sessions only while they are on screen, so ask.
-    const { sessionId: id, agent } = shown.session;
+    const before = shown.session;
+    const { sessionId: id, agent } = before;
     try {
-      shown.session = now ?? (await services.registry.read({ ref: { id, agent } })).session;
-      if (shown !== this.shown) return;
-      this.page?.replace('header', (await html()).headerHtml(shown.session, services.machine));
-      await this.showFootprint();
+      // The model knows live sessions only while they are on screen, so ask for the others.
+      const now =
+        services.model.successorOf(before) ??
+        (await services.registry.read({ ref: { id, agent } })).session;
+      if (shown !== this.shown || JSON.stringify(now) === JSON.stringify(before)) return;
+      shown.session = now;
+      this.page?.replace('header', headerHtml(now, services.machine));
+      if (now.deletionId !== before.deletionId) await this.showFootprint();
     } catch (error) {
       if (error instanceof RegistryError && shown === this.shown) this.page?.close();
     }
   }
+}
+
+function keyOf({ agent, sessionId }: Session): string {
+  return `${agent} ${sessionId}`;
 }

@@ -3,6 +3,7 @@ import { expiryOf } from '../../core/wording';
 import type { Activity, PendingCleanup, Session } from '../../model/result';
 import { sum } from '../../system/collections';
 import { countOf, formatAge, formatBytes, formatDate, oneLine } from '../../system/text';
+import type { Sought } from '../pages/reader-protocol';
 import { forLabel } from '../escape';
 import { isGroup, isSession, type Group, type Node } from './groups';
 
@@ -84,8 +85,9 @@ function markOf({ problem, activity, pinned, sweepsAt }: Session): {
   return activity === 'closed' && sweepsAt ? { icon: 'watch', color: WARNING } : MARKS[activity];
 }
 
-export function openCommand(session: Session): vscode.Command {
-  return { command: 'sessionRegistry.open', title: 'Read Session', arguments: [session] };
+export function openCommand(session: Session, sought?: Sought): vscode.Command {
+  const target = sought ? { ...session, sought } : session;
+  return { command: 'sessionRegistry.open', title: 'Read Session', arguments: [target] };
 }
 
 function sessionRow(session: Session): vscode.TreeItem {

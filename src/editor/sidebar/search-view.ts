@@ -61,22 +61,35 @@ export class SearchView implements vscode.TreeDataProvider<Row>, vscode.Disposab
 
   getTreeItem(row: Row): vscode.TreeItem {
     if ('snippets' in row) {
-      const item = { ...rowOf(row), collapsibleState: vscode.TreeItemCollapsibleState.Expanded };
+      const item = {
+        ...rowOf(row),
+        collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
+        command: this.openAt(row, 0),
+      };
       return row.deletedAt ? { ...item, iconPath: new vscode.ThemeIcon('trash') } : item;
     }
     const { text, start, end } = row.snippet;
+    const index = row.hit.snippets.indexOf(row.snippet);
     return {
-      id: `${rowId(row.hit)} ${row.hit.snippets.indexOf(row.snippet)}`,
+      id: `${rowId(row.hit)} ${index}`,
       // A look-alike of the same length, so that the highlight stays in place and no icon appears.
       label: { label: text.replaceAll('$(', '＄('), highlights: [[start, end]] },
       tooltip: text,
-      command: openCommand(row.hit),
+      command: this.openAt(row.hit, index),
     };
   }
 
   dispose(): void {
     this.stop();
     for (const each of [this.following, this.redraw, this.view, this.changed]) each.dispose();
+  }
+
+  private openAt(hit: Hit, index: number): vscode.Command {
+    const digest = hit.snippets[index]?.digest;
+    const alikeBefore = hit.snippets
+      .slice(0, index)
+      .filter((each) => each.digest === digest).length;
+    return openCommand(hit, { text: this.text, digest, alikeBefore });
   }
 
   private async search(text: string): Promise<void> {

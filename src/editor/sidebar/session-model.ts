@@ -48,6 +48,10 @@ export class SessionModel implements vscode.Disposable {
     return this.wantsLive;
   }
 
+  get isChanging(): boolean {
+    return this.changesUnderWay > 0;
+  }
+
   /** What a session that was listed earlier is now: itself, or its copy on the other side of a delete. */
   successorOf(earlier: Session): Session | undefined {
     const { live = [], trashed = [] } = this.current ?? {};

@@ -151,8 +151,8 @@ const nearness = new IntersectionObserver(
 function noteChange() {
   nearness.disconnect();
   for (const id of ['earlier', 'later']) nearness.observe(byId(id));
-  const tail = [...sections.children].find(({ facts }) => facts.endsTurns)?.facts.first;
-  send({ kind: 'tail', tail });
+  const tail = [...sections.children].find(({ facts }) => facts.endsTurns)?.facts;
+  send({ kind: 'tail', tail: tail && { from: tail.first, wanted: tail.wanted } });
   notePlace();
   document.dispatchEvent(new Event('loaded'));
 }

@@ -6,14 +6,11 @@ import { filesBelow } from '../../system/trees';
 import { textAsidesIn } from '../kit/asides';
 import type { Aside } from '../kit/description';
 import { trashedFiles } from '../kit/messages';
-import { oncePerStore } from '../kit/stores';
 import type { ClaudeSession } from './list';
 import { messagesIn } from './messages';
 import { storeOf } from './places';
-import { indexProjects } from './store-index';
+import { projectsIndexOf } from './store-index';
 import { OUTPUT_FOLDERS } from './tool-output';
-
-const projectsIndexOf = oncePerStore(indexProjects);
 
 /** Its subagents' transcripts, and the tool output that was too long for a transcript. */
 export async function* asides(source: Source<ClaudeSession>): AsyncGenerator<Aside> {

@@ -3,6 +3,8 @@ import { textAt, timeAt, type JsonObject } from '../../system/json';
 import { abandonedAmong, type TreeRecord } from '../kit/branches';
 import type { Said } from '../kit/description';
 import { recordsOf, surveyor } from '../kit/records';
+import { withInheritedOutput } from './inherited-output';
+import type { ClaudeSession } from './list';
 import { promptOf } from './prompt';
 import { PromptQueue } from './queue';
 import { saidIn } from './record';
@@ -20,9 +22,10 @@ async function* treeOf(records: AsyncIterable<JsonObject>): AsyncGenerator<TreeR
   }
 }
 
-export async function* messages(source: Source): AsyncGenerator<Said> {
+export async function* messages(source: Source<ClaudeSession>): AsyncGenerator<Said> {
   const transcript = source.locate(source.location);
-  yield* messagesIn(source, transcript, await rewoundIn(source, transcript));
+  const own = messagesIn(source, transcript, await rewoundIn(source, transcript));
+  yield* withInheritedOutput(source, own);
 }
 
 /** Only a session's own transcript has `rewound` records. */

@@ -11,6 +11,7 @@ import { isBelow, resolveLinks } from '../../system/paths';
 import type { Store } from '../kit/description';
 import { UUID } from '../kit/ids';
 import { idsInProjects } from '../kit/leftovers';
+import { oncePerStore } from '../kit/stores';
 import { pastesBySession } from './history';
 import { idOfTranscript } from './list';
 import { historyOf, pastesOf, projectsOf, tempFolders } from './places';
@@ -82,6 +83,8 @@ export async function indexProjects(store: Store): Promise<ProjectsIndex> {
     unseen: unseen.places,
   };
 }
+
+export const projectsIndexOf = oncePerStore(indexProjects);
 
 /** Throws if a place that all sessions share cannot be read. One that links to nowhere is only recorded. */
 export async function indexStore(store: Store): Promise<StoreIndex> {

@@ -35,6 +35,16 @@ export async function outputsIn(sessionId: string, paths: readonly string[]): Pr
   return outputs;
 }
 
+/** The outputs that a message points at. */
+export function pointersOf(text: string): { owner: string; folder: string; name: string }[] {
+  if (!OUTPUT_FOLDERS.some((folder) => text.includes(folder))) return [];
+  return [...text.matchAll(POINTER)].map(([, owner = '', folder = '', name = '']) => ({
+    owner,
+    folder,
+    name,
+  }));
+}
+
 /** The keys of the outputs that a transcript points at. Throws if it cannot be read. */
 export async function pointersIn(transcript: string): Promise<Set<string>> {
   const keys = new Set<string>();

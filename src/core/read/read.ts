@@ -10,8 +10,9 @@ import { END, START, stretchBefore, stretchFrom, type Stretch } from './paging';
 /** Rendering more of one message at once would stall a window. */
 export const LONGEST_MESSAGE = 100_000;
 const PAGE = { messages: 2000, unfolded: 100, characters: 1_000_000, longest: LONGEST_MESSAGE };
-/** What is shown before the place that was asked for. */
+/** The shares of a page that come before and after the place that was asked for. */
 const RUN_UP = { ...PAGE, messages: 200, unfolded: 10, characters: 200_000 };
+const RUN_ON = { ...PAGE, messages: 1800, unfolded: 90, characters: 800_000 };
 const BEFORE_A_MATCH = 1000;
 
 export type Place = 'start' | 'end' | { from: Address } | { before: Address } | { around: Address };
@@ -61,7 +62,7 @@ async function stretchAt(conversation: Conversation, place: Place): Promise<Stre
   if ('from' in place) return stretchFrom(conversation, place.from, PAGE);
   if ('before' in place) return stretchBefore(conversation, place.before, PAGE);
   const { messages, hasEarlier } = await stretchBefore(conversation, place.around, RUN_UP);
-  const rest = await stretchFrom(conversation, place.around, PAGE);
+  const rest = await stretchFrom(conversation, place.around, RUN_ON);
   return { messages: [...messages, ...rest.messages], hasEarlier, next: rest.next };
 }
 

@@ -9,7 +9,7 @@ import { TextSearch } from '../../system/text-search';
 import { refOf } from '../changes';
 import type { Services } from '../services';
 import { paragraphs, type Page } from './page';
-import type { Bookmark, Piece, Request, Sought } from './reader-protocol';
+import type { Bookmark, Piece, Request, Sought, Tail } from './reader-protocol';
 
 const SHORTEST_PAUSE_MS = 1500;
 /** Looking for new turns takes at most one part in this many of the time. */
@@ -20,7 +20,7 @@ const html = (): Promise<typeof import('./conversation-html')> => import('./conv
 /** Serves one session's conversation to the reader's page, which keeps what is loaded. */
 export class ConversationView {
   private readonly running = new Map<string, AbortController>();
-  private tail?: Address;
+  private tail?: Tail;
   private timer?: NodeJS.Timeout;
   private isDisposed = false;
 
@@ -84,7 +84,7 @@ export class ConversationView {
   ): Promise<object> {
     const ref = refOf(this.session);
     const page = await this.services.registry.read({ ref, place, wanted }, controls);
-    return { kind: 'section', ticket, section: await sectionOf(page, place) };
+    return { kind: 'section', ticket, section: await sectionOf(page, place, wanted) };
   }
 
   private async find(text: string, controls: Controls): Promise<object> {
@@ -129,12 +129,13 @@ export class ConversationView {
   }
 
   private async rereadTail(): Promise<void> {
-    const { tail: from, session, services } = this;
-    if (!from || session.state !== 'live' || !this.page.panel.visible) return;
+    const { tail, session, services } = this;
+    if (!tail || session.state !== 'live' || !this.page.panel.visible) return;
     if (services.model.isChanging) return;
     await this.run('tail', async (controls) => {
-      const page = await services.registry.read({ ref: refOf(session), place: { from } }, controls);
-      return { kind: 'tail', from, section: await sectionOf(page, { from }) };
+      const [{ from, wanted }, ref] = [tail, refOf(session)];
+      const page = await services.registry.read({ ref, place: { from }, wanted }, controls);
+      return { kind: 'tail', from, section: await sectionOf(page, { from }, wanted) };
     });
   }
 }
@@ -142,6 +143,7 @@ export class ConversationView {
 async function sectionOf(
   { messages, hasEarlier, next }: ConversationPage,
   place: Place,
+  wanted?: string,
 ): Promise<object> {
   const asked = typeof place === 'string' ? START : (Object.values(place)[0] as Address);
   const last = messages.at(-1)?.address ?? asked;
@@ -152,5 +154,6 @@ async function sectionOf(
     hasEarlier,
     next,
     endsTurns,
+    wanted,
   };
 }

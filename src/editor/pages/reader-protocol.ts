@@ -15,6 +15,12 @@ export interface Bookmark {
   scrolled: number;
 }
 
+/** The loaded section that has the last turn: where it begins, and what it was cut around. */
+export interface Tail {
+  from: Address;
+  wanted?: string;
+}
+
 export type Excerpt = { kind: 'excerpt' } & Omit<ExcerptRequest, 'ref'>;
 
 /** A part of a message that is shown on request. */
@@ -25,7 +31,6 @@ export type Request =
   | { kind: 'load'; place: Place; wanted?: string; ticket: number }
   | { kind: 'find'; text: string }
   | Piece
-  /** Where the loaded section with the last turn begins, if there is one. */
-  | { kind: 'tail'; tail?: Address }
+  | { kind: 'tail'; tail?: Tail }
   /** None at the end. */
   | { kind: 'bookmark'; bookmark?: Bookmark };

@@ -1,0 +1,202 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { called, chain, result, said, subagentOf } from '../../fixtures/claude-turns';
+import { byId, YES } from '../../support/answers';
+import { claudeHome } from '../../support/claude';
+import { append, write } from '../../support/files';
+import { linesOf } from '../../support/reading';
+
+/** What is read after the fixture's own first turn. `records` gets the id of that turn's reply. */
+async function reading(records: (reply: string) => object[]) {
+  const { home, store } = claudeHome();
+  const { id, transcript, lastMessage } = store.session();
+  append(transcript, records(lastMessage));
+  return (await linesOf(home, id)).slice(2);
+}
+
+describe('Claude Code: who said what', () => {
+  it('reads commands as typed, and their output as notes', async () => {
+    const lines = await reading(() => [
+      said('user', '<local-command-caveat>Do not answer</local-command-caveat>', { isMeta: true }),
+      said(
+        'user',
+        '<command-message>model</command-message>\n<command-name>/model</command-name>\n<command-args>opus</command-args>',
+      ),
+      said('user', '<local-command-stdout>Set to \u001b[1mopus\u001b[22m</local-command-stdout>'),
+      said('user', '<bash-input>ls -l</bash-input>'),
+      said('user', '<bash-stdout>cart.ts</bash-stdout><bash-stderr></bash-stderr>'),
+      { type: 'system', subtype: 'local_command', content: '<command-name>/cost</command-name>' },
+    ]);
+    assert.deepEqual(lines, [
+      'note: Do not answer',
+      'user: /model opus',
+      'note: Set to opus',
+      'user: !ls -l',
+      'note: cart.ts',
+      'user: /cost',
+    ]);
+  });
+
+  it('has context, summaries, recaps, errors and interruptions as notes', async () => {
+    const lines = await reading(() => [
+      said(
+        'user',
+        '<ide_opened_file>cart.ts</ide_opened_file>\nRound it\n<system-reminder>Be brief</system-reminder>',
+      ),
+      said('user', [{ type: 'text', text: '[Request interrupted by user for tool use]' }]),
+      said('user', 'So far: rounding', { isCompactSummary: true }),
+      { type: 'system', subtype: 'away_summary', content: 'You were rounding' },
+      said('assistant', 'API Error: 529', { isApiErrorMessage: true }),
+      said('user', '<teammate-message teammate_id="ann" color="red">Done</teammate-message>'),
+    ]);
+    assert.deepEqual(lines, [
+      'note: cart.ts',
+      'user: Round it',
+      'note: Be brief',
+      'note: [Request interrupted by user for tool use]',
+      'note: So far: rounding',
+      'note: You were rounding',
+      'note: API Error: 529',
+      'note: From ann: Done',
+    ]);
+  });
+
+  it('keeps a prompt that speaks of a tag as it was typed', async () => {
+    const typed = '  Why is <system-reminder>x</system-reminder> shown?\n\n\tsrc/__init__.py ';
+    assert.deepEqual(await reading(() => [said('user', typed)]), [`user: ${typed}`]);
+  });
+
+  it('has each prompt that was typed during a turn once, sent or not', async () => {
+    const queue = (operation: string, content?: string) => ({
+      type: 'queue-operation',
+      operation,
+      content,
+    });
+    const lines = await reading(() => [
+      queue('enqueue', 'Recorded twice'),
+      queue('dequeue'),
+      said('user', 'Recorded twice'),
+      queue('enqueue', 'Recorded once'),
+      queue('remove'),
+      said('assistant', 'Both done'),
+      queue('enqueue', 'Never sent'),
+    ]);
+    assert.deepEqual(lines, [
+      'user: Recorded twice',
+      'user: Recorded once',
+      'assistant: Both done',
+      'user: Never sent',
+    ]);
+  });
+
+  it('has the records that compaction writes again once, and a repeated prompt twice', async () => {
+    const once = [said('user', 'Again'), said('assistant', 'Yes')];
+    assert.deepEqual(await reading(() => [...once, ...once, said('user', 'Again')]), [
+      'user: Again',
+      'assistant: Yes',
+      'user: Again',
+    ]);
+  });
+
+  it('marks rewound turns, but no parallel call and nothing before a compaction', async () => {
+    const lines = await reading((reply) => {
+      const kept = chain(reply, [said('user', 'Cents'), called('a', 'Read', {}), result('a', 'A')]);
+      const boundary = { type: 'system', uuid: 'b', content: 'Compacted', parentUuid: null };
+      return [
+        ...chain(reply, [said('user', 'Floats'), said('assistant', 'Floated')]),
+        ...kept,
+        ...chain(kept[1].uuid, [result('z', 'Beside A')]),
+        { ...boundary, logicalParentUuid: kept[2].uuid },
+        ...chain('b', [said('user', 'Go on')]),
+        ...chain('a record that was lost', [said('user', 'And on')]),
+      ];
+    });
+    assert.deepEqual(lines, [
+      'user [undone]: Floats',
+      'assistant [undone]: Floated',
+      'user: Cents',
+      'tool-call(Read): ',
+      'tool-result(Read): A',
+      'tool-result: Beside A',
+      'note: Compacted',
+      'user: Go on',
+      'user: And on',
+    ]);
+  });
+
+  it('has subagents and long output where they were called, live and in the trash', async () => {
+    const { home, store, registry } = claudeHome();
+    const session = store.session();
+    const output = write(path.join(session.side, 'tool-results', 'b1.txt'), 'All of it');
+    write(path.join(session.side, 'tool-results', 'b2.txt'), 'Named nowhere');
+    subagentOf(session, 'a1', 't1', [said('user', 'Outer'), called('t2', 'Agent', {})]);
+    subagentOf(session, 'a2', 't2', [said('user', 'Inner')]);
+    append(session.transcript, [
+      called('t1', 'Agent', {}),
+      result('t1', 'Reported'),
+      called('t3', 'Bash', {}),
+      result('t3', `Saved to ${output}`),
+    ]);
+    const expected = [
+      'tool-call(Agent): ',
+      'user [agent-a1]: Outer',
+      'tool-call(Agent) [agent-a1]: ',
+      'user [agent-a2]: Inner',
+      'tool-result(Agent): Reported',
+      'tool-call(Bash): ',
+      `tool-result(Bash): Saved to ${output}`,
+      'tool-result(Bash): All of it',
+      'tool-result: Named nowhere',
+    ];
+    assert.deepEqual((await linesOf(home, session.id)).slice(2), expected);
+    await registry.delete({ select: byId(session.id) });
+    assert.deepEqual((await linesOf(home, session.id)).slice(2), expected);
+  });
+
+  it('gives a fork the output that it points at, also once its source is purged', async () => {
+    const { home, store, registry } = claudeHome();
+    const source = store.session();
+    store.output(source, path.join(source.side, 'tool-results', 'b1.txt'), 'Inherited');
+    const { id } = store.forkKeepingPaths(source);
+    const last = async () => (await linesOf(home, id)).at(-1);
+    assert.equal(await last(), 'tool-result: Inherited');
+    await registry.delete({ select: byId(source.id), purge: true }, YES);
+    assert.ok(!fs.existsSync(source.transcript));
+    assert.equal(await last(), 'tool-result: Inherited');
+    await registry.delete({ select: byId(id) });
+    assert.equal(await last(), 'tool-result: Inherited');
+  });
+});
+
+describe('Claude Code: what names a session', () => {
+  const listed = async (prompt: string, records: (reply: string) => object[], fields = {}) => {
+    const { store, registry } = claudeHome();
+    const { transcript, lastMessage } = store.session({ prompt, fields });
+    append(transcript, records(lastMessage));
+    return (await registry.list()).sessions[0];
+  };
+  const summary = (leafUuid: string) => ({ type: 'summary', summary: 'Summed up', leafUuid });
+  const last = (lastPrompt: string) => [{ type: 'last-prompt', lastPrompt }];
+
+  it('is its own summary, and no other session’s', async () => {
+    assert.equal((await listed('Round it', (reply) => [summary(reply)])).title, 'Summed up');
+    assert.equal((await listed('Round it', () => [summary('elsewhere')])).title, 'Round it');
+  });
+
+  it('is its last prompt, unless that is too short to name anything', async () => {
+    const first = 'Round the total to cents';
+    assert.equal((await listed(first, () => last('no'))).title, first);
+    for (const prompt of ['Now write the release notes', '把购物车的总价改成整数'])
+      assert.equal((await listed(first, () => last(prompt))).title, prompt);
+  });
+
+  it('has no teammate’s tags, labels a teammate, and shows the branch', async () => {
+    const { title, labels, branch } = await listed(
+      '<teammate-message teammate_id="team-lead">Check the tax</teammate-message>',
+      () => [],
+      { teamName: 'shop', agentName: 'ann', gitBranch: 'coupons' },
+    );
+    assert.deepEqual([title, labels, branch], ['Check the tax', ['teammate'], 'coupons']);
+  });
+});

@@ -3,8 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ClaudeStore } from '../fixtures/claude-code';
 import { byId, YES } from '../support/answers';
-import { read, write } from '../support/files';
+import { filesBelow, read, write } from '../support/files';
 import { newHome, type TestHome } from '../support/home';
+import { linesOf } from '../support/reading';
 import { eventually } from '../support/wait';
 import { becomes } from './observing';
 import { realCodex } from './real-codex';
@@ -46,8 +47,13 @@ describe('the real Codex', () => {
     const { sessions: hits } = await home.registry().search({ text: 'canary-TASK' });
     assert.deepEqual(
       hits.map(({ sessionId, snippets }) => [sessionId, snippets.at(-1)?.role]),
-      [[source, 'user']],
+      [
+        [fork, 'tool-call'],
+        [source, 'user'],
+      ],
     );
+    const { messages } = await home.registry().read({ ref: { id: source } });
+    assert.deepEqual([messages[2].text, Boolean(messages[2].subagent)], ['CANARY-task', true]);
     assert.equal((await home.json('show', source)).subagents.length, 1);
     assert.ok(home.traces('CANARY-source').some((file) => file.startsWith(home.path('databases'))));
 
@@ -118,6 +124,47 @@ describe('the real Codex', () => {
     });
     await registry.delete({ select: { group: byId(id) }, purge: true }, YES);
     assert.deepEqual(home.traces('CANARY'), []);
+  });
+
+  it('has a shell command, a compaction, a review and a revert read once each', async () => {
+    const home = newHome();
+    const codex = await realCodex(home);
+    const threadId = await codex.converse('One');
+    await codex.converse('resume', threadId, 'Two');
+    const server = await codex.startServer();
+    const { thread } = await server.call('thread/resume', { threadId });
+    await server.call('thread/revert', { threadId, beforeTurnId: thread.turns[1].id });
+    const steps = {
+      'thread/shellCommand': { command: 'echo pears' },
+      'thread/compact/start': {},
+      'review/start': { target: { type: 'custom', instructions: 'the cart' } },
+    };
+    const ended = () =>
+      filesBelow(home.path('.codex', 'sessions')).map(read).join().split('"task_complete"').length;
+    for (const [method, params] of Object.entries(steps)) {
+      const wanted = ended() + (method === 'review/start' ? 2 : 1);
+      await server.call(method, { threadId, ...params });
+      await eventually(() => assert.ok(ended() >= wanted));
+    }
+    await server.close();
+    const lines = await linesOf(home, threadId);
+    assert.deepEqual(
+      lines.map((line) => line.replace(/\[[\da-f-]{36}\]/, '[id]').replace(/\n[^]*/, '')),
+      [
+        'user: One',
+        'assistant: Done.',
+        'user [undone]: Two',
+        'assistant [undone]: Done.',
+        'user: !echo pears',
+        'note: Exit code: 0',
+        'note: {"title":"Mock title"}',
+        'note: [Compacted]',
+        'user: /review the cart',
+        'user [id]: the cart',
+        'assistant [id]: Done.',
+        'assistant: Done.',
+      ],
+    );
   });
 
   it('has an imported thread taken from its records of the import, and put back', async () => {

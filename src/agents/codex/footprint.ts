@@ -8,9 +8,9 @@ import { findDatabases, isKnown, rowParts } from './databases';
 import { desktopRows, desktopStateFinder, findDesktopDatabases } from './desktop';
 import { importResultFinder, ledgerPart } from './imports';
 import type { CodexSession } from './list';
-import { pasteNamesIn, Pastes } from './pastes';
+import { Pastes } from './pastes';
 import { historyOf, nameIndexOf } from './places';
-import { keptTurns } from './prompts';
+import { keptPasteNames } from './prompts';
 import { unseenForkFinder } from './unseen-forks';
 import { visibleEntries } from './visible';
 
@@ -71,13 +71,6 @@ function stayTest(batch: Batch<CodexSession>): (threadId: string) => boolean {
   );
   return (id) =>
     elsewhere.has(id) || (takers.get(id) ?? []).every(({ target }) => batch.stays(target));
-}
-
-async function keptPasteNames(session: CodexSession): Promise<string[]> {
-  const names: string[] = [];
-  for await (const { role, text } of keptTurns(session))
-    if (role === 'user') names.push(...pasteNamesIn(text));
-  return names;
 }
 
 export async function sideFilesByThread(store: string): Promise<Map<string | undefined, string[]>> {

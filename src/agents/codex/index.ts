@@ -5,11 +5,12 @@ import { isBelow } from '../../system/paths';
 import { defineAgent } from '../kit/define';
 import { databaseNotes, reportOf, versionNotes } from '../kit/notes';
 import { signsOfUse } from './activity';
+import { asides } from './asides';
 import { findDatabases, knownTables } from './databases';
 import { footprints } from './footprint';
 import { leftovers } from './leftovers';
 import { list, type CodexSession } from './list';
-import { threadMessages } from './messages';
+import { messages, plainTranscript } from './messages';
 import { pastesInUse } from './pastes';
 import {
   activeFolderOf,
@@ -73,10 +74,9 @@ export const codex = defineAgent<CodexSession>({
   footprints,
   signsOfUse,
   traces,
-  messages: (source) => threadMessages(source, (threadId) => threadId === source.sessionId),
-  asides: (source) => [
-    { messages: () => threadMessages(source, (threadId) => threadId !== source.sessionId) },
-  ],
+  messages,
+  asides,
+  plainTranscript,
   holdsWork,
   leftovers,
   can: (stores, env) => ({

@@ -25,6 +25,7 @@ import { prompts, typedAt } from './prompts';
 import { findRollouts, rolloutAt, type RolloutFile } from './rollout-files';
 import { readThreadIndex, type IndexedThread } from './thread-index';
 import { linesByThread } from './visible';
+import { requestIn } from './voices';
 
 type Shown = Partial<Pick<CodexSession, 'title' | 'cwd' | 'updatedAt' | 'bytes'>>;
 
@@ -139,7 +140,7 @@ function goneSession(
   });
   return {
     ...blankSession(store, id, location),
-    title: name ?? title ?? shown.title,
+    title: name ?? (requestIn(title ?? '').typed || shown.title),
     cwd: cwd ?? shown.cwd ?? null,
     updatedAt: Math.max(updatedAt, shown.updatedAt ?? 0),
     bytes: shown.bytes ?? 0,

@@ -7,6 +7,7 @@ import { archiveOf, type CodexStore } from './places';
 import { readRollout, type RolloutFacts } from './rollout';
 import { findRollouts, inOrder, type RolloutFile } from './rollout-files';
 import { readThreadIndex, type IndexedThread } from './thread-index';
+import { requestIn } from './voices';
 
 export interface Segment extends RolloutFile {
   facts: RolloutFacts;
@@ -63,12 +64,17 @@ function describe(
     ...segments.map(({ facts }) => facts.lastRecordAt ?? 0),
   );
   const labels = [
+    fact('madeFor'),
     fact('headless') && 'headless',
     location.startsWith(archiveOf(store.folder)) && 'archived',
   ];
+  // A row's title is read only in part, which may end before or within the request.
+  const { context, typed } = requestIn(indexed.title ?? '');
+  const titles = context ? [fact('firstPrompt'), typed] : [typed, fact('firstPrompt')];
   return {
     sessionId: threadId,
-    title: indexed.name ?? indexed.title ?? fact('firstPrompt'),
+    title: indexed.name ?? titles.find(Boolean),
+    branch: indexed.branch ?? segments.findLast(({ facts }) => facts.branch)?.facts.branch,
     cwd: indexed.cwd ?? fact('cwd') ?? null,
     updatedAt: recordedAt || Math.max(...segments.map(({ modifiedAt }) => modifiedAt)),
     bytes: sum(segments.map(({ bytes }) => bytes)),

@@ -1,110 +1,130 @@
-import type { Message, Source } from '../../model/message';
-import { groupBy, uniqueBy } from '../../system/collections';
-import { listAt, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
+import type { Source } from '../../model/message';
+import { textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
 import { recordsIn } from '../../system/lines';
-import { siftRecords, type Sieve } from '../../system/sift';
+import type { Sieve } from '../../system/sift';
 import { isPacked, readUnpacked } from '../../system/zstd';
 import type { Said } from '../kit/description';
-import { decodedText, plainText } from '../kit/messages';
+import { recordsOf, surveyor } from '../kit/records';
+import {
+  familyOf,
+  inheritedBy,
+  stretchesOf,
+  withReverts,
+  type Rollout,
+  type Stretch,
+} from './history';
 import type { CodexSession } from './list';
-import { inOrder, rolloutAt, type RolloutFile } from './rollout-files';
+import { Narrator } from './narrator';
+import { notes } from './record';
+import { madeAt } from './rollout-files';
+import { newPromptFinder } from './voices';
 
-/** What happened in a thread, told to the model in the user's role. All else there is a copy or context. */
-const REPORT = /^<(?:user_shell_command|subagent_notification|turn_aborted)>/;
+const TURN_START = 'task_started';
 
-/** The messages of some threads of a session's family. */
-export async function* threadMessages(
+/** Only the last rollout grows. What comes before it is read when that is read from its start. */
+export function plainTranscript(source: Source<CodexSession>): string | undefined {
+  const last = familyOf(source).get(source.sessionId)?.at(-1);
+  return last && !isPacked(last.path) ? source.locate(last.path) : undefined;
+}
+
+export async function* messages(source: Source<CodexSession>): AsyncGenerator<Said> {
+  const rollouts = familyOf(source).get(source.sessionId) ?? [];
+  const isFromMiddle = Boolean(source.trail?.start);
+  const own = await stretchesOf(source, isFromMiddle ? rollouts.slice(-1) : rollouts);
+  const inherited = own[0] && !isFromMiddle ? await inheritedBy(source, own[0]) : [];
+  const stretches = withReverts([...inherited, ...own]);
+  for (const [index, stretch] of stretches.entries()) {
+    if (!isFromMiddle) yield* notes(originOf(stretch, stretches[index - 1]));
+    yield* messagesIn(source, stretch, { hasPast: isFromMiddle || index > 0 });
+  }
+}
+
+/** What it inherits is in its parent's conversation already. */
+export async function* subagentMessages(
   source: Source<CodexSession>,
-  isWanted: (threadId: string) => boolean,
+  rollouts: readonly Rollout[],
 ): AsyncGenerator<Said> {
-  const family: RolloutFile[] = source.trashed
-    ? source.trashed.ownFiles.flatMap((file) => rolloutAt(file) ?? [])
-    : [source.live, ...source.descendants].flatMap(({ segments }) => segments);
-  for (const [threadId, segments] of groupBy(family, (segment) => segment.threadId)) {
-    if (!isWanted(threadId)) continue;
-    // While Codex packs or unpacks a rollout, it is there in both forms.
-    for (const segment of uniqueBy(inOrder(segments), ({ rolloutId }) => rolloutId))
-      yield* segmentMessages(source.locate(segment.path), segment, source.sieve);
-  }
+  for (const stretch of withReverts(await stretchesOf(source, rollouts)))
+    yield* messagesIn(source, stretch, {
+      hasPast: true,
+      skipsCopy: stretch.facts.forkedFrom !== undefined,
+    });
 }
 
-async function* segmentMessages(
-  file: string | undefined,
-  segment: RolloutFile,
-  sieve?: Sieve,
+function originOf({ threadId, facts }: Stretch, before: Stretch | undefined): string | undefined {
+  if (before)
+    return before.threadId === threadId
+      ? undefined
+      : `[Forked from ${before.threadId}, which keeps any subagents and pastes of the turns above.]`;
+  return (
+    facts.baseRolloutId &&
+    `[Left out: the earlier turns. They are in ${facts.forkedFrom ?? facts.baseRolloutId}, which is in the trash or gone.]`
+  );
+}
+
+async function* messagesIn(
+  source: Source,
+  stretch: Stretch,
+  { hasPast, skipsCopy }: { hasPast: boolean; skipsCopy?: boolean },
 ): AsyncGenerator<Said> {
+  const { end = Infinity, undoneFrom = Infinity } = stretch;
+  const rolledBack = (await rolledBackIn(source, stretch.file)) ?? [];
+  const narrator = new Narrator(stretch.threadId, hasPast);
+  const isCopied = skipsCopy ? copyTest(stretch) : undefined;
+  let count = 0;
+  let marks: Pick<Said, 'at' | 'undone'> = {};
+  for await (const record of recordsAt(skipsCopy ? seeingTurns(source) : source, stretch)) {
+    const [index, ordinal] = [count++, Number(record.ordinal ?? 0)];
+    if (ordinal >= end) break;
+    if (isCopied?.(record)) continue;
+    marks = {
+      at: timeAt(record, 'timestamp'),
+      undone: ordinal >= undoneFrom || rolledBack.some(([from, to]) => from <= index && index < to),
+    };
+    for (const said of narrator.tell(record)) yield { ...said, ...marks };
+  }
+  for (const said of narrator.rest()) yield { ...said, ...marks };
+}
+
+function recordsAt(source: Source, { file, path }: Stretch): AsyncIterable<JsonObject> {
   // Release 0.1.0 cut long names in the trash, and with them the `.zst`.
-  const isMisnamed = file !== undefined && isPacked(segment.path) && !isPacked(file);
-  const records = isMisnamed ? recordsIn(readUnpacked(file, true)) : siftRecords(file, sieve);
+  const isMisnamed = file !== undefined && isPacked(path) && !isPacked(file);
+  return isMisnamed ? recordsIn(readUnpacked(file, true)) : recordsOf(source, file);
+}
+
+/** Older releases undo turns with an event that says how many. Gives their records' places. */
+const rolledBackIn = surveyor(async (records) => {
+  const newPromptIn = newPromptFinder();
+  const [prompts, spans]: [number[], [from: number, to: number][]] = [[], []];
+  let index = 0;
   for await (const record of records) {
-    // Our own words are not for a search to find.
-    const message = messageOf(record) ?? (sieve ? undefined : originNote(record, segment));
-    const callId = textAt(record, 'payload', 'call_id');
-    if (message) yield { ...message, callId, at: timeAt(record, 'timestamp') };
-  }
-}
-
-/** A turn is logged both as events and as the model's items. Only the events tell a prompt from context. */
-function messageOf({ type, payload }: JsonObject): Message | undefined {
-  if (type === 'response_item') return itemMessage(payload);
-  if (type === 'compacted') return note(textAt(payload, 'message'));
-  if (type !== 'event_msg') return undefined;
-  if (textAt(payload, 'item', 'type') === 'UserMessage')
-    return { role: 'user', text: textOf(listAt(payload, 'item', 'content')) };
-  const [event, text] = [textAt(payload, 'type'), textAt(payload, 'message')];
-  if (event === 'user_message') return { role: 'user', text: text ?? '' };
-  return event === 'error' ? note(text) : undefined;
-}
-
-function itemMessage(item: unknown): Message | undefined {
-  const tool = textAt(item, 'name');
-  switch (textAt(item, 'type')) {
-    case 'message': {
-      const [role, text] = [textAt(item, 'role'), textOf(listAt(item, 'content'))];
-      if (role === 'assistant') return { role, text };
-      return role === 'user' && REPORT.test(text) ? note(text) : undefined;
+    if (newPromptIn(record)) prompts.push(index);
+    const turns = Number(valueAt(record, 'payload', 'num_turns'));
+    if (textAt(record, 'payload', 'type') === 'thread_rolled_back' && turns > 0) {
+      const undone = prompts.splice(-turns);
+      spans.push([undone.length < turns ? 0 : (undone[0] ?? 0), index]);
     }
-    case 'reasoning':
-      return {
-        role: 'thinking',
-        text: textOf([...listAt(item, 'summary'), ...listAt(item, 'content')]),
-      };
-    case 'function_call':
-      return { role: 'tool-call', tool, text: decodedText(valueAt(item, 'arguments')) };
-    case 'custom_tool_call':
-      return { role: 'tool-call', tool, text: plainText(valueAt(item, 'input')) };
-    case 'local_shell_call':
-      return { role: 'tool-call', tool: 'shell', text: plainText(valueAt(item, 'action')) };
-    case 'web_search_call':
-      return { role: 'tool-call', tool: 'web_search', text: plainText(valueAt(item, 'action')) };
-    case 'function_call_output':
-    case 'custom_tool_call_output': {
-      const output = valueAt(item, 'output');
-      const text = Array.isArray(output) ? textOf(output) : decodedText(output);
-      return { role: 'tool-result', text };
-    }
-    default:
-      return undefined;
+    index++;
   }
+  return spans;
+});
+
+/**
+ * A subagent that was given its parent's context begins with a copy of those turns, which are older
+ * than itself. Builds a function that is given each record in turn, and says if it is of the copy.
+ */
+function copyTest({ threadId, facts: { ownFrom } }: Stretch): (record: JsonObject) => boolean {
+  let isCopied = ownFrom !== undefined;
+  return ({ ordinal, payload }) => {
+    if (textAt(payload, 'type') === TURN_START)
+      isCopied = (madeAt(textAt(payload, 'turn_id') ?? '') ?? Infinity) < (madeAt(threadId) ?? 0);
+    return isCopied && !(Number(ordinal) >= Number(ownFrom));
+  };
 }
 
-/** Says why a rollout starts in the middle of a conversation. */
-function originNote({ type, payload }: JsonObject, segment: RolloutFile): Message | undefined {
-  const base = textAt(payload, 'history_base', 'thread_id');
-  if (type !== 'session_meta' || base === undefined) return undefined;
-  if (segment.rolloutId !== segment.threadId)
-    return note('Reverted to an earlier turn, and continued from there.');
-  const source = textAt(payload, 'forked_from_id') ?? base;
-  return note(`Forked from ${source}, which holds the earlier turns.`);
-}
-
-function note(text: string | undefined): Message | undefined {
-  return text === undefined ? undefined : { role: 'note', text };
-}
-
-export function textOf(blocks: readonly unknown[]): string {
-  const isImage = (block: unknown): boolean => /image/i.test(textAt(block, 'type') ?? '');
-  return blocks
-    .flatMap((block) => textAt(block, 'text') ?? (isImage(block) ? '[image]' : []))
-    .join('\n');
+/** Lets a search see where the copy ends. */
+function seeingTurns(source: Source): Source {
+  const { sieve } = source;
+  const wider: Sieve = (bytes) => sieve?.(bytes) || bytes.includes(TURN_START);
+  return sieve ? { ...source, sieve: wider } : source;
 }

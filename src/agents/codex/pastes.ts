@@ -28,7 +28,7 @@ interface Mentions {
   all: string[];
 }
 
-async function mentionsIn(rollout: string): Promise<Mentions> {
+export async function mentionsIn(rollout: string): Promise<Mentions> {
   await assertVisible(rollout);
   const [sent, all] = [new Set<string>(), new Set<string>()];
   for await (const text of siftText(rollout, (bytes) => bytes.includes(MARKER))) {
@@ -42,7 +42,7 @@ async function mentionsIn(rollout: string): Promise<Mentions> {
   return { sent: [...sent], all: [...all] };
 }
 
-function isSent(payload: unknown): boolean {
+export function isSent(payload: unknown): boolean {
   return (
     ['user_message', 'thread_goal_updated'].includes(textAt(payload, 'type') ?? '') ||
     textAt(payload, 'item', 'type') === 'UserMessage' ||

@@ -5,8 +5,9 @@ import { readRecords } from '../../system/lines';
 import { Database, IN_LIST } from '../../system/sqlite/database';
 import { findDatabases, rolloutIdsOf } from './databases';
 import type { CodexSession } from './list';
-import { textOf } from './messages';
+import { pasteNamesIn } from './pastes';
 import { historyOf, storeOfRollout } from './places';
+import { contentOf, voicesIn } from './voices';
 
 // What is kept of a conversation outside its rollout.
 
@@ -21,8 +22,15 @@ export function prompts({ live, trashed }: Source<CodexSession>): AsyncIterable<
   return trashed ? turnsIn(savedRecords(trashed), trashed.sessionId) : keptTurns(live);
 }
 
-export function keptTurns(session: CodexSession): AsyncIterable<Message> {
+function keptTurns(session: CodexSession): AsyncIterable<Message> {
   return turnsIn(storedRecords(session), session.sessionId);
+}
+
+export async function keptPasteNames(session: CodexSession): Promise<string[]> {
+  const names: string[] = [];
+  for await (const { role, text } of keptTurns(session))
+    if (role === 'user' || role === 'note') names.push(...pasteNamesIn(text));
+  return names;
 }
 
 /** The fullest copy: its items, else the prompts typed in the terminal, after its row's first one. */
@@ -40,7 +48,7 @@ async function* turnsIn(records: Records, threadId: string): AsyncGenerator<Mess
     const row = rows.find(({ id }) => id === threadId);
     const text = textAt(row, 'first_user_message') ?? textAt(row, 'title');
     if (text === undefined) continue;
-    if (!typed.some((each) => each.text.trim() === text.trim())) yield { role: 'user', text };
+    if (!typed.some((each) => each.text.trim() === text.trim())) yield* voicesIn(text);
     break;
   }
   yield* typed;
@@ -59,7 +67,7 @@ function itemMessages(row: JsonObject): Message[] {
   const at = timeAt(row, 'created_at_ms');
   switch (item?.type) {
     case 'userMessage':
-      return [{ role: 'user', text: textOf(listAt(item, 'content')), at }];
+      return voicesIn(contentOf(listAt(item, 'content')).text).map((each) => ({ ...each, at }));
     case 'agentMessage':
       return [{ role: 'assistant', text: textAt(item, 'text') ?? '', at }];
     case 'commandExecution':

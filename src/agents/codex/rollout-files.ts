@@ -65,7 +65,7 @@ export function madeAt(id: string): number | undefined {
 }
 
 /** Oldest first. A rollout id starts with its time, whereas the time in the name is local. */
-export function inOrder(segments: readonly RolloutFile[]): RolloutFile[] {
+export function inOrder<R extends RolloutFile>(segments: readonly R[]): R[] {
   const keyOf = ({ threadId, rolloutId, path: file }: RolloutFile): string =>
     `${rolloutId === threadId ? '0' : `1${rolloutId}`} ${file}`;
   return segments.toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));

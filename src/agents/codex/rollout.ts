@@ -4,6 +4,7 @@ import { shorten } from '../../system/text';
 import { isPacked, readUnpacked } from '../../system/zstd';
 import { UUID } from '../kit/ids';
 import { LONGEST_TITLE } from '../kit/scan';
+import { opened, promptOf, requestIn, SET_UP_TEXT } from './voices';
 
 /** The first line embeds the system prompt, and project instructions follow it. */
 const HEAD = 64 * 1024;
@@ -14,19 +15,28 @@ const TURN_EVENTS = ['task_started', 'task_complete', 'turn_aborted'];
 /** The records, and the events, that a thread has before anything is said. */
 const SET_UP = ['session_meta', 'turn_context', 'world_state'];
 const SET_UP_EVENTS = [...TURN_EVENTS, 'thread_settings_applied', 'token_count'];
-const CONTEXT = /^(?:<environment_context>|<user_instructions>|# AGENTS\.md instructions)/;
+const FOLDER = /<cwd>(.+?)<\/cwd>|^Current working directory: (.+)/m;
+/** The values of `thread_source` for threads that no person began. */
+const MACHINE_SOURCES = ['subagent', 'guardian_review', 'memory_consolidation', 'automation'];
 const BASE = new RegExp(`"history_base":\\{"thread_id":"(${UUID})"`);
 
 export interface RolloutFacts {
   cwd?: string;
   version?: string;
+  branch?: string;
   headless?: boolean;
+  /** A label, if Codex began the thread by itself. */
+  madeFor?: string;
   /** Written in the format of the releases that took no lock. */
   legacy?: boolean;
   parentId?: string;
   forkedFrom?: string;
   /** The rollout that holds the history before this one. */
   baseRolloutId?: string;
+  /** The ordinal at which that history ends. */
+  baseEnd?: number;
+  /** The ordinal of a subagent's first record that is no copy of its parent's. */
+  ownFrom?: number;
   firstPrompt?: string;
   /** All of it was read, nothing was said, and it continues no other rollout. */
   empty?: boolean;
@@ -80,8 +90,11 @@ function factsIn(head: JsonlWindow): RolloutFacts {
   const meta = head.first('"session_meta"', (record) =>
     record.type === 'session_meta' ? record.payload : undefined,
   );
+  const header = meta ? undefined : head.first('"timestamp"', headerOf);
   return {
-    cwd: textAt(meta, 'cwd'),
+    cwd: header ? head.first('<environment_context>', folderOf) : textAt(meta, 'cwd'),
+    branch: textAt(meta ?? header, 'git', 'branch'),
+    madeFor: purposeOf(meta),
     version: textAt(meta, 'cli_version'),
     headless: valueAt(meta, 'source') === 'exec',
     legacy: (textAt(meta, 'history_mode') ?? 'legacy') === 'legacy',
@@ -93,8 +106,39 @@ function factsIn(head: JsonlWindow): RolloutFacts {
     baseRolloutId: meta
       ? textAt(meta, 'history_base', 'thread_id')
       : BASE.exec(head.bytes.toString('latin1'))?.[1],
-    firstPrompt: firstPromptIn(head),
+    baseEnd: ordinalAt(meta, 'history_base', 'end_ordinal_exclusive'),
+    ownFrom: ordinalAt(meta, 'subagent_history_start_ordinal'),
+    firstPrompt: firstPromptIn(head, header !== undefined),
   };
+}
+
+/** The first line of a rollout from before September 2025. It names no folder. */
+function headerOf(record: JsonObject): JsonObject | undefined {
+  return record.type === undefined && textAt(record, 'id') ? record : undefined;
+}
+
+function folderOf(record: JsonObject): string | undefined {
+  const text = listAt(opened(record).payload, 'content')
+    .map((block) => textAt(block, 'text'))
+    .find((each) => each?.startsWith('<environment_context>'));
+  const [, tagged, named] = FOLDER.exec(text ?? '') ?? [];
+  return tagged ?? named;
+}
+
+function purposeOf(meta: unknown): string | undefined {
+  const subagent = valueAt(meta, 'source', 'subagent');
+  const purpose =
+    textAt(subagent) ??
+    textAt(subagent, 'other') ??
+    textAt(meta, 'source', 'internal') ??
+    MACHINE_SOURCES.find((each) => each === textAt(meta, 'thread_source'));
+  if (purpose && /^[\w-]{1,40}$/.test(purpose)) return purpose.replaceAll('_', ' ');
+  return subagent ? 'subagent' : undefined;
+}
+
+function ordinalAt(meta: unknown, ...keys: string[]): number | undefined {
+  const ordinal = valueAt(meta, ...keys);
+  return typeof ordinal === 'number' ? ordinal : undefined;
 }
 
 function isEmpty(head: JsonlWindow, { cwd, baseRolloutId, firstPrompt }: RolloutFacts): boolean {
@@ -103,26 +147,24 @@ function isEmpty(head: JsonlWindow, { cwd, baseRolloutId, firstPrompt }: Rollout
     if (type === 'event_msg') return SET_UP_EVENTS.includes(textAt(payload, 'type') ?? '');
     if (type !== 'response_item') return SET_UP.some((each) => each === type);
     const role = textAt(payload, 'role');
-    const isContext = (block: unknown): boolean => CONTEXT.test(textAt(block, 'text') ?? '');
+    const isContext = (block: unknown): boolean => SET_UP_TEXT.test(textAt(block, 'text') ?? '');
     return role === 'developer' || (role === 'user' && listAt(payload, 'content').every(isContext));
   });
 }
 
-/** Prompts are read from events, since the first message in the user's role is injected context. */
-function firstPromptIn(head: JsonlWindow): string | undefined {
-  const prompt = head.first('"UserMessage"', promptOf) ?? head.first('"user_message"', promptOf);
-  return prompt && shorten(prompt, LONGEST_TITLE);
-}
-
-function promptOf({ type, payload }: JsonObject): string | undefined {
-  if (type !== 'event_msg') return undefined;
-  if (textAt(payload, 'type') === 'user_message') return textAt(payload, 'message');
-  if (textAt(payload, 'item', 'type') !== 'UserMessage') return undefined;
-  return listAt(payload, 'item', 'content')
-    .map((block) => textAt(block, 'text'))
-    .find(Boolean);
+/** Events tell a prompt from injected context best. `isOld` says that its first turns have none. */
+function firstPromptIn(head: JsonlWindow, isOld = false): string | undefined {
+  const typedIn = (record: JsonObject): string | undefined =>
+    requestIn(promptOf(record)?.words ?? '').typed || undefined;
+  for (const needle of isOld ? ['"user"'] : ['"UserMessage"', '"user_message"', '"user"']) {
+    const prompt = head.first(needle, typedIn);
+    if (prompt) return shorten(prompt, LONGEST_TITLE);
+  }
+  return undefined;
 }
 
 function lastTimeIn(tail: JsonlWindow): number | undefined {
-  return tail.last('"timestamp"', (record) => timeAt(record, 'timestamp'));
+  return tail.last('"timestamp"', (record) =>
+    headerOf(record) ? undefined : timeAt(record, 'timestamp'),
+  );
 }

@@ -11,6 +11,7 @@ export interface IndexedThread {
   name?: string;
   title?: string;
   cwd?: string;
+  branch?: string;
   updatedAt?: number;
   parentId?: string;
   /** Where each of its rows says that its rollout is. Absent if it has only a name. */
@@ -41,9 +42,15 @@ function addRows(file: string, threads: Map<string, IndexedThread>): void {
   if (!database.has('threads', 'id')) throw new Error('it has no table of threads that is known');
   const present = new Set(database.columns('threads').map(({ name }) => name));
   const columns = [
-    ...['id', 'rollout_path', 'cwd', 'updated_at', 'updated_at_ms', 'history_mode'].filter((name) =>
-      present.has(name),
-    ),
+    ...[
+      'id',
+      'rollout_path',
+      'cwd',
+      'git_branch',
+      'updated_at',
+      'updated_at_ms',
+      'history_mode',
+    ].filter((name) => present.has(name)),
     // These hold a whole prompt.
     ...['name', 'title', 'preview']
       .filter((name) => present.has(name))
@@ -60,6 +67,7 @@ function addRows(file: string, threads: Map<string, IndexedThread>): void {
       name: textAt(row, 'name'),
       title: textAt(row, 'title') ?? textAt(row, 'preview'),
       cwd: textAt(row, 'cwd'),
+      branch: textAt(row, 'git_branch'),
       updatedAt: timeAt({ at: row.updated_at_ms ?? Number(row.updated_at) * 1000 }, 'at'),
       parentId: parents.get(row.id),
     };

@@ -53,6 +53,46 @@ describe('Codex: the list', () => {
     );
   });
 
+  it('keeps the context of an editor out of a title, however long it is', async () => {
+    const { store, registry } = setUp();
+    for (const tabs of [1, 27, 100]) {
+      const context = `# Context from my IDE setup:\n\n${'- src/cart.ts\n'.repeat(tabs)}`;
+      const prompt = `${context}\n## My request for Codex:\nRound the total\n`;
+      for (const unindexed of [true, false]) store.thread({ prompt, unindexed });
+    }
+    const { sessions } = await registry.list();
+    assert.deepEqual(
+      sessions.map(({ title }) => title),
+      Array(6).fill('Round the total'),
+    );
+  });
+
+  it('labels the threads that no person began', async () => {
+    const { store, registry } = setUp();
+    const expected = new Map<object, string[] | undefined>([
+      [{ thread_source: 'user' }, undefined],
+      [{ thread_source: 'subagent', source: { subagent: { other: 'guardian' } } }, ['guardian']],
+      [{ source: { subagent: 'review' } }, ['review']],
+      [{ source: { internal: 'memory_consolidation' } }, ['memory consolidation']],
+      [{ thread_source: 'automation' }, ['automation']],
+      [{ source: { subagent: { other: '\u001b[2J' } } }, ['subagent']],
+    ]);
+    for (const [meta, labels] of expected)
+      assert.deepEqual((await registry.show({ id: store.thread({ meta }).id })).labels, labels);
+  });
+
+  it('shows the branch of its row, else of its last rollout', async () => {
+    const { home, store } = setUp();
+    const thread = store.thread({ meta: { git: { branch: 'main' } } });
+    store.thread({ reverts: thread, meta: { git: { branch: 'figs' } } });
+    const branch = async () => (await home.registry().list()).sessions[0].branch;
+    assert.equal(await branch(), 'figs');
+    withDatabase(store.database('state_5'), (database) =>
+      database.exec(`ALTER TABLE threads ADD git_branch TEXT DEFAULT 'pears'`),
+    );
+    assert.equal(await branch(), 'pears');
+  });
+
   it('lists and deletes damaged rollouts', async () => {
     const { store, registry, remove, live } = setUp();
     const damage = [

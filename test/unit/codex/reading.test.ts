@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { zstdCompressSync } from 'node:zlib';
-import { CodexStore, event, item, newId, reply, TIME } from '../../fixtures/codex';
+import { CodexStore, event, item, newId, reply, spawning, TIME, told } from '../../fixtures/codex';
 import { byId, verdicts, YES } from '../../support/answers';
-import { append, filesBelow, read, write } from '../../support/files';
+import { append, filesBelow, jsonl, read, write } from '../../support/files';
 import { newHome, type TestHome } from '../../support/home';
 import { hasItsLeftoversCleaned, isReadAndSearched, SAID } from '../../support/reading';
 import { dump, snapshotWithRows, withDatabase } from '../../support/sqlite';
@@ -42,19 +42,20 @@ describe('Codex: a conversation', () => {
       isReadAndSearched((home) => {
         const store = CodexStore.in(home);
         store.fullThread('CANARY-other');
-        const records = layout === 'reverted' ? [] : turn;
-        const thread = store.thread({ prompt: SAID.user, records, [layout]: true });
-        if (layout === 'reverted') store.thread({ reverts: thread, records: turn });
-        store.thread({ prompt: SAID.aside, parent: store.thread({ parent: thread }) });
+        const thread = store.thread({ prompt: SAID.user, [layout]: true });
+        const child = store.thread({ parent: thread });
+        append(child.file, spawning(store.thread({ prompt: SAID.aside, parent: child }).id));
+        const records = [...spawning(child.id), ...turn];
+        if (layout === 'reverted') store.thread({ reverts: thread, records });
+        else if (layout === 'legacy') append(thread.file, records);
+        else fs.appendFileSync(thread.file, zstdCompressSync(jsonl(records)));
         return { id: thread.id };
       });
     });
   }
 
-  it('has each turn once, with no instructions, and passes over damage', async () => {
+  it('has each turn once, with no instructions, and marks damage', async () => {
     const { home, store, registry } = setUp();
-    const told = (role: string, text: string) =>
-      item({ type: 'message', role, content: [{ text }] });
     const patch = { call_id: 'c2', name: 'apply_patch', input: '+pear' };
     const { id, file } = store.thread({
       records: [
@@ -67,7 +68,8 @@ describe('Codex: a conversation', () => {
           call_id: 'c2',
           output: [{ text: 'Patched' }, { type: 'input_image', image_url: 'data:' }],
         }),
-        told('user', '<turn_aborted>'),
+        told('user', '<turn_aborted>\nThe user interrupted.\n</turn_aborted>'),
+        event({ type: 'turn_aborted', reason: 'interrupted' }),
         { type: 'compacted', payload: { message: 'So far', replacement_history: reply('Old') } },
       ],
     });
@@ -79,26 +81,14 @@ describe('Codex: a conversation', () => {
       'thinking | Hmm',
       'tool-call | apply_patch | +pear',
       'tool-result | apply_patch | Patched\n[image]',
-      'note | <turn_aborted>',
+      'note | [Turn aborted: interrupted]',
       'note | So far',
+      'note | [Compacted]',
+      'note | [Left out: 1 record that cannot be read.]',
       'assistant | Done',
     ]);
     for (const text of ['Be helpful', 'sandbox', 'environment_context'])
       assert.equal((await registry.search({ text })).total, 0, text);
-  });
-
-  it('says where a fork or a revert goes on from, which no search finds', async () => {
-    const { home, store, registry } = setUp();
-    const source = store.thread({ prompt: 'One' });
-    const fork = store.thread({ prompt: 'Two', forkOf: source });
-    store.thread({ prompt: 'Three', reverts: fork });
-    assert.deepEqual(await conversation(home, fork.id), [
-      `note | Forked from ${source.id}, which holds the earlier turns.`,
-      'user | Two',
-      'note | Reverted to an earlier turn, and continued from there.',
-      'user | Three',
-    ]);
-    assert.equal((await registry.search({ text: 'forked' })).total, 0);
   });
 
   it('is read from a trash that has cut the name of a packed segment', async () => {

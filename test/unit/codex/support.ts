@@ -1,8 +1,10 @@
+import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { CodexStore } from '../../fixtures/codex';
 import { byId, verdicts, YES } from '../../support/answers';
 import { write } from '../../support/files';
 import { newHome, type TestHome } from '../../support/home';
+import { linesOf } from '../../support/reading';
 
 export const FORCE = { force: true, stopActivity: true };
 
@@ -34,6 +36,26 @@ export function setUp() {
       return outcome.remaining!.map(({ path }) => path);
     },
   };
+}
+
+/** Checks a session's lines, and that search has each word once and in a known place: live, then trashed. */
+export async function readsAs(home: TestHome, id: string, lines: string[], words: string[] = []) {
+  for (const state of ['live', 'tombstoned'] as const) {
+    const registry = home.registry();
+    if (state === 'tombstoned')
+      assert.deepEqual(verdicts(await registry.delete({ select: byId(id) }, YES)), ['deleted']);
+    assert.deepEqual(await linesOf(home, id), lines, state);
+    for (const text of words) {
+      const { sessions } = await registry.search({ text, state });
+      const { messages } = await registry.find({ ref: { id }, text });
+      assert.equal(messages.length, 1, text);
+      assert.deepEqual(
+        sessions.find(({ sessionId }) => sessionId === id)?.snippets.map(({ digest }) => digest),
+        [messages[0].digest],
+        text,
+      );
+    }
+  }
 }
 
 /** A real process with this command line, which holds these threads' locks and appends to a file. */

@@ -67,6 +67,8 @@ export type Source<S extends StoredSession = StoredSession> = {
   location: string;
   /** Where what stood at this path of the store is now. */
   locate(original: string): string | undefined;
+  /** The copies that the trash has of another of the agent's sessions, such as a fork's source. */
+  inTrash?: (sessionId: string) => Promise<TrashedSession[]>;
   /** Set by a search: stored bytes that it rejects need not be decoded, nor their messages given. */
   sieve?: Sieve;
   signal?: AbortSignal;

@@ -59,7 +59,7 @@ async function stretchOf(rollout: Rollout, file: string | undefined): Promise<St
   return { ...rollout, file, facts };
 }
 
-/** What a fork inherits, oldest first, as far back as the store still has it. */
+/** What a fork inherits, oldest first, as far back as the store or the trash has it. */
 export async function inheritedBy(source: Source<CodexSession>, fork: Stretch): Promise<Stretch[]> {
   const inStore = once(() =>
     source.live ? rolloutsOf(source.live.store) : findRollouts(storeOfRollout(source.location)),
@@ -67,12 +67,28 @@ export async function inheritedBy(source: Source<CodexSession>, fork: Stretch): 
   const line = [fork];
   for (let heir = fork; heir.facts.baseRolloutId;) {
     const isBase = ({ rolloutId }: RolloutFile): boolean => rolloutId === heir.facts.baseRolloutId;
-    const base = (await inStore()).rollouts.find(isBase);
-    if (!base || line.some(isBase) || !(await entryAt(base.path))?.isFile()) break;
+    if (line.some(isBase)) break;
+    const live = (await inStore()).rollouts.find(isBase);
+    const [base, file] = live ? [live, live.path] : await trashedBase(source, heir, isBase);
+    if (!base || !file || !(await entryAt(file))?.isFile()) break;
     const end = Math.min(heir.facts.baseEnd ?? Infinity, heir.end ?? Infinity);
-    line.unshift((heir = { ...(await stretchOf(base, base.path)), end }));
+    line.unshift((heir = { ...(await stretchOf(base, file)), end }));
   }
   return line.slice(0, -1);
+}
+
+async function trashedBase(
+  { inTrash }: Source,
+  { threadId, facts }: Stretch,
+  isBase: (rollout: RolloutFile) => boolean,
+): Promise<[base?: RolloutFile, file?: string]> {
+  for (const id of [facts.forkedFrom ?? [], threadId].flat()) {
+    for (const trashed of (await inTrash?.(id)) ?? []) {
+      const base = trashed.ownFiles.flatMap((file) => rolloutAt(file) ?? []).find(isBase);
+      if (base) return [base, trashed.locate(base.path)];
+    }
+  }
+  return [];
 }
 
 /** Undoes whatever does not lead to the last stretch. Where a first line is damaged, nothing before it is. */

@@ -58,7 +58,7 @@ function originOf({ threadId, facts }: Stretch, before: Stretch | undefined): st
       : `[Forked from ${before.threadId}, which keeps any subagents and pastes of the turns above.]`;
   return (
     facts.baseRolloutId &&
-    `[Left out: the earlier turns. They are in ${facts.forkedFrom ?? facts.baseRolloutId}, which is in the trash or gone.]`
+    `[Left out: the earlier turns. They are in ${facts.forkedFrom ?? facts.baseRolloutId}, which cannot be found.]`
   );
 }
 

@@ -10,7 +10,7 @@ import { agentOf, type Context } from '../context';
 import { findRemaining } from '../parts/remaining';
 import { removalsFor } from '../parts/traits';
 import { partsIn, type Manifest } from '../trash/manifest';
-import { Payload } from '../trash/payload';
+import { exposeReadable, Payload } from '../trash/payload';
 import { bySetting } from '../trash/setting';
 import type { PurgeTarget } from './check';
 
@@ -97,7 +97,7 @@ async function askAgent(
     if (gap) throw new Error(gap.reason);
     const assertMounted = await context.seen.driveCheck();
     for (const { location } of sessions) await assertMounted(location);
-    const trashed = once(() => expose(others));
+    const trashed = once(() => exposeReadable(others.map(({ tombstone }) => tombstone)));
     return agent.traces(sessions, {
       live: liveSessionsOf(catalog, agentId),
       trashed,
@@ -109,14 +109,4 @@ async function askAgent(
     notSearched(agent.stores.setting(location).store, found.reason),
   ];
   return new Map(sessions.map((each) => [each, { ...NOTHING, unsearched: unsearchedOf(each) }]));
-}
-
-async function expose(entries: readonly TrashedEntry[]): Promise<TrashedSession[]> {
-  const sessions: TrashedSession[] = [];
-  for (const { tombstone } of entries) {
-    const payload = new Payload(tombstone);
-    const manifest = await payload.readManifest().catch(() => undefined);
-    if (manifest) sessions.push(payload.expose(manifest));
-  }
-  return sessions;
 }

@@ -7,7 +7,7 @@ import type { Entry, LiveEntry } from '../catalog/entry';
 import { agentOf, type Context } from '../context';
 import { RegistryError } from '../outcomes';
 import { isOwnFile } from '../parts/traits';
-import { Payload } from '../trash/payload';
+import { exposeReadable, Payload } from '../trash/payload';
 
 export function liveSource(
   { stored, descendants, leftovers }: LiveEntry,
@@ -22,7 +22,13 @@ export function liveSource(
 }
 
 async function sourceOf(context: Context, entry: Entry, sieve?: Sieve): Promise<Source> {
-  if (entry.stored) return liveSource(entry, sieve);
+  const inTrash: Source['inTrash'] = async (id) =>
+    exposeReadable(
+      (await context.tombstones.read()).tombstones.filter(
+        ({ agent, sessionId }) => agent === entry.session.agent && sessionId === id,
+      ),
+    );
+  if (entry.stored) return { ...liveSource(entry, sieve), inTrash };
   const payload = new Payload(entry.tombstone);
   await payload.assertReachable(context.env);
   const manifest = await payload.readManifest();
@@ -30,7 +36,14 @@ async function sourceOf(context: Context, entry: Entry, sieve?: Sieve): Promise<
     throw new RegistryError('session/restore-missing', `${payload.folder} cannot be read.`);
   const trashed = payload.expose(manifest);
   const { sessionId, location } = trashed;
-  return { sessionId, location, trashed, sieve, locate: (original) => trashed.locate(original) };
+  return {
+    sessionId,
+    location,
+    trashed,
+    sieve,
+    inTrash,
+    locate: (original) => trashed.locate(original),
+  };
 }
 
 function agentFor(context: Context, { session }: Entry): Agent {

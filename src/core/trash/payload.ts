@@ -182,3 +182,14 @@ export class Payload {
     throw new Error(`${this.folder} is not this session's payload`);
   }
 }
+
+/** Leaves out those whose payload cannot be read. */
+export async function exposeReadable(tombstones: readonly Tombstone[]): Promise<TrashedSession[]> {
+  const sessions: TrashedSession[] = [];
+  for (const tombstone of tombstones) {
+    const payload = new Payload(tombstone);
+    const manifest = await payload.readManifest().catch(() => undefined);
+    if (manifest) sessions.push(payload.expose(manifest));
+  }
+  return sessions;
+}

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { SEEK_ABOVE } from '../../../src/agents/kit/conversation';
 import { completed, event, item, newId, prompted, reply, spawning } from '../../fixtures/codex';
 import { append, read, write } from '../../support/files';
@@ -76,13 +77,23 @@ describe('Codex: the history of a thread', () => {
     );
   });
 
-  it('marks the turns of a source that is not in the store', async () => {
+  it('has the turns of a source that is in the trash with its fork', async () => {
     const { home, store, remove } = setUp();
     const source = store.thread({ prompt: 'One' });
     const { id } = store.thread({ prompt: 'Two', forkOf: source });
+    const before = await linesOf(home, id);
+    assert.equal(before[0], 'user: One');
     await remove(source.id, id);
+    assert.deepEqual(await linesOf(home, id), before);
+  });
+
+  it('marks the turns of a source that is gone', async () => {
+    const { home, store } = setUp();
+    const source = store.thread({ prompt: 'One' });
+    const { id } = store.thread({ prompt: 'Two', forkOf: source });
+    fs.rmSync(source.file);
     assert.deepEqual(await linesOf(home, id), [
-      `note: [Left out: the earlier turns. They are in ${source.id}, which is in the trash or gone.]`,
+      `note: [Left out: the earlier turns. They are in ${source.id}, which cannot be found.]`,
       'user: Two',
     ]);
   });

@@ -90,10 +90,11 @@ describe('the real Pi', () => {
     const { messages } = await registry.read({ ref: { id } });
     assert.deepEqual(
       messages.map(({ role }) => role),
-      ['user', 'tool-call', 'tool-result', 'assistant'],
+      ['user', 'tool-call', 'tool-result', 'tool-result', 'assistant'],
     );
     // The transcript has only the end of the output.
     assert.doesNotMatch(messages[2].text, /line 7\./);
+    assert.match(messages[3].text, /line 7\./);
     assert.equal((await registry.search({ text: 'main line 7.' })).sessions[0].sessionId, id);
 
     assert.equal(await registry.rename({ ref: { id }, title: 'A new name' }), 'natively');

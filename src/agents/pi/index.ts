@@ -7,10 +7,11 @@ import { reportOf } from '../kit/notes';
 import { projectFolders } from '../kit/scan';
 import { filesMentionedIn, tempFolderOf } from '../kit/temp-files';
 import { signsOfUse } from './activity';
+import { asides } from './asides';
 import { everyTranscript, list, type PiSession } from './list';
 import { messages } from './messages';
 import * as places from './places';
-import { sideMessages, tempFilesOf } from './temp-files';
+import { tempFilesOf } from './temp-files';
 import { traces } from './traces';
 
 const { AGENT_NAME, sessionsOf } = places;
@@ -52,7 +53,8 @@ export const pi = defineAgent<PiSession>({
   signsOfUse,
   traces,
   messages,
-  asides: (source) => [{ messages: () => sideMessages(source) }],
+  asides,
+  plainTranscript: (source) => source.locate(source.location),
   can: ([main, ...others], env) => ({
     resume({ location, facts, store }) {
       if (!facts?.id) return { advice: `It has no header, so ${AGENT_NAME} cannot open it.` };

@@ -12,6 +12,7 @@ import { LONGEST_TITLE, type Scan } from '../kit/scan';
 import { entriesSeenIn, foldersOrLinksIn, isThere } from '../kit/side-places';
 import { promptsIn, type Prompt } from './messages';
 import { idInName, isProjectFolder, sessionsOf, settingsOf } from './places';
+import { splitPrompt } from './prompt';
 
 const WINDOW = 64 * 1024;
 const NEWEST_FORMAT = 3;
@@ -95,7 +96,10 @@ async function readFacts(file: string, size: number): Promise<Facts> {
   const name = tail.last('"session_info"', nameIn) ?? (head.whole ? '' : await latestName(file));
   const listed = {
     cwd: textAt(header, 'cwd') ?? null,
-    title: (name || prompt?.text)?.slice(0, LONGEST_TITLE),
+    title: (name || (prompt && splitPrompt(prompt.text).typed) || undefined)?.slice(
+      0,
+      LONGEST_TITLE,
+    ),
     updatedAt: tail.last('"message"', (record) => timeAt(record, 'message', 'timestamp')),
     empty: header && head.whole && head.everyRecord(saysNothing),
     // A fork copies its source's records, with their ids and times.

@@ -1,15 +1,36 @@
-import type { Message, Source } from '../../model/message';
-import { listAt, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
+import type { Source } from '../../model/message';
+import { textAt, timeAt, type JsonObject } from '../../system/json';
 import { readChunks, recordsIn, upToScanLimit } from '../../system/lines';
-import { siftRecords } from '../../system/sift';
-import { plainText } from '../kit/messages';
+import { abandonedAmong, type TreeRecord } from '../kit/branches';
+import type { Said } from '../kit/description';
+import { recordsOf, surveyor } from '../kit/records';
+import { saidIn, textOf } from './record';
+import { tempNamesIn } from './temp-files';
 
-export async function* messages(source: Source): AsyncGenerator<Message> {
-  for await (const record of siftRecords(source.locate(source.location), source.sieve))
-    for (const said of saidIn(record)) yield { ...said, at: timeAt(record, 'timestamp') };
+/** Pi goes on from the last record. `/tree` can branch off at any record, not only at a prompt. */
+const abandonedIn = surveyor((records) => abandonedAmong(treeOf(records)));
+
+async function* treeOf(records: AsyncIterable<JsonObject>): AsyncGenerator<TreeRecord> {
+  for await (const record of records) {
+    const id = textAt(record, 'id');
+    if (id === undefined || record.type === 'session') continue;
+    const parent = record.parentId === null ? null : textAt(record, 'parentId');
+    yield { id, parent, beginsTurn: true };
+  }
 }
 
-/** What the person typed, with the id of its record and the time in its message. */
+export async function* messages(source: Source): AsyncGenerator<Said> {
+  const transcript = source.locate(source.location);
+  const abandoned = await abandonedIn(source, transcript);
+  for await (const record of recordsOf(source, transcript)) {
+    const [at, undone] = [timeAt(record, 'timestamp'), abandoned?.has(textAt(record, 'id') ?? '')];
+    const said = saidIn(record);
+    for (const each of said)
+      yield { ...each, at, undone, mentions: each === said.at(-1) ? tempNamesIn(record) : [] };
+  }
+}
+
+/** A prompt as it is stored, with the id of its record and the time in its message. */
 export type Prompt = { text: string; id?: string; at?: number };
 
 export async function* promptsIn(file: string | undefined): AsyncGenerator<Prompt> {
@@ -18,45 +39,4 @@ export async function* promptsIn(file: string | undefined): AsyncGenerator<Promp
     if (textAt(message, 'role') === 'user')
       yield { text: textOf(message), id: textAt(record, 'id'), at: timeAt(message, 'timestamp') };
   }
-}
-
-function saidIn(record: JsonObject): Message[] {
-  const { type, message } = record;
-  // Summaries of a compaction or of an abandoned branch, and what an extension adds.
-  if (type !== 'message')
-    return [{ role: 'note', text: textAt(record, 'summary') ?? textOf(record) }];
-  switch (textAt(message, 'role')) {
-    case 'system':
-      return [];
-    case 'user':
-      return [{ role: 'user', text: textOf(message) }];
-    case 'assistant':
-      return [
-        ...listAt(message, 'content').map(replyIn),
-        { role: 'note', text: textAt(message, 'errorMessage') ?? '' },
-      ];
-    case 'toolResult':
-      return [{ role: 'tool-result', tool: textAt(message, 'toolName'), text: textOf(message) }];
-    case 'bashExecution':
-      return [
-        { role: 'user', text: `!${textAt(message, 'command') ?? ''}` },
-        { role: 'tool-result', tool: 'bash', text: textAt(message, 'output') ?? '' },
-      ];
-  }
-  return [{ role: 'note', text: textOf(message) }];
-}
-
-function replyIn(block: unknown): Message {
-  const [type, tool] = [textAt(block, 'type'), textAt(block, 'name')];
-  if (type === 'toolCall')
-    return { role: 'tool-call', tool, text: plainText(valueAt(block, 'arguments')) };
-  if (type === 'thinking') return { role: 'thinking', text: textAt(block, 'thinking') ?? '' };
-  return { role: 'assistant', text: textAt(block, 'text') ?? '' };
-}
-
-export function textOf(message: unknown): string {
-  const blocks = listAt(message, 'content').map(
-    (block) => textAt(block, 'text') ?? (textAt(block, 'type') === 'image' ? '[image]' : ''),
-  );
-  return textAt(message, 'content') ?? blocks.join('\n');
 }

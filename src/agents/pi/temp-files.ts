@@ -1,12 +1,10 @@
-import type { Message, Source } from '../../model/message';
-import { textAt } from '../../system/json';
-import type { SessionIn, Store } from '../kit/description';
-import { outputIn } from '../kit/messages';
-import { oncePerStore } from '../kit/stores';
+import path from 'node:path';
+import { textAt, type JsonObject } from '../../system/json';
+import type { Store } from '../kit/description';
 import { TempFiles, type TempFileKind } from '../kit/temp-files';
-import { textOf } from './messages';
+import { textOf } from './record';
 
-const OWN_NAME = /[\\/]pi-[a-z]+-(?:[0-9a-f]{16}|[0-9a-f-]{36})(?:\.\w+)?$/;
+export const OWN_NAME = /[\\/]pi-[a-z]+-(?:[0-9a-f]{16}|[0-9a-f-]{36})(?:\.\w+)?$/;
 /** The paths in a message's text that are the session's own, by the message's role. */
 const IN_TEXT = {
   user: /(?<!\S)\S*[\\/]pi-clipboard-[0-9a-f-]{36}\.\w+/g,
@@ -31,12 +29,7 @@ export function tempFilesOf(store: Store): Promise<TempFiles> {
   return TempFiles.find(store, KIND);
 }
 
-const tempFilesForReading = oncePerStore(tempFilesOf);
-
-export async function* sideMessages(source: Source<SessionIn>): AsyncGenerator<Message> {
-  const { live, trashed, location } = source;
-  const files = trashed?.sharedFiles ?? [];
-  const own = live ? await (await tempFilesForReading(live.store)).ownedBy(location) : files;
-  for (const file of own.filter((each) => /\.(?:log|txt)$/.test(each)))
-    yield* outputIn(source.locate(file), source.sieve);
+/** The names of the temp files that a record gives as the session's own. */
+export function tempNamesIn(record: JsonObject): string[] {
+  return KIND.namedBy(record).map((file) => path.basename(file));
 }

@@ -104,12 +104,18 @@ describe('the real Copilot CLI', () => {
     const id = await copilot.converse(`${first} CANARY-busy`);
     const { messages } = await registry.read({ ref: { id } });
     assert.deepEqual(
-      messages.map(({ role, tool, text }) => `${role} ${tool ?? text}`),
+      messages.map(
+        ({ role, tool, text, subagent }) => `${subagent ? '> ' : ''}${role} ${tool ?? text}`,
+      ),
       [
         `user ${first} CANARY-busy`,
         'tool-call bash',
         'tool-result bash',
         'tool-call task',
+        `> user ${delegated}`,
+        '> tool-call bash',
+        '> tool-result bash',
+        '> assistant Looked.',
         'tool-result task',
         'assistant Done.',
       ],

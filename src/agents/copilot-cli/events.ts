@@ -3,6 +3,7 @@ import { FileEnds, type JsonlWindow } from '../../system/jsonl-window';
 import { shorten } from '../../system/text';
 import { UUID } from '../kit/ids';
 import { LONGEST_TITLE } from '../kit/scan';
+import { isInjected, typedText } from './prompt';
 
 const WINDOW = 64 * 1024;
 const NEWEST_FORMAT = 1;
@@ -17,6 +18,7 @@ export interface EventFacts {
   start?: string;
   version?: string;
   cwd?: string;
+  branch?: string;
   firstPrompt?: string;
   lastEventAt?: number;
   forkedFrom?: string;
@@ -31,7 +33,9 @@ export function readEventFacts(file: string, size: number, sessionId: string): E
   const start = head.first('"session.start"', (event) =>
     event.type === 'session.start' ? event : undefined,
   );
-  const prompt = head.first('"user.message"', promptOf);
+  const prompt = head.first('"user.message"', ({ type, data }) =>
+    type === 'user.message' && !isInjected(data) ? typedText(data) || undefined : undefined,
+  );
   // A fork of a fork holds its parent's notice too, so the notice must name this session.
   const sourceOf = (event: JsonObject): string | undefined => {
     if (textAt(event, 'data', 'infoType') !== 'fork') return undefined;
@@ -42,6 +46,7 @@ export function readEventFacts(file: string, size: number, sessionId: string): E
     start: textAt(start, 'id'),
     version: textAt(start, 'data', 'copilotVersion'),
     cwd: textAt(start, 'data', 'context', 'cwd'),
+    branch: tail.last('"branch"', (event) => textAt(contextOf(event), 'branch')),
     firstPrompt: prompt && shorten(prompt, LONGEST_TITLE),
     lastEventAt: tail.last('"timestamp"', (event) => timeAt(event, 'timestamp')),
     forkedFrom: tail.last('"fork"', sourceOf) ?? head.last('"fork"', sourceOf),
@@ -56,11 +61,15 @@ export function readEventFacts(file: string, size: number, sessionId: string): E
 
 /** `workspace.yaml` keeps its folder when a session is resumed in another. */
 export function lastFolderIn(tail: JsonlWindow): string | undefined {
-  return tail.last('"cwd"', ({ type, data }) => {
-    if (type === 'session.context_changed') return textAt(data, 'cwd');
-    const opens = type === 'session.start' || type === 'session.resume';
-    return opens ? textAt(data, 'context', 'cwd') : undefined;
-  });
+  return tail.last('"cwd"', (event) => textAt(contextOf(event), 'cwd'));
+}
+
+/** The folder and git state, in the events that record them. */
+function contextOf({ type, data }: JsonObject): unknown {
+  if (type === 'session.context_changed') return data;
+  return type === 'session.start' || type === 'session.resume'
+    ? valueAt(data, 'context')
+    : undefined;
 }
 
 export function promptOf(event: JsonObject): string | undefined {

@@ -1,10 +1,11 @@
 import { defineAgent } from '../kit/define';
 import { filesMentionedIn, tempFolderOf } from '../kit/temp-files';
 import { mayRunInteractively, signsOfUse } from './activity';
+import { asides } from './asides';
 import { footprints, holdsWork } from './footprint';
 import { leftovers } from './leftovers';
 import { everyEventLog, list, type CopilotSession } from './list';
-import { messages, sideMessages } from './messages';
+import { logOf, messages } from './messages';
 import { report } from './notes';
 import { AGENT_NAME, historyOf, stateOf, storeFolders, storeOf, usualStore } from './places';
 import { traces } from './traces';
@@ -27,7 +28,8 @@ export const copilotCli = defineAgent<CopilotSession>({
   signsOfUse,
   traces,
   messages,
-  asides: (source) => [{ messages: () => sideMessages(source) }],
+  asides,
+  plainTranscript: logOf,
   holdsWork,
   leftovers,
   can: (stores, env) => ({

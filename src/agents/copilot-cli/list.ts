@@ -9,6 +9,7 @@ import { LONGEST_TITLE, type Scan } from '../kit/scan';
 import { entriesSeenIn } from '../kit/side-places';
 import { lastFolderIn, readEventFacts } from './events';
 import { eventsOf, isSingleFile, stateOf, workspaceOf } from './places';
+import { withPasteMarks } from './prompt';
 import { readWorkspace } from './workspace';
 
 /** No release before 1.0.19 is known to mark the sessions that it has open. */
@@ -66,7 +67,7 @@ async function readSession(
     ? undefined
     : await scan.file(workspaceOf(location), async (file, size) => {
         const { name, ...rest } = await readWorkspace(file, size);
-        return { ...rest, name: name && shorten(name, LONGEST_TITLE) };
+        return { ...rest, name: name && shorten(withPasteMarks(name), LONGEST_TITLE) };
       });
   // The SDK lets its callers choose any id, so other names count once they hold a session's files.
   const modifiedAt =
@@ -81,6 +82,7 @@ async function readSession(
     sessionId,
     title: described?.name ?? said?.firstPrompt,
     cwd,
+    branch: said?.branch ?? described?.branch,
     usedIn: await laterFolders(scan, eventsOf(location), cwd, lastFolderIn),
     // `updated_at` lags behind a resume.
     updatedAt:

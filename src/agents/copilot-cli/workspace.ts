@@ -5,6 +5,7 @@ const WINDOW = 64 * 1024;
 export interface Workspace {
   name?: string;
   cwd?: string;
+  branch?: string;
   updatedAt?: string;
 }
 
@@ -18,5 +19,10 @@ export async function readWorkspace(file: string, size: number): Promise<Workspa
     const value = document.get(key);
     return typeof value === 'string' && value !== '' ? value : undefined;
   };
-  return { name: text('name') ?? text('summary'), cwd: text('cwd'), updatedAt: text('updated_at') };
+  return {
+    name: text('name') ?? text('summary'),
+    cwd: text('cwd'),
+    branch: text('branch'),
+    updatedAt: text('updated_at'),
+  };
 }

@@ -21,7 +21,7 @@ describe('Copilot CLI: a conversation', () => {
       isReadAndSearched((home) => {
         const store = new CopilotStore(home.root);
         store.fullSession('CANARY-other');
-        const { id, events, folder } = store.session({ prompt: SAID.user });
+        const { id, events, folder } = store.session({ prompt: SAID.user, reply: 'Let me see.' });
         const call = { toolCallId: 't1', name: 'bash', arguments: { command: SAID.toolInput } };
         append(events, [
           store.event('assistant.message', { content: '', toolRequests: [call] }),
@@ -41,7 +41,7 @@ describe('Copilot CLI: a conversation', () => {
     });
   }
 
-  it('has each thing once, and no system prompt, subagent or damaged line', async () => {
+  it('has each thing once, and no system prompt', async () => {
     const { store, registry } = copilotHome();
     const { id, events } = store.bare({ prompt: 'Hi' });
     const call = { toolCallId: 't1', arguments: { path: 'a.js' } };
@@ -71,9 +71,11 @@ describe('Copilot CLI: a conversation', () => {
       [
         'user | Hi',
         'assistant | About Hi',
+        'note | [Left out: 1 record that cannot be read.]',
         'note | A skill',
         'thinking | Hm',
         'tool-call | view | path: a.js',
+        'user | To a subagent',
         'tool-result | view | No such file',
         'note | So far',
         'user | Long ago',

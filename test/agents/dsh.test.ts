@@ -4,6 +4,7 @@ import path from 'node:path';
 import { byId, YES } from '../support/answers';
 import { filesBelow, read } from '../support/files';
 import { newHome, type TestHome } from '../support/home';
+import { exportsOf } from '../support/reading';
 import { eventually } from '../support/wait';
 import { realDsh } from './real-dsh';
 import { threePromises } from './scenario';
@@ -82,12 +83,16 @@ describe('the real DeepSeek Harness', function () {
 
     const registry = home.registry();
     const { messages } = await registry.read({ ref: { id } });
-    assert.deepEqual(
-      messages.map(({ role, tool }) => tool ?? role),
-      ['user', 'bash', 'bash', 'assistant'],
+    assert.match(messages.map(({ role, tool }) => tool ?? role).join(), /^user(,bash)+,assistant$/);
+    // The result names the command's full output, and then the spill.
+    const [full, spill] = [/dsh-subprocess-/, /dsh-spill-/].map((name) =>
+      read(before.find((file) => name.test(file))!),
     );
+    const exported = (await exportsOf(home, id)).messages.slice(3, -1).map(({ text }) => text);
+    assert.ok(exported.join('') === full + spill);
     assert.match(messages[0].text, /Print it\.\n\[image\]/);
-    assert.equal(messages[3].text, 'All finished.');
+    assert.deepEqual(messages[0].images, [{ mediaType: 'image/png' }]);
+    assert.equal(messages.at(-1)!.text, 'All finished.');
     const { sessions } = await registry.search({ text: 'all FINISHED' });
     assert.deepEqual(sessions.map(({ sessionId }) => sessionId).sort(), [id, fork].sort());
 

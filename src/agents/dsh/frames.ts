@@ -6,6 +6,8 @@ import { isPacked } from '../../system/zstd';
 
 const MAGIC = Buffer.from([0x28, 0xb5, 0x2f, 0xfd]);
 const LINE_END = Buffer.from('\n');
+/** Ends what a damaged frame gave with a line that is no record, so that a reader can mark the loss. */
+const DAMAGED_END = Buffer.from('?\n');
 const LARGEST_AT_ONCE = 8 * 1024 * 1024;
 /** Small input steps keep what one step can expand to small. */
 const STEP = 4096;
@@ -42,7 +44,7 @@ export async function* unpackFrames(
     const frame = bytes.subarray(start, end);
     const whole = end === undefined ? undefined : unpackAtOnce(frame);
     if (whole) yield whole;
-    else yield* unpackInSteps(frame);
+    else yield* unpackInSteps(frame, end === undefined);
     // A damaged frame's length cannot be trusted, so look for the next one inside it.
     done = start + (whole ? frame.length : MAGIC.length);
   }
@@ -86,18 +88,20 @@ function unpackAtOnce(frame: Buffer): Buffer | undefined {
 }
 
 /** For a frame that is large, torn or damaged: gives as much as it holds. */
-async function* unpackInSteps(frame: Buffer): AsyncGenerator<Buffer> {
+async function* unpackInSteps(frame: Buffer, isTorn: boolean): AsyncGenerator<Buffer> {
   const { Decompress } = await import('fzstd');
   const output: Buffer[] = [];
   const decoder = new Decompress((bytes) => output.push(Buffer.from(bytes)));
+  let isDamaged = isTorn;
   for (let start = 0; start < frame.length; start += STEP) {
     try {
       decoder.push(frame.subarray(start, start + STEP));
     } catch {
+      isDamaged = true;
       break;
     }
     yield* output.splice(0);
   }
   // A line that is cut off must not swallow the first one of the next frame.
-  yield* [...output, LINE_END];
+  yield* [...output, isDamaged ? DAMAGED_END : LINE_END];
 }

@@ -5,6 +5,7 @@ import { defineAgent } from '../kit/define';
 import { findProcesses } from '../kit/programs';
 import { projectFolders } from '../kit/scan';
 import { HARNESS, isHost, signsOfUse } from './activity';
+import { asides } from './asides';
 import { sharedFilesInUse } from './blobs';
 import { footprints } from './footprint';
 import { leftovers } from './leftovers';
@@ -22,7 +23,6 @@ import {
   storeOf,
   usualStore,
 } from './places';
-import { sideMessages } from './side-messages';
 import type { DshSession } from './session';
 import { traces } from './traces';
 import { holdsWork } from './work';
@@ -52,7 +52,7 @@ export const dsh = defineAgent<DshSession>({
   signsOfUse,
   traces,
   messages,
-  asides: (source) => [{ messages: () => sideMessages(source) }],
+  asides,
   holdsWork,
   leftovers,
   can: (stores, env) => ({

@@ -66,6 +66,7 @@ async function readSession(
     bytes,
     location,
     projectNames: [path.basename(path.dirname(location))],
+    labels: facts.isSubagent ? ['subagent'] : undefined,
     // An older generation was not read.
     empty: (facts.empty && !older && log.generation <= LATEST_GENERATION) || undefined,
     lineage: facts.firstMessage,

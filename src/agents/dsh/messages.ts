@@ -1,88 +1,99 @@
-import type { Message, Source } from '../../model/message';
-import { listAt, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
-import { recordOf, splitLines } from '../../system/lines';
-import type { Sieve } from '../../system/sift';
+import path from 'node:path';
+import type { Source } from '../../model/message';
+import { listAt, parseJson, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
 import type { Said } from '../kit/description';
 import { decodedText } from '../kit/messages';
-import { readLog } from './frames';
-import type { DshSession } from './session';
-import { logsIn } from './log';
+import { contentOf } from './content';
+import { eventsIn } from './events';
+import { Inbox } from './inbox';
+import { idOfName } from './places';
+import { taskNamer } from './tasks';
 
 /** The Harness sends these as the person's messages, but they belong to its system prompt. */
 const STANDING_CONTEXT = new Set<unknown>(['instructions', 'catalog', 'snapshot']);
+/** Why a turn ended early, where that was no error. */
+const ENDINGS = new Map<unknown, string>([
+  ['aborted', 'Interrupted.'],
+  ['interrupted', 'Interrupted.'],
+  ['blocked', 'The turn was blocked.'],
+  ['max-tokens', 'The reply reached the limit of tokens.'],
+]);
 
-export function messages(source: Source<DshSession>): AsyncIterable<Said> {
-  return messagesIn(source.locate(source.location), { sieve: source.sieve });
+export function messages(source: Source): AsyncIterable<Said> {
+  return messagesIn(source, source.location);
 }
 
-/** The conversation in a session's folder. `ownOnly` leaves out what it began with as a copy. */
-export async function* messagesIn(
-  folder: string | undefined,
-  { sieve, ownOnly = false }: { sieve?: Sieve; ownOnly?: boolean },
-): AsyncGenerator<Said> {
-  const [log] = folder === undefined ? [] : logsIn(folder);
-  if (!log) return;
-
-  let firstSeq: number | undefined;
-  for await (const lines of splitLines(readLog(log.file))) {
-    for (const line of lines) {
-      firstSeq ??= ownOnly ? Number(recordOf(line)?.seedLength) || 0 : 0;
-      const event = sieve?.(line.bytes) === false ? undefined : recordOf(line);
-      if (!event || Number(event.seq) < firstSeq) continue;
-      const callId =
-        textAt(event, 'data', 'message', 'source', 'callId') ??
-        (event.type === 'tool/call' ? textAt(event, 'data', 'callId') : undefined);
-      for (const said of saidIn(event)) yield { ...said, callId, at: timeAt(event, 'time') };
+/** The conversation of the session, or of one of its subagents without the turns that it inherits. */
+export async function* messagesIn(source: Source, location: string): AsyncGenerator<Said> {
+  const [id, nameTask] = [idOfName(path.basename(location)), taskNamer()];
+  const inbox = new Inbox((message) => contentOf(source, message));
+  for await (const event of eventsIn(source, location, { ownOnly: location !== source.location })) {
+    yield* inbox.before(event);
+    for (const said of saidIn(source, event)) {
+      const task = said.role === 'tool-call' ? promptArgumentOf(event) : undefined;
+      yield { ...said, at: timeAt(event, 'time'), ...(task && { mentions: [nameTask(id, task)] }) };
     }
   }
+  yield* inbox.rest();
 }
 
-/** Streamed chunks, the inbox and a reply's blocks of tool calls all repeat one of these events. */
-function saidIn({ type, data, surfaceOp }: JsonObject): Message[] {
-  const tool = textAt(data, 'name');
-  const call = (): Message => ({
+function promptArgumentOf({ data }: JsonObject): string | undefined {
+  const given = valueAt(data, 'arguments');
+  return textAt(typeof given === 'string' ? parseJson(given) : given, 'prompt');
+}
+
+/** Streamed chunks, `compaction/summary` and a reply's blocks of tool calls all repeat one of these events. */
+function saidIn(source: Source, { type, data, surfaceOp }: JsonObject): Said[] {
+  const name = textAt(data, 'name');
+  const call = (): Said => ({
     role: 'tool-call',
-    tool,
+    tool: name,
+    callId: textAt(data, 'callId'),
     text: decodedText(valueAt(data, 'arguments')),
   });
   switch (type) {
     case 'user/message': {
-      if (STANDING_CONTEXT.has(valueAt(data, 'source', 'form'))) return [];
-      const role = textAt(data, 'source', 'kind') === 'user' ? 'user' : 'note';
-      return [{ role, text: textOf(data) }];
+      const kind = textAt(data, 'source', 'kind');
+      const isStanding = STANDING_CONTEXT.has(valueAt(data, 'source', 'form'));
+      if (isStanding && kind !== 'skill-invocation') return [];
+      return [{ role: kind === 'user' ? 'user' : 'note', ...contentOf(source, data) }];
     }
     case 'assistant/message':
       return listAt(data, 'message', 'content').map((block) => ({
         role: textAt(block, 'type') === 'reasoning' ? 'thinking' : 'assistant',
-        text: textAt(block, 'text') ?? '',
+        ...contentOf(source, { content: [block] }),
       }));
     case 'tool/call':
       return [call()];
-    case 'tool/result':
+    case 'tool/result': {
       // A compaction logs a shortened copy of a result, to take its place.
       if (textAt(surfaceOp, 'op') === 'replace') return [];
-      return [{ role: 'tool-result', text: textOf(valueAt(data, 'message')) }];
+      const callId = textAt(data, 'message', 'source', 'callId');
+      return [{ role: 'tool-result', callId, ...contentOf(source, valueAt(data, 'message')) }];
+    }
     case 'tool/code-dispatch':
-      return [call(), { role: 'tool-result', tool, text: textOf(data) }];
+    case 'tool/ptc-dispatch':
+      return [call(), { role: 'tool-result', tool: name, ...contentOf(source, data) }];
+    case 'tool-workflow/agent-start':
+    case 'subagent/catalog':
+      return [{ role: 'note', text: '', mentions: [textAt(data, 'childId') ?? ''] }];
     case 'command/run':
-      return [
-        { role: 'note', text: `/${tool ?? ''} ${textAt(data, 'args')?.trim() ?? ''}`.trim() },
-      ];
+      return [{ role: 'user', text: `/${name ?? ''}${textAt(data, 'args') ?? ''}` }];
+    case 'command/done':
+    case 'feedback/record':
+      return note(textAt(data, 'text'));
+    case 'compaction/end':
+      return note(textAt(data, 'error'));
+    case 'llm/retry':
+      return note(textAt(data, 'failure', 'message'));
     case 'turn/end':
-      return [{ role: 'note', text: textAt(data, 'reason', 'error', 'message') ?? '' }];
+      return note(
+        textAt(data, 'reason', 'error', 'message') ?? ENDINGS.get(valueAt(data, 'reason', 'kind')),
+      );
   }
   return [];
 }
 
-/** A tool's result is a block that holds blocks. */
-function textOf(message: unknown): string {
-  return listAt(message, 'content')
-    .flatMap((block) =>
-      textAt(block, 'type') === 'tool-result' ? listAt(block, 'content') : block,
-    )
-    .map((block) => {
-      const type = textAt(block, 'type');
-      return textAt(block, 'text') ?? (type === 'image' || type === 'file' ? `[${type}]` : '');
-    })
-    .join('\n');
+function note(text: string | undefined): Said[] {
+  return text === undefined ? [] : [{ role: 'note', text }];
 }

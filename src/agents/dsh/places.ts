@@ -24,6 +24,10 @@ export function shelvesOf(store: string): string[] {
   );
 }
 
+export function imageOf(store: string, digest: string): string {
+  return path.join(attachmentsOf(store), 'v1', 'objects', digest.slice(0, 2), digest);
+}
+
 /** Settings and keys lie outside these. */
 export function dataFoldersOf(store: string): string[] {
   return [sessionsOf(store), storagesOf(store), attachmentsOf(store)];

@@ -107,7 +107,7 @@ describe('DeepSeek Harness: the list', () => {
     store.register(store.session({ forkOf: parent, title: 'fork' }), { list: 'pinnedSessionIds' });
     assert.deepEqual(
       Object.fromEntries((await listed()).map(({ title, labels }) => [title, labels])),
-      { parent: ['archived'], fork: ['pinned'], orphan: undefined },
+      { parent: ['archived'], fork: ['pinned'], orphan: ['subagent'] },
     );
   });
 

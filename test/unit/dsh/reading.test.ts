@@ -38,8 +38,9 @@ for (const plain of [false, true]) {
       store.fullSession('CANARY-other');
       const session = store.session({ prompt: SAID.user, plain });
       session.useTool({ command: SAID.toolInput }, SAID.toolOutput);
+      session.useTool({ prompt: 'Look' }, 'Looked', 'subagent');
       session.reply(text(SAID.assistant));
-      store.session({ prompt: SAID.aside, subagentOf: session, plain });
+      store.session({ prompt: 'Look', subagentOf: session, plain }).reply(text(SAID.aside));
       return { id: session.id };
     });
   });
@@ -78,18 +79,22 @@ describe('DeepSeek Harness: a conversation', () => {
       'tool-result | bash | cart.js',
       'tool-call | read | path: a',
       'tool-result | read | b',
-      'note | /compact now',
+      'user | /compact now',
       'note | In short',
       'note | Overloaded',
     ]);
   });
 
-  it('is read past a damaged frame', async () => {
+  it('is read past a damaged frame, which is marked', async () => {
     const { store, said } = start();
     const session = store.session({ prompt: 'Before' });
     fs.appendFileSync(session.log, frame('{"type":"user/message"}\n').subarray(0, -9));
     session.reply(text('After'));
-    assert.deepEqual(await said(session.id), ['user | Before', 'assistant | After']);
+    assert.deepEqual(await said(session.id), [
+      'user | Before',
+      'note | [Left out: 1 record that cannot be read.]',
+      'assistant | After',
+    ]);
   });
 
   it('is searched in spills and full output but not attachments, live and in the trash', async () => {

@@ -106,3 +106,20 @@ export async function* siftText(
   if (file === undefined) return;
   for await (const block of siftBlocks(file, sieve, reader)) yield block.toString('utf8');
 }
+
+/** As `siftText`, for a text that is shown: a small file is one stretch, whatever its last line and the sieve. */
+export async function* siftLongStretches(
+  file: string | undefined,
+  sieve?: Sieve,
+): AsyncGenerator<string> {
+  if (file === undefined || sieve?.rejectsFile?.(file)) return;
+  let stretch = Buffer.alloc(0);
+  for await (const block of siftBlocks(file)) {
+    if (stretch.length >= CHUNK / 2) {
+      if (sieve?.(stretch) !== false) yield stretch.toString('utf8');
+      stretch = Buffer.alloc(0);
+    }
+    stretch = Buffer.concat([stretch, block]);
+  }
+  if (stretch.length > 0 && sieve?.(stretch) !== false) yield stretch.toString('utf8');
+}

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Message } from '../../model/message';
-import { siftText, type Sieve } from '../../system/sift';
+import { siftLongStretches, type Sieve } from '../../system/sift';
 import { filesBelow } from '../../system/trees';
 import type { Aside, Said } from './description';
 
@@ -64,7 +64,7 @@ export function textAside(
   return {
     names: [path.basename(original)],
     async *messages() {
-      for await (const text of siftText(file, sieve)) yield { role, text };
+      for await (const text of siftLongStretches(file, sieve)) yield { role, text };
     },
   };
 }

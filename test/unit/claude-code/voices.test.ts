@@ -128,7 +128,7 @@ describe('Claude Code: who said what', () => {
   it('has subagents and long output where they were called, live and in the trash', async () => {
     const { home, store, registry } = claudeHome();
     const session = store.session();
-    const output = write(path.join(session.side, 'tool-results', 'b1.txt'), 'All of it');
+    const output = write(path.join(session.side, 'tool-results', 'b1.txt'), 'All\nof it');
     write(path.join(session.side, 'tool-results', 'b2.txt'), 'Named nowhere');
     subagentOf(session, 'a1', 't1', [said('user', 'Outer'), called('t2', 'Agent', {})]);
     subagentOf(session, 'a2', 't2', [said('user', 'Inner')]);
@@ -146,7 +146,7 @@ describe('Claude Code: who said what', () => {
       'tool-result(Agent): Reported',
       'tool-call(Bash): ',
       `tool-result(Bash): Saved to ${output}`,
-      'tool-result(Bash): All of it',
+      'tool-result(Bash): All\nof it',
       'tool-result: Named nowhere',
     ];
     assert.deepEqual((await linesOf(home, session.id)).slice(2), expected);

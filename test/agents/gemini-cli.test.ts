@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { GeminiProject, message } from '../fixtures/gemini-cli';
+import { GeminiProject, message, PIXEL } from '../fixtures/gemini-cli';
 import { filesBelow, read, write } from '../support/files';
 import { newHome, type TestHome } from '../support/home';
+import { linesOf } from '../support/reading';
 import { eventually } from '../support/wait';
+import type { Reply } from './model/mock-model';
 import { realGemini } from './real-gemini';
 import { threePromises } from './scenario';
 import { openTerminal } from './terminal';
@@ -101,6 +103,66 @@ describe('the real Gemini CLI', function () {
     assert.match((await gemini.resume(stubbed.id)) ?? '', /CANARY-stubbed/);
   });
 
+  it('is read once and in the right voice after a rewind and a compression', async () => {
+    const home = newHome();
+    const gemini = await realGemini(home);
+    fs.writeFileSync(home.path('projects', 'shop', 'dot.png'), PIXEL, 'base64');
+    const terminal = openTerminal(home, gemini.cwd, [gemini.program, '--yolo']);
+    const say = async (text: string, answer: string, ...calls: Reply[]) => {
+      await terminal.type(`${text} ${gemini.model.script(...calls, { text: answer })}`);
+      await terminal.shows(new RegExp(answer));
+    };
+    await terminal.shows(/Type your message/);
+    await say('Start', 'Answer one', {
+      tool: 'run_shell_command',
+      input: { command: 'seq 2000' },
+    });
+    await say('Look', 'Answer two', { tool: 'read_file', input: { file_path: 'dot.png' } });
+    await say('See @cart.js now', 'Answer three');
+    await terminal.type('/compress');
+    await terminal.shows(/ompress.*(token|benef)/);
+    await say('Wrong turn', 'Answer four');
+    await terminal.type('/rewind');
+    await terminal.shows(/Stay at current position/);
+    // The up arrow chooses the last prompt.
+    await terminal.type('\x1b[A');
+    await terminal.shows(/Rewind conversation/);
+    await terminal.type('');
+    await eventually(() => assert.equal(home.traces('$rewindTo').length, 1), 90_000);
+    await say(' again', 'Answer five');
+
+    const [{ sessionId }] = (await home.json('list')).sessions;
+    const expected = [
+      /^note: This is the Gemini CLI/,
+      /^user: Start RUN-1$/,
+      /^tool-call.*: command: seq 2000$/,
+      /^tool-result.*: Output too large/,
+      /^tool-result\(run_shell_command\): <untrusted_context>\nOutput: 1\n/,
+      /^assistant: Answer one$/,
+      /^user: Look RUN-2$/,
+      /^tool-call\(read_file\)/,
+      /^tool-result\(read_file\).*\n\[image\]$/,
+      /^assistant: Answer two$/,
+      /^user: See @cart.js now RUN-3$/,
+      /^note: --- Content from referenced files[^]*total/,
+      /^assistant: Answer three$/,
+      /^note: .*Mock title/,
+      /^note: Got it/,
+      /^user \[undone\]: Wrong turn RUN-4$/,
+      /^assistant \[undone\]: Answer four$/,
+      /^user: .*again RUN-5$/,
+      /^assistant: Answer five$/,
+    ];
+    await eventually(async () => {
+      // A file's last line may come as a message of its own.
+      const lines = (await linesOf(home, sessionId)).filter(
+        (line) => !line.endsWith(': </untrusted_context>'),
+      );
+      assert.equal(lines.length, expected.length, lines.join('\n'));
+      lines.forEach((line, index) => assert.match(line, expected[index]));
+    });
+  });
+
   it('makes its project unknown, and leaves nothing of what was typed into it', async () => {
     const home = newHome();
     const gemini = await realGemini(home);
@@ -157,7 +219,7 @@ describe('the real Gemini CLI', function () {
     const { messages } = await registry.read({ ref: { id } });
     assert.match(
       messages.map(({ role, text }) => `${role}: ${text}`).join('\n'),
-      /^user: CANARY-second.*\nassistant: Answer two\nnote: Conversation checkpoint/,
+      /^note: This is the Gemini CLI[^]*\nuser: CANARY-second.*\nassistant: Answer two\nnote: Conversation checkpoint/,
     );
     const { sessions: hits } = await registry.search({ text: 'ANSWER TWO', state: 'live' });
     assert.deepEqual(

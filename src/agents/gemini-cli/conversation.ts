@@ -1,128 +1,70 @@
-import path from 'node:path';
-import type { Message, Source } from '../../model/message';
-import { readJson, sha256 } from '../../system/files';
-import {
-  isObject,
-  listAt,
-  parseObject,
-  textAt,
-  timeAt,
-  valueAt,
-  type JsonObject,
-} from '../../system/json';
-import { siftRecords, siftText, type Sieve } from '../../system/sift';
-import { filesBelow } from '../../system/trees';
-import { outputIn, plainText } from '../kit/messages';
-import { oncePerStore } from '../kit/stores';
+import type { Source } from '../../model/message';
+import { sha256 } from '../../system/files';
+import { textAt, timeAt, type JsonObject } from '../../system/json';
+import type { Said } from '../kit/description';
+import { recordsOf } from '../kit/records';
 import { liveTranscripts, trashedTranscripts, type Transcript } from './actions';
+import { documentIn } from './document';
 import type { GeminiSession } from './list';
-import { messagesIn, textsOf } from './messages';
-import { isDocument, stemOf } from './places';
-import { sideFileFinder } from './side-files';
+import { messagesIn } from './messages';
+import { piecesOf } from './pieces';
+import { isDocument } from './places';
+import { isAcknowledgement, rewritesIn, updatesIn } from './rewrites';
 
-/** With the id of the message or tool call that it is part of. */
-type Piece = Message & { id: string | undefined };
-
-/** The copy that Gemini resumes, then whatever only the other copies hold. */
-export function messages({ live, trashed, sieve }: Source<GeminiSession>): AsyncGenerator<Message> {
-  return messagesOf(live ? liveTranscripts(live) : trashedTranscripts(trashed), sieve);
+/** The copy that Gemini resumes comes first. */
+export function transcriptsOf({ live, trashed }: Source<GeminiSession>): Transcript[] {
+  return live ? liveTranscripts(live) : trashedTranscripts(trashed);
 }
 
-const sideFilesIn = oncePerStore(() => sideFileFinder());
+export function messages(source: Source<GeminiSession>): AsyncGenerator<Said> {
+  return messagesOf(source, transcriptsOf(source));
+}
 
-/** Its subagents' transcripts, and the tool output that was too long for a transcript. */
-export async function* sideMessages(source: Source<GeminiSession>): AsyncGenerator<Message> {
-  const { live, trashed } = source;
-  const paths = live ? (await sideFilesIn(live.store)(live)).files : trashed.ownFiles;
-  const within = (folder: string): string[] =>
-    paths.filter((each) => path.basename(path.dirname(each)) === folder && !stemOf(each));
-  const subagents: Transcript[] = [];
-  for (const folder of within('chats'))
-    for await (const file of filesBelow(source.locate(folder)))
-      subagents.push({ name: file, file });
-  yield* messagesOf(subagents, source.sieve);
-  for (const folder of within('tool-outputs')) yield* outputIn(source.locate(folder), source.sieve);
+/** Not if there are several copies: only all of the first shows what the others add. */
+export function plainTranscript(source: Source<GeminiSession>): string | undefined {
+  const [only, ...others] = transcriptsOf(source);
+  return only && others.length === 0 && !isDocument(only.name) ? only.file : undefined;
 }
 
 /** A message is written again whenever it gains a tool call or a result, and stands in every copy. */
-async function* messagesOf(
+export async function* messagesOf(
+  source: Source,
   transcripts: readonly Transcript[],
-  sieve?: Sieve,
-): AsyncGenerator<Message> {
+): AsyncGenerator<Said> {
   const given = new Set<string>();
-  for (const { name, file } of transcripts) {
-    for await (const record of (isDocument(name) ? siftDocument : siftRecords)(file, sieve)) {
-      for (const message of messagesIn(record)) {
-        const at = timeAt(message, 'timestamp');
-        for (const { id, ...piece } of piecesOf(message)) {
-          const key = sha256(`${id ?? at} ${piece.role} ${piece.text}`);
-          if (!given.has(key)) yield { ...piece, at };
-          given.add(key);
-        }
-      }
+  for (const transcript of transcripts) {
+    for await (const { id, ...said } of piecesIn(source, transcript)) {
+      // A search cannot tell a copy from a repetition, and needs only the first of either.
+      const place = source.sieve ? '' : `${said.callId ?? id ?? said.at} ${said.role}`;
+      const key = sha256(`${place} ${said.text} ${said.text ? '' : said.mentions?.join()}`);
+      if (!given.has(key)) yield said;
+      given.add(key);
     }
   }
 }
 
-async function* siftDocument(file: string, sieve?: Sieve): AsyncGenerator<JsonObject> {
-  if (sieve && !(await passes(file, sieve))) return;
-  const document = await readJson(file);
-  if (isObject(document)) yield document;
-  else yield* salvage(file);
-}
-
-async function passes(file: string, sieve: Sieve): Promise<boolean> {
-  for await (const _text of siftText(file, sieve)) return true;
-  return false;
-}
-
-/** The whole messages of a document that is torn or too large to parse, found by their indentation. */
-async function* salvage(file: string): AsyncGenerator<JsonObject> {
-  let lines: string[] | undefined;
-  for await (const text of siftText(file)) {
-    for (const line of text.split('\n')) {
-      if (line === '    {') lines = [];
-      else if (!line.startsWith('    }')) lines?.push(line);
-      else {
-        const message = lines && parseObject(`{${lines.join('')}}`);
-        if (message) yield message;
-        lines = undefined;
-      }
+async function* piecesIn(
+  source: Source,
+  { name, file }: Transcript,
+): AsyncGenerator<Said & { id?: string }> {
+  const rewrites = isDocument(name) ? undefined : await rewritesIn(source, file);
+  const skipsOriginals = source.trail?.file === file && source.trail.start > 0;
+  for await (const record of (isDocument(name) ? documentIn : recordsOf)(source, file)) {
+    for (const message of messagesIn(record)) {
+      const id = textAt(message, 'id');
+      const isAmong = (ids?: Set<string>): boolean => id !== undefined && ids?.has(id) === true;
+      if (isAmong(rewrites?.copies) || (skipsOriginals && isAmong(rewrites?.kept))) continue;
+      const [at, undone] = [timeAt(message, 'timestamp'), isAmong(rewrites?.undone)];
+      for (const piece of piecesOf(message))
+        yield { ...piece, ...(isAmong(rewrites?.summaries) && { role: 'note' }), id, at, undone };
     }
+    yield* patchedSummary(record);
   }
 }
 
-function* piecesOf(message: JsonObject): Generator<Piece> {
-  const id = textAt(message, 'id');
-  const parts = [message.content].flat();
-  const isThought = (part: unknown): boolean => valueAt(part, 'thought') === true;
-  for (const thought of listAt(message, 'thoughts')) {
-    const lines = ['subject', 'description'].flatMap((key) => textAt(thought, key) ?? []);
-    yield { id, role: 'thinking', text: lines.join('\n') };
-  }
-  for (const text of textsOf(parts.filter(isThought))) yield { id, role: 'thinking', text };
-  // `content` also holds the files that an `@` pulled in.
-  const said = textsOf(message.displayContent ?? parts.filter((part) => !isThought(part)));
-  const role = message.type === 'user' ? 'user' : message.type === 'gemini' ? 'assistant' : 'note';
-  if (said.length > 0) yield { id, role, text: said.join('\n') };
-  yield* toolPiecesIn(parts);
-  for (const call of listAt(message, 'toolCalls')) {
-    yield callPiece(call);
-    yield* toolPiecesIn([valueAt(call, 'result')].flat());
-  }
-}
-
-function* toolPiecesIn(parts: readonly unknown[]): Generator<Piece> {
-  for (const part of parts) {
-    const [call, result] = [valueAt(part, 'functionCall'), valueAt(part, 'functionResponse')];
-    if (call) yield callPiece(call);
-    if (!result) continue;
-    const text = textAt(result, 'response', 'output') ?? plainText(valueAt(result, 'response'));
-    yield { id: textAt(result, 'id'), role: 'tool-result', tool: textAt(result, 'name'), text };
-  }
-}
-
-function callPiece(call: unknown): Piece {
-  const text = plainText(valueAt(call, 'args'));
-  return { id: textAt(call, 'id'), role: 'tool-call', tool: textAt(call, 'name'), text };
+/** All else that a patch holds stands in earlier records too. */
+function patchedSummary(record: JsonObject): Said[] {
+  const updates = updatesIn(record);
+  const summary = updates[updates.findIndex(isAcknowledgement) - 1];
+  return (summary ? piecesOf(summary) : []).map(({ text }) => ({ role: 'note', text }));
 }

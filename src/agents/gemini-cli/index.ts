@@ -5,7 +5,8 @@ import { defineAgent } from '../kit/define';
 import { reportOf } from '../kit/notes';
 import { projectFolders } from '../kit/scan';
 import { runsIn, signsOfUse } from './activity';
-import { messages, sideMessages } from './conversation';
+import { asides } from './asides';
+import { messages, plainTranscript } from './conversation';
 import { footprints } from './footprint';
 import { leftovers } from './leftovers';
 import { list, type GeminiSession } from './list';
@@ -45,7 +46,8 @@ export const geminiCli = defineAgent<GeminiSession>({
   signsOfUse,
   traces,
   messages,
-  asides: (source) => [{ messages: () => sideMessages(source) }],
+  asides,
+  plainTranscript,
   holdsWork,
   leftovers,
   can: ([main], env) => ({

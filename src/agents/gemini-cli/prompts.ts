@@ -1,24 +1,23 @@
 import path from 'node:path';
-import type { Message, Source } from '../../model/message';
+import type { Source } from '../../model/message';
 import type { TrashedSession } from '../../model/session';
 import { unique, uniqueBy } from '../../system/collections';
 import { sha256 } from '../../system/files';
 import { timeAt } from '../../system/json';
-import { sideMessages } from './conversation';
+import type { Said } from '../kit/description';
 import type { GeminiSession } from './list';
 import { folderOf, promptLogOf } from './places';
 import { asLoggedPrompt, readPromptLog, type LoggedPrompt } from './prompt-log';
 
 /** What the prompt logs keep of a session, and then what its subagents and tools left. */
-export async function* prompts(source: Source<GeminiSession>): AsyncGenerator<Message> {
+export async function* prompts(source: Source<GeminiSession>): AsyncGenerator<Said> {
   const logged = source.live ? await loggedFor(source.live) : await savedFor(source.trashed);
   // Gemini has copied the log of a hash-named folder into the named one.
   const distinct = uniqueBy(logged, ({ timestamp, message }) => `${timestamp} ${message}`);
   for (const entry of distinct.sort((one, other) => one.timestamp.localeCompare(other.timestamp)))
     yield { role: 'user', text: entry.message, at: timeAt(entry, 'timestamp') };
-  // A session that has a transcript shows these only in a search.
-  const isGone = source.live ? source.live.copies.length === 0 : !source.locate(source.location);
-  if (isGone) yield* sideMessages(source);
+  // With the calls gone, its own id mentions all of its asides.
+  yield { role: 'note', text: '', mentions: [source.sessionId] };
 }
 
 async function loggedFor({ sessionId, project }: GeminiSession): Promise<LoggedPrompt[]> {

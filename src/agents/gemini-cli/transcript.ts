@@ -3,6 +3,7 @@ import { FileEnds, type JsonlWindow } from '../../system/jsonl-window';
 import { shorten } from '../../system/text';
 import { LONGEST_TITLE } from '../kit/scan';
 import { isSilent, messagesIn, promptOf, shellCommandIn } from './messages';
+import { piecesOf } from './pieces';
 import { isDocument } from './places';
 
 /** The second is read only if the first leaves the title in doubt: a resume buries the summary. */
@@ -101,10 +102,15 @@ function describe(metadata: JsonObject): TranscriptFacts {
 function opening(record: unknown): TranscriptFacts | undefined {
   for (const message of messagesIn(record)) {
     const prompt = promptOf(message);
-    if (prompt === undefined) continue;
+    const typed =
+      prompt &&
+      piecesOf(message)
+        .find(({ role }) => role === 'user')
+        ?.text.trim();
+    if (!prompt || !typed) continue;
     const id = textAt(message, 'id');
     return {
-      firstPrompt: shorten(shellCommandIn(prompt) ?? prompt, LONGEST_TITLE),
+      firstPrompt: shorten(shellCommandIn(prompt) ?? typed, LONGEST_TITLE),
       // Ids of another form are derived from the text, and so recur in unrelated sessions.
       firstMessage: id && /^[0-9a-f]{8}-/.test(id) ? id : undefined,
     };

@@ -36,28 +36,34 @@ describe('Gemini CLI: a conversation', () => {
         isReadAndSearched((home) => {
           const project = new GeminiProject(home.root);
           project.fullSession('CANARY-other');
+          const agentId = randomUUID();
           const messages = [
-            ...toolRun(SAID.toolInput, SAID.toolOutput),
+            ...toolRun(SAID.toolInput, `${SAID.toolOutput}\nFor full output see: /a.txt`, {
+              agentId,
+            }),
             message('gemini', SAID.assistant),
           ];
           const { id } = project.session({ prompt: SAID.user, messages, document, old: document });
           if (document)
             write(project.oldPath('tool-outputs', `session-${id}`, 'a.txt'), SAID.aside);
           else
-            fs.rmSync(project.path('tool-outputs', `session-${project.subagent(id, SAID.aside)}`), {
-              recursive: true,
-            });
+            fs.rmSync(
+              project.path('tool-outputs', `session-${project.subagent(id, SAID.aside, agentId)}`),
+              {
+                recursive: true,
+              },
+            );
           return { id };
         });
       },
     );
   }
 
-  it('has each turn once across updates and copies, with no injected context', async () => {
+  it('has each turn once across updates and copies, with injected context as notes', async () => {
     const { project, conversation } = setUp();
     const again = () => message('user', 'Again');
     const messages = [
-      message('user', 'See @a.ts and its content', START, {
+      message('user', 'See @a.ts\n--- Content from referenced files ---\nlet a;', START, {
         displayContent: [{ text: 'See @a.ts' }],
       }),
       message('gemini', '', START, { thoughts: [{ subject: 'Plan', description: 'Look first' }] }),
@@ -73,14 +79,17 @@ describe('Gemini CLI: a conversation', () => {
     fs.appendFileSync(file, '{"id":"torn","ty\n');
     append(file, [{ $set: { messages } }]);
     assert.deepEqual(await conversation(id), [
+      'note | Hi',
       'user | Tidy up',
       'assistant | Sure.',
       'user | See @a.ts',
+      'note | --- Content from referenced files ---\nlet a;',
       'thinking | Plan\nLook first',
       'tool-call | run_shell_command | command: ls',
       'tool-result | run_shell_command | a.ts',
       'user | Again',
       'user | Again',
+      'note | [Left out: 1 record that cannot be read.]',
       'note | Only here',
     ]);
   });
@@ -89,7 +98,11 @@ describe('Gemini CLI: a conversation', () => {
     const { project, conversation } = setUp();
     const { id, file } = project.session({ document: true });
     write(file, read(file).split('Sure.')[0]);
-    assert.deepEqual(await conversation(id), ['user | Tidy up']);
+    assert.deepEqual(await conversation(id), [
+      'note | Hi',
+      'user | Tidy up',
+      'note | [Left out: 1 record that cannot be read.]',
+    ]);
   });
 
   it('is empty only if nothing was said in any copy, not if it is damaged', async () => {

@@ -42,6 +42,7 @@ function guessState(bytes: Buffer): JsonObject {
   const head = bytes.toString('utf8', 0, HEAD);
   const text = parseJson(`${MESSAGE_TEXT.exec(head)?.[1]}"`);
   return {
+    isGuessed: true,
     customTitle: parseJson(CUSTOM_TITLE.exec(head)?.[1] ?? ''),
     requests: [{ message: { text } }],
   };

@@ -13,6 +13,7 @@ export interface ChatFacts {
   /** When it was last asked something, or else created. */
   time?: number;
   lineage?: string;
+  branch?: string;
   version?: number;
   empty: boolean;
   /** All of its log was read, and it never had a request, nor a draft or an attachment. */
@@ -32,12 +33,15 @@ export async function readFacts(file: string): Promise<ChatFacts> {
     facts.time = timeAt(requests.at(-1), 'timestamp') ?? facts.time;
   };
   let untouched: boolean | undefined;
+  let branch: string | undefined;
   let draft: string | undefined;
   for await (const change of changesIn(file, IRRELEVANT)) {
     const { kind, k, v, i } = change;
     untouched = (untouched ?? kind === 0) && asksNothing(change) && !attaches(change);
     draft = draftAfter(change, draft);
     const key = Array.isArray(k) ? k.join('.') : undefined;
+    if (kind === 0 || key === 'repoData')
+      branch = textAt(kind === 0 ? valueAt(v, 'repoData') : v, 'localBranch') ?? branch;
     if (kind === 0) {
       const { version } = (v ?? {}) as JsonObject;
       facts = { empty: true, time: timeAt(v, 'creationDate') };
@@ -52,7 +56,12 @@ export async function readFacts(file: string): Promise<ChatFacts> {
     else if (key === 'requests.0.message.text') facts.title = titleOf(textAt(v));
   }
   const isKnown = (facts.version ?? 0) <= NEWEST_FORMAT;
-  return { ...facts, title: customTitle ?? facts.title, untouched: untouched && isKnown && !draft };
+  return {
+    ...facts,
+    title: customTitle ?? facts.title,
+    branch,
+    untouched: untouched && isKnown && !draft,
+  };
 }
 
 /** False too for an entry that is not understood. */

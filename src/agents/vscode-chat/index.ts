@@ -9,11 +9,12 @@ import type { Store } from '../kit/description';
 import { databaseNotes, reportOf } from '../kit/notes';
 import { SESSION_STORE_TABLES } from '../kit/session-store';
 import { signsOfUse } from './activity';
+import { asides } from './asides';
 import { NEWEST_FORMAT } from './chat-file';
 import { footprints } from './footprint';
 import { leftovers } from './leftovers';
 import { chatFolders, list, UNINDEXED, type Chat } from './list';
-import { messages, sideMessages } from './messages';
+import { messages } from './messages';
 import { whyOpen } from './openness';
 import {
   asUserFolder,
@@ -53,7 +54,7 @@ export const vscodeChat = defineAgent<Chat>({
   signsOfUse,
   traces,
   messages,
-  asides: (source) => [{ messages: () => sideMessages(source) }],
+  asides,
   holdsWork,
   leftovers,
   can: ([main]) => ({

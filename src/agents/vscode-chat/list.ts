@@ -142,6 +142,7 @@ async function readChat(store: Store, files: ChatFile[], scan: Scan): Promise<Ch
     // Only the newest copy has been read.
     empty: facts.untouched && files.length === 1,
     lineage: facts.lineage,
+    branch: facts.branch,
     labels: [
       ...(facts.empty ? ['empty'] : unindexed ? [UNINDEXED] : []),
       ...(folders.length > 1 ? [`in ${folders.length} workspaces`] : []),

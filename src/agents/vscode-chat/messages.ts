@@ -1,52 +1,47 @@
-import type { Message, Source } from '../../model/message';
-import { timeAt, type JsonObject } from '../../system/json';
+import type { Source } from '../../model/message';
+import { entryAt } from '../../system/files';
+import { LONGEST_SCAN } from '../../system/lines';
 import { siftText, type Sieve } from '../../system/sift';
-import type { Store } from '../kit/description';
-import { outputIn } from '../kit/messages';
-import { oncePerStore } from '../kit/stores';
+import type { Said } from '../kit/description';
 import { promptOf } from './chat-file';
+import { note } from './content';
 import type { Chat } from './list';
 import { isChatFile } from './places';
-import { readRequests } from './replay';
+import { readTurns, type Turn } from './replay';
+import { askedIn } from './request';
 import { responseTo } from './response';
-import { isToolOutput, readSideFiles } from './side-files';
 
-const sideFilesOf = oncePerStore(({ folder }: Store) => readSideFiles(folder));
-
-export async function* messages(source: Source): AsyncGenerator<Message> {
-  const { location, sieve } = source;
-  for (const request of await requestsIn(source.locate(location), sieve)) yield* turnOf(request);
-}
-
-/** The turns that only an older copy has, and long tool output. Copilot's transcript only repeats the chat. */
-export async function* sideMessages(source: Source<Chat>): AsyncGenerator<Message> {
-  const { sessionId, location, sieve, live, trashed } = source;
-  const paths = live
-    ? [...live.files, ...(await sideFilesOf(live.store)).of(sessionId)]
-    : trashed.ownFiles;
-  const copies = paths.filter((file) => isChatFile(file) && file !== location);
+/** The newest copy, then the turns that only older ones have. Copilot's transcript only repeats them. */
+export async function* messages(source: Source<Chat>): AsyncGenerator<Said> {
+  const { location, sieve, trail, live, trashed } = source;
+  const older = (live?.files ?? trashed?.ownFiles ?? []).filter(
+    (file) => isChatFile(file) && file !== location,
+  );
+  const files = [location, ...older].flatMap((file) => source.locate(file) ?? []);
+  if (sieve && !(await anyPasses(files, sieve))) return;
   const known = new Set<unknown>();
-  for (const file of copies.length > 0 ? [location, ...copies] : []) {
-    for (const request of await requestsIn(source.locate(file), sieve)) {
-      const key = request.requestId ?? promptOf(request);
-      if (file !== location && !known.has(key)) yield* turnOf(request);
-      known.add(key);
+  for (const file of files) {
+    const turns = (await readTurns(file)).filter((turn) => !known.has(keyOf(turn)));
+    if (file !== files[0] && turns.length > 0) yield note('[Only in an older copy of the chat:]');
+    for (const turn of turns) {
+      known.add(keyOf(turn));
+      if (turn.is === 'queued') yield note('[Queued, and not yet sent:]');
+      if (turn.is !== 'damaged') {
+        for (const said of [...askedIn(turn.request), ...responseTo(turn.request)])
+          yield turn.is === 'undone' ? { ...said, undone: true } : said;
+      } else if (trail) trail.damaged++;
     }
+    if (((await entryAt(file))?.size ?? 0) > LONGEST_SCAN)
+      yield note('[Left out: the rest of the log, which is too large to replay.]');
   }
-  for (const folder of paths.filter(isToolOutput)) yield* outputIn(source.locate(folder), sieve);
 }
 
-/** Any line may change an earlier one, so the sieve can reject only the whole log. */
-async function requestsIn(file: string | undefined, sieve?: Sieve): Promise<JsonObject[]> {
-  if (file === undefined) return [];
-  if (!sieve) return readRequests(file);
-  const stretches = siftText(file, sieve);
-  const { done: rejected } = await stretches.next();
-  await stretches.return(undefined);
-  return rejected ? [] : readRequests(file);
+function keyOf(turn: Turn): unknown {
+  return turn.request?.requestId ?? promptOf(turn.request) ?? turn;
 }
 
-function turnOf(request: JsonObject): Message[] {
-  const at = timeAt(request, 'timestamp');
-  return [{ role: 'user', text: promptOf(request) ?? '', at }, ...responseTo(request)];
+/** Any line may change an earlier one, so the sieve can reject only the whole chat. */
+async function anyPasses(files: readonly string[], sieve: Sieve): Promise<boolean> {
+  for (const file of files) for await (const _text of siftText(file, sieve)) return true;
+  return false;
 }

@@ -1,22 +1,42 @@
-import { isObject, listAt, type JsonObject } from '../../system/json';
+import { isObject, listAt, textAt, valueAt, type JsonObject } from '../../system/json';
 import { changesIn } from './changes';
 
-const OUTSIDE_REQUESTS = /^\{"kind":[123],"k":\["(?!requests")/;
+const OUTSIDE_REQUESTS = /^(?:\{"kind":[123],"k":\["(?!requests"|pendingRequests")|\s*$)/;
 /** An index comes from the file, and must not make a list of any length. */
 const LONGEST_LIST = 100_000;
 
 type Container = Record<string | number, unknown>;
 
-/** The requests that a chat shows once its log is replayed, oldest first. */
-export async function readRequests(file: string): Promise<JsonObject[]> {
-  const state: Container = { requests: [] };
+export type Turn =
+  | { is: 'sent' | 'undone' | 'queued'; request: JsonObject }
+  /** The place of a line that cannot be read. */
+  | { is: 'damaged'; request?: undefined };
+
+/** Every request that a chat's log has held, oldest first, and as it last was. */
+export async function readTurns(file: string): Promise<Turn[]> {
+  let state: Container = {};
+  // Removing a request writes the later ones again.
+  const turns = new Map<unknown, Turn>();
+  const record = (isOver = false): void => {
+    for (const request of listAt(state, 'requests').filter(isObject)) {
+      const is = isOver && !isUndone(request) ? 'sent' : 'undone';
+      turns.set(textAt(request, 'requestId') ?? request, { is, request });
+    }
+  };
   for await (const change of changesIn(file, OUTSIDE_REQUESTS)) {
-    if (change.kind === 0) state.requests = listAt(change.v, 'requests');
+    if (listAt(change, 'k').length <= 2) record();
+    if (change.kind === 0) state = isObject(change.v) ? change.v : {};
     else apply(state, change);
+    if (change.kind !== undefined && valueAt(change.v, 'isGuessed') !== true) continue;
+    record();
+    turns.set(change, { is: 'damaged' });
   }
-  return listAt(state, 'requests')
-    .filter(isObject)
-    .filter((request) => !isUndone(request));
+  record(true);
+  const queued = listAt(state, 'pendingRequests').map((each) => valueAt(each, 'request'));
+  return [
+    ...turns.values(),
+    ...queued.filter(isObject).map((request): Turn => ({ is: 'queued', request })),
+  ];
 }
 
 /** What a damaged line should have made is made blank, so that later changes keep their places. */

@@ -1,89 +1,120 @@
-import path from 'node:path';
-import type { Message } from '../../model/message';
-import { listAt, textAt, valueAt, type JsonObject } from '../../system/json';
-import { decodedText, plainText } from '../kit/messages';
+import { groupBy, unique } from '../../system/collections';
+import { listAt, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
+import type { Said } from '../kit/description';
+import { plainText } from '../kit/messages';
+import { note } from './content';
+import { shownBy } from './parts';
+import { paired, toolCallsOf, type ToolCall } from './tool-calls';
+import { toolUse } from './tool-use';
+
+const CANCELLED = 2;
+const [OPENING_FENCE, CLOSING_FENCE] = [/(?:^|\n)`{3,}\w*\n$/, /^\n?`{3,}\n/];
+
+interface Step {
+  part: unknown;
+  /** The id of the call that began the subagent whose step it is. */
+  subagent?: string;
+  undone: boolean;
+}
 
 /** The response to a request. Its text is stored in pieces, which are joined as VS Code shows them. */
-export function responseTo(request: JsonObject): Message[] {
-  const messages: Message[] = [];
-  for (const message of [request.response].flat().flatMap(shownBy)) {
-    const last = messages.at(-1);
-    if (message.role === 'assistant' && last?.role === 'assistant') last.text += message.text;
-    else if (message.text !== '' || message.role === 'tool-call') messages.push(message);
-  }
-  const error = textAt(request, 'result', 'errorDetails', 'message');
-  return error ? [...messages, { role: 'note', text: error }] : messages;
-}
-
-function shownBy(part: unknown): Message[] {
-  switch (textAt(part, 'kind')) {
-    case undefined:
-      return [{ role: 'assistant', text: markdown(part) }];
-    case 'markdownContent':
-    case 'markdownVuln':
-      return [{ role: 'assistant', text: markdown(valueAt(part, 'content')) }];
-    case 'inlineReference':
-      return [{ role: 'assistant', text: referenceName(part) }];
-    case 'thinking':
-      return [{ role: 'thinking', text: plainText(valueAt(part, 'value')) }];
-    case 'toolInvocationSerialized': {
-      const tool = textAt(part, 'toolId');
-      return [
-        { role: 'tool-call', tool, text: toolInput(part) },
-        { role: 'tool-result', tool, text: toolOutput(part) },
-      ];
-    }
-    case 'textEditGroup': {
-      const edits = listAt(part, 'edits').flat();
-      const lines = [textAt(part, 'uri', 'path'), ...edits.map((edit) => textAt(edit, 'text'))];
-      return [{ role: 'tool-call', tool: 'edit', text: lines.filter(Boolean).join('\n') }];
-    }
-    case 'warning':
-      return [{ role: 'note', text: markdown(valueAt(part, 'content')) }];
-    case 'confirmation':
-    case 'elicitationSerialized':
-      return [{ role: 'note', text: markdown(valueAt(part, 'message')) }];
-    default:
-      return [];
-  }
-}
-
-function markdown(value: unknown): string {
-  return textAt(value) ?? textAt(value, 'value') ?? '';
-}
-
-/** Of a symbol, a file, or a place in a file. */
-function referenceName(part: unknown): string {
-  const target = valueAt(part, 'inlineReference');
-  const file = textAt(target, 'path') ?? textAt(target, 'uri', 'path') ?? '';
-  return textAt(part, 'name') ?? textAt(target, 'name') ?? path.posix.basename(file);
-}
-
-/** Most tools store no arguments, only the line that describes the call. */
-function toolInput(part: unknown): string {
-  const data = valueAt(part, 'toolSpecificData');
-  const input =
-    textAt(data, 'commandLine', 'userEdited') ??
-    textAt(data, 'commandLine', 'original') ??
-    textAt(data, 'command') ??
-    textAt(data, 'prompt') ??
-    textAt(data, 'input') ??
-    valueAt(data, 'rawInput') ??
-    textAt(part, 'resultDetails', 'input');
-  return decodedText(input) || markdown(valueAt(part, 'invocationMessage'));
-}
-
-function toolOutput(part: unknown): string {
-  const data = valueAt(part, 'toolSpecificData');
-  // The other items are images and files in base64.
-  const texts = listAt(part, 'resultDetails', 'output').filter(
-    (item) => valueAt(item, 'isText') === true,
+export function responseTo(request: JsonObject): Said[] {
+  const [steps, calls] = [stepsOf(request), toolCallsOf(request)];
+  const invocations = steps.filter(({ part, subagent }) => isInvocation(part) && !subagent);
+  const pairs = paired(
+    invocations.map(({ part }) => part),
+    calls,
   );
-  return (
-    textAt(data, 'terminalCommandOutput', 'text') ??
-    textAt(data, 'result') ??
-    textAt(data, 'output') ??
-    textAt(part, 'resultDetails', 'output') ??
-    texts.map(markdown).join('\n')
-  );
+  const said = joinReplies([...saidIn(steps, pairs)]);
+  const last = said.at(-1)?.role === 'assistant' ? said.splice(-1) : [];
+  const shown = new Set(pairs.values());
+  const isCancelled =
+    request.isCanceled === true || valueAt(request, 'modelState', 'value') === CANCELLED;
+  return [
+    ...said,
+    // What VS Code did not show has no place of its own.
+    ...(said.some(({ role }) => role === 'thinking') ? [] : thoughtsOf(request)),
+    ...calls.flatMap((call) => (shown.has(call) ? [] : toolUse(undefined, call))),
+    ...summariesOf(request).map(note),
+    ...last.map((reply) => ({ ...reply, at: timeAt(request, 'modelState', 'completedAt') })),
+    note(
+      textAt(request, 'result', 'errorDetails', 'message') ?? (isCancelled ? '[Cancelled]' : ''),
+    ),
+  ];
+}
+
+const kindOf = (part: unknown): string | undefined => textAt(part, 'kind');
+const isInvocation = (part: unknown): boolean => kindOf(part) === 'toolInvocationSerialized';
+
+function stepsOf(request: JsonObject): Step[] {
+  const stop = textAt(request, 'shouldBeRemovedOnSend', 'afterUndoStop');
+  let [undone, editor]: [boolean, string?] = [false];
+  return withoutEditFences([request.response].flat()).map((part) => {
+    const subagent = textAt(part, 'subAgentInvocationId');
+    undone ||= stop !== undefined && kindOf(part) === 'undoStop' && textAt(part, 'id') === stop;
+    // Only the part that announces an edit says whose it is.
+    if (kindOf(part) === 'codeblockUri') editor = subagent;
+    return { part, undone, subagent: kindOf(part)?.endsWith('EditGroup') ? editor : subagent };
+  });
+}
+
+/** An edit is announced inside an empty code block, which VS Code draws as the file's name. */
+function withoutEditFences(parts: unknown[]): unknown[] {
+  let [before, isAnnounced] = [-1, false];
+  for (const [index, part] of parts.entries()) {
+    isAnnounced ||= kindOf(part) === 'codeblockUri';
+    const text = kindOf(part) === undefined ? textAt(part, 'value') : undefined;
+    if (text === undefined) continue;
+    const earlier = textAt(parts[before], 'value') ?? '';
+    if (isAnnounced && OPENING_FENCE.test(earlier) && CLOSING_FENCE.test(text)) {
+      parts[before] = { value: earlier.replace(OPENING_FENCE, '') };
+      parts[index] = { value: text.replace(CLOSING_FENCE, '') };
+    }
+    [before, isAnnounced] = [index, false];
+  }
+  return parts;
+}
+
+/** A subagent's steps follow its call, mixed with those of others. They move before its result. */
+function* saidIn(steps: readonly Step[], pairs: Map<unknown, ToolCall>): Generator<Said> {
+  const stepsBy = groupBy(steps, ({ subagent }) => subagent);
+  const waiting = new Set(steps);
+  let lastInput = '';
+  function* tell(step: Step): Generator<Said> {
+    if (!waiting.delete(step)) return;
+    const { part, ...marks } = step;
+    if (!isInvocation(part))
+      return yield* shownBy(part, lastInput).map((message) => ({ ...message, ...marks }));
+    const [call, result] = toolUse(part, pairs.get(part));
+    lastInput = call.text;
+    yield { ...call, ...marks };
+    for (const own of stepsBy.get(textAt(part, 'toolCallId') ?? '') ?? []) yield* tell(own);
+    yield { ...result, ...marks };
+  }
+  for (const step of steps) yield* tell(step);
+}
+
+function joinReplies(pieces: readonly Said[]): Said[] {
+  const joined: Said[] = [];
+  for (const piece of pieces) {
+    const last = joined.at(-1);
+    if (piece.role === 'assistant' && last?.role === 'assistant' && last.undone === piece.undone)
+      last.text += piece.text;
+    else if (piece.text !== '' || piece.role.startsWith('tool-')) joined.push(piece);
+  }
+  return joined.filter(({ role, text }) => role !== 'assistant' || text.trim() !== '');
+}
+
+function thoughtsOf(request: JsonObject): Said[] {
+  return listAt(request, 'result', 'metadata', 'toolCallRounds').map((round) => ({
+    role: 'thinking',
+    text: plainText(valueAt(round, 'thinking', 'text')),
+  }));
+}
+
+/** What Copilot put in the place of earlier turns. */
+function summariesOf(request: JsonObject): string[] {
+  const metadata = valueAt(request, 'result', 'metadata');
+  const summaries = [...listAt(metadata, 'summaries'), valueAt(metadata, 'summary')];
+  return unique(summaries.flatMap((each) => textAt(each, 'text') ?? []));
 }

@@ -6,7 +6,7 @@ import { INDEX, request, resourceOf, VsCodeStore } from '../../fixtures/vscode-c
 import { byId, YES } from '../../support/answers';
 import { jsonl, write } from '../../support/files';
 import { newHome } from '../../support/home';
-import { hasItsLeftoversCleaned, isReadAndSearched, SAID } from '../../support/reading';
+import { hasItsLeftoversCleaned, isReadAndSearched, linesOf, SAID } from '../../support/reading';
 import { idleProcess } from '../../support/running';
 import { snapshotWithRows } from '../../support/sqlite';
 
@@ -48,7 +48,12 @@ describe('VS Code Chat: a conversation', () => {
           terminalCommandOutput: { text: SAID.toolOutput },
         };
         const response = [
-          { kind: 'toolInvocationSerialized', toolId: 'run_in_terminal', toolSpecificData },
+          {
+            kind: 'toolInvocationSerialized',
+            toolId: 'run_in_terminal',
+            toolCallId: 'call_1',
+            toolSpecificData,
+          },
           { value: SAID.assistant },
         ];
         const { id, file } = workspace.chat(SAID.user, {
@@ -59,21 +64,21 @@ describe('VS Code Chat: a conversation', () => {
           write(workspace.file(`${id}.json`), { requests: [{ ...request(SAID.user), response }] });
         }
         const outputs = path.join(workspace.folder, 'GitHub.copilot-chat/chat-session-resources');
-        write(path.join(outputs, id, 'call/content.txt'), SAID.aside);
+        write(path.join(outputs, id, 'call_1__vscode-17/content.txt'), SAID.aside);
         return { id };
       });
     });
   }
 
-  it('is what the person saw: without replaced text, removed or undone turns, and drafts', async () => {
-    const { workspace, shown, found } = chatHome();
+  it('keeps removed and undone turns as undone, but no replaced text or draft', async () => {
+    const { home, workspace, found } = chatHome();
     const reference = { kind: 'inlineReference', inlineReference: { path: '/shop/cart.js' } };
     const { id } = workspace.chat('First', {
       changes: [
         push(responseOf(0), [{ kind: 'thinking', value: 'Hm' }, { value: 'unseen start' }], 0),
         push(responseOf(0), [{ value: 'See ' }, reference, { value: ' now.' }], 1),
-        push(['requests'], [request('unseen, removed')]),
-        push(['requests'], [request('Second'), request('unseen, undone')], 1),
+        push(['requests'], [request('Removed')]),
+        push(['requests'], [request('Second'), request('Undone')], 1),
         set(['requests', 1, 'shouldBeRemovedOnSend'], { requestId: 'undone and redone' }),
         { kind: 3, k: ['requests', 1, 'shouldBeRemovedOnSend'] },
         set(['requests', 1, 'result'], { errorDetails: { message: 'Rate limit' } }),
@@ -81,13 +86,17 @@ describe('VS Code Chat: a conversation', () => {
         set(['inputState', 'inputText'], 'unseen draft'),
       ],
     });
-    assert.deepEqual(await shown(id), [
+    assert.deepEqual(await linesOf(home, id), [
       'user: First',
       'thinking: Hm',
       'assistant: See cart.js now.',
+      'user [undone]: Removed',
+      'assistant [undone]: Done.',
       'user: Second',
       'assistant: Done.',
       'note: Rate limit',
+      'user [undone]: Undone',
+      'assistant [undone]: Done.',
     ]);
     assert.deepEqual(await found('unseen'), []);
   });
@@ -95,7 +104,10 @@ describe('VS Code Chat: a conversation', () => {
   it('shows tool calls and edits, but no encoded image', async () => {
     const { workspace, shown } = chatHome();
     const kind = 'toolInvocationSerialized';
-    const output = [{ isText: true, value: 'Sunny' }, { value: 'aW1hZ2U=' }];
+    const output = [
+      { isText: true, value: 'Sunny' },
+      { mimeType: 'image/png', value: 'aW1hZ2U=' },
+    ];
     const response = [
       { kind, invocationMessage: { value: 'Reading a.js' } },
       { kind, resultDetails: { input: '{"city":"Oslo"}', output } },
@@ -107,7 +119,7 @@ describe('VS Code Chat: a conversation', () => {
       'user: Go',
       'tool-call: Reading a.js',
       'tool-call: city: Oslo',
-      'tool-result: Sunny',
+      'tool-result: Sunny\n[image]',
       'tool-call: Look',
       'tool-result: Found',
       'tool-call: /a.js\nlet a;',
@@ -129,6 +141,7 @@ describe('VS Code Chat: a conversation', () => {
     assert.deepEqual(await shown(id), [
       'user: First',
       'assistant: Done.',
+      'note: [Left out: 1 record that cannot be read.]',
       'assistant: To the lost one',
       'user: Third',
       'assistant: To the third',

@@ -154,10 +154,7 @@ describe('the real Gemini CLI', function () {
       /^assistant: Answer five$/,
     ];
     await eventually(async () => {
-      // A file's last line may come as a message of its own.
-      const lines = (await linesOf(home, sessionId)).filter(
-        (line) => !line.endsWith(': </untrusted_context>'),
-      );
+      const lines = await linesOf(home, sessionId);
       assert.equal(lines.length, expected.length, lines.join('\n'));
       lines.forEach((line, index) => assert.match(line, expected[index]));
     });

@@ -125,9 +125,10 @@ describe('the real OpenCode 2', function () {
     const registry = home.registry();
     const { messages } = await registry.read({ ref: { id } });
     const call = ['tool-call', 'tool-result'];
+    const child = ['note', 'user', 'assistant'].map((role) => `subagent ${role}`);
     assert.deepEqual(
-      messages.map(({ role }) => role),
-      ['user', ...call, ...call, ...call, 'assistant'],
+      messages.map(({ role, subagent }) => (subagent ? `subagent ${role}` : role)),
+      ['user', ...call, 'tool-result', ...call, 'tool-call', ...child, 'tool-result', 'assistant'],
     );
     assert.equal((await registry.search({ text: 'canary-main TASK' })).sessions[0].sessionId, id);
     assert.equal(await registry.rename({ ref: { id }, title: 'A new name' }), 'natively');

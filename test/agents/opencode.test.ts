@@ -41,10 +41,11 @@ describe('the real OpenCode', function () {
     const { messages } = await registry.read({ ref: { id } });
     assert.deepEqual(
       messages.map(({ role }) => role),
-      ['user', 'tool-call', 'tool-result', 'assistant'],
+      ['user', 'tool-call', 'tool-result', 'tool-result', 'assistant'],
     );
+    assert.ok(messages[3].omitted, 'the whole output follows its preview');
     assert.match(messages[0].text, /CANARY-main/);
-    assert.equal(messages[3].text, 'All finished.');
+    assert.equal(messages[4].text, 'All finished.');
     assert.equal((await registry.search({ text: 'all FINISHED' })).sessions[0].sessionId, id);
     assert.equal(await registry.rename({ ref: { id }, title: 'A new name' }), 'natively');
     assert.match((await run('session', 'list')).stdout, /A new name/);

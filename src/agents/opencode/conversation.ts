@@ -5,6 +5,7 @@ import { listAt, textAt, timeAt, valueAt } from '../../system/json';
 import type { Sieve } from '../../system/sift';
 import { namesSeenIn } from './folders';
 import {
+  idOf,
   isInfoFile,
   isMessageFile,
   messageFolderOf,
@@ -31,7 +32,7 @@ export interface ToolCall {
 }
 
 const LONGEST_INPUT = 20_000;
-const LARGEST_RECORD = 256 * 1024 * 1024;
+export const LARGEST_RECORD = 256 * 1024 * 1024;
 
 /** The parts of a session in a JSON layout. `locate` says where a path's content is now. */
 export async function* partsInFiles(
@@ -46,11 +47,16 @@ export async function* partsInFiles(
   for (const file of (await jsonIn(messageFolderOf(infoFile))).filter(isMessageFile)) {
     const message = readRecord(file, LARGEST_RECORD);
     const { role, at, closing } = headingOf(message);
+    const heading = { role, at, messageId: idOf(file) };
     // The first releases kept the parts in the message.
-    for (const part of listAt(message, 'parts')) yield { role, at, part };
+    for (const part of listAt(message, 'parts')) yield { ...heading, part };
     for (const partFile of await jsonIn(partFolderOf(infoFile, file)))
-      yield { role, at, part: readRecord(partFile, LARGEST_RECORD, sieve) };
-    yield* closing;
+      yield {
+        ...heading,
+        partId: idOf(partFile),
+        part: readRecord(partFile, LARGEST_RECORD, sieve),
+      };
+    for (const each of closing) yield { ...each, ...heading };
   }
 }
 

@@ -4,18 +4,15 @@ import type { Database } from '../../system/sqlite/database';
 import {
   dataOf,
   headingOf,
+  partsOfInput,
   partsOfQueued,
   partsOfWholeMessage,
   type MessagePart,
 } from './message-rows';
+import type { History } from './reverts';
 import { openSeen } from './schema';
+import { MAIN_TABLES } from './tables';
 import { isOfVersion2 } from './upgrade';
-
-export type DatabaseReader = (
-  file: string,
-  sessionId: string,
-  sieve?: Sieve,
-) => Generator<MessagePart>;
 
 const BYTES = 'CAST(data AS BLOB) AS data';
 
@@ -26,11 +23,15 @@ interface Layout {
   hasTimes: boolean;
   streamed: boolean;
   queued: boolean;
+  hasInputs: boolean;
+  hasEvents: boolean;
+  /** The main tables that record a revert. */
+  reverting: string[];
   isOfVersion2: boolean;
 }
 
-/** Builds a function that streams a session's parts in order, reaching them through indexes. */
-export function databaseReader(): DatabaseReader {
+/** Builds a function that reads a session from a database, reaching its rows through indexes. */
+export function databaseReader(): (file: string, sessionId: string) => History {
   const layoutOf = memoize((file: string): Layout => {
     using database = openSeen(file);
     return {
@@ -42,24 +43,47 @@ export function databaseReader(): DatabaseReader {
       hasTimes: database.has('session_message', 'time_created'),
       streamed: database.has('session_part', 'session_id', 'message_id', 'ordinal', 'data'),
       queued: database.has('session_inbox', 'session_id', 'enqueued_seq'),
+      hasInputs: database.has('session_input', 'session_id', 'admitted_seq'),
+      hasEvents: database.has('event', 'aggregate_id', 'seq', 'type', 'data'),
+      reverting: MAIN_TABLES.filter((table) => database.has(table, 'revert', 'time_updated')),
       isOfVersion2: isOfVersion2(database),
     };
   });
-  return function* (file, id, sieve) {
-    const layout = layoutOf(file);
-    using database = openSeen(file);
-    if (layout.isOfVersion2) {
-      // The 1.x rows repeat these, except for turns that a 1.x release has added since.
-      const lastAt = yield* wholeMessages(database, layout, id, sieve);
-      if (layout.split) yield* splitMessages(database, id, sieve, lastAt);
-    } else {
-      const endedAt = layout.split ? yield* splitMessages(database, id, sieve) : undefined;
-      yield* wholeMessages(database, layout, id, sieve, endedAt);
-    }
-    const queue = 'SELECT * FROM session_inbox WHERE session_id = ? ORDER BY enqueued_seq';
-    for (const row of layout.queued ? database.rows(queue, id) : [])
-      yield* partsOfQueued(row, sieve);
-  };
+  return (file, id) => ({
+    database: file,
+    parts: (sieve) => partsOf(file, layoutOf(file), id, sieve),
+    revert() {
+      using database = openSeen(file);
+      const rows = layoutOf(file).reverting.flatMap((table) =>
+        database.all(`SELECT revert, time_updated FROM ${table} WHERE id = ?`, id),
+      );
+      rows.sort((one, other) => Number(other.time_updated) - Number(one.time_updated));
+      return dataOf(rows[0]?.revert);
+    },
+    *events(kind) {
+      if (!layoutOf(file).hasEvents) return;
+      using database = openSeen(file);
+      const sql = 'SELECT data FROM event WHERE aggregate_id = ? AND type GLOB ? ORDER BY seq';
+      yield* database.rows(sql, id, `message.*${kind}*`);
+    },
+  });
+}
+
+function* partsOf(file: string, layout: Layout, id: string, sieve?: Sieve): Generator<MessagePart> {
+  using database = openSeen(file);
+  if (layout.isOfVersion2) {
+    // The 1.x rows repeat these, except for turns that a 1.x release has added since.
+    const lastAt = yield* wholeMessages(database, layout, id, sieve);
+    if (layout.split) yield* splitMessages(database, id, sieve, lastAt);
+  } else {
+    const endedAt = layout.split ? yield* splitMessages(database, id, sieve) : undefined;
+    yield* wholeMessages(database, layout, id, sieve, endedAt);
+  }
+  const inputs = 'SELECT * FROM session_input WHERE session_id = ? ORDER BY admitted_seq';
+  for (const row of layout.hasInputs ? database.rows(inputs, id) : [])
+    yield* partsOfInput(row, sieve);
+  const queue = 'SELECT * FROM session_inbox WHERE session_id = ? ORDER BY enqueued_seq';
+  for (const row of layout.queued ? database.rows(queue, id) : []) yield* partsOfQueued(row, sieve);
 }
 
 /** Returns when the last of them began. */
@@ -81,7 +105,7 @@ function* wholeMessages(
   let last: number | undefined;
   for (const row of database.rows(sql, sessionId)) {
     const streamed = unfinished.get(row.id)?.map(({ data }) => dataOf(data, sieve));
-    yield* partsOfWholeMessage(row.type, dataOf(row.data, sieve), { after, streamed });
+    yield* partsOfWholeMessage(row.type, dataOf(row.data, sieve), { id: row.id, after, streamed });
     last = Math.max(last ?? 0, Number(row.at));
   }
   return last;
@@ -97,16 +121,15 @@ function* splitMessages(
   const messages =
     'SELECT id, data FROM message WHERE session_id = ? AND time_created > ? ORDER BY time_created, id';
   const parts = database.connection.prepare(
-    `SELECT ${BYTES} FROM part WHERE message_id = ? ORDER BY id`,
+    `SELECT id, ${BYTES} FROM part WHERE message_id = ? ORDER BY id`,
   );
   let last: number | undefined;
   for (const message of database.rows(messages, sessionId, after)) {
     const { role, at, endedAt, closing } = headingOf(dataOf(message.data));
-    for (const { data } of parts.iterate(message.id ?? null)) {
-      const part = dataOf(data, sieve);
-      if (part !== undefined) yield { role, at, part };
-    }
-    yield* closing;
+    const messageId = message.id ?? null;
+    for (const { id, data } of parts.iterate(messageId))
+      yield { role, at, messageId, partId: id, part: dataOf(data, sieve) };
+    for (const each of closing) yield { ...each, messageId };
     last = Math.max(last ?? 0, endedAt);
   }
   return last;

@@ -5,6 +5,7 @@ import { unlessMissing } from '../../system/errors';
 import { defineAgent } from '../kit/define';
 import type { Store } from '../kit/description';
 import { signsOfUse } from './activity';
+import { asides } from './asides';
 import { report } from './doctor';
 import { footprints } from './footprint';
 import { holdBack } from './hold-back';
@@ -13,7 +14,7 @@ import { leftovers } from './leftovers';
 import { list } from './list';
 import { AGENT_NAME, boundary, historyOf, openStore, storeOf, xdgFolder } from './places';
 import { findOpenCode } from './processes';
-import { messages, sideMessages } from './reader';
+import { messages } from './reader';
 import { resume } from './resumption';
 import type { OpenCodeSession } from './session';
 import { isTabsFile } from './tabs';
@@ -44,7 +45,7 @@ export const opencode = defineAgent<OpenCodeSession>({
   signsOfUse,
   traces,
   messages,
-  asides: (source) => [{ messages: () => sideMessages(source) }],
+  asides,
   leftovers,
   can: (stores) => ({
     resume,

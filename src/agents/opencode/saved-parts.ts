@@ -1,95 +1,122 @@
 import type { TrashedSession } from '../../model/session';
-import { groupBy } from '../../system/collections';
+import { groupBy, memoize, once } from '../../system/collections';
 import type { JsonObject } from '../../system/json';
 import type { Sieve } from '../../system/sift';
 import {
   dataOf,
   headingOf,
+  partsOfInput,
   partsOfQueued,
   partsOfWholeMessage,
   type Heading,
   type MessagePart,
 } from './message-rows';
+import type { History } from './reverts';
+import { bySession } from './saved-rows';
+import { SESSION_COLUMNS, type SessionTable } from './tables';
 
-type Rows = (table: string) => AsyncIterable<JsonObject>;
-/** By session id. */
-type Times = Map<unknown, number>;
+/** One session's saved rows of a table. */
+type Rows = (table: SessionTable) => AsyncIterable<JsonObject>;
 
 /** Sorts after the id of any part. */
 const CLOSING = '~';
 
-/** Streams the parts of some of a trashed family's sessions in order, from one database's rows. */
-export async function* savedParts(
+/** Builds a function that reads a session of a trashed family from one database's saved rows. */
+export function savedReader(
   session: TrashedSession,
   database: string,
-  ids: readonly string[],
-  sieve?: Sieve,
-): AsyncGenerator<MessagePart> {
-  const wanted = new Set<unknown>(ids);
-  const rows: Rows = async function* (table) {
-    for await (const row of session.savedRows(database, table))
-      if (wanted.has(row.session_id)) yield row;
-  };
-  if ((await first(session.savedRows(database, 'session_v2'))) === undefined) {
-    yield* wholeMessages(rows, sieve, yield* splitMessages(rows, sieve));
-  } else {
-    // The 1.x rows repeat these, except for turns that a 1.x release has added since.
-    yield* splitMessages(rows, sieve, yield* wholeMessages(rows, sieve));
-  }
-  for await (const row of rows('session_inbox')) yield* partsOfQueued(row, sieve);
+): (sessionId: string, revert: unknown) => History {
+  const tables = memoize((table: SessionTable) =>
+    bySession(() => session.savedRows(database, table), SESSION_COLUMNS[table]),
+  );
+  const events = memoize((kind: string) =>
+    bySession(async function* () {
+      const type = new RegExp(`^message\\..*${kind}`);
+      for await (const row of session.savedRows(database, 'event'))
+        if (type.test(String(row.type))) yield row;
+    }, SESSION_COLUMNS.event),
+  );
+  const isOfVersion2 = once(() => hasAny(session.savedRows(database, 'session_v2')));
+  return (id, revert) => ({
+    database,
+    revert: () => revert,
+    events: (kind) => events(kind)(id),
+    async *parts(sieve) {
+      const rows: Rows = (table) => tables(table)(id);
+      if (await isOfVersion2()) {
+        // The 1.x rows repeat these, except for turns that a 1.x release has added since.
+        yield* splitMessages(rows, sieve, yield* wholeMessages(rows, sieve));
+      } else {
+        yield* wholeMessages(rows, sieve, yield* splitMessages(rows, sieve));
+      }
+      for (const row of await sorted(rows('session_input'), 'admitted_seq'))
+        yield* partsOfInput(row, sieve);
+      for (const row of await sorted(rows('session_inbox'), 'enqueued_seq'))
+        yield* partsOfQueued(row, sieve);
+    },
+  });
 }
 
-async function first<T>(items: AsyncIterable<T>): Promise<T | undefined> {
-  for await (const item of items) return item;
-  return undefined;
+async function hasAny(rows: AsyncIterable<JsonObject>): Promise<boolean> {
+  for await (const _ of rows) return true;
+  return false;
 }
 
-/** Returns when each session's last one ended. */
+async function sorted(rows: AsyncIterable<JsonObject>, column: string): Promise<JsonObject[]> {
+  const all: JsonObject[] = [];
+  for await (const row of rows) all.push(row);
+  return all.sort((one, other) => Number(one[column]) - Number(other[column]));
+}
+
+/** Returns when the last of them ended. */
 async function* splitMessages(
   rows: Rows,
   sieve?: Sieve,
-  after?: Times,
-): AsyncGenerator<MessagePart, Times> {
+  after = -1,
+): AsyncGenerator<MessagePart, number | undefined> {
   const messages = new Map<unknown, Heading & { key: string }>();
-  const ends: Times = new Map();
+  let last: number | undefined;
   for await (const row of rows('message')) {
-    if (Number(row.time_created) <= (after?.get(row.session_id) ?? -1)) continue;
+    if (Number(row.time_created) <= after) continue;
     const heading = headingOf(dataOf(row.data));
-    messages.set(row.id, { ...heading, key: keyOf(row.session_id, row.time_created, row.id) });
-    ends.set(row.session_id, Math.max(ends.get(row.session_id) ?? 0, heading.endedAt));
+    messages.set(row.id, { ...heading, key: keyOf(row.time_created, row.id) });
+    last = Math.max(last ?? 0, heading.endedAt);
   }
+  if (messages.size === 0) return undefined;
   yield* inOrder(async function* () {
-    for (const { key, closing } of messages.values())
-      if (closing.length > 0) yield [keyOf(key, CLOSING), () => closing];
-    for await (const row of rows('part')) {
-      const { key, role, at } = messages.get(row.message_id) ?? {};
-      if (key) yield [keyOf(key, row.id), () => [{ role, at, part: dataOf(row.data, sieve) }]];
+    for (const [messageId, { key, closing }] of messages)
+      yield [keyOf(key, CLOSING), () => closing.map((each) => ({ ...each, messageId }))];
+    for await (const { id: partId, message_id: messageId, data } of rows('part')) {
+      const { key, role, at } = messages.get(messageId) ?? {};
+      if (key)
+        yield [
+          keyOf(key, partId),
+          () => [{ role, at, messageId, partId, part: dataOf(data, sieve) }],
+        ];
     }
   });
-  return ends;
+  return last;
 }
 
-/** Returns when each session's last one began. */
+/** Returns when the last of them began. */
 async function* wholeMessages(
   rows: Rows,
   sieve?: Sieve,
-  after?: Times,
-): AsyncGenerator<MessagePart, Times> {
-  const parts: JsonObject[] = [];
-  for await (const row of rows('session_part')) parts.push(row);
-  parts.sort((one, other) => Number(one.ordinal) - Number(other.ordinal));
+  after?: number,
+): AsyncGenerator<MessagePart, number | undefined> {
+  const parts = await sorted(rows('session_part'), 'ordinal');
   const unfinished = groupBy(parts, (row) => row.message_id);
-  const starts: Times = new Map();
+  let last: number | undefined;
   yield* inOrder(async function* () {
     for await (const row of rows('session_message')) {
-      const { id, session_id: owner, seq, type, data } = row;
-      starts.set(owner, Math.max(starts.get(owner) ?? 0, Number(row.time_created) || 0));
+      const { id, seq, type, data } = row;
+      last = Math.max(last ?? 0, Number(row.time_created) || 0);
       const streamed = unfinished.get(id)?.map((part) => dataOf(part.data, sieve));
-      const options = { after: after?.get(owner), streamed };
-      yield [keyOf(owner, seq, id), () => partsOfWholeMessage(type, dataOf(data, sieve), options)];
+      const options = { id, after, streamed };
+      yield [keyOf(seq, id), () => partsOfWholeMessage(type, dataOf(data, sieve), options)];
     }
   });
-  return starts;
+  return last;
 }
 
 function keyOf(...cells: unknown[]): string {

@@ -40,7 +40,7 @@ export async function shellFiles({ folder }: OpenCodeStore): Promise<string[]> {
   return (await Promise.all(projects.map((project) => filesSeenIn(project)))).flat();
 }
 
-function nameOf(file: string): string {
+export function nameOf(file: string): string {
   return path.basename(file, '.out');
 }
 
@@ -56,6 +56,10 @@ export function mayNameOutput(bytes: Buffer): boolean {
 export function namesSavedBy(json: string): string[] {
   const namings = [...(json.match(OUTPUT_FIELD) ?? []), ...(json.match(OUTPUT_NOTICE) ?? [])];
   return namings.flatMap((naming) => naming.match(OUTPUT_NAME) ?? []);
+}
+
+export function namesSavedByPart(part: unknown): string[] {
+  return namesSavedBy(JSON.stringify(part ?? null));
 }
 
 function holdsAny(column: string, texts: readonly string[]): string {

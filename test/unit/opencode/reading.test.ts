@@ -9,8 +9,10 @@ import { runningOpenCode, setUp } from './support';
 
 const text = (words: string) => ({ type: 'text', text: words });
 const input = { command: SAID.toolInput };
+const CHILD = newId('ses', 1);
+const metadata = { sessionId: CHILD };
 const REPLY = [
-  { type: 'tool', tool: 'bash', state: { input, output: SAID.toolOutput } },
+  { type: 'tool', tool: 'task', state: { input, output: SAID.toolOutput, metadata } },
   text(SAID.assistant),
 ];
 
@@ -44,7 +46,7 @@ const removeByHand = (store: OpenCodeStore, id: string) =>
 const layouts: Record<string, (store: OpenCodeStore) => string> = {
   'the tables of messages and parts'(store) {
     const { id } = store.session({ prompt: SAID.user, reply: REPLY });
-    store.session({ prompt: SAID.aside, parentId: id });
+    store.session({ id: CHILD, prompt: SAID.aside, parentId: id });
     return id;
   },
   'the table of whole messages'(store) {
@@ -59,14 +61,15 @@ const layouts: Record<string, (store: OpenCodeStore) => string> = {
   },
   'the later JSON layout'(store) {
     const { id } = store.jsonSession({ prompt: SAID.user, reply: REPLY });
-    store.jsonSession({ prompt: SAID.aside, parentId: id });
+    store.jsonSession({ id: CHILD, reply: [text(SAID.aside)], parentId: id });
     return id;
   },
   'the earlier JSON layout'(store) {
+    const taskCall = [{ type: 'tool', tool: 'task', state: { metadata } }];
     const toolInvocation = { toolName: 'bash', args: input, result: SAID.toolOutput };
-    const reply = [{ type: 'tool-invocation', toolInvocation }, text(SAID.assistant)];
+    const reply = [{ type: 'tool-invocation', toolInvocation }, ...taskCall, text(SAID.assistant)];
     const { id } = store.jsonSession({ prompt: SAID.user, reply, earlier: true });
-    store.jsonSession({ prompt: SAID.aside, parentId: id, earlier: true });
+    store.jsonSession({ id: CHILD, reply: [text(SAID.aside)], parentId: id, earlier: true });
     return id;
   },
 };
@@ -90,7 +93,7 @@ describe('OpenCode: a conversation', () => {
     await saysLiveAndTrashed(id, ['user | Newer', 'assistant | Done.']);
   });
 
-  it('has a turn once that stands in both tables, and no system prompt', async () => {
+  it('has a turn once that stands in both tables', async () => {
     const { store, saysLiveAndTrashed } = start();
     const { id, at } = store.session({ prompt: 'First' });
     store.wholeMessage(id, 'user', at + 1, { text: 'First' });
@@ -100,7 +103,8 @@ describe('OpenCode: a conversation', () => {
     await saysLiveAndTrashed(id, [
       'user | First',
       'assistant | Done.',
-      'tool-call | ls',
+      'note | You are an agent.',
+      'user | !ls',
       'tool-result | cart.js',
       'note | In short',
     ]);
@@ -129,6 +133,7 @@ describe('OpenCode: a conversation', () => {
       'user | Go',
       'note | Added',
       'thinking | Hm',
+      'note | [Left out: 1 record that cannot be read.]',
       'note | Overloaded',
     ]);
   });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { OpenCodeStore } from '../../fixtures/opencode';
+import { newId, OpenCodeStore } from '../../fixtures/opencode';
 import { OpenCode2Store, OPENCODE_2_SUBJECTS } from '../../fixtures/opencode-2';
 import { byId, verdicts, YES } from '../../support/answers';
 import { assertAllExist, read, readJson, write } from '../../support/files';
@@ -20,8 +20,13 @@ describe('OpenCode 2: a conversation', () => {
     isReadAndSearched((home) => {
       const store = new OpenCode2Store(home.root);
       const { call } = store.command(store.tick(), SAID.toolInput, SAID.toolOutput);
-      const { id } = store.newSession({ prompt: SAID.user, reply: [call, text(SAID.assistant)] });
-      store.newSession({ prompt: SAID.aside, parentId: id });
+      const sessionID = newId('ses', 1);
+      const task = { type: 'tool', name: 'subagent', state: { metadata: { sessionID } } };
+      const { id } = store.newSession({
+        prompt: SAID.user,
+        reply: [call, task, text(SAID.assistant)],
+      });
+      store.newSession({ id: sessionID, prompt: SAID.aside, parentId: id });
       return { id };
     }));
 
@@ -54,7 +59,7 @@ describe('OpenCode 2: a conversation', () => {
       };
       insert(database, 'session_inbox', { id, session_id: id, ...queued });
     });
-    const expected = ['First', 'Done.', 'ls', 'cart.js', 'Piece 0', 'Piece 1', 'Next'];
+    const expected = ['First', 'Done.', '!ls', 'cart.js', 'Piece 0', 'Piece 1', 'Next'];
     assert.deepEqual(await said(id), expected);
     await remove(id);
     assert.deepEqual(await said(id), expected);

@@ -1,7 +1,7 @@
 import { groupBy, uniqueBy } from '../../system/collections';
 import { timeAt } from '../../system/json';
 import { contentOf, type Picked } from './content';
-import type { Select } from './recorder';
+import { columnOf, type Select } from './recorder';
 
 /** The columns that hold a request's or a job's time and text. */
 export const COLUMNS = {
@@ -15,8 +15,8 @@ export interface Exchange {
   id: string;
   at?: number;
   bytes: number;
-  /** It is the job that ran one of the session's requests, and so mostly repeats that. */
-  repeats: boolean;
+  /** For a job: the id of the session's request that it ran. */
+  ran?: string;
 }
 
 /** Each session's exchanges in the order of time, with a few queries for the whole batch. */
@@ -27,6 +27,13 @@ export async function exchangesOf(
   const pickedOf = await contentOf(select, ids);
   const picks = ids.flatMap((owner) => pickedOf(owner).map((picked) => ({ ...picked, owner })));
   const found = new Map(ids.map((id): [string, Exchange[]] => [id, []]));
+  const requestIds = picks.flatMap(({ table, values }) =>
+    table === 'gateway_metadata' ? values : [],
+  );
+  const links = groupBy(
+    await select('gateway_metadata', ['async_job_id'], 'request_id', requestIds),
+    (link) => link.async_job_id,
+  );
   for (const group of groupBy(picks, ({ table, column }) => `${table}.${column}`).values()) {
     const { table, column } = group[0] as Picked;
     if (table !== 'requests' && table !== 'jobs') continue;
@@ -34,11 +41,12 @@ export async function exchangesOf(
     const wanted = group.flatMap(({ values }) => values);
     const rows = await select(table, ['id', time], column, wanted, text);
     const rowsWith = groupBy(rows, (row) => row[column]);
-    const repeats = table === 'jobs' && column !== 'kit_session_id';
     for (const { owner, values } of group) {
       for (const row of values.flatMap((value) => rowsWith.get(value) ?? [])) {
         const { id = '', bytes = 0 } = row;
-        found.get(owner)?.push({ table, id, at: timeAt(row, time), bytes: Number(bytes), repeats });
+        const [linked] = column === 'id' ? columnOf(links.get(id) ?? [], 'request_id') : [];
+        const ran = column === 'correlation_id' ? row[column] : linked;
+        found.get(owner)?.push({ table, id, at: timeAt(row, time), bytes: Number(bytes), ran });
       }
     }
   }
@@ -51,4 +59,13 @@ export async function exchangesOf(
     );
   }
   return found;
+}
+
+/** A request with the jobs that ran it, or a job by itself. */
+export function turnsOf(exchanges: readonly Exchange[]): Exchange[][] {
+  const requests = new Set(exchanges.flatMap(({ table, id }) => (table === 'requests' ? id : [])));
+  const jobs = groupBy(exchanges, ({ ran }) => ran);
+  return exchanges
+    .filter(({ ran }) => ran === undefined || !requests.has(ran))
+    .map((first) => [first, ...((first.table === 'requests' && jobs.get(first.id)) || [])]);
 }

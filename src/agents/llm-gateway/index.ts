@@ -8,7 +8,7 @@ import { existingDatabases } from './content';
 import { footprints } from './footprint';
 import { leftovers } from './leftovers';
 import { holdsWork, list } from './list';
-import { readExchanges } from './messages';
+import { messages } from './messages';
 import { AGENT_NAME, openStore, type GatewayStore } from './places';
 import { resume } from './resumption';
 import { serverNotes } from './server-backend';
@@ -33,8 +33,8 @@ export const llmGateway = defineAgent<GatewaySession>({
   footprints,
   signsOfUse,
   traces,
-  messages: (source) => readExchanges(source, false),
-  asides: (source) => [{ messages: () => readExchanges(source, true) }],
+  messages,
+  asides: () => [],
   holdsWork,
   leftovers,
   // It has no files to renew. The `renew` field of its record's part puts off the sweep.

@@ -1,25 +1,27 @@
-import type { Message, Source } from '../../model/message';
+import type { Source } from '../../model/message';
+import { uniqueBy } from '../../system/collections';
 import { parseJson } from '../../system/json';
+import type { Said } from '../kit/description';
 import { decodedText } from '../kit/messages';
-import { messagesInOutput } from './output';
-import { Pages } from './pages';
+import { DAMAGED, messagesInOutput } from './output';
+import { Pages, type Fetched } from './pages';
 import type { GatewayStore } from './places';
-import { withRecorder, type Row } from './recorder';
+import { withRecorder } from './recorder';
 import { selectInTrash } from './saved';
 import { isOnServer, type GatewaySession } from './session';
 
-/** The pages that each session's two passes share, and each store's for a search. */
-const opened = new WeakMap<Source<GatewaySession> | GatewayStore, Promise<Pages>>();
+/** The pages of each store that is being searched. */
+const opened = new WeakMap<GatewayStore, Promise<Pages>>();
 
-/** Either the conversation, or the jobs that repeat it. */
-export async function* readExchanges(
-  source: Source<GatewaySession>,
-  repeats: boolean,
-): AsyncGenerator<Message> {
-  for await (const { table, at, row } of (await pagesOf(source)).read(source.sessionId, repeats)) {
-    if (source.sieve?.(Buffer.from(Object.values(row).join('\n'))) === false) continue;
-    const messages = table === 'requests' ? messagesInRequest(row) : messagesInJob(row, repeats);
-    for (const message of messages) yield { ...message, at };
+export async function* messages(source: Source<GatewaySession>): AsyncGenerator<Said> {
+  const { sessionId, sieve, trail } = source;
+  for await (const turn of (await pagesOf(source)).read(sessionId)) {
+    if (sieve && !turn.some(({ row }) => sieve(Buffer.from(Object.values(row).join('\n')))))
+      continue;
+    for (const said of saidIn(turn)) {
+      if (said !== DAMAGED) yield { ...said, at: turn[0]?.at };
+      else if (trail) trail.damaged++;
+    }
   }
 }
 
@@ -33,24 +35,50 @@ function pagesOf(source: Source<GatewaySession>): Promise<Pages> {
     const select = selectInTrash(trashed);
     return Pages.of((work) => work(select), ids);
   };
-  const pages = opened.get(searched ?? source) ?? open();
-  opened.set(searched ?? source, pages);
+  if (!searched) return open();
+  const pages = opened.get(searched) ?? open();
+  opened.set(searched, pages);
   return pages;
 }
 
-function* messagesInRequest(row: Row): Generator<Message> {
-  yield { role: 'note', text: row.system ?? '' };
-  yield { role: 'user', text: row.prompt ?? '' };
-  yield { role: 'thinking', text: decodedText(row.thinking_blocks) };
-  yield* messagesInOutput(row.response);
-  yield { role: 'note', text: row.error_message ?? '' };
+/** A job has all that its program printed. Its request repeats the answer, or the error, or all of it. */
+function saidIn(turn: readonly Fetched[]): Said[] {
+  const request = turn.find(({ table }) => table === 'requests')?.row;
+  const jobs = turn.filter(({ table }) => table === 'jobs').map(({ row }) => row);
+  const printed = jobs.flatMap((job) => messagesInOutput(job.stdout));
+  const answers = printed.filter(({ role, subagent }) => role === 'assistant' && !subagent);
+  const known = new Set(
+    [...printed.map(({ text }) => text), answers.map(({ text }) => text).join('')].map(bare),
+  );
+  const isNew = ({ text }: Said): boolean => text === '' || !known.has(bare(text));
+  const errors = [...jobs.flatMap(({ stderr, error }) => [stderr, error]), request?.error_message];
+  const notes = uniqueBy(
+    errors.map((text = ''): Said => ({ role: 'note', text })),
+    ({ text }) => bare(text),
+  ).filter(isNew);
+  for (const { text } of notes) known.add(bare(text));
+  const isSameStream = jobs.some(({ stdout }) => stdout === request?.response);
+  return [
+    { role: 'note', text: request?.system ?? '' },
+    { role: 'user', text: request?.prompt ?? promptIn(parseJson(jobs[0]?.args_json ?? '')) },
+    ...thoughtsIn(request?.thinking_blocks).filter(isNew),
+    ...printed,
+    ...(isSameStream ? [] : messagesInOutput(request?.response)).filter(isNew),
+    ...notes,
+  ];
 }
 
-function* messagesInJob(row: Row, repeats: boolean): Generator<Message> {
-  if (!repeats) yield { role: 'user', text: promptIn(parseJson(row.args_json ?? '')) };
-  yield* messagesInOutput(row.stdout);
-  yield { role: 'note', text: row.stderr ?? '' };
-  yield { role: 'note', text: row.error ?? '' };
+/** A copy of an answer may be trimmed, or joined from its pieces. */
+function bare(text: string): string {
+  return text.replace(/\s+/g, '');
+}
+
+function thoughtsIn(blocks = ''): Said[] {
+  const list = parseJson(blocks);
+  return (Array.isArray(list) ? list : [blocks]).map((block) => ({
+    role: 'thinking',
+    text: decodedText(block),
+  }));
 }
 
 /** Only what follows `--`: the options before it may hold settings and keys. */

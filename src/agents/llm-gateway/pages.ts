@@ -1,10 +1,12 @@
-import { COLUMNS, exchangesOf, type Exchange } from './exchanges';
+import { COLUMNS, exchangesOf, turnsOf, type Exchange } from './exchanges';
 import type { Row, Select } from './recorder';
 
 const PAGE = { bytes: 4 * 1024 * 1024, rows: 1000 };
 
 /** Opens the databases for as long as `work` takes. */
 export type Connect = <T>(work: (select: Select) => Promise<T>) => Promise<T>;
+
+export type Fetched = Exchange & { row: Row };
 
 type Texts = Record<Exchange['table'], Map<string | undefined, Row>>;
 
@@ -22,7 +24,7 @@ export class Pages {
   ) {
     let [page, bytes]: [Exchange[], number] = [[], 0];
     for (const own of bySession.values()) {
-      for (const exchange of own.toSorted((a, b) => Number(a.repeats) - Number(b.repeats))) {
+      for (const exchange of turnsOf(own).flat()) {
         if (page.length === PAGE.rows || bytes + exchange.bytes > PAGE.bytes)
           [page, bytes] = [[], 0];
         page.push(exchange);
@@ -36,15 +38,18 @@ export class Pages {
     return new Pages(connect, await connect((select) => exchangesOf(select, sessionIds)));
   }
 
-  /** Either the conversation, or the jobs that repeat it. What has been removed since is left out. */
-  async *read(sessionId: string, repeats: boolean): AsyncGenerator<Exchange & { row: Row }> {
-    for (const exchange of this.bySession.get(sessionId) ?? []) {
-      if (exchange.repeats !== repeats) continue;
-      const page = this.pageOf.get(exchange) ?? [];
-      if (this.current?.page !== page)
-        this.current = { page, texts: this.connect((select) => textsOf(select, page)) };
-      const row = (await this.current.texts)[exchange.table].get(exchange.id);
-      if (row) yield { ...exchange, row };
+  /** Gives the `turnsOf` a session. What has been removed since is left out. */
+  async *read(sessionId: string): AsyncGenerator<Fetched[]> {
+    for (const turn of turnsOf(this.bySession.get(sessionId) ?? [])) {
+      const fetched: Fetched[] = [];
+      for (const exchange of turn) {
+        const page = this.pageOf.get(exchange) ?? [];
+        if (this.current?.page !== page)
+          this.current = { page, texts: this.connect((select) => textsOf(select, page)) };
+        const row = (await this.current.texts)[exchange.table].get(exchange.id);
+        if (row) fetched.push({ ...exchange, row });
+      }
+      yield fetched;
     }
   }
 }

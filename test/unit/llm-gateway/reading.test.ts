@@ -7,7 +7,13 @@ import { GatewayStore, LONG_AGO, saidTurn, type Fields } from '../../fixtures/ll
 import { byId, verdicts, YES } from '../../support/answers';
 import { jsonl, read, write } from '../../support/files';
 import { newHome } from '../../support/home';
-import { hasItsLeftoversCleaned, isReadAndSearched, SAID } from '../../support/reading';
+import {
+  hasItsLeftoversCleaned,
+  isReadAndSearched,
+  exportsOf,
+  linesOf,
+  SAID,
+} from '../../support/reading';
 import { idleProcess } from '../../support/running';
 
 const daysAgo = (days: number) => new Date(Date.now() - days * DAY_MS).toISOString();
@@ -47,8 +53,9 @@ describe('llm-cli-gateway: a conversation', () => {
       'user: First',
       'assistant: Yes: First',
       'user: Second',
-      'assistant: Second',
+      'assistant: Yes: Second',
       'user: Third',
+      'assistant: Yes: Third',
     ];
     assert.deepEqual(await said(id), expected);
     await registry.delete({ select: byId(id) });
@@ -59,7 +66,7 @@ describe('llm-cli-gateway: a conversation', () => {
     const { store, said, ask } = setUp();
     const [claude, codex, plain] = [store.record(), store.record(), store.record()];
     store.turn(...saidTurn(claude));
-    assert.deepEqual((await said(claude)).slice(3), [`assistant: ${SAID.assistant}`]);
+    assert.deepEqual((await said(claude)).slice(4), [`assistant: ${SAID.assistant}`]);
     const item = (fields: object) => ({ type: 'item.completed', item: fields });
     const response = `${jsonl([{ type: 'thread.started' }])}{"type":"item.comp\n${jsonl([
       item({ type: 'command_execution', command: 'ls', aggregated_output: 'rake' }),
@@ -68,12 +75,72 @@ describe('llm-cli-gateway: a conversation', () => {
     ask(codex, 'Look', { response });
     assert.deepEqual(await said(codex), [
       'user: Look',
+      'note: [Left out: 1 record that cannot be read.]',
       'tool-call: ls',
       'tool-result: rake',
       'assistant: A rake.',
     ]);
     ask(plain, 'Count', { response: '{"type":"result","value":3}' });
     assert.deepEqual(await said(plain), ['user: Count', 'assistant: {"type":"result","value":3}']);
+  });
+
+  it("has a job's work inside its request, with the answer and the error once", async () => {
+    const { home, store, registry } = setUp();
+    const id = store.record();
+    const event = (type: string, block: object, parent_tool_use_id: string | null = null) => ({
+      type,
+      message: { content: [block] },
+      parent_tool_use_id,
+    });
+    const image = { type: 'image', source: { media_type: 'image/png', data: 'AAAA' } };
+    const stdout = jsonl([
+      event('assistant', { type: 'thinking', thinking: 'Hm' }),
+      event('assistant', { type: 'tool_use', id: 'toolu_1', name: 'Agent', input: 'Look' }),
+      event('assistant', { type: 'text', text: 'Looking' }, 'toolu_1'),
+      event('user', { type: 'tool_result', tool_use_id: 'toolu_1', content: [image] }),
+      event('assistant', { type: 'text', text: 'A rake.\n' }),
+      { type: 'result', result: 'A rake.\n' },
+    ]);
+    const first = { datetime_utc: daysAgo(2), response: 'A rake.' };
+    store.turn(id, 'What is there?', { stdout }, { thinking_blocks: '["Hm"]' }, first);
+    const job = { id: 'job', correlation_id: 'unrecorded', stdout: '', stderr: 'No credit\n' };
+    const link = { async_job_id: 'job', thinking_blocks: null, error_message: 'No credit' };
+    store.turn(id, 'More', job, link, { datetime_utc: daysAgo(1), response: 'No credit' });
+    const expected = [
+      'user: What is there?',
+      'thinking: Hm',
+      'tool-call(Agent): Look',
+      'assistant [toolu_1]: Looking',
+      'tool-result(Agent): [image]',
+      'assistant: A rake.\n',
+      'user: More',
+      'note: No credit\n',
+    ];
+    assert.deepEqual(await linesOf(home, id), expected);
+    await registry.delete({ select: byId(id) });
+    assert.deepEqual(await linesOf(home, id), expected);
+    assert.deepEqual((await exportsOf(home, id)).messages[4].images, [
+      { mediaType: 'image/png', data: 'AAAA' },
+    ]);
+  });
+
+  it('has the failures in event streams as notes', async () => {
+    const { store, said, ask } = setUp();
+    const id = store.record();
+    const claude = [{ type: 'result', is_error: true, result: 'Overloaded' }];
+    const codex = [
+      { type: 'thread.started' },
+      { type: 'error', message: 'Cut off' },
+      { type: 'turn.failed', error: { message: 'Cut off' } },
+    ];
+    ask(id, 'One', { datetime_utc: daysAgo(2), response: jsonl(claude) });
+    ask(id, 'Two', { datetime_utc: daysAgo(1), response: jsonl(codex) });
+    assert.deepEqual(await said(id), [
+      'user: One',
+      'note: Overloaded',
+      'user: Two',
+      'note: Cut off',
+    ]);
   });
 
   it('is searched across pages, live and in the trash', async () => {

@@ -6,7 +6,7 @@ import { signsOfUse } from './activity';
 import { footprints } from './footprint';
 import { leftovers } from './leftovers';
 import { list } from './list';
-import { messages, sideMessages } from './messages';
+import { messages } from './messages';
 import { DRAFT, sessionsOf, tasksOf } from './places';
 import { traces } from './traces';
 
@@ -33,7 +33,7 @@ export const lmStudio = defineAgent<SessionIn>({
   signsOfUse,
   traces,
   messages,
-  asides: (source) => [{ messages: () => sideMessages(source) }],
+  asides: () => [],
   // A draft is a turn that the server was killed while saving.
   holdsWork: async (_, parts) => parts.some((part) => DRAFT.test(part.path)),
   leftovers,

@@ -4,7 +4,7 @@ import { entryAt } from '../../system/files';
 import type { LeftoversDescription, SessionIn } from '../kit/description';
 import { blankSession, idsInFolder } from '../kit/leftovers';
 import { draftsBySession } from './footprint';
-import { remains } from './messages';
+import { messages } from './messages';
 import { SESSION_ID, sessionsOf, STALE_MS } from './places';
 import { tasksBySession } from './tasks';
 
@@ -34,7 +34,7 @@ export const leftovers: LeftoversDescription<SessionIn> = {
     }
     return sessions;
   },
-  prompts: remains,
+  prompts: messages,
   existingIds: ({ folder }) =>
     idsInFolder(sessionsOf(folder), (name) => path.basename(name, '.json')),
 };

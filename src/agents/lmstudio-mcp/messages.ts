@@ -1,86 +1,105 @@
-import type { Message, Source } from '../../model/message';
+import type { Source } from '../../model/message';
 import { listAt, textAt, timeAt, valueAt } from '../../system/json';
-import type { Sieve } from '../../system/sift';
-import type { SessionIn, Store } from '../kit/description';
+import type { Said, SessionIn } from '../kit/description';
 import { decodedText } from '../kit/messages';
-import { oncePerStore } from '../kit/stores';
-import { draftsBySession } from './footprint';
-import { headOf, salvage } from './head';
-import { DRAFT, stemOf, TASK_ID } from './places';
-import { tasksBySession } from './tasks';
+import { recordsOfSession, type Stored } from './records';
 
-/** A session is one JSON document, so it is parsed whole, up to this size. */
-const LARGEST_RECORD = 64 * 1024 * 1024;
+/** A task that ended well is also two turns. Only the task has the reasoning, or a prompt with no answer. */
+export async function* messages(source: Source<SessionIn>): AsyncGenerator<Said> {
+  const { session, drafts, tasks } = await recordsOfSession(source);
+  const documents = [session, ...drafts].map(({ value }) => value);
+  const turns = turnsIn(documents);
+  const taskOf = answersOf(tasks, turns);
+  const answered = new Set(taskOf.values());
+  const waiting = tasks.filter((task) => !answered.has(task));
+  const mark = ({ isDamaged }: Stored = {}): void => {
+    if (isDamaged && source.trail) source.trail.damaged++;
+  };
+  function* tasksBefore(time: number): Generator<Said> {
+    while (waiting[0] && (timeAt(waiting[0].value, 'started_at') ?? 0) < time) {
+      const task = waiting.shift() as Stored;
+      yield* saidInTask(task.value);
+      mark(task);
+    }
+  }
 
-const tasksIn = oncePerStore(({ folder }: Store) => tasksBySession(folder));
-
-export async function* messages(source: Source<SessionIn>): AsyncGenerator<Message> {
-  const file = source.locate(source.location);
-  // Leftovers in the trash have no session file.
-  yield* file === undefined ? remains(source) : turnsOf(readRecord(file, source.sieve));
-}
-
-/** What is left of a conversation without its file: its drafts, and its tasks. */
-export async function* remains(source: Source<SessionIn>): AsyncGenerator<Message> {
-  const { sessionId, live, trashed } = source;
-  const drafts = live
-    ? ((await draftsBySession(live.store.folder)).get(sessionId) ?? [])
-    : trashed.ownFiles.filter((path) => DRAFT.test(path) && stemOf(path) === sessionId);
-  for (const file of drafts.flatMap((path) => source.locate(path) ?? []))
-    yield* turnsOf(readRecord(file, source.sieve));
-  yield* taskMessages(source);
-}
-
-function* turnsOf(session: unknown): Generator<Message> {
-  const instructions = textAt(session, 'system_prompt');
+  const instructions = documents.map((each) => textAt(each, 'system_prompt')).find(Boolean);
   if (instructions) yield { role: 'note', text: instructions };
-  for (const turn of listAt(session, 'turns')) {
-    const [role, at] = [textAt(turn, 'role'), timeAt(turn, 'at')];
-    yield* toolCallsOf(turn, at);
-    const text = textAt(turn, 'content') ?? '';
-    yield { role: role === 'user' || role === 'assistant' ? role : 'note', text, at };
-    const files = listAt(turn, 'files').filter((each) => typeof each === 'string');
-    yield { role: 'note', text: files.join('\n'), at };
+  for (const turn of turns) {
+    if (textAt(turn, 'role') !== 'assistant') yield* tasksBefore(timeAt(turn, 'at') ?? 0);
+    yield* saidInTurn(turn, taskOf.get(turn)?.value);
+    mark(taskOf.get(turn));
   }
+  mark(session);
+  yield* tasksBefore(Infinity);
 }
 
-/** Only a task keeps the model's reasoning, and a prompt that got no answer. */
-export async function* sideMessages(source: Source<SessionIn>): AsyncGenerator<Message> {
-  if (source.locate(source.location) !== undefined) yield* taskMessages(source);
-}
-
-async function* taskMessages(source: Source<SessionIn>): AsyncGenerator<Message> {
-  const { sessionId, live, trashed } = source;
-  const paths = live
-    ? ((await tasksIn(live.store)).get(sessionId) ?? []).flatMap(({ files }) => files)
-    : trashed.ownFiles;
-  // A task's id starts with its time.
-  const own = paths.filter((path) => TASK_ID.test(stemOf(path)));
-  const isOnlyCopy = (path: string): boolean =>
-    DRAFT.test(path) && !own.includes(path.replace(DRAFT, '.json'));
-  const records = own.filter((path) => path.endsWith('.json') || isOnlyCopy(path));
-  for (const file of records.sort().flatMap((path) => source.locate(path) ?? [])) {
-    const task = readRecord(file, source.sieve);
-    const at = timeAt(task, 'finished_at');
-    yield { role: 'user', text: textAt(task, 'prompt') ?? '', at: timeAt(task, 'started_at') };
-    yield { role: 'thinking', text: textAt(task, 'reasoning') ?? '', at };
-    yield* toolCallsOf(task, at);
-    const answer = textAt(task, 'answer') ?? textAt(task, 'progress', 'partial');
-    yield { role: 'assistant', text: answer ?? '', at };
-    yield { role: 'note', text: textAt(task, 'error') ?? '', at };
+/** A draft repeats the session's turns, perhaps cut short, and adds those that were being saved. */
+function turnsIn(documents: readonly unknown[]): unknown[] {
+  const [own = [], ...drafted] = documents.map((each) => listAt(each, 'turns'));
+  const turns = [...own];
+  for (const draft of drafted) {
+    const isKnown = (turn: unknown, index: number): boolean =>
+      index < turns.length && contentOf(turns[index]).startsWith(contentOf(turn));
+    for (const turn of draft.filter((each, index) => !isKnown(each, index))) turns.push(turn);
   }
+  return turns;
 }
 
-function* toolCallsOf(record: unknown, at: number | undefined): Generator<Message> {
+/** The task behind each reply that has one. Old tasks are pruned, so the last of equal replies is meant. */
+function answersOf(tasks: readonly Stored[], turns: readonly unknown[]): Map<unknown, Stored> {
+  const found = new Map<unknown, Stored>();
+  for (const task of tasks.toReversed()) {
+    if (textAt(task.value, 'status') !== 'done') continue;
+    const reply = turns.findLast(
+      (turn, index) =>
+        textAt(turn, 'role') === 'assistant' &&
+        !found.has(turn) &&
+        contentOf(turn) === (textAt(task.value, 'answer') ?? '') &&
+        contentOf(turns[index - 1]) === textAt(task.value, 'prompt'),
+    );
+    if (reply) found.set(reply, task);
+  }
+  return found;
+}
+
+function contentOf(turn: unknown): string {
+  return textAt(turn, 'content') ?? '';
+}
+
+function* saidInTurn(turn: unknown, task: unknown): Generator<Said> {
+  const [role, at] = [textAt(turn, 'role'), timeAt(turn, 'at')];
+  yield { role: 'thinking', text: textAt(task, 'reasoning') ?? '', at };
+  yield* toolCallsOf(turn, at);
+  yield {
+    role: role === 'user' || role === 'assistant' ? role : 'note',
+    text: contentOf(turn),
+    at,
+  };
+  // The server keeps only the paths of files, and the number of images.
+  const files = listAt(turn, 'files').filter((each) => typeof each === 'string');
+  const images = valueAt(turn, 'images');
+  if (typeof images === 'number' && images > 0) files.push(`[images: ${images}]`);
+  yield { role: 'note', text: files.join('\n'), at };
+  yield { role: 'note', text: textAt(task, 'warning') ?? '', at };
+}
+
+function* saidInTask(task: unknown): Generator<Said> {
+  const startedAt = timeAt(task, 'started_at');
+  const at = timeAt(task, 'finished_at') ?? timeAt(task, 'heartbeat_at');
+  yield { role: 'user', text: textAt(task, 'prompt') ?? '', at: startedAt };
+  yield { role: 'thinking', text: textAt(task, 'reasoning') ?? '', at };
+  yield* toolCallsOf(task, at);
+  const answer = textAt(task, 'answer') ?? textAt(task, 'progress', 'partial');
+  yield { role: 'assistant', text: answer ?? '', at };
+  yield { role: 'note', text: textAt(task, 'error') ?? textAt(task, 'warning') ?? '', at };
+}
+
+function* toolCallsOf(record: unknown, at: number | undefined): Generator<Said> {
   for (const call of listAt(record, 'tool_calls')) {
     const tool = textAt(call, 'tool');
     yield { role: 'tool-call', text: decodedText(valueAt(call, 'arguments')), tool, at };
     const result = valueAt(call, 'output') ?? valueAt(call, 'failed');
     yield { role: 'tool-result', text: decodedText(result), tool, at };
   }
-}
-
-function readRecord(file: string, sieve?: Sieve): unknown {
-  const bytes = headOf(file, LARGEST_RECORD);
-  return sieve?.(bytes) === false ? undefined : salvage(bytes);
 }

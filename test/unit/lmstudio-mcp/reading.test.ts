@@ -4,7 +4,7 @@ import { LmStudioStore } from '../../fixtures/lmstudio-mcp';
 import { byId, YES } from '../../support/answers';
 import { filesBelow, read, readJson, write } from '../../support/files';
 import { newHome } from '../../support/home';
-import { hasItsLeftoversCleaned, isReadAndSearched, SAID } from '../../support/reading';
+import { hasItsLeftoversCleaned, isReadAndSearched, linesOf, SAID } from '../../support/reading';
 import { idleProcess } from '../../support/running';
 
 function setUp(home = newHome()) {
@@ -36,8 +36,45 @@ describe('LM Studio: a conversation', () => {
         { role: 'assistant', content: SAID.assistant, tool_calls: [call] },
       ],
     });
-    store.task(id, 'Think', { reasoning: SAID.aside });
+    store.task(id, SAID.user, {
+      answer: SAID.assistant,
+      reasoning: SAID.aside,
+      tool_calls: [call],
+    });
     return { id };
+  });
+
+  it('has each task in its place and once, and the turns that only a draft has', async () => {
+    const { home, store, registry, fileOf, sessionWith } = setUp();
+    const at = (minute: number) => `2026-03-01T10:0${minute}:00.000Z`;
+    const turns = [
+      { role: 'user', content: 'Look', images: 2, files: ['/notes.txt'], at: at(1) },
+      { role: 'assistant', content: 'Tomatoes', at: at(1) },
+      { role: 'system', content: 'Context compacted. Summary:\nRed', at: at(3) },
+    ];
+    const id = sessionWith({ turns });
+    const done = { answer: 'Tomatoes', reasoning: 'Round', warning: 'Rebuilt' };
+    store.task(id, 'Look', { ...done, started_at: at(0) });
+    const cancelled = { status: 'cancelled', progress: { partial: 'Sev' }, error: 'Aborted' };
+    store.task(id, 'Count', { ...cancelled, started_at: at(2) });
+    const unsaved = { role: 'user', content: 'Unsaved', at: at(4) };
+    write(`${fileOf(id)}.77.tmp`, { id, turns: [...turns, unsaved] });
+    write(`${fileOf(id)}.78.tmp`, '{"turns": [{"role": "user", "content": "Lo');
+    const expected = [
+      'user: Look',
+      'note: /notes.txt\n[images: 2]',
+      'thinking: Round',
+      'assistant: Tomatoes',
+      'note: Rebuilt',
+      'user: Count',
+      'assistant: Sev',
+      'note: Aborted',
+      'note: Context compacted. Summary:\nRed',
+      'user: Unsaved',
+    ];
+    assert.deepEqual(await linesOf(home, id), expected);
+    await registry.delete({ select: byId(id) });
+    assert.deepEqual(await linesOf(home, id), expected);
   });
 
   it('is read as far as a torn file goes', async () => {
@@ -45,7 +82,7 @@ describe('LM Studio: a conversation', () => {
     const id = store.session('Kept', 'Lost');
     const text = read(fileOf(id));
     write(fileOf(id), text.slice(0, text.indexOf('"assistant"')));
-    assert.deepEqual(await said(id), ['Kept']);
+    assert.deepEqual(await said(id), ['Kept', '[Left out: 1 record that cannot be read.]']);
   });
 
   it('is empty only with no turn, instructions or task, and not if it is damaged', async () => {

@@ -1,10 +1,8 @@
 import fs from 'node:fs/promises';
-import type { Message, Source, StoredImage } from '../../model/message';
+import type { Source, StoredImage } from '../../model/message';
 import type { TrashedSession } from '../../model/session';
 import { isObject, parseJson, textAt, type JsonObject } from '../../system/json';
 import { readRecords } from '../../system/lines';
-import { siftText, type Sieve } from '../../system/sift';
-import { filesBelow } from '../../system/trees';
 
 const DEEPEST = 8;
 
@@ -24,16 +22,6 @@ export function plainText(value: unknown, depth = 0): string {
 export function decodedText(value: unknown): string {
   const isJson = typeof value === 'string' && /^\s*[[{]/.test(value);
   return plainText(isJson ? (parseJson(value) ?? value) : value);
-}
-
-/** Tool output that has a file, or a folder of files, to itself. */
-export async function* outputIn(
-  target: string | undefined,
-  sieve?: Sieve,
-): AsyncGenerator<Message> {
-  for await (const file of filesBelow(target)) {
-    for await (const text of siftText(file, sieve)) yield { role: 'tool-result', text };
-  }
 }
 
 /** Output without the colours and cursor moves that were meant for a terminal. */

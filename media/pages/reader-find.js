@@ -1,4 +1,4 @@
-/* global byId, goToEnd, load, main, messageAt, precedes, sections, send, showBusy, topMessage, topOf, view */
+/* global abandonLoad, byId, goToEnd, load, main, messageAt, precedes, sections, send, showBusy, topMessage, topOf, view */
 
 // Find. The registry says which messages have the text, in the whole session, and the page marks it.
 
@@ -66,6 +66,7 @@ function goToFound(number, step) {
     markIn(message);
     pointOut(message, [...message.querySelectorAll('mark')].at(step < 0 ? -1 : 0));
   };
+  abandonLoad();
   // Of a message that is cut, another part may be needed.
   if (messageAt(address)?.matches(':not([data-cut]), :has(mark)')) show();
   else load({ around: address }, show, text);

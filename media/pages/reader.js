@@ -47,6 +47,11 @@ function request(place, use, wanted) {
   send({ kind: 'load', place, wanted, ticket: tickets });
 }
 
+function abandonLoad() {
+  awaited = undefined;
+  showBusy('load', false);
+}
+
 /** Loads another place of the conversation instead of what is there, and then calls `scroll`. */
 function load(place, scroll, wanted) {
   const use = (section) => {
@@ -179,8 +184,7 @@ window.addEventListener('message', ({ data }) => {
   }
   if (data.kind === 'section' && data.ticket === awaited?.ticket) {
     const { use } = awaited;
-    awaited = undefined;
-    showBusy('load', false);
+    abandonLoad();
     use(sectionOf(data.section));
     noteChange();
   }

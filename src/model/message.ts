@@ -32,6 +32,10 @@ export interface Address {
   index: number;
 }
 
+export function compare(one: Address, other: Address): number {
+  return one.offset - other.offset || one.index - other.index;
+}
+
 /** The offset of the subagents and files that no turn mentions. They follow the conversation. */
 export const APPENDIX = Number.MAX_SAFE_INTEGER;
 

@@ -192,7 +192,7 @@ describe('the reader', () => {
     assert.equal(await image.count(), 0);
     await press('Show Image');
     await eventually(async () =>
-      assert.ok(await image.evaluate((each: HTMLImageElement) => each.naturalWidth > 0)),
+      assert.ok(await image.evaluate((each) => 'naturalWidth' in each && each.naturalWidth !== 0)),
     );
     await ui.screenshot('reader-image');
   });

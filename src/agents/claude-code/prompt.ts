@@ -4,7 +4,7 @@ import { listAt, textAt, valueAt, type JsonObject } from '../../system/json';
 const INJECTED =
   /<(ide_[a-z_]+|system-reminder|local-command-[a-z]+|command-message|skill-format|bash-std(?:out|err)|task-notification|(?:session-start|user-prompt-submit)-hook)(?:\s[^>]{0,200})?>[\s\S]*?(?:<\/\1>|$)/g;
 const WRAPPERS =
-  /<\/?(?:command-name|command-args|bash-input|user-memory-input|teammate-message(?:\s[^>]*)?)(?:>|$)/g;
+  /<\/?(?:command-name|command-args|bash-input|user-memory-input|(?:teammate-message|agent-message|pasted_content)(?:\s[^>]*)?)(?:>|$)/g;
 
 /** Text without IDE and command tags; `undefined` if nothing else is in it. */
 export function withoutTags(text: string | undefined): string | undefined {

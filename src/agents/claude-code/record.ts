@@ -42,7 +42,17 @@ function saidInBlock(record: JsonObject, block: unknown): Said[] {
       record.isApiErrorMessage !== true && valueAt(record, 'message', 'model') !== '<synthetic>';
     return [{ role: isOwnWords ? 'assistant' : 'note', ...content }];
   }
-  return spoken(content, isInjected(record));
+  return spoken(
+    content,
+    isInjected(record) || (isResult(record) && content.text === 'Tool loaded.'),
+  );
+}
+
+/** Text beside a tool's result may be the person's, but it begins no turn. */
+export function isResult(record: JsonObject): boolean {
+  return listAt(record, 'message', 'content').some(
+    (block) => textAt(block, 'type') === 'tool_result',
+  );
 }
 
 function isInjected(record: unknown): boolean {

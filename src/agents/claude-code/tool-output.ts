@@ -13,6 +13,8 @@ const POINTER = new RegExp(
   String.raw`(${UUID})[\\/]+(${OUTPUT_FOLDERS.join('|')})[\\/]+([\w.-]*[\w-])`,
   'g',
 );
+const NOTICE =
+  /^(?:<persisted-output>\s*)?.{0,200}?[Oo]utput (?:(?:has been )?saved|is being written) to:? (.+)/;
 const LONGEST_POINTER = 512;
 
 /** Names an output whichever way its store is reached. `undefined` for any other path. */
@@ -35,14 +37,10 @@ export async function outputsIn(sessionId: string, paths: readonly string[]): Pr
   return outputs;
 }
 
-/** The outputs that a message points at. */
-export function pointersOf(text: string): { owner: string; folder: string; name: string }[] {
-  if (!OUTPUT_FOLDERS.some((folder) => text.includes(folder))) return [];
-  return [...text.matchAll(POINTER)].map(([, owner = '', folder = '', name = '']) => ({
-    owner,
-    folder,
-    name,
-  }));
+/** The key of the output that a result stands for. A path that a tool merely printed is none. */
+export function outputNoticedIn(result: string): string | undefined {
+  const place = NOTICE.exec(result.slice(0, 2 * LONGEST_POINTER))?.[1];
+  return place?.match(POINTER)?.[0].replace(/[\\/]+/g, '/');
 }
 
 /** The keys of the outputs that a transcript points at. Throws if it cannot be read. */

@@ -1,8 +1,8 @@
 import type { Source } from '../../model/message';
 import { sha256 } from '../../system/files';
-import { textAt, timeAt, type JsonObject } from '../../system/json';
+import { listAt, textAt, timeAt, type JsonObject } from '../../system/json';
 import type { Said } from '../kit/description';
-import { recordsOf } from '../kit/records';
+import { needsTheStart, recordsOf } from '../kit/records';
 import { liveTranscripts, trashedTranscripts, type Transcript } from './actions';
 import { documentIn } from './document';
 import type { GeminiSession } from './list';
@@ -50,6 +50,7 @@ async function* piecesIn(
   const rewrites = isDocument(name) ? undefined : await rewritesIn(source, file);
   const skipsOriginals = source.trail?.file === file && source.trail.start > 0;
   for await (const record of (isDocument(name) ? documentIn : recordsOf)(source, file)) {
+    if (listAt(record, '$set', 'messages').length > 0) needsTheStart(source, file);
     for (const message of messagesIn(record)) {
       const id = textAt(message, 'id');
       const isAmong = (ids?: Set<string>): boolean => id !== undefined && ids?.has(id) === true;

@@ -1,6 +1,7 @@
 import fs from 'node:fs/promises';
 import {
   APPENDIX,
+  compare,
   type Addressed,
   type Conversation,
   type Message,
@@ -12,6 +13,7 @@ import { countOf } from '../../system/text';
 import { isPacked } from '../../system/zstd';
 import { Asides } from './asides';
 import type { AgentDescription, Aside, Said, SessionIn } from './description';
+import { StartNeeded } from './records';
 
 /** A smaller transcript is always read from its start, which takes no time worth saving. */
 export const SEEK_ABOVE = 32 * 1024 * 1024;
@@ -69,8 +71,19 @@ class Reading<S extends SessionIn> implements Conversation {
     return this.pass?.asides.areAllPlaced !== true;
   }
 
-  from(offset: number): AsyncGenerator<Addressed> {
-    return this.read(offset, this.seekableBytes > 0 ? Math.max(0, offset - LEAD_IN) : 0);
+  async *from(offset: number): AsyncGenerator<Addressed> {
+    let given = { offset: -1, index: 0 };
+    try {
+      const start = this.seekableBytes > 0 ? Math.max(0, offset - LEAD_IN) : 0;
+      for await (const message of this.read(offset, start)) {
+        given = message.address;
+        yield message;
+      }
+    } catch (error) {
+      if (!(error instanceof StartNeeded)) throw error;
+      for await (const message of this.read(offset, 0))
+        if (compare(message.address, given) > 0) yield message;
+    }
   }
 
   async *appendix(): AsyncGenerator<Addressed> {
@@ -85,7 +98,7 @@ class Reading<S extends SessionIn> implements Conversation {
   }
 
   private async *read(from: number, start: number): AsyncGenerator<Addressed> {
-    const horizon = this.seekableBytes > 0 && this.source.isBrowsed ? start + LOOK_AHEAD : Infinity;
+    const horizon = this.seekableBytes > 0 && this.source.isBrowsed ? from + LOOK_AHEAD : Infinity;
     const trail: Trail = { file: this.file, start, horizon, offset: start, damaged: 0 };
     const source: Source<S> = { ...this.source, trail };
     // The asides of a lead-in are read only if this pass can tell which are mentioned nowhere.

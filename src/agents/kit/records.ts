@@ -17,6 +17,16 @@ export function recordsOf(source: Source, file: string | undefined): AsyncIterab
     : tracked(source, file);
 }
 
+export class StartNeeded extends Error {}
+
+/**
+ * For a record that may repeat any earlier one. If the reading began in the middle of this file, the
+ * kit begins again at its start.
+ */
+export function needsTheStart({ trail }: Source, file: string | undefined): void {
+  if (trail?.start && trail.file === file) throw new StartNeeded();
+}
+
 async function* tracked({ trail, signal }: Source, file: string): AsyncGenerator<JsonObject> {
   const own = trail?.file === file ? trail : undefined;
   for await (const { record, offset } of linesOf(file, own?.start ?? 0, signal)) {

@@ -1,9 +1,9 @@
-import type { Address, Message } from '../../model/message';
+import { compare, type Address, type Message } from '../../model/message';
 import { locateOne, type SessionRef } from '../catalog/select';
 import type { Context } from '../context';
 import type { Controls } from '../controls';
 import { conversationOf } from './messages';
-import { compare, stretchFrom } from './paging';
+import { stretchFrom } from './paging';
 import { LONGEST_MESSAGE } from './read';
 
 // What a page leaves out of a message, until it is asked for.

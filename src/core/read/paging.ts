@@ -1,4 +1,10 @@
-import { APPENDIX, type Address, type Addressed, type Conversation } from '../../model/message';
+import {
+  APPENDIX,
+  compare,
+  type Address,
+  type Addressed,
+  type Conversation,
+} from '../../model/message';
 
 /** How much a stretch may hold. One message always fits. */
 export interface Capacity {
@@ -22,10 +28,6 @@ export const START: Address = { offset: 0, index: 0 };
 /** Just after the last turn. */
 export const END: Address = { offset: APPENDIX, index: 0 };
 const FIRST_SPAN = 256 * 1024;
-
-export function compare(one: Address, other: Address): number {
-  return one.offset - other.offset || one.index - other.index;
-}
 
 export async function stretchFrom(
   conversation: Conversation,

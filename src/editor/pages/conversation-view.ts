@@ -1,8 +1,8 @@
 import type { Controls } from '../../core/controls';
 import type { Finds } from '../../core/read/find';
-import { END, START, compare } from '../../core/read/paging';
+import { END, START } from '../../core/read/paging';
 import type { ConversationPage, Place } from '../../core/read/read';
-import type { Address } from '../../model/message';
+import { compare, type Address } from '../../model/message';
 import type { Session } from '../../model/result';
 import { messageOf } from '../../system/errors';
 import { TextSearch } from '../../system/text-search';

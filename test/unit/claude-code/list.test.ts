@@ -9,8 +9,9 @@ import { append, jsonl, write } from '../../support/files';
 
 const custom = (customTitle: string) => ({ type: 'custom-title', customTitle });
 const ai = { type: 'ai-title', aiTitle: 'AI' };
-const summary = { type: 'summary', summary: 'Summary', leafUuid: 'x' };
-const last = { type: 'last-prompt', lastPrompt: 'Last' };
+const summary = { type: 'summary', summary: 'Summary', leafUuid: 'own' };
+const leaf = { type: 'assistant', message: { content: 'Summed up here' }, uuid: 'own' };
+const last = { type: 'last-prompt', lastPrompt: 'The last prompt of them all' };
 const user = (content: unknown, fields = {}) => ({
   type: 'user',
   message: { content },
@@ -26,16 +27,20 @@ const filler = (kilobytes: number) =>
 
 describe('Claude Code: listing', () => {
   const titles: [string, SessionOptions, string][] = [
-    ['a custom title before all others', { records: [custom('Mine'), ai, summary, last] }, 'Mine'],
+    [
+      'a custom title before all others',
+      { records: [leaf, custom('Mine'), ai, summary, last] },
+      'Mine',
+    ],
     ['the newest custom title', { records: [custom('Old'), custom('New')] }, 'New'],
     [
       'the AI title once the custom one is cleared',
       { records: [custom('Old'), ai, custom('')] },
       'AI',
     ],
-    ['the AI title before a summary', { records: [ai, summary, last] }, 'AI'],
-    ['a summary before the last prompt', { records: [summary, last] }, 'Summary'],
-    ['the last prompt before the first', { records: [last] }, 'Last'],
+    ['the AI title before a summary', { records: [leaf, ai, summary, last] }, 'AI'],
+    ['a summary before the last prompt', { records: [leaf, summary, last] }, 'Summary'],
+    ['the last prompt before the first', { records: [last] }, last.lastPrompt],
     [
       'a title 40 KB from the end of a large file',
       { padding: 900_000, records: [ai, ...filler(40), last] },

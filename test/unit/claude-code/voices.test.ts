@@ -78,23 +78,68 @@ describe('Claude Code: who said what', () => {
       queue('dequeue'),
       said('user', 'Recorded twice'),
       queue('enqueue', 'Recorded once'),
+      { type: 'attachment', attachment: { type: 'file', content: 'Recorded once' } },
+      queue('enqueue', 'Taken back'),
+      queue('popAll', 'Taken back'),
       queue('remove'),
       said('assistant', 'Both done'),
       queue('enqueue', 'Never sent'),
     ]);
     assert.deepEqual(lines, [
       'user: Recorded twice',
+      'note: \nRecorded once',
+      'user [undone]: Taken back',
       'user: Recorded once',
       'assistant: Both done',
       'user: Never sent',
     ]);
   });
 
+  it('has a headless fork’s prompt once, though it was queued before the copied turns', async () => {
+    const lines = await reading(() => [
+      { type: 'queue-operation', operation: 'enqueue', content: 'New' },
+      { type: 'queue-operation', operation: 'dequeue' },
+      ...[said('user', 'Copied'), said('assistant', 'Yes'), said('user', 'New')],
+    ]);
+    assert.deepEqual(lines, ['user: Copied', 'assistant: Yes', 'user: New']);
+  });
+
+  it('gives the person nothing that a machine sent, and a paste without its marks', async () => {
+    const lines = await reading((reply) => [
+      ...chain(reply, [
+        said('user', [
+          { type: 'tool_result', content: 'Read' },
+          { type: 'text', text: 'Tool loaded.' },
+        ]),
+      ]),
+      ...chain(reply, [
+        said('user', '<pasted_content id="e085">\nlog\n</pasted_content id="e085">\nWhy?'),
+      ]),
+      said('user', '<task-notification><task-id>b1</task-id></task-notification>\nRead the file'),
+      said('user', '<agent-message from="a3">Found</agent-message>'),
+    ]);
+    assert.deepEqual(lines, [
+      'tool-result: Read',
+      'note: Tool loaded.',
+      'user: log\nWhy?',
+      'note: task-id: b1',
+      'note: Read the file',
+      'note: From a3: Found',
+    ]);
+  });
+
+  it('reads a prompt with any number of reminders', async () => {
+    const stored = `Hi${'\n<system-reminder>x</system-reminder>'.repeat(20_000)}`;
+    assert.equal((await reading(() => [said('user', stored)])).length, 20_001);
+  });
+
   it('has the records that compaction writes again once, and a repeated prompt twice', async () => {
     const once = [said('user', 'Again'), said('assistant', 'Yes')];
-    assert.deepEqual(await reading(() => [...once, ...once, said('user', 'Again')]), [
+    const changed = said('assistant', 'Yep', { uuid: once[1].uuid });
+    assert.deepEqual(await reading(() => [...once, ...once, changed, said('user', 'Again')]), [
       'user: Again',
       'assistant: Yes',
+      'assistant: Yep',
       'user: Again',
     ]);
   });
@@ -166,6 +211,36 @@ describe('Claude Code: who said what', () => {
     assert.equal(await last(), 'tool-result: Inherited');
     await registry.delete({ select: byId(id) });
     assert.equal(await last(), 'tool-result: Inherited');
+  });
+
+  it('gives a fork the output of a source that went to the trash with it, and marks what is gone', async () => {
+    const { home, store, registry } = claudeHome();
+    const source = store.session();
+    store.output(source, store.temp(source, 'tasks', 'b1.output'), 'Inherited');
+    fs.rmSync(store.output(source, store.temp(source, 'tasks', 'b2.output'), 'Swept'));
+    const { id } = store.forkKeepingPaths(source);
+    const before = await linesOf(home, id);
+    assert.deepEqual(
+      [before[3], before[5]],
+      [
+        'tool-result: Inherited',
+        `note: [Left out: b2.output, which belongs to the session ${source.id}.]`,
+      ],
+    );
+    await registry.delete({ select: {} }, YES);
+    assert.deepEqual(await linesOf(home, id), before);
+  });
+
+  it('reads no other session’s output that a tool only listed, and none behind a link', async () => {
+    const { home, store } = claudeHome();
+    const [other, linked, session] = [store.session(), store.session(), store.session()];
+    const listed = write(path.join(other.side, 'tool-results', 'b1.txt'), 'PRIVATE');
+    append(session.transcript, [result('t1', listed)]);
+    fs.mkdirSync(linked.side);
+    fs.mkdirSync(home.path('elsewhere'));
+    fs.symlinkSync(home.path('elsewhere'), path.join(linked.side, 'tool-results'), 'junction');
+    store.output(session, path.join(linked.side, 'tool-results', 'b2.txt'), 'PRIVATE');
+    assert.doesNotMatch((await linesOf(home, session.id)).join(), /PRIVATE/);
   });
 });
 

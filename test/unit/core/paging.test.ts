@@ -75,6 +75,23 @@ describe('paging', () => {
     );
   });
 
+  it('shows at the end of a large transcript no record that was only written again', async () => {
+    const { store, registry } = claudeHome();
+    const { id, transcript } = store.session();
+    const replies = Array.from({ length: 350 }, (_, turn) =>
+      said('assistant', `Reply ${turn}`, {
+        timestamp: new Date(turn * 60_000),
+        padding: 'x'.repeat(100_000),
+      }),
+    );
+    append(transcript, [...replies, replies[0], said('user', 'After')]);
+    const { messages } = await registry.read({ ref: { id }, place: 'end' });
+    assert.deepEqual(
+      messages.map(({ text }) => text),
+      [...replies.slice(-99).map(({ message }) => message.content), 'After'],
+    );
+  });
+
   it('marks damaged records in their place', async () => {
     const { home, store } = claudeHome();
     const { id, transcript } = store.session();

@@ -136,6 +136,23 @@ describe('Gemini CLI: a compressed conversation', () => {
       [ACKNOWLEDGEMENT, 'Last'],
     );
   });
+
+  it('is read from the end of a large transcript, without a history that was written again whole', async () => {
+    const filler = Array.from({ length: 40 }, () => message('info', 'x'.repeat(SEEK_ABOVE / 32)));
+    const notices = Array.from({ length: 500 }, (_, at) => message('info', `Notice ${at}`));
+    const { registry, id } = sessionWith([
+      ...originals,
+      ...filler,
+      ...notices,
+      { $set: { messages: originals } },
+      message('user', 'Last'),
+    ]);
+    const { messages } = await registry.read({ ref: { id }, place: 'end' });
+    assert.deepEqual(
+      messages.slice(-2).map(({ text }) => text),
+      ['Notice 499', 'Last'],
+    );
+  });
 });
 
 describe('Gemini CLI: what was said', () => {

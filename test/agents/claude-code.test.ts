@@ -5,8 +5,9 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Session } from '../../src/model/result';
 import { processTable } from '../../src/system/processes';
-import { read } from '../support/files';
+import { read, write } from '../support/files';
 import { newHome, type TestHome } from '../support/home';
+import { linesOf } from '../support/reading';
 import { eventually } from '../support/wait';
 import { becomes } from './observing';
 import { PERMISSIONS, realClaude } from './real-claude';
@@ -85,6 +86,67 @@ describe('the real Claude Code', () => {
     assert.match(claude.model.lastRequest, /CANARY-neighbour/);
   });
 
+  it('is read as it went: a prompt during a turn, commands, a rewind and a compaction', async () => {
+    const home = newHome();
+    const claude = await realClaude(home);
+    const id = randomUUID();
+    const terminal = openTerminal(home, claude.cwd, [
+      claude.program,
+      '--session-id',
+      id,
+      ...PERMISSIONS,
+    ]);
+    const waits = claude.model.script(
+      { tool: 'Bash', input: { command: 'touch begun; until [ -e go ]; do sleep 0.1; done' } },
+      { text: 'Waited.' },
+    );
+    const say = async (typed: string, answer: RegExp) => {
+      await terminal.type(typed);
+      await terminal.shows(answer);
+      await becomes(home, 'open');
+    };
+    await terminal.shows(/❯/);
+    await terminal.type(`${waits} see src/__init__.py`);
+    await eventually(() => assert.ok(fs.existsSync(path.join(claude.cwd, 'begun'))));
+    await terminal.type('typed meanwhile');
+    await terminal.shows(/queued/);
+    write(path.join(claude.cwd, 'go'));
+    await becomes(home, 'open');
+    await say('!echo $((6 * 7))', /⎿\s+42/);
+    const wrong = `${claude.model.script({ text: 'Floated.' })} use floats`;
+    await say(wrong, /Floated/);
+    await terminal.type('/rewind');
+    await terminal.shows(/current/);
+    terminal.press('Up');
+    await sleep(500);
+    terminal.press('Enter');
+    await terminal.shows(/Restore conversation/);
+    terminal.press('Enter');
+    await eventually(() => assert.doesNotMatch(terminal.screen(), /Restore conversation|Floated/));
+    await say(' no, cents', /floats no, cents/);
+    await say('/compact', /Compacted/);
+
+    const lines = await eventually(async () => {
+      const written = await linesOf(home, id);
+      assert.ok(written.includes('user: /compact'));
+      return written;
+    });
+    assert.deepEqual(
+      lines.filter((line) => /^user|undone\]/.test(line)),
+      [
+        `user: ${waits} see src/__init__.py`,
+        'user: typed meanwhile',
+        'user: !echo $((6 * 7))',
+        `user [undone]: ${wrong}`,
+        'assistant [undone]: Floated.',
+        `user: ${wrong} no, cents`,
+        'user: /compact',
+      ],
+    );
+    assert.ok(lines.includes('note: 42'));
+    assert.doesNotMatch(lines.join(), /<\/?(?:bash|command|local-command)-/);
+  });
+
   it('keeps the tool output that a fork points at until the fork is purged too', async () => {
     const home = newHome();
     const claude = await realClaude(home);
@@ -98,6 +160,7 @@ describe('the real Claude Code', () => {
 
     assert.equal(await verdict(home, 'delete', source, '--purge', '--yes'), 'purged');
     assert.match(read(output), /CANARY-42/);
+    assert.match((await home.cli('export', fork)).stdout, /CANARY-42/);
     assert.equal(await verdict(home, 'delete', fork, '--purge', '--yes'), 'purged');
     assert.deepEqual(home.traces('CANARY-42'), []);
   });

@@ -45,6 +45,8 @@ export function openTerminal(home: TestHome, cwd: string, command: string[]) {
       process.kill(pid, 'SIGKILL');
       await ends();
     },
+    /** A key by tmux's name for it, such as `Up`. */
+    press: (key: string) => tmux('send-keys', key),
     async type(text: string) {
       tmux('send-keys', '-l', text);
       // Text and Enter together would be taken for a paste.

@@ -93,6 +93,8 @@ describe('every agent', () => {
         { recorded: long, asked: `${long}/` },
         { recorded: home.path('real'), asked: home.path('link') },
         { recorded: 'C:\\Work\\shop', asked: 'c:\\Work\\shop' },
+        { recorded: 'D:\\Work\\shop', asked: '\\\\?\\d:\\work\\SHOP\\' },
+        { recorded: 'E:\\Work\\shop', asked: 'e:/Work/shop' },
       ];
       const make = maker(home);
       const ids = projects.map(({ recorded }, index) => make(recorded, index));

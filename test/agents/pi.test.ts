@@ -71,7 +71,7 @@ describe('the real Pi', () => {
     assert.deepEqual(await offeredAs(home.registry(), id), ['project-gone']);
     const { location } = await home.json('show', id);
     const terminal = openTerminal(home, moved, [tool('agents').pi, '--session', location]);
-    await terminal.shows(/continue in current cwd/i);
+    await terminal.shows(/→ Continue in .*moved/);
     await terminal.type('');
     await terminal.shows(/Hello/);
     await terminal.type('Once more');

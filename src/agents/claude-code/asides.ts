@@ -18,12 +18,12 @@ export async function* asides(source: Source<ClaudeSession>): AsyncGenerator<Asi
   const paths = live
     ? ((await projectsIndexOf(live.store)).inProjects.get(sessionId) ?? [])
     : trashedFiles(trashed);
-  const tasks = path.join(storeOf(location), 'tasks');
   for (const each of paths) {
+    if (each === location) continue;
     if (/^agent-.*\.jsonl$/.test(path.basename(each)))
       yield await subagentIn(source, each, source.locate(each));
     // In the temp folder `tasks` is shell output. The store's own is the to-do list.
-    if (path.dirname(each) === tasks) continue;
+    if (path.dirname(each) === path.join(storeOf(location), 'tasks')) continue;
     // A folder that holds a fork's tool output goes to the trash in pieces.
     const inside = (name: string): string | undefined => {
       if (path.basename(each) === sessionId) return source.locate(path.join(each, name));

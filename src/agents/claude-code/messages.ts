@@ -32,6 +32,7 @@ async function* treeOf(records: AsyncIterable<JsonObject>): AsyncGenerator<TreeR
 
 export async function* messages(source: Source<ClaudeSession>): AsyncGenerator<Said> {
   const transcript = source.locate(source.location);
+  if (transcript === undefined || source.sieve?.rejectsFile?.(transcript)) return;
   const own = messagesIn(source, transcript, await rewoundIn(source, transcript));
   yield* withInheritedOutput(source, own);
 }

@@ -27,7 +27,7 @@ export interface Stretch {
 export const START: Address = { offset: 0, index: 0 };
 /** Just after the last turn. */
 export const END: Address = { offset: APPENDIX, index: 0 };
-const FIRST_SPAN = 256 * 1024;
+const FIRST_SPAN = 512 * 1024;
 
 export async function stretchFrom(
   conversation: Conversation,

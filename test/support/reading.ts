@@ -38,6 +38,17 @@ export async function linesOf(home: TestHome, id: string) {
   });
 }
 
+/** Its lines, which must be the same in the trash. */
+export async function liveAndTrashed(home: TestHome, id: string) {
+  const { messages } = await exportsOf(home, id);
+  const lines = await linesOf(home, id);
+  assert.deepEqual(verdicts(await home.registry().delete({ select: byId(id) })), ['deleted']);
+  assert.deepEqual((await exportsOf(home, id)).messages, messages);
+  return { lines, images: messages.flatMap(({ images }) => images ?? []) };
+}
+
+export const png = (bytes: string) => ({ mediaType: 'image/png', data: btoa(bytes) });
+
 /** What every agent must pass. `build` writes a session that has `SAID`, and at least one other. */
 export function isReadAndSearched(build: (home: TestHome) => Readable) {
   for (const state of ['live', 'tombstoned'] as const) {

@@ -125,6 +125,7 @@ describe('the reader', () => {
     await search('doubloon');
     await ui.results.root.locator('.monaco-list-row', { hasText: 'stray doubloon' }).click();
     await isOnScreen(ui.webview.locator('.fold mark.current'));
+    await ui.results.root.getByText('“doubloon” was found in 1 session').waitFor();
     await ui.screenshot('reader-subagent-hit');
     await press('Show More (179,008 characters left out)');
     await press('Show More (79,008 characters left out)');

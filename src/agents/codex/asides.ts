@@ -6,7 +6,7 @@ import type { Sieve } from '../../system/sift';
 import { filesBelow } from '../../system/trees';
 import { textAside } from '../kit/asides';
 import type { Aside, Said } from '../kit/description';
-import { imageInFile, trashedFiles } from '../kit/messages';
+import { imageInFile, imageTypeOf, trashedFiles } from '../kit/messages';
 import { surveyor } from '../kit/records';
 import { oncePerStore } from '../kit/stores';
 import { familyOf } from './history';
@@ -15,8 +15,6 @@ import { subagentMessages } from './messages';
 import { isSent, mentionsIn, pasteNamesIn } from './pastes';
 import { pastesOf, storeOfRollout, type CodexStore } from './places';
 import { keptPasteNames } from './prompts';
-
-const IMAGE = /\.(png|jpe?g|gif|webp)$/i;
 
 const pastesIn = oncePerStore(async ({ folder }: CodexStore) => {
   const entries = await entriesOf(pastesOf(folder));
@@ -71,8 +69,8 @@ const sentNear = surveyor(async (records) => {
 });
 
 async function* pasted(file: string, sieve?: Sieve): AsyncGenerator<Said> {
-  const format = IMAGE.exec(file)?.[1]?.toLowerCase().replace('jpg', 'jpeg');
-  if (format) yield { role: 'user', text: '[image]', images: imageInFile(file, `image/${format}`) };
+  const type = imageTypeOf(file);
+  if (type) yield { role: 'user', text: '[image]', images: imageInFile(file, type) };
   else if (await isText(file)) yield* textAside(file, file, sieve, 'user').messages();
   else yield { role: 'note', text: `[Left out: ${path.basename(file)}, which is not text.]` };
 }

@@ -35,6 +35,12 @@ export function inlineImage(data: string | undefined, mediaType?: string): Store
   return [{ mediaType: type, read: () => data.slice(prefix.length) }];
 }
 
+/** By a file's extension. `undefined` if that is no image's. */
+export function imageTypeOf(name: string): string | undefined {
+  const format = /\.(png|jpe?g|gif|webp|bmp)$/i.exec(name)?.[1]?.toLowerCase();
+  return format && `image/${format.replace('jpg', 'jpeg')}`;
+}
+
 /** An image in a file that is part of the session. */
 export function imageInFile(file: string | undefined, mediaType: string): StoredImage[] {
   return file === undefined ? [] : [{ mediaType, read: () => fs.readFile(file, 'base64') }];

@@ -3,7 +3,7 @@ import type { Source } from '../../model/message';
 import { filesIn } from '../../system/files';
 import { textAside } from '../kit/asides';
 import type { Aside, SessionIn } from '../kit/description';
-import { imageInFile } from '../kit/messages';
+import { imageInFile, imageTypeOf } from '../kit/messages';
 import { oncePerStore } from '../kit/stores';
 import { tempFolderOf } from '../kit/temp-files';
 import { OWN_NAME, tempFilesOf } from './temp-files';
@@ -36,9 +36,9 @@ async function tempFilesFor({
 
 function binaryIn(name: string, file: string | undefined): Aside['messages'] {
   const role = name.startsWith('pi-clipboard-') ? 'user' : 'tool-result';
-  const format = /\.(png|jpe?g|gif|webp|bmp)$/.exec(name)?.[1]?.replace('jpg', 'jpeg');
+  const type = imageTypeOf(name);
   return async function* () {
-    if (format) yield { role, text: '[image]', images: imageInFile(file, `image/${format}`) };
+    if (type) yield { role, text: '[image]', images: imageInFile(file, type) };
     else yield { role, text: '[file]' };
   };
 }

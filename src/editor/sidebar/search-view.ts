@@ -50,6 +50,7 @@ export class SearchView implements vscode.TreeDataProvider<Row>, vscode.Disposab
   close(): void {
     this.stop();
     [this.running, this.text, this.hits] = [undefined, '', []];
+    this.view.message = undefined;
     this.changed.fire(undefined);
     void setState(undefined);
   }

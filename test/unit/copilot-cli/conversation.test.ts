@@ -3,21 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { SEEK_ABOVE } from '../../../src/agents/kit/conversation';
 import { append, write } from '../../support/files';
-import { byId, verdicts } from '../../support/answers';
-import type { TestHome } from '../../support/home';
-import { exportsOf, linesOf } from '../../support/reading';
+import { liveAndTrashed, png } from '../../support/reading';
 import { copilotHome } from './setup';
-
-/** Its lines, which must be the same in the trash. */
-async function liveAndTrashed(home: TestHome, id: string) {
-  const { messages } = await exportsOf(home, id);
-  const lines = await linesOf(home, id);
-  assert.deepEqual(verdicts(await home.registry().delete({ select: byId(id) })), ['deleted']);
-  assert.deepEqual((await exportsOf(home, id)).messages, messages);
-  return { lines, images: messages.flatMap(({ images }) => images ?? []) };
-}
-
-const png = (bytes: string) => ({ mediaType: 'image/png', data: btoa(bytes) });
 
 const OPENING = ['user: Hello', 'assistant: About Hello'];
 

@@ -2,20 +2,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { SEEK_ABOVE } from '../../../src/agents/kit/conversation';
 import { PiStore } from '../../fixtures/pi';
-import { byId, verdicts } from '../../support/answers';
-import { newHome, type TestHome } from '../../support/home';
-import { exportsOf, linesOf } from '../../support/reading';
-
-/** Its lines, which must be the same in the trash. */
-async function liveAndTrashed(home: TestHome, id: string) {
-  const { messages } = await exportsOf(home, id);
-  const lines = await linesOf(home, id);
-  assert.deepEqual(verdicts(await home.registry().delete({ select: byId(id) })), ['deleted']);
-  assert.deepEqual((await exportsOf(home, id)).messages, messages);
-  return { lines, images: messages.flatMap(({ images }) => images ?? []) };
-}
-
-const png = (bytes: string) => ({ mediaType: 'image/png', data: btoa(bytes) });
+import { newHome } from '../../support/home';
+import { liveAndTrashed, png } from '../../support/reading';
 
 const text = (words: string) => ({ type: 'text', text: words });
 

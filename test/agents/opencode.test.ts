@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import type { Remaining } from '../../src/model/result';
+import { read } from '../support/files';
 import { newHome } from '../support/home';
 import { eventually } from '../support/wait';
 import { becomes, outcomeOf, realOpenCode } from './opencode-driver';
@@ -43,7 +44,11 @@ describe('the real OpenCode', function () {
       messages.map(({ role }) => role),
       ['user', 'tool-call', 'tool-result', 'tool-result', 'assistant'],
     );
-    assert.ok(messages[3].omitted, 'the whole output follows its preview');
+    // OpenCode may stop reading when the command ends, so how much it saves varies.
+    const saved = read(/saved to: (\S+)/.exec(messages[2].text)![1]);
+    const { text, omitted = 0 } = messages[3];
+    assert.ok(saved.length > messages[2].text.length && saved.startsWith(text));
+    assert.equal(text.length + omitted, saved.length, 'the whole output follows its preview');
     assert.match(messages[0].text, /CANARY-main/);
     assert.equal(messages[4].text, 'All finished.');
     assert.equal((await registry.search({ text: 'all FINISHED' })).sessions[0].sessionId, id);

@@ -1,9 +1,12 @@
+import fs from 'node:fs';
+import tty from 'node:tty';
 import { AGENTS } from './agents';
 import { runProgram } from './cli/program';
+import { withCarriedVariables } from './connect/variables';
 import { Registry } from './core/registry';
 import { environmentOf, thisMachine } from './machine';
 
-const env = environmentOf(thisMachine());
+const env = environmentOf(withCarriedVariables(thisMachine(), __dirname));
 // Node sets each stream up on first use, and most commands need only one.
 const terminal = {
   get input() {
@@ -13,6 +16,8 @@ const terminal = {
   get errors() {
     return process.stderr;
   },
+  openKeyboard: () =>
+    new tty.ReadStream(fs.openSync(env.platform === 'win32' ? '\\\\.\\CONIN$' : '/dev/tty', 'r+')),
 };
 
 // A reader such as `head` may close the pipe early. A change under way must still finish.
@@ -22,6 +27,8 @@ process.stdout.on('error', () => undefined);
 process.removeAllListeners('warning');
 
 const registry = new Registry({ env, agents: AGENTS, scoutScript: `${__dirname}/lib-scout.js` });
-void runProgram(process.argv.slice(2), { registry, env, terminal }).then((status) => {
-  process.exitCode = status;
-});
+void runProgram(process.argv.slice(2), { registry, env, terminal, script: __filename }).then(
+  (status) => {
+    process.exitCode = status;
+  },
+);

@@ -25,7 +25,7 @@ const CORE = ['core', ...CORE_FOLDERS.slice(2), ...BASE];
 /** What each layer may import besides itself. The files directly in `src` wire them up. */
 const MAY_IMPORT = {
   editor: ['connect', 'tools', 'ipc', ...CORE],
-  cli: ['mcp', ...CORE],
+  cli: ['mcp', 'connect', ...CORE],
   mcp: ['tools', 'ipc', ...CORE],
   connect: ['tools', ...BASE],
   tools: CORE,

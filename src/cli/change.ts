@@ -1,18 +1,15 @@
-import type { Confirm, Controls } from '../core/controls';
+import type { Controls } from '../core/controls';
 import { isDone, mayProceed } from '../core/outcomes';
 import { describeOutcome } from '../core/wording';
 import type { Result } from '../model/result';
+import { withMaskedTitles } from '../system/masking';
 import { countOf } from '../system/text';
-import { terminalConfirm } from './prompt';
+import { views } from './print';
+import { withProgress } from './progress';
+import { confirmOf } from './prompt';
 import { EXIT, type Flags, type Report, type Surroundings } from './surroundings';
 
-function confirmOf({ terminal }: Surroundings, { yes }: Flags): Confirm {
-  const prompt = terminalConfirm(terminal);
-  return async (question, signal) =>
-    yes && !question.mustBeRead ? 'accepted' : prompt(question, signal);
-}
-
-/** Runs a change with the terminal's questions and Ctrl+C, and reports it. */
+/** Runs a change with the terminal's questions, progress and Ctrl+C, and reports it. */
 export async function change(
   surroundings: Surroundings,
   flags: Flags,
@@ -22,11 +19,17 @@ export async function change(
   const interruption = new AbortController();
   const interrupt = (): void => interruption.abort();
   process.once('SIGINT', interrupt);
-  const result = await operation({
-    confirm: confirmOf(surroundings, flags),
-    waitForCleanup: true,
-    signal: interruption.signal,
-  }).finally(() => process.off('SIGINT', interrupt));
+  const confirm = confirmOf(surroundings.terminal, flags);
+  const result = await withProgress(surroundings.terminal, (line) =>
+    operation({
+      confirm: (question, signal) => line.pausedFor(() => confirm(question, signal)),
+      progress: line.report,
+      waitForCleanup: true,
+      signal: interruption.signal,
+    }),
+  )
+    .then(withMaskedTitles)
+    .finally(() => process.off('SIGINT', interrupt));
 
   const hint = result.outcomes.some(({ needs }) => needs)
     ? ['To end a session that is in use and delete it, add --force.']
@@ -59,7 +62,7 @@ async function resultText(result: Result, surroundings: Surroundings): Promise<s
     return lines.length > 0 ? lines : ['No sessions match. Nothing was changed.'];
   return [
     'Dry run. This would take:',
-    ...(await import('./views')).sessionTable(planned, surroundings),
+    ...(await views()).sessionTable(planned, surroundings),
     ...lines,
   ];
 }

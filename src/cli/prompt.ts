@@ -1,11 +1,29 @@
 import type { Confirm } from '../core/controls';
-import type { Terminal } from './surroundings';
+import { asText } from './print';
+import type { Flags, Terminal } from './surroundings';
+
+export function confirmOf(terminal: Terminal, flags: Flags): Confirm {
+  const prompt = terminalConfirm(terminal, flags);
+  return async (question, signal) =>
+    flags.yes && !question.mustBeRead ? 'accepted' : prompt(question, signal);
+}
+
+/** Where the ids were piped in, the answer cannot come the same way. */
+function keyboardOf(terminal: Terminal, { piped }: Flags): NodeJS.ReadStream | undefined {
+  try {
+    return piped ? terminal.openKeyboard() : terminal.input;
+  } catch {
+    return undefined;
+  }
+}
 
 /** Asks on standard error, so that standard output holds only the result. */
-export function terminalConfirm({ input, errors }: Terminal): Confirm {
+function terminalConfirm(terminal: Terminal, flags: Flags): Confirm {
   return async ({ message, lines, consequence, action }, signal) => {
-    if (!input.isTTY || !errors.isTTY) return 'unavailable';
-    errors.write([message, ...lines.map((line) => `  ${line}`), consequence, ''].join('\n'));
+    const { errors } = terminal;
+    const input = errors.isTTY ? keyboardOf(terminal, flags) : undefined;
+    if (!input?.isTTY) return 'unavailable';
+    errors.write(await asText([message, ...lines.map((line) => `  ${line}`), consequence], errors));
     const { createInterface } = await import('node:readline/promises');
     const reader = createInterface({ input, output: errors });
     try {
@@ -18,6 +36,7 @@ export function terminalConfirm({ input, errors }: Terminal): Confirm {
       return /^y(?:es)?$/i.test(answer.trim()) ? 'accepted' : 'declined';
     } finally {
       reader.close();
+      if (flags.piped) input.destroy();
     }
   };
 }

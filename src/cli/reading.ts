@@ -1,23 +1,28 @@
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { RegistryError } from '../core/outcomes';
 import type { TranscriptRequest } from '../core/read/transcribe';
 import { codeOf } from '../system/errors';
 import { forTerminal } from '../system/text';
-import { refsOf, type Command } from './commands';
-import { EXIT, type Report, type Surroundings } from './surroundings';
+import { withProgress } from './progress';
+import { onlyRefOf, refsOf } from './selection';
+import { EXIT, type Command, type Report, type Surroundings } from './surroundings';
 
 export const read: Command = (surroundings, ids, flags) => {
   const format = flags.json ? 'plain-json' : 'text';
-  return print(surroundings, { refs: refsOf(ids, flags), format, last: flags.last });
+  return print(surroundings, { refs: [onlyRefOf(ids, flags)], format, last: flags.last });
 };
 
 export const exportSessions: Command = async (surroundings, ids, flags) => {
   const { output: to, json } = flags;
   const refs = refsOf(ids, flags);
+  if (refs.length === 0) throw new RegistryError('registry/bad-request', 'Give an id.');
   const isJson = to === undefined ? json : /\.json$/i.test(to);
   const format = flags.format ?? (isJson ? 'json' : 'markdown');
   if (to === undefined) return print(surroundings, { refs, format: json ? 'json' : format });
-  const files = await surroundings.registry.export({ refs, format, to });
+  const files = await withProgress(surroundings.terminal, ({ report: progress }) =>
+    surroundings.registry.export({ refs, format, to }, { progress }),
+  );
   return {
     status: EXIT.done,
     json: { files },

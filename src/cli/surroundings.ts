@@ -1,3 +1,4 @@
+import type { ListRequest } from '../core/catalog/list';
 import type { Registry } from '../core/registry';
 import type { Environment } from '../system/environment';
 
@@ -5,12 +6,16 @@ export interface Terminal {
   input: NodeJS.ReadStream;
   output: NodeJS.WriteStream;
   errors: NodeJS.WriteStream;
+  /** The terminal's own input, for when standard input is a pipe. Throws if there is none. */
+  openKeyboard(): NodeJS.ReadStream;
 }
 
 export interface Surroundings {
   registry: Registry;
   env: Environment;
   terminal: Terminal;
+  /** The bundled command line that is running. */
+  script: string;
 }
 
 export const EXIT = { done: 0, nothingDone: 1, usage: 2, partlyDone: 3 } as const;
@@ -25,10 +30,22 @@ export interface Report {
   notes?: string[];
 }
 
+export type Command = (surroundings: Surroundings, ids: string[], flags: Flags) => Promise<Report>;
+
 export interface Flags {
   agent?: string;
   project?: string;
   olderThan?: number;
+  newerThan?: number;
+  query?: string;
+  sort?: ListRequest['sort'];
+  limit?: number;
+  ids?: boolean;
+  allWords?: boolean;
+  skills?: boolean;
+  title?: string;
+  /** The ids come from standard input. */
+  piped?: boolean;
   trash?: boolean;
   all?: boolean;
   force?: boolean;

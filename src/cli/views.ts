@@ -2,19 +2,23 @@ import type { Diagnosis } from '../core/doctor';
 import type { Suggestions } from '../core/tidy/suggest';
 import { expiryOf, nameOf, totalOf } from '../core/wording';
 import type { Hit, Session, SessionDetail } from '../model/result';
-import { groupBy, sum, unique } from '../system/collections';
+import { sum, unique } from '../system/collections';
 import { abbreviateHome } from '../system/environment';
+import { idShortener, SHORTEST_ID } from '../system/short-ids';
 import { countOf, formatAge, formatBytes, formatDate, oneLine } from '../system/text';
 import type { Surroundings } from './surroundings';
 import { renderTable, type Column } from './table';
 
-const SHORT_ID = 8;
+export function sessionTable(sessions: readonly Session[], surroundings: Surroundings): string[] {
+  return [...sessionRows(sessions, surroundings), '', totalOf(sessions)];
+}
 
-export function sessionTable(
+export function sessionRows(
   sessions: readonly Session[],
   { env, terminal }: Surroundings,
 ): string[] {
   const inTrash = sessions.every(({ state }) => state === 'tombstoned');
+  const isNarrow = terminal.output.columns < 100;
   const shortId = idShortener(sessions.map(({ sessionId }) => sessionId));
   const hasTwins = unique(sessions.map(({ sessionId }) => sessionId)).length < sessions.length;
   const columns: (Column<Session> | false)[] = [
@@ -25,44 +29,54 @@ export function sessionTable(
     inTrash &&
       hasTwins && {
         heading: 'DELETION',
-        cell: ({ deletionId = '' }) => deletionId.slice(0, SHORT_ID),
+        cell: ({ deletionId = '' }) => deletionId.slice(0, SHORTEST_ID),
       },
-    { heading: 'AGENT', cell: ({ agent }) => agent },
+    { heading: 'AGENT', cell: ({ agent }) => agent, isOptional: true },
     inTrash
       ? {
           heading: 'DELETED',
-          cell: ({ deletedAt, updatedAt }) => formatDate(deletedAt ?? updatedAt),
+          cell: ({ deletedAt, updatedAt }) =>
+            formatDate(deletedAt ?? updatedAt).slice(0, isNarrow ? 10 : undefined),
         }
       : { heading: 'USED', cell: ({ updatedAt }) => formatAge(updatedAt, env.now()) },
-    { heading: 'SIZE', cell: ({ bytes }) => formatBytes(bytes), alignRight: true },
-    { heading: 'PROJECT', cell: ({ cwd }) => abbreviateHome(env, cwd ?? '-'), shrinkTo: 22 },
+    {
+      heading: 'SIZE',
+      cell: ({ bytes }) => formatBytes(bytes),
+      alignRight: true,
+      isOptional: true,
+    },
+    {
+      heading: 'PROJECT',
+      cell: ({ cwd }) => abbreviateHome(env, cwd ?? '-'),
+      shrinkTo: 14,
+      keepsEnd: true,
+      isOptional: true,
+    },
     {
       heading: 'TITLE',
-      cell: (session) => `${markOf(session, env.now())}${session.title}`,
-      shrinkTo: 16,
+      cell: (session) => `${markOf(session, env.now(), isNarrow)}${session.title}`,
+      shrinkTo: 18,
     },
   ];
-  return [
-    ...renderTable(
-      sessions,
-      columns.filter((column) => column !== false),
-      terminal.output.columns,
-    ),
-    '',
-    totalOf(sessions),
-  ];
+  return renderTable(
+    sessions,
+    columns.filter((column) => column !== false),
+    terminal.output.columns,
+  );
 }
 
-function markOf(session: Session, now: Date): string {
-  const { activity, problem, pinned, subagents } = session;
+/** In a narrow terminal, only each mark's first word: the title needs the room. */
+function markOf(session: Session, now: Date, isNarrow = false): string {
+  const { activity, problem, pinned, subagents, current, scheduled } = session;
   const marks = [
     problem && 'stuck',
-    activity !== 'closed' && activity,
+    current ? 'current' : activity !== 'closed' && activity,
+    scheduled && 'scheduled',
     pinned && 'pinned',
     subagents && `+${countOf(subagents.length, 'subagent')}`,
     expiryOf(session, now),
   ];
-  return marks.map((mark) => (mark ? `[${mark}] ` : '')).join('');
+  return marks.map((mark) => (mark ? `[${isNarrow ? mark.split(' ')[0] : mark}] ` : '')).join('');
 }
 
 export function hitView(hit: Hit, { env, terminal }: Surroundings): string[] {
@@ -79,18 +93,26 @@ export function hitView(hit: Hit, { env, terminal }: Surroundings): string[] {
   ];
 }
 
-export function suggestionsView(suggestions: Suggestions): string[] {
+export function suggestionsView(suggestions: Suggestions, { terminal }: Surroundings): string[] {
   return [
-    ...renderTable(suggestions.groups, [
-      { heading: 'GROUP', cell: ({ id }) => id },
-      { heading: 'SESSIONS', cell: ({ sessions }) => String(sessions.length), alignRight: true },
-      {
-        heading: 'SIZE',
-        cell: ({ sessions }) => formatBytes(sum(sessions.map(({ bytes }) => bytes))),
-        alignRight: true,
-      },
-      { heading: 'WHAT', cell: ({ title, explanation }) => `${title}. ${explanation}` },
-    ]),
+    ...renderTable(
+      suggestions.groups,
+      [
+        { heading: 'GROUP', cell: ({ id }) => id },
+        { heading: 'SESSIONS', cell: ({ sessions }) => String(sessions.length), alignRight: true },
+        {
+          heading: 'SIZE',
+          cell: ({ sessions }) => formatBytes(sum(sessions.map(({ bytes }) => bytes))),
+          alignRight: true,
+        },
+        {
+          heading: 'WHAT',
+          cell: ({ title, explanation }) => `${title}. ${explanation}`,
+          shrinkTo: 20,
+        },
+      ],
+      terminal.output.columns,
+    ),
     '',
     ...sparedNotes(suggestions),
     'To move groups to the trash, name them: session-registry cleanup empty leftovers',
@@ -104,13 +126,7 @@ export function sparedNotes({ spared: { pinned, inUse } }: Suggestions): string[
   ];
 }
 
-/** Shortens an id only as far as it stays unique among those listed. */
-function idShortener(ids: readonly string[]): (id: string) => string {
-  const byStart = groupBy(unique(ids), (id) => id.slice(0, SHORT_ID));
-  return (id) => (byStart.get(id.slice(0, SHORT_ID))?.length === 1 ? id.slice(0, SHORT_ID) : id);
-}
-
-export function detailView(detail: SessionDetail, { env }: Surroundings): string[] {
+export function detailView(detail: SessionDetail, { env, terminal }: Surroundings): string[] {
   const facts: [string, string | undefined][] = [
     ['Title', detail.title],
     ['ID', detail.sessionId],
@@ -132,15 +148,24 @@ export function detailView(detail: SessionDetail, { env }: Surroundings): string
       `${nameOf(fork)}, ${fork.state}`,
     ]),
   ];
-  const footprint = renderTable(detail.footprint, [
-    {
-      heading: 'SIZE',
-      cell: ({ bytes }) => (bytes === undefined ? '' : formatBytes(bytes)),
-      alignRight: true,
-    },
-    { heading: 'ON DELETE', cell: ({ action }) => action },
-    { heading: 'PATH', cell: ({ path }) => abbreviateHome(env, path) },
-  ]);
+  const footprint = renderTable(
+    detail.footprint,
+    [
+      {
+        heading: 'SIZE',
+        cell: ({ bytes }) => (bytes === undefined ? '' : formatBytes(bytes)),
+        alignRight: true,
+      },
+      { heading: 'ON DELETE', cell: ({ action }) => action, shrinkTo: 18 },
+      {
+        heading: 'PATH',
+        cell: ({ path }) => abbreviateHome(env, path),
+        shrinkTo: 24,
+        keepsEnd: true,
+      },
+    ],
+    terminal.output.columns,
+  );
   return [
     ...facts.flatMap(([name, value]) => (value ? `${name.padEnd(11)}${oneLine(value)}` : [])),
     '',

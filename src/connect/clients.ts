@@ -11,6 +11,8 @@ export interface Client {
   folder(machine: Machine): string;
   /** The file in which `add` lists the server. It is only ever read. */
   settings(machine: Machine): string;
+  /** Set for a client that passes its own variables on: the one that it adds for its servers. */
+  marker?: string;
   add(server: readonly string[]): string[];
   remove: string[];
 }
@@ -28,6 +30,7 @@ export const CLIENTS: readonly Client[] = [
     program: 'claude',
     folder: place('CLAUDE_CONFIG_DIR', '.claude'),
     settings: place('CLAUDE_CONFIG_DIR', '', '.claude.json'),
+    marker: 'CLAUDECODE',
     add: (server) => ['mcp', 'add', '--scope', 'user', SERVER_NAME, '--', ...server],
     remove: ['mcp', 'remove', '--scope', 'user', SERVER_NAME],
   },
@@ -37,6 +40,7 @@ export const CLIENTS: readonly Client[] = [
     program: 'copilot',
     folder: place('COPILOT_HOME', '.copilot'),
     settings: place('COPILOT_HOME', '.copilot', 'mcp-config.json'),
+    marker: 'COPILOT_AGENT_SESSION_ID',
     add: (server) => ['mcp', 'add', SERVER_NAME, '--', ...server],
     remove: ['mcp', 'remove', SERVER_NAME],
   },
@@ -55,6 +59,7 @@ export const CLIENTS: readonly Client[] = [
     program: 'gemini',
     folder: place('GEMINI_CLI_HOME', '', '.gemini'),
     settings: place('GEMINI_CLI_HOME', '', '.gemini/settings.json'),
+    marker: 'GEMINI_CLI',
     add: (server) => ['mcp', 'add', '--scope', 'user', SERVER_NAME, ...server],
     remove: ['mcp', 'remove', '--scope', 'user', SERVER_NAME],
   },

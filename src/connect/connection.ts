@@ -31,8 +31,10 @@ export class Connection {
     });
   }
 
-  async describeConnect(): Promise<string[]> {
-    const skills = await skillsIn(this.folder);
+  async describeConnect(runtime: Runtime, withSkills = true): Promise<string[]> {
+    const { variables = {} } = this.neededOf(runtime);
+    const skills = withSkills ? await skillsIn(this.folder) : [];
+    const carried = Object.entries(variables).map(([name, value]) => `${name}=${value}`);
     const named = (theirs: boolean): string =>
       skills
         .filter(({ standing }) => (standing === 'theirs') === theirs)
@@ -40,6 +42,7 @@ export class Connection {
         .join(', ');
     return [
       `Writes the launcher ${this.launcher.file}`,
+      ...(carried.length > 0 ? [`It carries these variables: ${carried.join(', ')}`] : []),
       `Runs: ${this.spell(this.client.add(this.launcher.serverCommand))}`,
       `That replaces any server named ${SERVER_NAME} in its user settings.`,
       ...(named(false)
@@ -50,7 +53,7 @@ export class Connection {
   }
 
   async connect(runtime: Runtime, withSkills: boolean): Promise<void> {
-    await this.launcher.install(runtime);
+    await this.launcher.install(this.neededOf(runtime));
     // Some agents refuse to add a name twice.
     await this.unregister();
     await this.runAgent(this.client.add(this.launcher.serverCommand));
@@ -68,6 +71,10 @@ export class Connection {
   async disconnect(): Promise<void> {
     await this.unregister();
     await removeSkills(this.folder);
+  }
+
+  private neededOf(runtime: Runtime): Runtime {
+    return this.client.marker ? { ...runtime, variables: undefined } : runtime;
   }
 
   private async unregister(): Promise<void> {

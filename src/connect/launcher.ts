@@ -4,6 +4,7 @@ import { registryHome, type Machine } from '../system/environment';
 import { unlessMissing } from '../system/errors';
 import { exists, makeFolder, namesIn, randomToken, readJson } from '../system/files';
 import { textAt } from '../system/json';
+import { carriedIn, variablesFileIn } from './variables';
 
 /** What the launcher runs. */
 export interface Runtime {
@@ -12,6 +13,8 @@ export interface Runtime {
   /** The bundled command line. The `lib-*.js` beside it belong to it. */
   script: string;
   version: string;
+  /** Those that lead to a store. Without them, the launcher keeps those that it has. */
+  variables?: Record<string, string>;
 }
 
 /**
@@ -34,7 +37,7 @@ export class Launcher {
     return this.machine.platform === 'win32' ? ['cmd', '/c', this.file, 'mcp'] : [this.file, 'mcp'];
   }
 
-  async install({ executable, script, version }: Runtime): Promise<void> {
+  async install({ executable, script, version, variables }: Runtime): Promise<void> {
     const [bundle, manifest] = [
       path.join(this.folder, 'cli.js'),
       path.join(this.folder, 'package.json'),
@@ -55,13 +58,17 @@ export class Launcher {
       await update(bundle, await fs.readFile(script, 'utf8'));
       await update(manifest, JSON.stringify({ version, type: 'commonjs' }));
     }
+    if (variables) await update(variablesFileIn(this.folder), JSON.stringify(variables, null, 2));
     const spell = this.machine.platform === 'win32' ? batchFile : shellScript;
     await update(this.file, spell(registryHome(this.machine), executable, bundle));
   }
 
   /** Keeps an installed launcher current; an editor's update can move its executable. */
   async refresh(runtime: Runtime): Promise<void> {
-    if (await exists(this.file)) await this.install(runtime);
+    if (!(await exists(this.file))) return;
+    // An editor that was started from the desktop lacks the variables of a shell.
+    const variables = { ...carriedIn(this.folder), ...runtime.variables };
+    await this.install({ ...runtime, variables });
   }
 }
 

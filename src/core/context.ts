@@ -6,6 +6,7 @@ import type { ProcessLock } from '../system/process-lock';
 import type { ProcessSnapshot } from '../system/processes/snapshot';
 import type { ListingCache } from './catalog/listing-cache';
 import type { MarkStore } from './catalog/marks';
+import type { ScheduleStore } from './catalog/schedule';
 import type { SeenPlaces } from './catalog/seen-places';
 import type { Config } from './config';
 import type { RegistryError } from './outcomes';
@@ -29,6 +30,7 @@ export interface Context {
   agents: Agent[];
   tombstones: TombstoneStore;
   marks: MarkStore;
+  schedule: ScheduleStore;
   seen: SeenPlaces;
   cache: ListingCache;
   lock: ProcessLock;

@@ -1,7 +1,7 @@
 import type { Answer, Hit } from '../model/result';
 
 export interface Question {
-  kind: 'delete' | 'stop' | 'purge' | 'discard';
+  kind: 'delete' | 'stop' | 'purge' | 'discard' | 'connect';
   message: string;
   /** What follows from a yes. */
   consequence: string;

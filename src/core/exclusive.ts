@@ -35,7 +35,8 @@ export async function exclusively(
   } catch (error) {
     if (error instanceof LockBusy)
       return subjects.map((subject) => failedWith(subject, busy(error), failure));
-    if (isAbort(error)) return subjects.map(cancelled);
+    if (isAbort(error) || (signal?.aborted && error === signal.reason))
+      return subjects.map(cancelled);
     if (!(error instanceof RegistryError)) context.log('warn', messageOf(error));
     return subjects.map((subject) => failedWith(subject, error, failure));
   }

@@ -1,42 +1,58 @@
 import type { Session } from '../model/result';
+import { titleMasker } from '../system/masking';
 import { countOf, formatBytes, formatDate, oneLine } from '../system/text';
 import type { Question } from './controls';
 import { totalOf } from './wording';
 
 // Every question that the core puts to a person.
 
-/** The title is quoted as JSON, so that it cannot pose as the facts after it. */
-function lineOf({ title, agentName, sessionId }: Session, fact: string): string {
-  return oneLine(`${JSON.stringify(title)} · ${agentName} · ${sessionId} · ${fact}`);
+/** The title is masked, and quoted as JSON so that it cannot pose as the facts after it. */
+async function linesOf(items: readonly (readonly [Session, fact: string])[]): Promise<string[]> {
+  const mask = await titleMasker(items.map(([{ title }]) => title));
+  return items.map(([{ title, agentName, sessionId }, fact]) =>
+    oneLine(`${JSON.stringify(mask(title))} · ${agentName} · ${sessionId} · ${fact}`),
+  );
 }
 
-function datedLine(session: Session): string {
+function dated(session: Session, more?: string): [Session, fact: string] {
   const { deletedAt, updatedAt, bytes, subagents = [], problem } = session;
   const facts = [
     deletedAt ? `deleted ${formatDate(deletedAt)}` : `last used ${formatDate(updatedAt)}`,
     formatBytes(bytes),
     subagents.length > 0 && `with ${countOf(subagents.length, 'subagent')}`,
     problem,
+    more,
   ];
-  return lineOf(session, facts.filter(Boolean).join(' · '));
+  return [session, facts.filter(Boolean).join(' · ')];
 }
 
-export function deleteQuestion(sessions: readonly Session[]): Question {
+export async function deleteQuestion(sessions: readonly Session[]): Promise<Question> {
   return {
     kind: 'delete',
     message: `Move ${countOf(sessions.length, 'session')} to the trash?`,
     consequence: `In all: ${totalOf(sessions)}. Restore gives a session back until it is purged. Only the purge frees its space.`,
-    lines: sessions.map(datedLine),
+    lines: await linesOf(sessions.map((session) => dated(session))),
     action: 'Move to Trash',
     irreversible: false,
   };
 }
 
-export function retentionQuestion(
+export async function scheduleQuestion(sessions: readonly Session[]): Promise<Question> {
+  return {
+    kind: 'delete',
+    message: 'Move this session to the trash once it has closed?',
+    consequence: 'Until then you can cancel that, and afterwards restore it.',
+    lines: await linesOf(sessions.map((each) => dated(each, each.pinned ? 'pinned' : undefined))),
+    action: 'Delete When Closed',
+    irreversible: false,
+  };
+}
+
+export async function retentionQuestion(
   days: number,
   sessions: readonly Session[],
   pinned: number,
-): Question {
+): Promise<Question> {
   const now =
     sessions.length === 0
       ? 'Nothing is that old yet.'
@@ -46,32 +62,36 @@ export function retentionQuestion(
     kind: 'delete',
     message: `From now on, move sessions unused for ${countOf(days, 'day')} to the trash? ${now}`,
     consequence: `Pinned sessions${skipped} and sessions in use are skipped. The trash is never emptied without asking.`,
-    lines: sessions.map(datedLine),
+    lines: await linesOf(sessions.map((session) => dated(session))),
     action: 'Turn On',
     irreversible: false,
   };
 }
 
 /** `alsoRemoves` names, for some of the sessions, what goes with them outside the agent's store. */
-export function purgeQuestion(
+export async function purgeQuestion(
   sessions: readonly Session[],
   alsoRemoves?: ReadonlyMap<Session, string>,
-): Question {
+): Promise<Question> {
   const anyLive = sessions.some((session) => session.state === 'live');
   return {
     kind: 'purge',
     message: `Permanently erase ${countOf(sessions.length, 'session')}?`,
     consequence: `This cannot be undone. In all: ${totalOf(sessions)}.`,
-    lines: sessions.map((session) => {
-      const [line, more] = [datedLine(session), alsoRemoves?.get(session)];
-      return more ? oneLine(`${line} · also removes ${more}`) : line;
-    }),
+    lines: await linesOf(
+      sessions.map((session) => {
+        const more = alsoRemoves?.get(session);
+        return dated(session, more && `also removes ${more}`);
+      }),
+    ),
     action: anyLive ? 'Delete Permanently' : 'Purge',
     irreversible: true,
   };
 }
 
-export function discardQuestion(unsaved: readonly { session: Session; work: string }[]): Question {
+export async function discardQuestion(
+  unsaved: readonly { session: Session; work: string }[],
+): Promise<Question> {
   const [subject, them] =
     unsaved.length === 1
       ? ['A worktree holds', 'it']
@@ -80,17 +100,17 @@ export function discardQuestion(unsaved: readonly { session: Session; work: stri
     kind: 'discard',
     message: `${subject} work that is saved nowhere else. Remove ${them} too?`,
     consequence: `That work is lost for good. If you keep ${them}, the rest of the purge goes ahead.`,
-    lines: unsaved.map(({ session, work }) => lineOf(session, work)),
+    lines: await linesOf(unsaved.map(({ session, work }) => [session, work])),
     action: 'Discard Work',
     irreversible: true,
     mustBeRead: true,
   };
 }
 
-export function stopQuestion(
+export async function stopQuestion(
   inUse: readonly { session: Session; fate: string }[],
   endsProcess: boolean,
-): Question {
+): Promise<Question> {
   const subject = inUse.length === 1 ? 'This session is' : `${inUse.length} sessions are`;
   return {
     kind: 'stop',
@@ -98,7 +118,7 @@ export function stopQuestion(
     consequence: endsProcess
       ? 'Work in progress is lost. Nothing moves unless it stops within 15 seconds.'
       : 'If the agent still has it open, what it writes from now on may be lost.',
-    lines: inUse.map(({ session, fate }) => oneLine(`${datedLine(session)} · ${fate}`)),
+    lines: await linesOf(inUse.map(({ session, fate }) => dated(session, fate))),
     action: endsProcess ? 'Stop and Delete' : 'Delete Anyway',
     irreversible: true,
   };

@@ -1,4 +1,5 @@
 import { messageOf } from '../system/errors';
+import { removeAbandonedPreviews } from '../system/preview-files';
 import { LockBusy } from '../system/process-lock';
 import type { Context } from './context';
 import { isAwaitingEditor } from './delete/awaiting-editor';
@@ -24,6 +25,7 @@ async function interrupted(
 export async function recoverIfIdle(context: Context): Promise<void> {
   if (context.configError) return;
   try {
+    await removeAbandonedPreviews(context.env);
     if (!(await needsRecovery(context))) return;
     await context.lock.hold({ waitMs: 0 }, () => recover(context));
   } catch (error) {

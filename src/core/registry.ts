@@ -11,16 +11,18 @@ import { ChangeWatcher } from './catalog/change-watcher';
 import { listEntries, listingOf, type ListRequest } from './catalog/list';
 import { ListingCache } from './catalog/listing-cache';
 import { MarkStore } from './catalog/marks';
+import { ScheduleStore } from './catalog/schedule';
 import { SeenPlaces } from './catalog/seen-places';
-import { newestFirst, type Filter, type SessionRef } from './catalog/select';
+import { locateOne, newestFirst, type Filter, type SessionRef } from './catalog/select';
 import { DEFAULT_CONFIG, readConfig, writeConfigKey } from './config';
 import type { ConfigKey } from './config-keys';
 import type { Context, Limits, Log } from './context';
 import type { Controls } from './controls';
 import { deleteSessions } from './delete/delete';
 import type { DeleteRequest } from './delete/request';
+import { deleteScheduled, scheduleDelete, type ScheduleRequest } from './delete/when-closed';
 import { describeCleanup, diagnose, type Diagnosis } from './doctor';
-import { RegistryError } from './outcomes';
+import { RegistryError, resultOf } from './outcomes';
 import { pinSessions, renewPinned, type PinRequest } from './protect/pin';
 import { purgeSessions, type PurgeRequest } from './purge/purge';
 import { retryCleanups } from './purge/retry';
@@ -33,18 +35,20 @@ import {
   type Image,
   type ImageRequest,
 } from './read/one-message';
+import { readPassage, type Passage, type PassageRequest } from './read/passage';
 import { readPage, type ConversationPage, type ReadRequest } from './read/read';
 import { planResume } from './read/resume';
 import { showSession } from './read/show';
 import { transcribe, type TranscriptRequest } from './read/transcribe';
 import { recover, recoverIfIdle } from './recovery';
 import { completeReturns } from './restore/from-system-trash';
-import { restoreSessions } from './restore/restore';
-import { renameSession, type Renamed, type RenameRequest } from './rewrite/rename';
+import { restoreSessions, type RestoreRequest } from './restore/restore';
+import { planRename, renameSession, type Renamed, type RenameRequest } from './rewrite/rename';
 import { searchSessions, type SearchRequest } from './search/search';
 import { scanForSecrets, type SecretScan } from './secrets/find';
 import { traceSecrets, type SecretTraces } from './secrets/trace';
 import { applyRetention } from './tidy/retention';
+import { measureStorage, type Storage } from './tidy/storage';
 import { suggestTidying, type Suggestions, type SuggestRequest } from './tidy/suggest';
 import { keepReserve } from './trash/reserve';
 import { ownTrashFolders } from './trash/site';
@@ -56,6 +60,8 @@ export interface RegistryApi {
   /** Some of the live sessions of these projects, much sooner than `list`. */
   listProjects(folders: string[]): Promise<Session[]>;
   show(ref: SessionRef): Promise<SessionDetail>;
+  /** A little of a conversation, masked, for a model. */
+  passage(request: PassageRequest, controls?: Controls): Promise<Passage>;
   read(request: ReadRequest, controls?: Controls): Promise<ConversationPage>;
   /** The messages of one session that have a text. */
   find(request: FindRequest, controls?: Controls): Promise<Finds>;
@@ -66,7 +72,8 @@ export interface RegistryApi {
   search(request: SearchRequest, controls?: Controls): Promise<SearchResult>;
   resumption(ref: SessionRef): Promise<Resumption>;
   rename(request: RenameRequest): Promise<Renamed>;
-  pin(request: PinRequest): Promise<void>;
+  pin(request: PinRequest): Promise<Session[]>;
+  storage(filter: Filter): Promise<Storage>;
   suggest(request: SuggestRequest): Promise<Suggestions>;
   findSecrets(filter: Filter, controls?: Controls): Promise<SecretScan>;
   /** Looks for these values in every file of every store, and in the trash. */
@@ -74,11 +81,17 @@ export interface RegistryApi {
   /** Applies `retentionDays`. Until the person has agreed to its value, it asks. */
   retain(request?: undefined, controls?: Controls): Promise<Result>;
   delete(request: DeleteRequest, controls?: Controls): Promise<Result>;
-  restore(refs: SessionRef[], controls?: Controls): Promise<Result>;
+  /** After a yes, has a session go to the trash once it has closed. A restore cancels that. */
+  schedule(request: ScheduleRequest, controls?: Controls): Promise<Result>;
+  /** Moves the scheduled sessions that have closed. With none scheduled, it costs next to nothing. */
+  deleteScheduled(): Promise<Result>;
+  restore(request: SessionRef[] | RestoreRequest, controls?: Controls): Promise<Result>;
   purge(request: PurgeRequest, controls?: Controls): Promise<Result>;
   doctor(): Promise<Diagnosis>;
   /** Finishes interrupted work, retries the cleanups that are due and renews pinned sessions. Call it at start. */
   maintain(): Promise<void>;
+  /** The variables that are set and lead to a store. */
+  storeVariables(): Promise<Record<string, string>>;
   configure(setting: { key: ConfigKey; value: unknown }): Promise<void>;
 }
 
@@ -116,6 +129,7 @@ export class Registry implements RegistryApi {
       scoutScript,
       limits: { lockWaitMs: 30_000, stopWaitMs: 15_000, ...options.limits },
       marks: new MarkStore(home),
+      schedule: new ScheduleStore(home),
       seen: new SeenPlaces(home, env.hostname, env.uid),
       cache: new ListingCache(home),
       lock: new ProcessLock(path.join(home, 'locks'), env),
@@ -145,12 +159,21 @@ export class Registry implements RegistryApi {
     return newestFirst(entries).map(({ session }) => session);
   }
 
+  /** The one session that a reference means. */
+  async locate(ref: SessionRef): Promise<Session> {
+    return (await locateOne(await this.context(), ref)).entry.session;
+  }
+
   async show(ref: SessionRef): Promise<SessionDetail> {
     return showSession(await this.context(), ref);
   }
 
   async read(request: ReadRequest, controls: Controls = {}): Promise<ConversationPage> {
     return readPage(await this.context(), request, controls);
+  }
+
+  async passage(request: PassageRequest, controls: Controls = {}): Promise<Passage> {
+    return readPassage(await this.context(), request, controls);
   }
 
   async find(request: FindRequest, controls: Controls = {}): Promise<Finds> {
@@ -186,8 +209,17 @@ export class Registry implements RegistryApi {
     return renameSession(await this.context(), request);
   }
 
-  async pin(request: PinRequest): Promise<void> {
+  /** The session that `rename` would change. */
+  async planRename(request: RenameRequest): Promise<Session> {
+    return (await planRename(await this.context(), request)).session;
+  }
+
+  async pin(request: PinRequest): Promise<Session[]> {
     return pinSessions(await this.context(), request);
+  }
+
+  async storage(filter: Filter = {}): Promise<Storage> {
+    return measureStorage(await this.context(), filter);
   }
 
   async suggest(request: SuggestRequest = {}): Promise<Suggestions> {
@@ -210,8 +242,22 @@ export class Registry implements RegistryApi {
     return this.change((context) => deleteSessions(context, request, controls));
   }
 
-  restore(refs: SessionRef[], controls: Controls = {}): Promise<Result> {
-    return this.change((context) => restoreSessions(context, refs, controls));
+  schedule(request: ScheduleRequest, controls: Controls = {}): Promise<Result> {
+    return this.change((context) => scheduleDelete(context, request, controls));
+  }
+
+  async deleteScheduled(): Promise<Result> {
+    if (await this.hasScheduled()) return this.change(deleteScheduled);
+    return resultOf('not_needed', [], []);
+  }
+
+  async hasScheduled(): Promise<boolean> {
+    return (await this.lasting.schedule.read()).scheduled.length > 0;
+  }
+
+  restore(request: SessionRef[] | RestoreRequest, controls: Controls = {}): Promise<Result> {
+    const whole = Array.isArray(request) ? { select: request } : request;
+    return this.change((context) => restoreSessions(context, whole, controls));
   }
 
   purge(request: PurgeRequest, controls: Controls = {}): Promise<Result> {
@@ -231,6 +277,12 @@ export class Registry implements RegistryApi {
     await renewPinned(context).catch((error: unknown) => context.warnings.add(messageOf(error)));
     await keepReserve(context.home).catch(() => undefined);
     for (const warning of context.warnings) context.log('warn', warning);
+  }
+
+  async storeVariables(): Promise<Record<string, string>> {
+    const { agents } = await this.context();
+    const read = agents.flatMap(({ stores }) => Object.entries(stores.variables));
+    return Object.fromEntries(read.flatMap(([name, value]) => (value ? [[name, value]] : [])));
   }
 
   configure({ key, value }: { key: ConfigKey; value: unknown }): Promise<void> {

@@ -12,6 +12,7 @@ const VERDICTS: Record<Outcome['outcome'], string> = {
   already_active: 'Already live',
   purged: 'Purged',
   purged_with_blob_cleanup_failures: 'Purged, but a shared file is left',
+  scheduled: 'Goes to the trash once it has closed',
   skipped: 'Skipped',
   failed: 'Failed',
 };

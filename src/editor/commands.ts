@@ -12,7 +12,7 @@ import { setUpRetention } from './retention';
 import { revealFiles } from './reveal';
 import { findSecrets } from './secrets';
 import type { Services } from './services';
-import { copyIds, pin, rename, resume } from './session-actions';
+import { cancelScheduled, copyIds, pin, rename, resume } from './session-actions';
 import { chooseAgents, chooseGrouping, chooseOrder, typeFilter } from './sidebar/layout';
 import { chosenSessions, invokedRows, isSelectingForKey, sessionsIn } from './sidebar/selection';
 import { offerTidying } from './tidy';
@@ -71,6 +71,7 @@ export function registerCommands(services: Services): vscode.Disposable {
     deletePermanently: deleteChosen('erase for good', { purge: true }),
     restore: onMany('tombstoned', 'restore', (sessions) => changes.restore(sessions.map(refOf))),
     purge: onMany('tombstoned', 'erase for good', (sessions) => changes.purge(sessions.map(refOf))),
+    cancelScheduled: (...args) => cancelScheduled(services, args),
     deleteProject: async (...args) => {
       const rows = await invokedRows(services, args);
       return deleteGroup(rows ? sessionsIn(rows) : await pickProject(services));

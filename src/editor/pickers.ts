@@ -12,25 +12,27 @@ export interface Wanted {
   /** Completes "Choose sessions to …". */
   purpose: string;
   many: boolean;
+  /** Offers only these. */
+  only?: { passes: (session: Session) => boolean; ifNone: string };
 }
 
-async function candidates(services: Services, state: Wanted['state']): Promise<Session[]> {
-  const { sessions } = await services.registry.list({ state });
-  if (sessions.length === 0) {
-    notify(
-      services,
-      'Information',
-      state === 'tombstoned' ? 'The Trash is empty.' : 'No sessions were found.',
-    );
-  }
+async function candidates(
+  services: Services,
+  state: Wanted['state'],
+  only?: Wanted['only'],
+): Promise<Session[]> {
+  const { sessions: listed } = await services.registry.list({ state });
+  const sessions = only ? listed.filter(only.passes) : listed;
+  const ifNone = state === 'tombstoned' ? 'The Trash is empty.' : 'No sessions were found.';
+  if (sessions.length === 0) notify(services, 'Information', only?.ifNone ?? ifNone);
   return sessions;
 }
 
 export async function pickSessions(
   services: Services,
-  { state, purpose, many }: Wanted,
+  { state, purpose, many, only }: Wanted,
 ): Promise<Session[]> {
-  const items = (await candidates(services, state)).map((session) => ({
+  const items = (await candidates(services, state, only)).map((session) => ({
     label: forLabel(session.title),
     description: summaryOf(session),
     detail: forLabel(

@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
 import type { Session } from '../model/result';
 import { countOf, oneLine, shorten } from '../system/text';
-import { refOf } from './changes';
+import { Changes, refOf } from './changes';
 import { notify } from './notifications';
 import { actOnChat } from './own-chats';
 import type { Services } from './services';
+import { chosenSessions } from './sidebar/selection';
 
 export async function resume(services: Services, session: Session): Promise<void> {
   const resumption = await services.registry.resumption(refOf(session));
@@ -39,6 +40,18 @@ export async function rename(services: Services, session: Session): Promise<void
 export async function pin(services: Services, sessions: Session[], pinned: boolean): Promise<void> {
   await services.registry.pin({ refs: sessions.map(refOf), pinned });
   await services.model.refresh();
+}
+
+export async function cancelScheduled(services: Services, args: unknown[]): Promise<void> {
+  const passes = ({ scheduled }: Session): boolean => scheduled === true;
+  const only = { passes, ifNone: 'No delete is scheduled.' };
+  const wanted = { state: 'live', purpose: 'keep', many: false, only } as const;
+  const { sessions } = await chosenSessions(services, args, wanted);
+  // A restore calls a scheduled delete off, and also serves if that has just taken place.
+  const refs = sessions
+    .filter(passes)
+    .map((each) => refOf(services.model.successorOf(each) ?? each));
+  if (refs.length > 0) await new Changes(services).restore(refs);
 }
 
 export async function copyIds(sessions: Session[]): Promise<void> {

@@ -1,7 +1,10 @@
 import * as vscode from 'vscode';
+import { BY_SCHEDULE, followSchedule } from '../core/delete/follow-schedule';
 import { messageOf } from '../system/errors';
 import { tendConnections } from './agents/connect';
 import { announceWindow } from './agents/presence';
+import { Changes } from './changes';
+import { offerUndo } from './notifications';
 import { runRetention } from './retention';
 import type { Services } from './services';
 
@@ -25,7 +28,17 @@ export function startUp(services: Services): vscode.Disposable {
     attempt(registry.maintain());
     if (upkeeps++ % UPKEEPS_PER_RETENTION === 0) attempt(runRetention(services));
   }, MAINTENANCE_MS);
+  const ended = new AbortController();
+  void followSchedule(
+    () => registry.deleteScheduled(),
+    ({ outcomes }) => {
+      const deleted = outcomes.filter(({ outcome }) => outcome === 'deleted');
+      offerUndo(services, deleted, new Changes(services), BY_SCHEDULE);
+    },
+    ended.signal,
+  );
   return new vscode.Disposable(() => {
+    ended.abort();
     clearTimeout(first);
     clearInterval(later);
   });

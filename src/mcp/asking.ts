@@ -8,8 +8,19 @@ import {
 import type { Confirm, Question } from '../core/controls';
 import { askWindow, findWindows } from '../ipc/socket/caller';
 import type { Answer } from '../model/result';
+import type { Announcement } from '../system/editor-windows';
 import type { Environment } from '../system/environment';
-import { oneLine, shorten } from '../system/text';
+import { clientName, habitsOf } from './clients';
+import { formMessage } from './form-message';
+
+/** Nobody reads a question and answers it sooner. */
+const TOO_SOON_MS = 500;
+/** The change itself has to begin before the client gives up. */
+const MARGIN_MS = 5000;
+const HOW_TO_PROCEED =
+  'Ask the person whether they saw the question. If not, they can run the client so that it asks, or ' +
+  "from a VS Code window's terminal, or use the Session Registry sidebar, or run `session-registry` " +
+  'themselves in a terminal.';
 
 export interface Asking {
   server: Server;
@@ -20,22 +31,24 @@ export interface Asking {
   hungUp: AbortSignal;
 }
 
-export function clientName(server: Server): string {
-  const client = server.getClientVersion();
-  return shorten(oneLine(client?.title ?? client?.name ?? ''), 40) || 'An MCP client';
-}
+/** Puts one call's questions to the person. */
+export class Asker {
+  /** Set after a no that may have been the client's own. */
+  doubt?: string;
+  private readonly calledAt = Date.now();
 
-/** The window that the agent runs in; else the client's own form; else the window last used. */
-export function confirmOverMcp(asking: Asking): Confirm {
-  return async (question, callSignal) => {
-    const timeUp = AbortSignal.timeout(asking.patienceMs);
-    const signal = AbortSignal.any([timeUp, asking.hungUp, callSignal ?? timeUp]);
-    const client = clientName(asking.server);
-    const { own, others } = await findWindows(asking.machine);
+  constructor(private readonly asking: Asking) {}
+
+  /** The window that the agent runs in; else the client's own form; else the window last used. */
+  readonly confirm: Confirm = async (question, callSignal) => {
+    const { patienceMs, hungUp, machine } = this.asking;
+    const timeUp = AbortSignal.timeout(patienceMs);
+    const signal = AbortSignal.any([timeUp, hungUp, callSignal ?? timeUp]);
+    const { own, others } = await findWindows(machine);
     const ways = [
-      async (): Promise<Answer> => (own ? askWindow(own, question, client, signal) : 'unavailable'),
-      () => elicit(asking, question, signal),
-      ...others.map((window) => () => askWindow(window, question, client, signal)),
+      async (): Promise<Answer> => (own ? this.inWindow(own, question, signal) : 'unavailable'),
+      () => this.inForm(question, signal),
+      ...others.map((window) => () => this.inWindow(window, question, signal)),
     ];
     for (const way of ways) {
       const answer = await way();
@@ -44,41 +57,73 @@ export function confirmOverMcp(asking: Asking): Confirm {
     }
     return 'unavailable';
   };
+
+  private async inWindow(
+    window: Announcement,
+    question: Question,
+    signal: AbortSignal,
+  ): Promise<Answer> {
+    const { server } = this.asking;
+    const { givesUpSilentlyMs } = habitsOf(server);
+    if (givesUpSilentlyMs === undefined)
+      return askWindow(window, question, clientName(server), signal);
+    const leftMs = this.calledAt + givesUpSilentlyMs - MARGIN_MS - Date.now();
+    if (leftMs <= 0) return 'cancelled';
+    const givenUp = new AbortController();
+    const timer = setTimeout(() => givenUp.abort(), leftMs);
+    const either = AbortSignal.any([signal, givenUp.signal]);
+    return askWindow(window, question, clientName(server), either).finally(() =>
+      clearTimeout(timer),
+    );
+  }
+
+  private async inForm(question: Question, signal: AbortSignal): Promise<Answer> {
+    const { server, machine, requestId, patienceMs } = this.asking;
+    if (!server.getClientCapabilities()?.elicitation?.form) return 'unavailable';
+    using message = await formMessage(machine, question, habitsOf(server));
+    const confirm = {
+      type: 'boolean',
+      title: question.action,
+      description: question.consequence,
+      default: false,
+    } as const;
+    const params = {
+      mode: 'form',
+      message: message.text,
+      requestedSchema: {
+        type: 'object',
+        properties: { confirm },
+        required: ['confirm'] as string[],
+      },
+    } as const;
+    const askedAt = performance.now();
+    try {
+      // Not `elicitInput`, which throws on an ill-formed acceptance. That must count as a no.
+      const { action, content } = await server.request(
+        { method: 'elicitation/create', params },
+        ElicitResultSchema,
+        { signal, timeout: patienceMs, relatedRequestId: requestId },
+      );
+      if (action === 'accept') return content?.confirm === true ? 'accepted' : 'declined';
+      this.doubt = doubtAbout(server, action, performance.now() - askedAt);
+      return action === 'cancel' ? 'cancelled' : 'declined';
+    } catch (error) {
+      const endings: number[] = [ErrorCode.RequestTimeout, ErrorCode.ConnectionClosed];
+      const hasEnded = error instanceof McpError && endings.includes(error.code);
+      return hasEnded ? 'cancelled' : 'unavailable';
+    }
+  }
 }
 
-async function elicit(
-  { server, requestId, patienceMs }: Asking,
-  question: Question,
-  signal: AbortSignal,
-): Promise<Answer> {
-  if (!server.getClientCapabilities()?.elicitation?.form) return 'unavailable';
-  const { message, lines, consequence, action } = question;
-  const confirm = {
-    type: 'boolean',
-    title: action,
-    description: consequence,
-    default: false,
-  } as const;
-  const params = {
-    mode: 'form',
-    message: [message, '', ...lines.map((line) => `- ${line}`), '', consequence].join('\n'),
-    requestedSchema: { type: 'object', properties: { confirm }, required: ['confirm'] as string[] },
-  } as const;
-  try {
-    // Not `elicitInput`, which throws on an ill-formed acceptance. That must count as a no.
-    const reply = await server.request(
-      { method: 'elicitation/create', params },
-      ElicitResultSchema,
-      {
-        signal,
-        timeout: patienceMs,
-        relatedRequestId: requestId,
-      },
-    );
-    if (reply.action === 'cancel') return 'cancelled';
-    return reply.action === 'accept' && reply.content?.confirm === true ? 'accepted' : 'declined';
-  } catch (error) {
-    const endings: number[] = [ErrorCode.RequestTimeout, ErrorCode.ConnectionClosed];
-    return error instanceof McpError && endings.includes(error.code) ? 'cancelled' : 'unavailable';
-  }
+function doubtAbout(
+  server: Server,
+  action: 'decline' | 'cancel',
+  tookMs: number,
+): string | undefined {
+  const { answersUnasked } = habitsOf(server);
+  const did = action === 'cancel' ? 'cancelled' : 'declined';
+  if (answersUnasked?.action === action)
+    return `The question was ${did}, perhaps by ${clientName(server)} itself, which does so without asking ${answersUnasked.when}. ${HOW_TO_PROCEED}`;
+  if (tookMs >= TOO_SOON_MS) return undefined;
+  return `The question was ${did} at once, so the client may have done that without asking, as some do when approvals are off. ${HOW_TO_PROCEED}`;
 }

@@ -8,14 +8,17 @@ import {
   McpError,
 } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../package.json';
+import { BY_SCHEDULE, followSchedule } from '../core/delete/follow-schedule';
 import type { RegistryApi } from '../core/registry';
-import { tellWindow } from '../ipc/socket/caller';
 import type { Result } from '../model/result';
-import type { Environment } from '../system/environment';
+import { resolveProject, type Environment } from '../system/environment';
 import { ALIASES, TOOLS } from '../tools';
-import { callTool, jsonSchemaOf, textOf } from '../tools/definition';
+import { callTool, jsonSchemaOf, textOf, type ToolContext } from '../tools/definition';
 import { SERVER_NAME } from '../tools/names';
-import { clientName, confirmOverMcp } from './asking';
+import { ROOM } from '../tools/room';
+import { Asker } from './asking';
+import { clientName, habitsOf } from './clients';
+import { startLingering, tellOfDeletes } from './linger';
 import { servePrompts } from './prompts';
 
 const PATIENCE_MS = 10 * 60_000;
@@ -29,6 +32,8 @@ export interface McpOptions {
   env: Environment;
   aliases?: boolean;
   patienceMs?: number;
+  /** The bundled command line, for a process that outlives the server. */
+  script?: string;
 }
 
 /** Serves until the client closes its end. */
@@ -45,6 +50,11 @@ export async function serveMcp(
   const hungUp = new AbortController();
   serveTools(server, options, hungUp.signal);
   servePrompts(server);
+  void followSchedule(
+    () => options.registry.deleteScheduled(),
+    (result) => void tellOfDeletes(options.env, BY_SCHEDULE, result),
+    hungUp.signal,
+  );
   const ended = new Promise((resolve) => input.once('end', resolve).once('close', resolve));
   await server.connect(new StdioServerTransport(input, output));
   await ended;
@@ -54,14 +64,15 @@ export async function serveMcp(
 
 function serveTools(
   server: Server,
-  { registry, env, aliases, patienceMs = PATIENCE_MS }: McpOptions,
+  { registry, env, aliases, script, patienceMs = PATIENCE_MS }: McpOptions,
   hungUp: AbortSignal,
 ): void {
   const tools = aliases ? [...TOOLS, ...ALIASES] : TOOLS;
   const servingSince = env.now();
-  const onChanged = ({ outcomes }: Result): void => {
-    const sessions = outcomes.filter(({ outcome }) => outcome === 'deleted');
-    if (sessions.length > 0) void tellWindow(env, { client: clientName(server), sessions });
+  const onChanged = (result: Result): void => {
+    if (script && result.outcomes.some(({ outcome }) => outcome === 'scheduled'))
+      startLingering(env, script);
+    void tellOfDeletes(env, clientName(server), result);
   };
 
   server.setRequestHandler(ListToolsRequestSchema, () => ({
@@ -91,15 +102,18 @@ function serveTools(
         } as const;
         sendNotification(notice).catch(() => undefined);
       }, KEEP_ALIVE_MS);
-      const controls = {
-        signal,
-        confirm: confirmOverMcp({ server, machine: env, requestId, patienceMs, hungUp }),
-      };
-      const context = {
+      const asker = new Asker({ server, machine: env, requestId, patienceMs, hungUp });
+      const { passesStructured } = habitsOf(server);
+      const context: ToolContext = {
         registry,
-        controls,
+        controls: { signal, confirm: asker.confirm },
         caller: { meta: params._meta },
+        // Agents start their servers in the project.
+        resolveProject: (given) => resolveProject(env, given, () => process.cwd()),
+        room: passesStructured === 'besides' ? ROOM / 2 : ROOM,
         servingSince,
+        aliases,
+        doubtAboutAnswer: () => asker.doubt,
         onChanged,
       };
       const reply = await callTool(tool, params.arguments, context).finally(() =>
@@ -107,7 +121,7 @@ function serveTools(
       );
       return {
         content: [{ type: 'text', text: textOf(reply) }],
-        structuredContent: reply.data,
+        structuredContent: (passesStructured && reply.abridged) || reply.data,
         isError: reply.isError === true,
       };
     },

@@ -58,6 +58,8 @@ export interface Stores<S> {
   boundary: string[];
   /** The PostgreSQL databases inside the boundary. They may hold passwords, so never store them. */
   dsns: string[];
+  /** The variables that lead to them, if their values are paths. */
+  variables: Setting['variables'];
   /** The folders whose entries change when the list or a session's activity does. */
   watched(): Promise<string[]>;
   /** The files and folders in which a session's text may stand. */

@@ -33,6 +33,10 @@ export interface Session {
   labels?: string[];
   /** Bulk actions and retention skip it. */
   pinned?: boolean;
+  /** The request comes from inside it. */
+  current?: true;
+  /** It goes to the trash once it has closed. */
+  scheduled?: true;
   /** When its agent will remove it by itself, if that is soon. */
   sweepsAt?: string;
   /** Why an interrupted delete, restore or purge could not be finished. */
@@ -66,6 +70,8 @@ export interface Snippet {
   subagent?: string;
   /** Of its message's text, by which a reader finds that again. */
   digest: string;
+  /** Has `read_session` read around it. */
+  hit: string;
 }
 
 export interface Hit extends Session {
@@ -145,6 +151,7 @@ export interface Outcome {
     | 'already_active'
     | 'purged'
     | 'purged_with_blob_cleanup_failures'
+    | 'scheduled'
     | 'skipped'
     | 'failed';
   code?: Code;

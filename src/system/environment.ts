@@ -38,6 +38,13 @@ export function expandHome(machine: Machine, value: string): string {
   return /^~(?=$|[\\/])/.test(value) ? path.join(machine.home, value.slice(1)) : value;
 }
 
+/** A project as a person gives it. Only what looks like a path is resolved: a bare name stays one. */
+export function resolveProject(machine: Machine, value: string, here: () => string): string {
+  if (!/^(?:\.\.?$|~$)|^(?![a-z]:|\\\\).*[\\/]/i.test(value)) return value;
+  const expanded = expandHome(machine, value);
+  return path.isAbsolute(expanded) ? path.resolve(expanded) : path.resolve(here(), expanded);
+}
+
 /** A path as people write it, with `~` for the home. */
 export function abbreviateHome({ home }: Pick<Machine, 'home'>, target: string): string {
   return target === home || target.startsWith(home + path.sep)

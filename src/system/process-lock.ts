@@ -31,16 +31,35 @@ export interface LockOptions {
   signal?: AbortSignal;
 }
 
+function unlessAborted(turn: Promise<void>, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const abort = (): void => reject(signal?.reason as Error);
+    signal?.addEventListener('abort', abort);
+    void turn.then(resolve).finally(() => signal?.removeEventListener('abort', abort));
+  });
+}
+
 /** One holder at a time among all processes that share a folder. */
 export class ProcessLock {
   private identity?: Promise<{ scope: string; start: string }>;
+  private lastInLine = Promise.resolve();
 
   constructor(
     private readonly folder: string,
     private readonly env: Environment,
   ) {}
 
+  /** Our own callers take turns, however long that takes. `waitMs` is for other processes. */
   async hold<T>(options: LockOptions, work: () => Promise<T>): Promise<T> {
+    if (options.waitMs === 0) return this.claim(options, work);
+    const earlier = this.lastInLine;
+    const mine = unlessAborted(earlier, options.signal).then(() => this.claim(options, work));
+    this.lastInLine = Promise.allSettled([earlier, mine]).then(() => undefined);
+    return mine;
+  }
+
+  private async claim<T>(options: LockOptions, work: () => Promise<T>): Promise<T> {
     const claim = await this.acquire(options);
     const heartbeat = setInterval(() => {
       fs.utimes(claim, new Date(), new Date()).catch(() => undefined);

@@ -1,7 +1,7 @@
 import { lintSource } from '@secretlint/core';
 import { secretLintProfiler } from '@secretlint/profiler';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
-import { uniqueBy } from './collections';
+import { batchesOf, uniqueBy } from './collections';
 import { withoutEscapes } from './json';
 
 // Import this file only when its work starts: the rules are large.
@@ -13,12 +13,12 @@ const BLOT = '•';
 const SHOWN_START = 6;
 const SHOWN_END = 3;
 const SHORTEST_HINTED = 30;
-
-/** No rule recognises anything shorter, and most titles have no word this long. */
-const MAY_HOLD_SECRET = /\S{16}|PRIVATE KEY/;
+const TITLES_PER_SCAN = 50;
 
 /** A long word with digits and both cases, at the end of a title or before an ellipsis. */
 const CUT_KEY = /(?=[\w+=-]*\d)(?=[\w+=-]*[a-z])(?=[\w+=-]*[A-Z])[\w+=-]{16,}(?=…|\.\.\.|$)/g;
+/** Any long word with a digit or an address in it, where a title has been cut. */
+const CUT_WORD = /(?=[!-~]*(?:\d|:\/\/))[!-~]{16,}(?=(?:…|\.\.\.)$)/;
 
 const config = {
   rules: rules
@@ -86,8 +86,20 @@ export async function blotOutSecrets(text: string): Promise<string> {
   return blotted.replace(/(?<=BEGIN[A-Z ]*PRIVATE KEY[A-Z ]*-----)[^]*?(?=-----END|$)/g, blot);
 }
 
-/** A title may have been cut inside a key, whose start no rule recognises. */
-export async function maskTitle(title: string): Promise<string> {
-  if (!MAY_HOLD_SECRET.test(title)) return title;
-  return (await blotOutSecrets(title)).replace(CUT_KEY, BLOT).replace(/•+/g, BLOT.repeat(8));
+/** Each title with its masked form. One may have been cut inside a key, whose start no rule recognises. */
+export async function maskTitles(titles: readonly string[]): Promise<Map<string, string>> {
+  const masked = new Map<string, string>();
+  // One scan clears a whole batch, as it nearly always does.
+  for (const batch of batchesOf(titles, TITLES_PER_SCAN)) {
+    const joined = batch.join('\n');
+    const isClear = !joined.includes('PRIVATE KEY') && (await secretsIn(joined)).length === 0;
+    for (const title of batch) {
+      const blotted = isClear ? title : await blotOutSecrets(title);
+      masked.set(
+        title,
+        blotted.replace(CUT_WORD, BLOT).replace(CUT_KEY, BLOT).replace(/•+/g, BLOT.repeat(8)),
+      );
+    }
+  }
+  return masked;
 }

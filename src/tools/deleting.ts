@@ -1,54 +1,77 @@
 import { z } from 'zod';
+import type { SessionRef } from '../core/catalog/select';
 import type { DeleteRequest } from '../core/delete/request';
-import { defineTool, type ToolContext, type ToolReply } from './definition';
+import { GROUP_IDS } from '../core/tidy/suggest';
+import type { Result } from '../model/result';
+import { defineTool, REMOVES, type ToolContext, type ToolReply } from './definition';
 import {
-  id,
-  MOST_IDS,
+  countGiven,
+  filterOf,
+  filters,
+  ids,
   namesOneSession,
   NEEDS_ONE_SESSION,
-  olderThanDays,
   oneSession,
   refOf,
-  scope,
   scopeOf,
-  sessionInput,
 } from './inputs';
 import { result } from './outputs';
 import { replyTo } from './result-reply';
 
-const CHANGES = {
-  readOnlyHint: false,
-  destructiveHint: true,
-  idempotentHint: true,
-  openWorldHint: false,
-};
+const NO_MATCH = 'No live session matches, so nothing was changed.';
+const NO_LATER_PURGE = 'when_closed moves one session to the trash, and never purges';
 
 const deleteOptions = {
   stop_activity: z
     .boolean()
     .default(true)
-    .describe('If the session is busy, ask the person whether to stop it.'),
+    .describe('If it is busy, ask the person whether to stop it.'),
   force: z
     .boolean()
     .default(false)
-    .describe('If the session is open, or may be, ask the person whether to delete it anyway.'),
+    .describe('If it is open, or may be, ask the person whether to delete it anyway.'),
   purge: z
     .boolean()
     .default(false)
-    .describe(
-      'Erase it for good instead. Only when the person said so in as many words; they are asked.',
-    ),
+    .describe('Erase it for good instead. Only when the person said so in as many words.'),
+  when_closed: z
+    .boolean()
+    .optional()
+    .describe('Move it to the trash once it has closed, after asking.'),
 };
 
-const all = z
-  .literal(true)
-  .optional()
-  .describe('Every live session, within agent and project_name.');
+type DeleteOptions = z.output<z.ZodObject<typeof deleteOptions>>;
 
-async function remove(request: DeleteRequest, context: ToolContext): Promise<ToolReply> {
+const all = z.literal(true).optional().describe('true for all within agent and project_name.');
+
+function remove(request: DeleteRequest, context: ToolContext): Promise<Result> {
   const { registry, caller, confirmDelete, controls } = context;
-  const done = await registry.delete({ ...request, caller, confirmDelete }, controls);
-  return replyTo(done, context, 'No live session matches, so nothing was changed.');
+  return registry.delete({ ...request, caller, confirmDelete }, controls);
+}
+
+function optionsOf({ stop_activity, force, purge }: DeleteOptions): Partial<DeleteRequest> {
+  return { stopActivity: stop_activity, force, purge };
+}
+
+async function removeOne(
+  ref: SessionRef,
+  options: DeleteOptions,
+  context: ToolContext,
+): Promise<ToolReply> {
+  const { registry, caller, controls, aliases } = context;
+  const done = options.when_closed
+    ? await registry.schedule({ ref, caller }, controls)
+    : await remove({ select: [ref], ...optionsOf(options) }, context);
+  return replyTo({ ...done, ...(aliases && asOtherServers(done)) }, context, NO_MATCH);
+}
+
+function asOtherServers({ outcomes: [only] }: Result): object {
+  return {
+    success: only !== undefined && !['failed', 'skipped'].includes(only.outcome),
+    backupPath: only?.trashedTo ?? null,
+    deletedAgents: only?.deletedAgents ?? [],
+    deletedTodos: only?.deletedTodos ?? 0,
+  };
 }
 
 export const deleteSession = defineTool({
@@ -57,27 +80,54 @@ export const deleteSession = defineTool({
   summary: 'Move one session to the trash',
   icon: 'trash',
   description:
-    'Move one session to the trash, with its subagents, tool output, tasks and prompt history. Nothing is ' +
-    'destroyed unless purge is true: restore_session gives it all back. Project files, settings, memory and ' +
-    'forks survive. The tool itself asks the person before it ends a running process or purges. It refuses ' +
-    'the session that you are running in. For several use delete_sessions; to erase one that is already in ' +
-    'the trash use purge_session.',
+    'Move one session to the trash, with its subagents, tool output and prompt history. Nothing is destroyed ' +
+    'unless purge is true: restore_session gives it all back. Project files and forks survive. The tool itself ' +
+    'asks the person when it must. For the session that you run in, set when_closed.',
   input: z
     .strictObject({ ...oneSession, ...deleteOptions })
-    .refine(namesOneSession, NEEDS_ONE_SESSION),
+    .refine(namesOneSession, NEEDS_ONE_SESSION)
+    .refine((input) => !(input.when_closed && input.purge), NO_LATER_PURGE),
   output: result,
-  annotations: CHANGES,
-  run: (input, context) =>
-    remove(
-      {
-        select: [refOf(input)],
-        stopActivity: input.stop_activity,
-        force: input.force,
-        purge: input.purge,
-      },
-      context,
-    ),
+  annotations: REMOVES,
+  run: (input, context) => removeOne(refOf(input), input, context),
 });
+
+const manyInput = z
+  .strictObject({
+    session_ids: ids.min(1).optional(),
+    all,
+    group: z
+      .enum(GROUP_IDS)
+      .optional()
+      .describe('A group that get_storage counts. An age narrows it.'),
+    ...filters,
+    except_ids: ids.optional().describe('The full ids of sessions to leave out.'),
+  })
+  .refine(
+    ({ session_ids, all, group, older_than_days, newer_than_days }) =>
+      countGiven(session_ids, all, group ?? older_than_days ?? newer_than_days) === 1,
+    'give exactly one of session_ids, all, and a group or an age',
+  );
+
+async function selectionOf(
+  input: z.output<typeof manyInput>,
+  { registry }: ToolContext,
+): Promise<{ select: DeleteRequest['select']; warnings?: string[] }> {
+  const { session_ids, group } = input;
+  if (session_ids) return { select: session_ids.map((id) => ({ id, ...scopeOf(input) })) };
+  if (!group) return { select: filterOf(input) };
+  const { groups, warnings, spared } = await registry.suggest({
+    ...filterOf(input),
+    onlyOld: true,
+  });
+  const sessions = groups.find(({ id }) => id === group)?.sessions ?? [];
+  const refs = sessions.map(({ sessionId: id, agent, location }) => ({ id, agent, location }));
+  const note = 'The groups leave out sessions that are pinned or in use.';
+  return {
+    select: { group: refs },
+    warnings: spared.pinned + spared.inUse > 0 ? [...warnings, note] : warnings,
+  };
+}
 
 export const deleteSessions = defineTool({
   name: 'delete_sessions',
@@ -85,73 +135,38 @@ export const deleteSessions = defineTool({
   summary: 'Move several sessions to the trash, after asking',
   icon: 'trash',
   description:
-    'Move several sessions to the trash. Give exactly one of session_ids, all and older_than_days. The tool ' +
-    'itself shows the person the list and asks once, unless the ids come to one session. Nothing is destroyed: restore_session gives each back, ' +
-    'and project files, settings and memory survive. Pinned sessions, those in use and your own are left and named. For ' +
-    'one session, or one in use, use delete_session; to empty the trash use purge_sessions.',
-  input: z
-    .strictObject({
-      session_ids: z
-        .array(id)
-        .min(1)
-        .max(MOST_IDS)
-        .optional()
-        .describe('The full sessionId of each session.'),
-      all,
-      older_than_days: olderThanDays,
-      ...scope,
-    })
-    .refine(
-      (input) =>
-        [input.session_ids, input.all, input.older_than_days].filter((given) => given !== undefined)
-          .length === 1,
-      'give exactly one of session_ids, all and older_than_days',
-    ),
+    'Move several sessions to the trash, chosen by one of session_ids, all, group, or an age (older_than_days, ' +
+    'newer_than_days or both), and narrowed by agent, project_name and except_ids. The ' +
+    'tool itself shows the person the list and asks once. Nothing is destroyed: restore_sessions undoes it. ' +
+    'Pinned sessions, those in use and your own are left.',
+  input: manyInput,
   output: result,
-  annotations: { ...CHANGES, idempotentHint: false },
-  run(input, context) {
-    const named = input.session_ids?.map((each) => ({ id: each, ...scopeOf(input) }));
-    return remove(
-      { select: named ?? { ...scopeOf(input), olderThanDays: input.older_than_days }, bulk: true },
-      context,
-    );
+  annotations: REMOVES,
+  async run(input, context) {
+    const { select, warnings = [] } = await selectionOf(input, context);
+    const done = await remove({ select, except: input.except_ids, bulk: true }, context);
+    const all = [...new Set([...warnings, ...(done.warnings ?? [])])];
+    return replyTo({ ...done, ...(all.length > 0 && { warnings: all }) }, context, NO_MATCH);
   },
-});
-
-export const restoreSession = defineTool({
-  name: 'restore_session',
-  title: 'Restore Session',
-  summary: 'Bring a session back from the trash',
-  icon: 'discard',
-  description:
-    'Restore one session from the trash, whole, so that its agent can resume it. Destroys nothing and never ' +
-    'overwrites: if something stands in its place, both survive and the call fails. A purged session cannot ' +
-    'be restored. To see the trash use list_sessions with state "tombstoned".',
-  input: sessionInput,
-  output: result,
-  annotations: { ...CHANGES, destructiveHint: false },
-  run: async (input, context) =>
-    replyTo(await context.registry.restore([refOf(input)], context.controls), context, ''),
 });
 
 /** `delete_session` under the name and input that prompts written for other servers use. */
 export const sessionDelete = defineTool({
   ...deleteSession,
   name: 'session_delete',
-  description: `${deleteSession.description} With all: true in place of session_id, it takes every session, after asking.`,
+  description:
+    'As delete_session. With all: true in place of session_id it takes every session, after asking.',
   input: z
     .strictObject({ ...oneSession, ...deleteOptions, all })
     .refine(
       (input) =>
         input.all ? (input.session_id ?? input.sessionId) === undefined : namesOneSession(input),
       'give either session_id or all: true',
-    ),
-  annotations: deleteSessions.annotations,
-  run(input, context) {
-    const select = input.all ? scopeOf(input) : [refOf(input)];
-    return remove(
-      { select, stopActivity: input.stop_activity, force: input.force, purge: input.purge },
-      context,
-    );
+    )
+    .refine((input) => !(input.when_closed && (input.purge || input.all)), NO_LATER_PURGE),
+  async run(input, context) {
+    if (!input.all) return removeOne(refOf(input), input, context);
+    const done = await remove({ select: scopeOf(input), ...optionsOf(input) }, context);
+    return replyTo(done, context, NO_MATCH);
   },
 });

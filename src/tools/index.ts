@@ -1,20 +1,26 @@
 import type { Tool } from './definition';
-import { deleteSession, deleteSessions, restoreSession, sessionDelete } from './deleting';
+import { deleteSession, deleteSessions, sessionDelete } from './deleting';
+import { getStorage, listSessions, searchSessions } from './finding';
+import { pinSession, restoreSession, restoreSessions } from './keeping';
 import { purgeSession, purgeSessions } from './purging';
-import { getSession, listSessions, searchSessions } from './reading';
+import { getSession, readSession } from './reading';
 
 export const TOOLS: readonly Tool[] = [
   listSessions,
   getSession,
   searchSessions,
+  readSession,
+  getStorage,
   deleteSession,
   deleteSessions,
   restoreSession,
+  restoreSessions,
+  pinSession,
   purgeSession,
   purgeSessions,
 ];
 
 export const ALIASES: readonly Tool[] = [
   sessionDelete,
-  { ...restoreSession, name: 'session_restore' },
+  { ...restoreSession, name: 'session_restore', description: 'As restore_session.' },
 ];

@@ -1,15 +1,16 @@
 import { isDone } from '../core/outcomes';
 import type { Outcome, Result } from '../model/result';
 import { groupBy } from '../system/collections';
-import { countOf, oneLine } from '../system/text';
+import { countOf, oneLine, shorten } from '../system/text';
+import { abridgements, needsAttention } from './abridge';
 import type { ToolContext, ToolReply } from './definition';
 import { DATA_NOTICE } from './outputs';
+import { fits } from './room';
 
 /** Beyond this many sessions, an outcome that needs no attention is just its verdict. */
 const MOST_DETAILED = 25;
-/** Beyond this many, the text counts such outcomes. The structured result still has each. */
-const MOST_IN_TEXT = 250;
-const MOST_NAMED = 10;
+const MOST_NAMED = 5;
+const LONGEST_NAMED = 300;
 
 const NOT_CONFIRMED = {
   declined: 'The person declined, so nothing was changed; do not ask again unless they do.',
@@ -23,41 +24,28 @@ const NOT_CONFIRMED = {
 export function replyTo(result: Result, context: ToolContext, whenEmpty: string): ToolReply {
   const { confirmation, outcomes } = result;
   if (outcomes.some(isDone)) context.onChanged(result);
-  const summary =
+  const doubt = context.doubtAboutAnswer?.();
+  const summary = (
     confirmation === 'accepted' || confirmation === 'not_needed'
-      ? summarize(outcomes) || whenEmpty
-      : NOT_CONFIRMED[confirmation];
+      ? [summarize(outcomes) || whenEmpty, doubt]
+      : [doubt ? `Nothing was changed. ${doubt}` : NOT_CONFIRMED[confirmation]]
+  )
+    .filter(Boolean)
+    .join(' ');
   const brief = (outcome: Outcome): Outcome =>
     outcomes.length <= MOST_DETAILED || needsAttention(outcome)
       ? outcome
       : { sessionId: outcome.sessionId, agent: outcome.agent, outcome: outcome.outcome };
   const notice = outcomes.some(({ title }) => title) ? DATA_NOTICE : undefined;
   const data = { ...result, outcomes: outcomes.map(brief), summary, notice };
-  return {
-    summary,
-    data,
-    abridged:
-      Math.max(outcomes.length, result.previewCount) > MOST_IN_TEXT ? abridge(data) : undefined,
-    isError: outcomes.length > 0 && outcomes.every(({ outcome }) => outcome === 'failed'),
-  };
-}
-
-function needsAttention(outcome: Outcome): boolean {
-  return (
-    !isDone(outcome) ||
-    Boolean(outcome.reason ?? outcome.remaining?.length) ||
-    outcome.cleanupPending === true
-  );
-}
-
-function abridge(result: Result): object {
-  const outcomes = result.outcomes.filter(needsAttention).slice(0, MOST_IN_TEXT / 5);
-  return {
-    ...result,
-    previewedSessionIds: undefined,
-    outcomes,
-    omittedOutcomes: result.outcomes.length - outcomes.length,
-  };
+  const isError = outcomes.length > 0 && outcomes.every(({ outcome }) => outcome === 'failed');
+  const reply: ToolReply = { summary, data, isError };
+  if (fits(reply, context)) return reply;
+  for (const abridged of abridgements(data)) {
+    reply.abridged = abridged;
+    if (fits(reply, context)) break;
+  }
+  return reply;
 }
 
 function summarize(outcomes: readonly Outcome[]): string {
@@ -68,12 +56,20 @@ function summarize(outcomes: readonly Outcome[]): string {
   const undone = outcomes.filter((outcome) => !isDone(outcome));
   const named = undone
     .slice(0, MOST_NAMED)
-    .map(({ sessionId, code, reason }) => `${sessionId} (${code}: ${reason})`);
+    .map(
+      ({ sessionId, code, reason }) =>
+        `${sessionId} (${shorten(`${code}: ${reason}`, LONGEST_NAMED)})`,
+    );
   const clauses = [
     counts.join(', '),
     named.length > 0 &&
       `not done: ${named.join(', ')}${undone.length > MOST_NAMED ? ', and more' : ''}`,
-    outcomes.some(({ outcome }) => outcome === 'deleted') && 'restore_session undoes a delete',
+    outcomes.some(({ outcome }) => outcome === 'deleted') &&
+      `${outcomes.length > 1 ? 'restore_sessions with last_delete' : 'restore_session'} undoes a delete`,
+    outcomes.some(({ outcome }) => outcome === 'scheduled') &&
+      'it goes to the trash once it has closed, unless restore_session cancels that',
+    outcomes.some(({ outcome, reason }) => outcome === 'already_active' && reason) &&
+      'a scheduled delete is cancelled',
     outcomes.some(({ outcome, reason }) => outcome === 'restored' && reason) &&
       'some parts did not come back: see `reason`',
     outcomes.some(({ outcome, remaining }) => outcome !== 'restored' && remaining?.length) &&

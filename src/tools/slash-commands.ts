@@ -21,13 +21,14 @@ export const SLASH_COMMANDS: readonly SlashCommand[] = [
     takesSession: true,
     steps:
       `${FIND} Call \`delete_session\`, or \`delete_sessions\` once for several. Never set \`purge\`. If a ` +
-      'session is refused as open, set `force` only when the person wants it closed.',
+      'session is refused as open, set `force` only when the person wants it closed. "This session" is the ' +
+      'one listed with `current: true`: set `when_closed` for it.',
   },
   {
     name: 'restore-session',
     description: "Bring a coding agent's session back from the trash.",
     takesSession: true,
-    steps: `${FIND} The trash is \`state: "tombstoned"\`. Call \`restore_session\`.`,
+    steps: `${FIND} The trash is \`state: "tombstoned"\`. Call \`restore_session\`, or \`restore_sessions\` once for several.`,
   },
   {
     name: 'purge-session',
@@ -60,13 +61,14 @@ const RULES = `## Rules
 By \`confirmation\`:
 
 - \`not_needed\`, \`accepted\`: report the outcomes. If there are none, say that there was nothing to do.
-- \`declined\`: the person said no, and nothing changed. Do not try again.
-- \`cancelled\`: the question was closed or timed out, and nothing changed. Try again only if asked to.
+- \`declined\`: the answer was no, and nothing changed. Do not try again. If the result says that the client may have answered by itself, pass on its advice.
+- \`cancelled\`: the question was closed or timed out, and nothing changed. Try again only if asked to, and pass on any advice.
 - \`unavailable\`: nobody could be asked, and nothing changed. Pass on the result's advice.
 
 By each \`outcome\`:
 
 - \`deleted\`: it is in the trash and can be restored. \`restored\`: it can be resumed.
+- \`scheduled\`: it goes to the trash once it has closed.
 - \`already_tombstoned\`, \`already_active\`: it was so already. That is no error.
 - \`purged\`: it is gone for good. Name every path in \`remaining\` with its reason, and say so if \`cleanupPending\` is true.
 - \`purged_with_blob_cleanup_failures\`: the same, and name the \`blobResults\` that failed.

@@ -1,19 +1,14 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import fs from 'node:fs';
 import { CLIENTS } from '../../src/connect/clients';
 import { Connection } from '../../src/connect/connection';
 import { openWorkbench } from '../support/editor';
 import { filesBelow, read } from '../support/files';
-import { CLI, newHome, type TestHome } from '../support/home';
+import { CLI, newHome } from '../support/home';
 import { tool } from '../support/tools';
 import { eventually } from '../support/wait';
+import { putOnPath } from './connected';
 import { PERMISSIONS, realClaude } from './real-claude';
-
-function putOnPath(home: TestHome, name: string, program: string) {
-  fs.mkdirSync(home.path('.local', 'bin'), { recursive: true });
-  fs.symlinkSync(program, home.path('.local', 'bin', name));
-}
 
 describe('Connect an Agent', () => {
   for (const client of CLIENTS) {

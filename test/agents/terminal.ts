@@ -8,7 +8,12 @@ import { eventually } from '../support/wait';
 let terminals = 0;
 
 /** Runs a program interactively, in a tmux server of the test's own. */
-export function openTerminal(home: TestHome, cwd: string, command: string[]) {
+export function openTerminal(
+  home: TestHome,
+  cwd: string,
+  command: string[],
+  [columns, rows] = [160, 50],
+) {
   const socket = home.path(`tmux-${++terminals}`);
   const tmux = (...args: string[]) =>
     execFileSync('tmux', ['-u', '-S', socket, ...args], {
@@ -19,9 +24,9 @@ export function openTerminal(home: TestHome, cwd: string, command: string[]) {
     'new-session',
     '-d',
     '-x',
-    '160',
+    String(columns),
     '-y',
-    '50',
+    String(rows),
     '-c',
     cwd,
     ...command,

@@ -15,6 +15,9 @@ export interface McpClientOptions {
   variables?: Record<string, string>;
   /** Serves in this process, with a shorter wait for the person. */
   patienceMs?: number;
+  /** What it says that it is. */
+  poseAs?: { name: string; version?: string };
+  cwd?: string;
 }
 
 /** The SDK's client, talking to the built server over stdio. */
@@ -25,10 +28,12 @@ export async function mcpClient(
     command = [process.execPath, CLI, 'mcp'],
     variables,
     patienceMs,
+    poseAs,
+    cwd,
   }: McpClientOptions = {},
 ) {
   const client = new Client(
-    { name: 'test-client', version: '1' },
+    { name: 'test-client', version: '1', ...poseAs },
     { capabilities: onForm ? { elicitation: { form: {} } } : {} },
   );
   const forms: { message: string; requestedSchema?: unknown }[] = [];
@@ -39,6 +44,7 @@ export async function mcpClient(
       new StdioClientTransport({
         command: command[0],
         args: command.slice(1),
+        cwd,
         env: { ...home.variables, ...variables },
       }),
     );
@@ -64,6 +70,7 @@ export async function mcpClient(
     return {
       ...JSON.parse(JSON.stringify(structuredContent ?? {})),
       isError,
+      structured: JSON.stringify(structuredContent ?? {}),
       text: (content as { text: string }[])[0].text,
     };
   };

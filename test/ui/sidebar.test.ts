@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { fillDemoHome } from '../fixtures/demo';
+import { YES } from '../support/answers';
 import { read } from '../support/files';
 import { HOSTILE } from '../support/hostile';
 import { runningClaude } from '../support/running';
@@ -114,6 +115,25 @@ describe('the sidebar, in an untrusted remote window', () => {
     await ui.answer('Stop and Delete');
     await ui.trash.shows(['Working']);
     assert.ok(!claude.isRunning());
+  });
+
+  it('shows a scheduled delete, cancels it, and makes one once its session has closed', async () => {
+    const { home, store, ui } = window;
+    const { id } = store.session({ title: 'Leaving' });
+    const claude = await runningClaude(home, store, { sessionId: id });
+    const schedule = () => home.registry().schedule({ ref: { id } }, YES);
+    await schedule();
+    await ui.sessions.describes('Leaving', /^to Trash once closed · open/);
+    await ui.sessions.hover('Leaving');
+    await ui.screenshot('scheduled');
+    await ui.sessions.clickIcon('Leaving', 'Cancel Scheduled Delete');
+    await ui.sessions.describes('Leaving', /^open/);
+    await schedule();
+    await ui.sessions.describes('Leaving', /^to Trash once closed/);
+    claude.child.kill('SIGKILL');
+    await ui.trash.shows(['Leaving']);
+    await ui.clickInNotification('A scheduled delete moved “Leaving”', 'Undo');
+    await ui.sessions.describes('Leaving', /^(?!to Trash)/);
   });
 
   it('lets the wait for a process be cancelled, and notices when it is killed', async () => {

@@ -16,7 +16,7 @@ export class AgentStores<S extends SessionIn> implements Stores<S> {
   readonly all: [S['store'], ...S['store'][]];
   private readonly description: StoreDescription<S>;
   private readonly unconfigured = memoize((folder: string) => this.open(folder, 'other'));
-  private readonly variables = once(() =>
+  private readonly variablesRead = once(() =>
     pathVariablesReadBy(this.setup, (setup) => new AgentStores(this.agent, setup).boundary),
   );
   private roots?: string[];
@@ -50,6 +50,10 @@ export class AgentStores<S extends SessionIn> implements Stores<S> {
 
   get boundary(): string[] {
     return (this.roots ??= unique(this.all.flatMap((store) => this.description.boundary(store))));
+  }
+
+  get variables(): Setting['variables'] {
+    return this.variablesRead();
   }
 
   get dsns(): string[] {
@@ -86,7 +90,7 @@ export class AgentStores<S extends SessionIn> implements Stores<S> {
     const { env, extraRoots } = this.setup;
     return {
       store: this.holding(location).folder,
-      variables: this.variables(),
+      variables: this.variables,
       tmpdir: env.tmpdir,
       extraRoots: extraRoots[this.agent.id] ?? [],
     };

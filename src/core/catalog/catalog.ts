@@ -4,6 +4,7 @@ import type { Context } from '../context';
 import { idKey, type LiveEntry, type TrashedEntry } from './entry';
 import { liveEntriesOf, trashedEntry } from './make-entries';
 import type { Marks } from './marks';
+import { copyMeant } from './schedule';
 
 /** What the stores and the trash hold at one moment. */
 export interface Catalog {
@@ -46,7 +47,19 @@ export async function readCatalog(
   context.processes.forget();
   for (const [agent, sessions] of listed)
     catalog.live = catalog.live.concat(await liveEntriesOf(context, agent, sessions, marks));
+  await markScheduled(context, catalog.live);
   return { ...catalog, ...(await readTrash(context)) };
+}
+
+async function markScheduled(context: Context, live: readonly LiveEntry[]): Promise<void> {
+  const { scheduled, warnings } = await context.schedule.read();
+  for (const warning of warnings) context.warnings.add(warning);
+  for (const record of scheduled) {
+    const entry = copyMeant(record, live);
+    if (entry) entry.session.scheduled = true;
+    if (entry && record.problem)
+      context.warnings.add(`The scheduled delete of ${record.sessionId} failed: ${record.problem}`);
+  }
 }
 
 /** Why an agent may have sessions that the catalog lacks, if a gap is at least this wide. */

@@ -61,7 +61,8 @@ export async function measureWhole(
   const footprints = await knownFootprints(context, catalog, entries);
   for (const [{ session }, { parts }] of footprints) {
     const { bytes } = await measure(...ownFilesInStore(parts)).catch(() => session);
-    session.bytes = Math.max(session.bytes, bytes);
+    session.bytes = session.totalBytes = Math.max(session.bytes, bytes);
   }
+  for (const { session, tombstone } of entries) if (tombstone) session.totalBytes = session.bytes;
   return footprints;
 }

@@ -1,13 +1,22 @@
+import type { Caller } from '../../model/agent';
 import type { Listing, SessionState } from '../../model/result';
 import type { Context } from '../context';
+import { markCurrent } from './caller';
 import { readCatalog, topLevel } from './catalog';
 import type { Entry } from './entry';
 import { measureWhole } from './footprints';
-import { applyFilter, assertKnownAgent, newestFirst, type Filter } from './select';
+import { selectAmong } from './projects';
+import { assertKnownAgent, newestFirst, type Filter } from './select';
+
+export const ORDERS = ['date', 'size', 'title'] as const;
 
 export interface ListRequest extends Filter {
   /** `live` by default. */
   state?: SessionState | 'all';
+  /** Newest first by default. By size it is largest first, and implies `measure`. */
+  sort?: (typeof ORDERS)[number];
+  /** Has its own session marked `current`. */
+  caller?: Caller;
   offset?: number;
   limit?: number;
   /** Has the registry's `onChange` follow this listing. */
@@ -18,13 +27,19 @@ export interface ListRequest extends Filter {
 
 export async function listEntries(context: Context, request: ListRequest): Promise<Entry[]> {
   assertKnownAgent(context, request);
-  const { state = 'live', agent } = request;
+  const { state = 'live', agent, sort } = request;
   const agents = state === 'tombstoned' ? [] : agent === undefined ? undefined : [agent];
   const catalog = await readCatalog(context, agents);
   const entries: Entry[] = [...topLevel(catalog), ...(state === 'live' ? [] : catalog.trashed)];
-  const matching = applyFilter(entries, request, context.env.now());
-  if (request.measure) await measureWhole(context, catalog, matching);
-  return newestFirst(matching);
+  const matching = newestFirst(await selectAmong(context, catalog, entries, request));
+  await markCurrent(context, matching, request.caller);
+  if (request.measure || sort === 'size') await measureWhole(context, catalog, matching);
+  if (sort === 'size') matching.sort((one, other) => other.session.bytes - one.session.bytes);
+  if (sort === 'title') {
+    const { compare } = new Intl.Collator(undefined, { numeric: true });
+    matching.sort((one, other) => compare(one.session.title, other.session.title));
+  }
+  return matching;
 }
 
 export function listingOf(

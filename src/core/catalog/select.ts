@@ -1,6 +1,7 @@
 import type { Outcome, Session } from '../../model/result';
 import { groupBy } from '../../system/collections';
-import { projectKey, projectKeys } from '../../system/paths';
+import { projectKey, projectKeys, projectName } from '../../system/paths';
+import { SHORTEST_ID } from '../../system/short-ids';
 import { oneLine, shorten } from '../../system/text';
 import { DAY_MS } from '../../system/time';
 import type { Context } from '../context';
@@ -9,17 +10,18 @@ import { readCatalog, type Catalog } from './catalog';
 import { factsOf, type Entry, type LiveEntry, type TrashedEntry } from './entry';
 import { withLeftovers } from './leftovers';
 
-const SHORTEST_PREFIX = 8;
-
 /** Narrows a choice of sessions. */
 export interface Scope {
   agent?: string;
-  /** A project's path, or the agent's own name for it. */
+  /** A project's path, its folder's bare name, or the agent's own name for it. */
   project?: string;
 }
 
 export interface Filter extends Scope {
   olderThanDays?: number;
+  newerThanDays?: number;
+  /** Only sessions that have been in the trash for longer. */
+  deletedDaysAgo?: number;
   /** Text in the title, the project or the id. */
   query?: string;
 }
@@ -48,18 +50,31 @@ export function assertKnownAgent({ agents }: Context, { agent }: Scope): void {
   throw new RegistryError('registry/bad-request', message);
 }
 
+export function isBareName(project: string): boolean {
+  return !/[\\/]/.test(project);
+}
+
+export function isNamed(folder: string, name: string): boolean {
+  return fold(projectName(folder)) === fold(name);
+}
+
+function fold(text: string): string {
+  return text.normalize().toLowerCase();
+}
+
 function scopeTest({ agent, project }: Scope): (entry: Entry) => boolean {
   const wanted = project === undefined ? undefined : projectKeys(project);
   return (entry) => {
     if (agent !== undefined && entry.session.agent !== agent) return false;
-    if (!wanted) return true;
-    const names = [entry.session.cwd, ...(factsOf(entry).projectNames ?? [])];
+    if (project === undefined || !wanted) return true;
+    const { cwd } = entry.session;
+    if (cwd && isBareName(project) && isNamed(cwd, project)) return true;
+    const names = [cwd, ...(factsOf(entry).projectNames ?? [])];
     return names.some((name) => name !== null && wanted.includes(projectKey(name)));
   };
 }
 
 export function mentions({ title, cwd, sessionId }: Session, query: string): boolean {
-  const fold = (text: string): string => text.normalize().toLowerCase();
   return fold(`${title}\n${cwd ?? ''}\n${sessionId}`).includes(fold(query));
 }
 
@@ -68,13 +83,15 @@ export function applyFilter<E extends Entry>(
   filter: Filter,
   now: Date,
 ): E[] {
-  const { olderThanDays } = filter;
-  const cutoff = olderThanDays === undefined ? undefined : now.getTime() - olderThanDays * DAY_MS;
+  const { olderThanDays, newerThanDays, deletedDaysAgo, query } = filter;
+  const isOlder = (days: number, time = ''): boolean =>
+    Date.parse(time) < now.getTime() - days * DAY_MS;
   const inScope = scopeTest(filter);
-  const { query } = filter;
   return entries.filter((entry) => {
-    const { updatedAt } = entry.session;
-    if (cutoff !== undefined && !(Date.parse(updatedAt) < cutoff)) return false;
+    const { updatedAt, deletedAt } = entry.session;
+    if (olderThanDays !== undefined && !isOlder(olderThanDays, updatedAt)) return false;
+    if (newerThanDays !== undefined && isOlder(newerThanDays, updatedAt)) return false;
+    if (deletedDaysAgo !== undefined && !isOlder(deletedDaysAgo, deletedAt)) return false;
     if (query && !mentions(entry.session, query)) return false;
     return inScope(entry);
   });
@@ -104,7 +121,7 @@ export function finder(catalog: Catalog): (ref: SessionRef) => Matches {
   );
   return (ref) => {
     let candidates = byId.get(ref.id) ?? [];
-    if (candidates.length === 0 && ref.prefix && ref.id.length >= SHORTEST_PREFIX) {
+    if (candidates.length === 0 && ref.prefix && ref.id.length >= SHORTEST_ID) {
       candidates = named.filter(({ id }) => id.startsWith(ref.id));
     }
     const entries = candidates
@@ -129,8 +146,8 @@ export function subjectOf(ref: SessionRef): Subject {
 
 export function notFound(ref: SessionRef): Outcome {
   const hint =
-    ref.prefix && ref.id.length < SHORTEST_PREFIX
-      ? `A shortened id needs ${SHORTEST_PREFIX} characters or more.`
+    ref.prefix && ref.id.length < SHORTEST_ID
+      ? `A shortened id needs ${SHORTEST_ID} characters or more.`
       : 'List the sessions to see their ids.';
   const where = ref.project === undefined ? '' : ` in the project ${quote(ref.project)}`;
   const reason = `No session has the id ${quote(ref.id)}${where}. ${hint}`;
@@ -168,7 +185,7 @@ export function resolveOne(catalog: Catalog, ref: SessionRef): Entry {
   return wanted[0] as Entry;
 }
 
-function quote(text: string): string {
+export function quote(text: string): string {
   return JSON.stringify(shorten(oneLine(text), 200));
 }
 

@@ -22,7 +22,7 @@ import { deleteQuestion, purgeQuestion } from '../questions';
 import { executeDelete, purgeMoved } from './execute';
 import { deleteThroughEditor } from './hand-over';
 import { InUsePolicy, refusedAsInUse } from './in-use';
-import { planDelete, skippedAsPinned } from './plan';
+import { planDelete, skippedAsPinned, without } from './plan';
 import { previewDeletes } from './preview';
 import { isBulk, mayMeanLeftovers, mustAsk, selectionOf, type DeleteRequest } from './request';
 import { stopHolders } from './stop';
@@ -45,7 +45,8 @@ export async function deleteSessions(
 ): Promise<Result> {
   const listed = await readCatalog(context);
   const catalog = mayMeanLeftovers(request, listed) ? await withLeftovers(context, listed) : listed;
-  const { targets: chosen, settled } = planDelete(context, catalog, selectionOf(request));
+  const { targets: selected, settled } = await planDelete(context, catalog, selectionOf(request));
+  const chosen = without(request.except ?? [], selected, catalog);
   const isSpared = (entry: LiveEntry): boolean => isBulk(request) && isPinned(entry);
   settled.push(...chosen.filter(isSpared).map(skippedAsPinned));
   const named = chosen.filter((entry) => !isSpared(entry));
@@ -126,7 +127,7 @@ async function confirmAndMove(
   if (!mayProceed(first)) return resultOf(first, preview, []);
 
   const inUse = targets.filter((entry) => entry.inUse);
-  const second = inUse.length > 0 ? await ask(controls, policy.question(inUse)) : undefined;
+  const second = inUse.length > 0 ? await ask(controls, await policy.question(inUse)) : undefined;
   const others = trashed.filter((entry) => !isRemainderOf(inUse, entry));
   const isAllInUse = inUse.length === targets.length + others.length;
   if (second === 'cancelled' || (second === 'declined' && isAllInUse)) {
@@ -162,7 +163,9 @@ async function askFirst(
   if (targets.length + trashed.length === 0) return { answer: 'not_needed' };
   if (request.purge) return confirmPurge(context, [...targets, ...trashed], controls);
   if (!mustAsk(request, targets)) return { answer: 'not_needed' };
-  return { answer: await ask(controls, deleteQuestion(targets.map(({ session }) => session))) };
+  return {
+    answer: await ask(controls, await deleteQuestion(targets.map(({ session }) => session))),
+  };
 }
 
 /** Acts on the answer about sessions in use. Returns those that must stay. */
@@ -205,7 +208,7 @@ async function viaEditor(
 ): Promise<Result> {
   if (purge) await previewDeletes(context, catalog, [entry], { purge });
   const preview = [entry.session];
-  const answer = purge ? await ask(controls, purgeQuestion(preview)) : 'accepted';
+  const answer = purge ? await ask(controls, await purgeQuestion(preview)) : 'accepted';
   if (answer !== 'accepted') return resultOf(answer, preview, []);
   const moved = await deleteThroughEditor(context, entry, controls);
   if (moved.length === 0) return resultOf('cancelled', preview, []);

@@ -1,10 +1,8 @@
 import type { Caller } from '../../model/agent';
 import type { Outcome } from '../../model/result';
-import { unique } from '../../system/collections';
-import { ancestorPids } from '../../system/processes';
 import { holdersOf } from '../catalog/activity';
-import { familyIds } from '../catalog/dependents';
-import { copyKey, idKey, type LiveEntry } from '../catalog/entry';
+import { callerTest } from '../catalog/caller';
+import { copyKey, type LiveEntry } from '../catalog/entry';
 import type { Context } from '../context';
 import type { Question } from '../controls';
 import { failed, failedWith, RegistryError } from '../outcomes';
@@ -25,8 +23,7 @@ export class InUsePolicy {
 
   private constructor(
     private readonly options: InUseOptions,
-    private readonly ancestors: readonly number[],
-    private readonly ownSessions: ReadonlySet<string>,
+    readonly isCallersOwn: (entry: LiveEntry) => boolean,
   ) {}
 
   static async create(
@@ -34,23 +31,14 @@ export class InUsePolicy {
     targets: readonly LiveEntry[],
     options: InUseOptions,
   ): Promise<InUsePolicy> {
-    const { caller } = options;
-    const anyProcess = targets.some((entry) => holdersOf(entry).some(({ process }) => process));
-    const ancestors =
-      caller || anyProcess ? await ancestorPids(context.processes).catch(() => []) : [];
-    const own = new Set<string>();
-    for (const agent of unique(targets.map((entry) => entry.agent))) {
-      const sessionId = caller && (await agent.can.identifyCaller?.(caller, ancestors));
-      if (sessionId) own.add(idKey({ agent: agent.id, sessionId }));
-    }
-    return new InUsePolicy(options, ancestors, own);
+    return new InUsePolicy(options, await callerTest(context, targets, options.caller));
   }
 
   /** Why the person is not even asked about this session. */
   refusal(entry: LiveEntry): Outcome | undefined {
     if (this.isCallersOwn(entry)) {
       const reason =
-        'This request comes from inside that session. Delete it from outside, once it has ended.';
+        'This request comes from inside that session. Delete it from outside once it has ended, or have delete_session do so with when_closed.';
       return failed(entry.session, 'session/delete-live', reason);
     }
     const { activity } = entry.session;
@@ -68,7 +56,7 @@ export class InUsePolicy {
     return { ...refusedAsInUse(entry, advice), needs: isBusy ? 'stop_activity' : 'force' };
   }
 
-  question(entries: readonly LiveEntry[]): Question {
+  question(entries: readonly LiveEntry[]): Promise<Question> {
     const described = entries.map((entry) => {
       const fates = holdersOf(entry).map(({ stop, description }) =>
         stop ? `ends ${description}` : `may be open in ${description}`,
@@ -99,18 +87,6 @@ export class InUsePolicy {
       return undefined;
     }
     return inUseError(entry, 'Nothing was moved. Try again once it is closed.');
-  }
-
-  isCallersOwn(entry: LiveEntry): boolean {
-    if (
-      familyIds(entry).some((sessionId) =>
-        this.ownSessions.has(idKey({ agent: entry.agent.id, sessionId })),
-      )
-    )
-      return true;
-    return holdersOf(entry).some(
-      ({ process, stop }) => stop && process && this.ancestors.includes(process.pid),
-    );
   }
 }
 

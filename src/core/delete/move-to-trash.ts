@@ -101,6 +101,11 @@ export async function completeDeletions(
 
   await eachSurviving(deletions, errors, (deletion) => commit(context, deletion));
 
+  // A record that stays is forgotten later, and a restore cancels it too.
+  await context.schedule
+    .cancel(surviving().map(({ tombstone }) => tombstone))
+    .catch(() => undefined);
+
   const stuck = await rollBack(context, [...errors.keys()]);
   return deletions.map((deletion) => {
     if (!errors.has(deletion)) return deleted(deletion);

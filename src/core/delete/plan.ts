@@ -1,31 +1,32 @@
 import type { Outcome } from '../../model/result';
 import { topLevel, type Catalog } from '../catalog/catalog';
+import { familyIds } from '../catalog/dependents';
 import type { LiveEntry } from '../catalog/entry';
 import { Plan } from '../catalog/plan';
+import { selectAmong } from '../catalog/projects';
 import {
   ambiguity,
-  applyFilter,
   assertKnownAgent,
   finder,
   newestFirst,
   notFound,
+  quote,
   type Filter,
   type Matches,
   type SessionRef,
 } from '../catalog/select';
 import type { Context } from '../context';
-import { outcomeOf, skipped } from '../outcomes';
+import { outcomeOf, RegistryError, skipped } from '../outcomes';
 
 /** The live sessions that a delete means. */
-export function planDelete(
+export async function planDelete(
   context: Context,
   catalog: Catalog,
   select: SessionRef[] | Filter,
-): Plan<LiveEntry> {
+): Promise<Plan<LiveEntry>> {
   const planned = new Plan<LiveEntry>();
   if (!Array.isArray(select)) {
-    assertKnownAgent(context, select);
-    const matching = applyFilter(topLevel(catalog), select, context.env.now());
+    const matching = await selectAmong(context, catalog, topLevel(catalog), select);
     for (const entry of newestFirst(matching)) planned.add(entry);
     return planned;
   }
@@ -36,6 +37,21 @@ export function planDelete(
     planned.add(ambiguity(ref, matches, matches.live) ?? matches.live[0] ?? notLive(ref, matches));
   }
   return planned;
+}
+
+/** Leaves out the sessions with these ids. A mistyped id would keep nothing, so it is refused. */
+export function without(
+  ids: readonly string[],
+  chosen: LiveEntry[],
+  { live, trashed }: Catalog,
+): LiveEntry[] {
+  if (ids.length === 0) return chosen;
+  const [kept, known] = [new Set(ids), new Set([...live, ...trashed].flatMap(familyIds))];
+  const mistyped = ids.find((id) => !known.has(id));
+  if (mistyped === undefined)
+    return chosen.filter((entry) => !familyIds(entry).some((id) => kept.has(id)));
+  const message = `No session has the id ${quote(mistyped)}, which was to be left out. Nothing was changed.`;
+  throw new RegistryError('registry/bad-request', message);
 }
 
 export function skippedAsPinned(entry: LiveEntry): Outcome {

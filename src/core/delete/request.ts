@@ -12,6 +12,8 @@ export interface Group {
 export interface DeleteRequest extends InUseOptions {
   /** Sessions that were named one by one, a group, or all that pass a filter. */
   select: SessionRef[] | Group | Filter;
+  /** The ids of sessions to leave out. */
+  except?: string[];
   /** It came through a way of deleting many, however few sessions it names. */
   bulk?: boolean;
   /** Purges them straight away. */

@@ -1,11 +1,12 @@
-import { groupBy } from '../../system/collections';
+import type { Session } from '../../model/result';
+import { groupBy, unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 import { valueOf } from '../../system/look';
 import { DAY_MS } from '../../system/time';
 import { readCatalog, type Catalog } from '../catalog/catalog';
 import type { LiveEntry } from '../catalog/entry';
 import { footprintsOf } from '../catalog/footprints';
-import { resolveOne, type SessionRef } from '../catalog/select';
+import { assertKnownAgent, resolveOne, type SessionRef } from '../catalog/select';
 import { boundaryOf, type Context } from '../context';
 import { underLock } from '../exclusive';
 import { renewFiles, renewRecords } from '../parts/renewal';
@@ -18,14 +19,28 @@ const EARLIEST_RENEWAL_MS = 30 * DAY_MS;
 export interface PinRequest {
   refs: SessionRef[];
   pinned: boolean;
+  dryRun?: boolean;
 }
 
-export async function pinSessions(context: Context, { refs, pinned }: PinRequest): Promise<void> {
-  await underLock(context, async () => {
+/** Resolves to the sessions as they now are. A pin also cancels a scheduled delete. */
+export async function pinSessions(context: Context, request: PinRequest): Promise<Session[]> {
+  const { refs, pinned, dryRun } = request;
+  const named = async (): Promise<Session[]> => {
+    for (const ref of refs) assertKnownAgent(context, ref);
     const catalog = await readCatalog(context);
-    for (const { session } of refs.map((ref) => resolveOne(catalog, ref)))
+    return unique(refs.map((ref) => resolveOne(catalog, ref).session));
+  };
+  if (dryRun) return named();
+  return underLock(context, async () => {
+    const sessions = await named();
+    if (pinned) await context.schedule.cancel(sessions);
+    for (const session of sessions) {
       await context.marks.change(session, { pinned: pinned || undefined });
+      session.pinned = pinned || undefined;
+      if (pinned) delete session.scheduled;
+    }
     if (pinned) await renewDue(context, await readCatalog(context));
+    return sessions;
   });
 }
 

@@ -2,6 +2,7 @@ import type { Outcome, Result } from '../../model/result';
 import { readCatalog, type Catalog } from '../catalog/catalog';
 import type { Entry, TrashedEntry } from '../catalog/entry';
 import { dryRunResult, Plan } from '../catalog/plan';
+import { selectAmong } from '../catalog/projects';
 import {
   ambiguity,
   applyFilter,
@@ -35,7 +36,7 @@ export async function purgeSessions(
   controls: Controls,
 ): Promise<Result> {
   const catalog = await catalogFor(context, request.select);
-  const { targets: named, settled } = choose(context, catalog, request.select);
+  const { targets: named, settled } = await choose(context, catalog, request.select);
   const targets = await planPurges(context, catalog, named, settled);
   if (request.dryRun) {
     await warnOfWorktrees(context, targets);
@@ -104,15 +105,14 @@ function mayGoUnasked(
   );
 }
 
-function choose(
+async function choose(
   context: Context,
   catalog: Catalog,
   select: PurgeRequest['select'],
-): Plan<TrashedEntry> {
+): Promise<Plan<TrashedEntry>> {
   const planned = new Plan<TrashedEntry>();
   if (!Array.isArray(select)) {
-    assertKnownAgent(context, select);
-    for (const entry of newestFirst(applyFilter(catalog.trashed, select, context.env.now())))
+    for (const entry of newestFirst(await selectAmong(context, catalog, catalog.trashed, select)))
       planned.add(entry);
     return planned;
   }

@@ -89,7 +89,7 @@ export async function confirmPurge(
   );
   const answer = await ask(
     controls,
-    purgeQuestion(
+    await purgeQuestion(
       targets.map(({ session }) => session),
       named,
     ),
@@ -105,7 +105,7 @@ export async function confirmPurge(
   }
   if (unsaved.length === 0 || answer === 'unavailable') return { answer, consent };
   const lines = unsaved.map(({ session, part, work }) => ({ session, work: describe(part, work) }));
-  const second = await ask(controls, discardQuestion(lines));
+  const second = await ask(controls, await discardQuestion(lines));
   if (second === 'accepted') for (const { part, work } of unsaved) consent.set(part.path, work.ids);
   return { answer: second === 'cancelled' ? second : answer, consent };
 }

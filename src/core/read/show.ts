@@ -28,7 +28,15 @@ export async function showSession(context: Context, ref: SessionRef): Promise<Se
     return { sessionId: session.sessionId, title: session.title, state: session.state, relation };
   });
   const bytes = Math.max(entry.session.bytes, own.bytes);
-  return { ...entry.session, files: own.files, bytes, footprint, subagents, forks };
+  return {
+    ...entry.session,
+    files: own.files,
+    bytes,
+    totalBytes: bytes,
+    footprint,
+    subagents,
+    forks,
+  };
 }
 
 /** Each part with the place where its content is now. */

@@ -20,7 +20,7 @@ export async function completeReturns(context: Context): Promise<void> {
   const impatient = { ...context, limits: { ...context.limits, lockWaitMs: 0 } };
   const { outcomes } = await restoreSessions(
     impatient,
-    returned.map(({ deletionId }) => ({ id: deletionId })),
+    { select: returned.map(({ deletionId }) => ({ id: deletionId })) },
     {},
   );
   for (const { sessionId, code, reason } of outcomes) {

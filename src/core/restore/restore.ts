@@ -3,7 +3,8 @@ import { messageOf } from '../../system/errors';
 import { resourceOf } from '../catalog/activity';
 import { readCatalog } from '../catalog/catalog';
 import type { TrashedEntry } from '../catalog/entry';
-import { assertKnownAgent, subjectOf, type SessionRef } from '../catalog/select';
+import { dryRunResult } from '../catalog/plan';
+import { assertKnownAgent, subjectOf, type Filter, type SessionRef } from '../catalog/select';
 import type { Context } from '../context';
 import { counter, type Controls } from '../controls';
 import { exclusively } from '../exclusive';
@@ -13,32 +14,58 @@ import { eachSurviving } from '../trash/journal';
 import { Payload } from '../trash/payload';
 import type { Tombstone } from '../trash/tombstones';
 import { checkRestores } from './check';
-import { planRestore } from './plan';
+import { deletionsMeant, planRestore } from './plan';
 import { returnToStore } from './return-to-store';
+
+export interface RestoreRequest {
+  /** Named sessions, all in the trash that pass a filter, or those of the latest delete that are there. */
+  select: SessionRef[] | Filter | 'last-delete';
+  dryRun?: boolean;
+}
 
 export async function restoreSessions(
   context: Context,
-  refs: readonly SessionRef[],
+  { select, dryRun }: RestoreRequest,
   controls: Controls,
 ): Promise<Result> {
+  const refs = Array.isArray(select) ? select : await deletionsMeant(context, select);
   for (const ref of refs) assertKnownAgent(context, ref);
+  const plan = async (): Promise<{ targets: TrashedEntry[]; settled: Outcome[] }> => {
+    const catalog = await readCatalog(context);
+    const { targets, settled } = planRestore(catalog, refs);
+    const checked = await checkRestores(context, catalog, targets, controls);
+    return { targets: checked.targets, settled: [...checked.settled, ...settled] };
+  };
+  if (dryRun) {
+    const { targets, settled } = await plan();
+    return dryRunResult(targets, settled);
+  }
   const change = { subjects: refs.map(subjectOf), signal: controls.signal };
   const outcomes = await exclusively(
     context,
     { ...change, failure: 'session/restore-failed' },
     async () => {
-      const catalog = await readCatalog(context);
-      const { targets, settled } = planRestore(catalog, refs);
-      const checked = await checkRestores(context, catalog, targets, controls);
+      const { targets, settled } = await plan();
+      // First, or a session that was scheduled would go straight back to the trash.
+      await context.schedule.cancel(targets.map(({ tombstone }) => tombstone));
       return [
-        ...(await execute(context, checked.targets, controls)),
-        ...checked.settled,
-        ...settled,
+        ...(await execute(context, targets, controls)),
+        ...(await cancelScheduled(context, settled)),
       ];
     },
   );
   await reopenInEditor(context, outcomes, controls);
   return resultOf('not_needed', [], outcomes);
+}
+
+/** To ask for a live session back is to call off its scheduled delete. */
+async function cancelScheduled(context: Context, outcomes: readonly Outcome[]): Promise<Outcome[]> {
+  const kept = new Set(await context.schedule.cancel(outcomes));
+  return outcomes.map((outcome) => {
+    if (!kept.has(outcome)) return outcome;
+    const reason = [outcome.reason, 'Its scheduled delete is cancelled.'].filter(Boolean).join(' ');
+    return { ...outcome, reason };
+  });
 }
 
 async function execute(

@@ -17,17 +17,22 @@ export interface RenameRequest {
 /** Whether the agent has the new name too, or only our label has it. */
 export type Renamed = 'natively' | 'label';
 
+/** The session that a rename would change. Throws if it would be refused. */
+export async function planRename(context: Context, request: RenameRequest): Promise<LiveEntry> {
+  if (oneLine(request.title).length > LONGEST_TITLE)
+    throw new RegistryError(
+      'registry/bad-request',
+      `A name has at most ${LONGEST_TITLE} characters.`,
+    );
+  const { entry } = await locateOne(context, request.ref);
+  if (entry.stored) return entry;
+  throw new RegistryError('registry/bad-request', 'It is in the trash. Restore it first.');
+}
+
 export function renameSession(context: Context, request: RenameRequest): Promise<Renamed> {
   const title = oneLine(request.title);
   return underLock(context, async () => {
-    if (title.length > LONGEST_TITLE)
-      throw new RegistryError(
-        'registry/bad-request',
-        `A name has at most ${LONGEST_TITLE} characters.`,
-      );
-    const { entry } = await locateOne(context, request.ref);
-    if (!entry.stored)
-      throw new RegistryError('registry/bad-request', 'It is in the trash. Restore it first.');
+    const entry = await planRename(context, request);
     const natively = title !== '' && (await renameInStore(context, entry, title));
     await context.marks.change(entry.session, { label: natively ? undefined : title || undefined });
     return natively ? 'natively' : 'label';

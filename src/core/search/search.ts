@@ -1,7 +1,8 @@
 import type { Message } from '../../model/message';
 import type { Hit, SearchResult, Snippet } from '../../model/result';
-import { sum } from '../../system/collections';
+import { sum, unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
+import { maskedAround, maskTitle } from '../../system/masking';
 import { startScout, type Scout } from '../../system/scout';
 import type { Sieve } from '../../system/sift';
 import { oneLine } from '../../system/text';
@@ -11,23 +12,23 @@ import type { Entry } from '../catalog/entry';
 import { listEntries, type ListRequest } from '../catalog/list';
 import type { Context } from '../context';
 import type { Controls } from '../controls';
+import { RegistryError } from '../outcomes';
 import { searchFor } from '../read/find';
+import { spellHit } from '../read/cursor';
 import { digestOf, siftMessages } from '../read/messages';
 
 const MOST_SNIPPETS = 3;
+const MOST_WORDS = 10;
 const WORTH_A_THREAD_BYTES = 100e6;
 /** Little comes before a match, so that it shows in a narrow sidebar. */
 const CONTEXT = { before: 24, after: 100 };
-/** Wide enough to hold a whole private key, which is only recognised whole. */
-const MASK_WINDOW = 16_384;
-
-const secrets = (): Promise<typeof import('../../system/secrets')> =>
-  import('../../system/secrets');
 
 export interface SearchRequest extends Omit<ListRequest, 'watch'> {
   text: string;
-  /** Hides recognised secrets in titles and snippets. */
-  mask?: boolean;
+  /** Finds the sessions that have each word of the text, in any messages. */
+  allWords?: boolean;
+  /** Hides recognised secrets in titles and snippets, or in titles alone. */
+  mask?: boolean | 'titles';
 }
 
 export async function searchSessions(
@@ -36,41 +37,45 @@ export async function searchSessions(
   { signal, found }: Controls,
 ): Promise<SearchResult> {
   const { text, offset = 0, limit = Infinity } = request;
-  const search = searchFor(text);
+  const terms = request.allWords ? wordsOf(text) : [text];
+  const searches = terms.map(searchFor);
   const takeTurn = turnTaker();
   const sessions: Hit[] = [];
   let total = 0;
   const entries = await listEntries(context, request);
-  using scout = await scoutFor(context, text, entries);
-  const sieve: Sieve = (bytes) => {
-    signal?.throwIfAborted();
-    return search.mayBeIn(bytes);
-  };
-  sieve.rejectsFile = scout?.hasRuledOut;
+  using scout = await scoutFor(context, terms[0] ?? text, entries);
+  const quests = searches.map((search, index): Quest => {
+    const sieve: Sieve = (bytes) => {
+      signal?.throwIfAborted();
+      return search.mayBeIn(bytes);
+    };
+    if (index === 0) sieve.rejectsFile = scout?.hasRuledOut;
+    return { search, sieve, signal };
+  });
   for (const entry of entries) {
     await takeTurn();
     if (signal?.aborted) break;
     const isShown = total >= offset && sessions.length < limit;
-    const matches = await matchesIn(
-      context,
-      entry,
-      { search, sieve, signal },
-      isShown ? MOST_SNIPPETS : 1,
-    );
+    const matches = await matchesOfAll(context, entry, quests, isShown ? MOST_SNIPPETS : 1);
     if (matches.length === 0) continue;
     total++;
     if (!isShown) continue;
     const snippets: Snippet[] = [];
     for (const match of matches)
-      snippets.push(snippetOf(request.mask ? await masked(match) : match));
-    const title = request.mask
-      ? await (await secrets()).maskTitle(entry.session.title)
-      : entry.session.title;
+      snippets.push(snippetOf(request.mask === true ? await maskedAround(match) : match));
+    const title = request.mask ? await maskTitle(entry.session.title) : entry.session.title;
     sessions.push({ ...entry.session, title, snippets });
     found?.(sessions.at(-1) as Hit);
   }
   const warnings = [...context.warnings];
   return { sessions, total, warnings, ...(signal?.aborted && { cancelled: true }) };
+}
+
+/** Longest first, since that one is likely to rule most sessions out. */
+function wordsOf(text: string): string[] {
+  const words = unique(text.trim().split(/\s+/));
+  if (words.length <= MOST_WORDS) return words.sort((one, other) => other.length - one.length);
+  throw new RegistryError('registry/bad-request', `Give at most ${MOST_WORDS} words.`);
 }
 
 async function scoutFor(
@@ -90,20 +95,46 @@ async function scoutFor(
   );
 }
 
-type Match = Message & Span & { digest: string };
+type Match = Message & Span & Pick<Snippet, 'digest' | 'hit'>;
+
+/** The search for one term. */
+interface Quest {
+  search: TextSearch;
+  sieve: Sieve;
+  signal?: AbortSignal;
+}
+
+/** Up to `most` matches, of as many terms as fit. None unless the session has every term. */
+async function matchesOfAll(
+  context: Context,
+  entry: Entry,
+  quests: readonly Quest[],
+  most: number,
+): Promise<Match[]> {
+  const found: Match[] = [];
+  for (const quest of quests) {
+    const matches = await matchesIn(context, entry, quest, Math.ceil(most / quests.length));
+    if (matches.length === 0) return [];
+    found.push(...matches);
+  }
+  return found.slice(0, most);
+}
 
 /** The first match of each message, up to a number of messages. */
 async function matchesIn(
   context: Context,
   entry: Entry,
-  { search, sieve, signal }: { search: TextSearch; sieve: Sieve; signal?: AbortSignal },
+  { search, sieve, signal }: Quest,
   most: number,
 ): Promise<Match[]> {
   const matches: Match[] = [];
   try {
     for await (const message of siftMessages(context, entry, sieve)) {
       const [span] = search.spansIn(message.text);
-      if (span && matches.push({ ...message, ...span, digest: digestOf(message) }) === most) break;
+      if (!span) continue;
+      const digest = digestOf(message);
+      const hit = spellHit(digest, span.start);
+      if (matches.push({ ...message, ...span, digest, hit }) === most) break;
     }
   } catch (error) {
     const { agentName, sessionId } = entry.session;
@@ -113,15 +144,7 @@ async function matchesIn(
   return matches;
 }
 
-/** Before the snippet is cut, since half a key is not recognised. */
-async function masked(match: Match): Promise<Match> {
-  const { blotOutSecrets } = await secrets();
-  const from = Math.max(0, match.start - MASK_WINDOW);
-  const text = await blotOutSecrets(match.text.slice(from, match.end + MASK_WINDOW));
-  return { ...match, text, start: match.start - from, end: match.end - from };
-}
-
-function snippetOf({ role, text, start, end, subagent, digest }: Match): Snippet {
+function snippetOf({ role, text, start, end, subagent, digest, hit }: Match): Snippet {
   const [from, to] = [Math.max(0, start - CONTEXT.before), end + CONTEXT.after];
   // The dots keep the spaces beside the match from being trimmed.
   const clean = (part: string): string => oneLine(`.${part.toWellFormed()}.`).slice(1, -1);
@@ -135,5 +158,6 @@ function snippetOf({ role, text, start, end, subagent, digest }: Match): Snippet
     end: before.length + match.length,
     ...(subagent !== undefined && { subagent }),
     digest,
+    hit,
   };
 }

@@ -2,6 +2,7 @@ import type { Part } from '../../model/part';
 import type { Session } from '../../model/result';
 import { uniqueBy } from '../../system/collections';
 import { messageOf } from '../../system/errors';
+import { maskTitle } from '../../system/masking';
 import { OutsideReader } from '../../system/outside-reader';
 import type { Secret } from '../../system/secrets';
 import { siftText } from '../../system/sift';
@@ -11,7 +12,8 @@ import { readCatalog, topLevel } from '../catalog/catalog';
 import type { Entry } from '../catalog/entry';
 import { partsOfLive } from '../catalog/footprints';
 import { readLeftovers } from '../catalog/leftovers';
-import { applyFilter, assertKnownAgent, newestFirst, type Filter } from '../catalog/select';
+import { selectAmong } from '../catalog/projects';
+import { assertKnownAgent, newestFirst, type Filter } from '../catalog/select';
 import type { Context } from '../context';
 import { counter, type Controls } from '../controls';
 import { linesInStore } from '../parts/lines';
@@ -42,7 +44,7 @@ export async function scanForSecrets(
   controls: Controls,
 ): Promise<SecretScan> {
   assertKnownAgent(context, filter);
-  const { secretsIn, maskOf, maskTitle } = await import('../../system/secrets');
+  const { secretsIn, maskOf } = await import('../../system/secrets');
   const catalog = await readCatalog(
     context,
     filter.agent === undefined ? undefined : [filter.agent],
@@ -51,7 +53,7 @@ export async function scanForSecrets(
   const all = [...topLevel(catalog), ...leftovers, ...catalog.trashed];
   // A session's lines of a shared history repeat its transcript. In leftovers they are all there is.
   const lines = await linesInStore(await partsOfLive(context, catalog, leftovers));
-  const entries = newestFirst(applyFilter(all, filter, context.env.now()));
+  const entries = newestFirst(await selectAmong(context, catalog, all, filter));
   const footprints = await partsOfLive(context, catalog, entries);
   const [count, takeTurn] = [counter(controls, 'Scanning', entries.length), turnTaker()];
   const scan: SecretScan = { findings: [], scanned: 0, cancelled: false, warnings: [] };

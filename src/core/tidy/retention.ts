@@ -38,7 +38,7 @@ export async function applyRetention(context: Context, controls: Controls): Prom
   const preview = targets.map(({ session }) => session);
   const answer = isApproved
     ? 'not_needed'
-    : await ask(controls, retentionQuestion(days, preview, pinned.length));
+    : await ask(controls, await retentionQuestion(days, preview, pinned.length));
   if (!mayProceed(answer)) return resultOf(answer, preview, []);
   // The setting may have been changed while the question was up.
   if ((await readConfig(context.env)).retentionDays !== days) return resultOf('not_needed', [], []);

@@ -1,13 +1,12 @@
 import type { Session } from '../../model/result';
 import { groupBy, unique } from '../../system/collections';
 import { countOf, formatBytes } from '../../system/text';
-import { gapIn, readCatalog, topLevel } from '../catalog/catalog';
+import { gapIn } from '../catalog/catalog';
 import { isPinned, type LiveEntry } from '../catalog/entry';
-import { measureWhole } from '../catalog/footprints';
-import { readLeftovers } from '../catalog/leftovers';
-import { applyFilter, assertKnownAgent, newestFirst, type Scope } from '../catalog/select';
+import { applyFilter, type Scope } from '../catalog/select';
 import type { Context } from '../context';
 import { provenEmpty, provenHomeless } from './proofs';
+import { survey, type Survey } from './survey';
 
 const DEFAULT_DAYS = 90;
 const MOST_LARGEST = 20;
@@ -25,7 +24,10 @@ export const GROUP_IDS = [
 export type GroupId = (typeof GROUP_IDS)[number];
 
 export interface SuggestRequest extends Scope {
+  /** What counts as old. */
   olderThanDays?: number;
+  /** Every group is to hold only what is old. */
+  onlyOld?: boolean;
 }
 
 export interface SuggestedGroup {
@@ -48,20 +50,23 @@ export interface Suggestions {
 
 export async function suggestTidying(
   context: Context,
-  request: SuggestRequest,
+  { olderThanDays, onlyOld, ...scope }: SuggestRequest,
 ): Promise<Suggestions> {
-  assertKnownAgent(context, request);
-  const { olderThanDays = DEFAULT_DAYS, ...scope } = request;
+  const filter = onlyOld ? { ...scope, olderThanDays } : scope;
+  return suggestFrom(context, await survey(context, filter), olderThanDays);
+}
+
+export async function suggestFrom(
+  context: Context,
+  { catalog, live: listed, leftovers, footprints }: Survey,
+  olderThanDays = DEFAULT_DAYS,
+): Promise<Suggestions> {
   const now = context.env.now();
-  const catalog = await readCatalog(context, scope.agent === undefined ? undefined : [scope.agent]);
   // Where something cannot be seen, a subagent's parent may be.
-  const judged = topLevel(catalog).filter(
+  const live = listed.filter(
     ({ agent, stored }) =>
       !stored.isUnidentified && (!stored.parentId || !gapIn(catalog, agent.id, 'link')),
   );
-  const live = newestFirst(applyFilter(judged, scope, now));
-  const leftovers = newestFirst(applyFilter(await readLeftovers(context, catalog), scope, now));
-  const footprints = await measureWhole(context, catalog, live);
   const remains = groupBy(leftovers, kindOfRemains);
 
   const candidates: Record<GroupId, [title: string, explanation: string, entries: LiveEntry[]]> = {

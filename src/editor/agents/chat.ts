@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { registryHome } from '../../system/environment';
 import type { Services } from '../services';
 import { setting } from '../settings';
+import { workspacePaths } from '../sidebar/session-model';
 import { runtimeOf } from './connect';
 import { registerLanguageModelTools } from './language-model-tools';
 
@@ -38,11 +39,15 @@ function serverOf(services: Services): vscode.McpStdioServerDefinition {
     ELECTRON_RUN_AS_NODE: '1',
     SESSION_REGISTRY_HOME: registryHome(services.machine),
   };
-  return new vscode.McpStdioServerDefinition(
+  const server = new vscode.McpStdioServerDefinition(
     'Session Registry',
     executable,
     [script, 'mcp'],
     variables,
     version,
   );
+  // The server takes its working folder for the project ".".
+  const [only, ...others] = workspacePaths();
+  if (only && others.length === 0) server.cwd = vscode.Uri.file(only);
+  return server;
 }

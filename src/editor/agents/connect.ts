@@ -14,6 +14,10 @@ export function runtimeOf({ extension }: Services): Runtime {
   return { executable: process.execPath, script: extension.asAbsolutePath('dist/cli.js'), version };
 }
 
+async function launcherRuntime(services: Services): Promise<Runtime> {
+  return { ...runtimeOf(services), variables: await services.registry.storeVariables() };
+}
+
 function installedAgents({ machine }: Services): Connection[] {
   // People who use only Claude Code's panel have no `claude` but the one inside its extension.
   const panel = vscode.extensions.getExtension('anthropic.claude-code');
@@ -59,16 +63,15 @@ export async function connectAgent(services: Services, chosen?: Connection): Pro
     chosen ?? (await pickAgent(services, 'Choose the agent that may delete and restore sessions'));
   if (!agent) return;
   const { name } = agent.client;
+  const runtime = await launcherRuntime(services);
   const choice = await showChange(
     `Connect ${name} to Session Registry?`,
-    await agent.describeConnect(),
+    await agent.describeConnect(runtime),
     WITH_SKILLS,
     'Connect',
   );
   if (choice === undefined) return;
-  await whileBusy(`Connecting ${name}…`, () =>
-    agent.connect(runtimeOf(services), choice === WITH_SKILLS),
-  );
+  await whileBusy(`Connecting ${name}…`, () => agent.connect(runtime, choice === WITH_SKILLS));
   await services.extension.globalState.update(OFFERED, true);
   notify(services, 'Information', `${name} is connected. Its next session has the tools.`);
 }
@@ -85,7 +88,7 @@ export async function disconnectAgent(services: Services): Promise<void> {
 
 /** At start: keeps the launcher current, and offers once to connect Claude Code. */
 export async function tendConnections(services: Services): Promise<void> {
-  await new Launcher(services.machine).refresh(runtimeOf(services));
+  await new Launcher(services.machine).refresh(await launcherRuntime(services));
   const { globalState } = services.extension;
   if (globalState.get(OFFERED)) return;
   const claude = installedAgents(services).find(({ client }) => client.id === 'claude-code');

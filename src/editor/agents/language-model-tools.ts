@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { contributes } from '../../../package.json';
 import type { Result } from '../../model/result';
+import { resolveProject } from '../../system/environment';
 import type { ToolContext } from '../../tools/definition';
 import { Changes } from '../changes';
 import { confirmWithModal, onBehalfOf } from '../modal';
@@ -8,6 +9,7 @@ import { offerUndo } from '../notifications';
 import { actOnChat } from '../own-chats';
 import type { Services } from '../services';
 import { setting } from '../settings';
+import { workspacePaths } from '../sidebar/session-model';
 
 const ASKER = 'The chat agent';
 
@@ -33,15 +35,23 @@ function prepare(name: string, title: string): vscode.PreparedToolInvocation {
   };
 }
 
+function onlyWorkspaceFolder(): string {
+  const [only, ...others] = workspacePaths();
+  if (only && others.length === 0) return only;
+  const open = only ? `several folders open: ${[only, ...others].join(', ')}` : 'no folder open';
+  throw new Error(`This window has ${open}. Give the project's path.`);
+}
+
 async function invoke(
   services: Services,
   name: string,
   { input, toolInvocationToken }: vscode.LanguageModelToolInvocationOptions<unknown>,
   token: vscode.CancellationToken,
 ): Promise<vscode.LanguageModelToolResult> {
-  const [{ TOOLS }, { callTool, textOf }] = await Promise.all([
+  const [{ TOOLS }, { callTool, textOf }, { ROOM }] = await Promise.all([
     import('../../tools'),
     import('../../tools/definition'),
+    import('../../tools/room'),
   ]);
   const tool = TOOLS.find((each) => each.name === name);
   if (!tool) throw new Error(`There is no tool ${name}.`);
@@ -57,6 +67,8 @@ async function invoke(
     },
     // The token is opaque, but it is the only thing that names the calling chat.
     caller: { meta: { toolInvocationToken: JSON.stringify(toolInvocationToken) } },
+    resolveProject: (given) => resolveProject(services.machine, given, onlyWorkspaceFolder),
+    room: ROOM,
     confirmDelete: setting('confirmDelete'),
     onChanged: ({ outcomes }: Result) => {
       services.model.invalidate();

@@ -1,11 +1,12 @@
 import * as vscode from 'vscode';
+import { ageOf, AGES } from '../../core/tidy/storage';
 import type { Session } from '../../model/result';
 import { groupBy } from '../../system/collections';
 import { formatBytes } from '../../system/text';
 import { forHtml } from '../escape';
 import { withControls } from '../progress';
 import type { Services } from '../services';
-import { ageOf, AGES, type ViewFilter } from '../sidebar/filter';
+import type { ViewFilter } from '../sidebar/filter';
 import { groupByProject } from '../sidebar/groups';
 import { bytesOf, totalOf } from '../sidebar/rows';
 import { button, Page, paragraphs } from './page';
@@ -33,7 +34,7 @@ export async function showStorage(services: Services): Promise<void> {
       target: { agents: [label] },
     })),
   );
-  const byAge = groupBy(live, ageOf);
+  const byAge = groupBy(live, (session) => ageOf(session));
   const sections: Record<string, Bar[]> = {
     'By agent': [...agents, { label: 'Trash', sessions: trashed, target: 'trash' }],
     'By project': projectBars(services, live),

@@ -1,7 +1,7 @@
 import { mentions } from '../../core/catalog/select';
+import { ageOf } from '../../core/tidy/storage';
 import type { Session } from '../../model/result';
 import { projectKey, projectName } from '../../system/paths';
-import { DAY_MS } from '../../system/time';
 
 /** Which live sessions the Sessions view shows. */
 export interface ViewFilter {
@@ -13,19 +13,6 @@ export interface ViewFilter {
   project?: string;
   /** One of `AGES`. */
   age?: string;
-}
-
-export const AGES: readonly [label: string, underDays: number][] = [
-  ['Under 7 days', 7],
-  ['7 to 30 days', 30],
-  ['30 to 90 days', 90],
-  ['90 days to a year', 365],
-  ['Over a year', Infinity],
-];
-
-export function ageOf({ updatedAt }: Session): string {
-  const days = (Date.now() - Date.parse(updatedAt)) / DAY_MS;
-  return AGES.find(([, underDays]) => days < underDays)?.[0] ?? '';
 }
 
 export function applyViewFilter(

@@ -29,6 +29,7 @@ export function summaryOf(session: Session): string {
   const facts = deletedAt
     ? [problem && 'needs attention', formatDate(deletedAt), formatBytes(bytes), agentName]
     : [
+        session.scheduled && 'to Trash once closed',
         MARKS[activity].word,
         expiryOf(session, now),
         formatAge(updatedAt, now),
@@ -76,11 +77,12 @@ function groupRow(group: Group): vscode.TreeItem {
   };
 }
 
-function markOf({ problem, activity, pinned, sweepsAt }: Session): {
+function markOf({ problem, activity, pinned, sweepsAt, scheduled }: Session): {
   icon: string;
   color?: string;
 } {
   if (problem) return { icon: 'warning', color: WARNING };
+  if (scheduled) return { icon: 'trash', color: WARNING };
   if (activity === 'closed' && pinned) return { icon: 'pinned' };
   return activity === 'closed' && sweepsAt ? { icon: 'watch', color: WARNING } : MARKS[activity];
 }
@@ -102,7 +104,9 @@ function sessionRow(session: Session): vscode.TreeItem {
       icon,
       color === undefined ? undefined : new vscode.ThemeColor(color),
     ),
-    contextValue: session.pinned ? 'live pinned' : session.state,
+    contextValue: [session.state, session.pinned && 'pinned', session.scheduled && 'scheduled']
+      .filter(Boolean)
+      .join(' '),
     command: openCommand(session),
     accessibilityInformation: {
       label: `${label}, ${session.pinned ? 'pinned, ' : ''}${description}`,
@@ -115,6 +119,7 @@ export function tooltipOf(session: Session): vscode.MarkdownString {
     ['Problem', session.problem],
     ['Agent', [session.agentName, ...(session.labels ?? [])].join(', ')],
     ['In use', MARKS[session.activity].word],
+    ['Scheduled', session.scheduled && 'goes to the Trash once it has closed'],
     ['Pinned', session.pinned ? 'bulk actions and retention skip it' : undefined],
     [
       'Expires',

@@ -6,6 +6,9 @@ import type { TestHome } from '../../support/home';
 
 export type Reply = { text: string } | { tool: string; input: object };
 
+/** A function decides from the request's body, which has the results so far. */
+type Step = Reply | 'hang' | ((request: string) => Reply);
+
 /** Writes a reply in one vendor's format. */
 export type Wire = (
   request: { url: string; body: Record<string, unknown> },
@@ -18,7 +21,7 @@ export class MockModel {
   /** The bodies of the requests that offered tools, which are the ones with the conversation. */
   readonly requests: string[] = [];
   url = '';
-  private readonly scripts = new Map<string, (Reply | 'hang')[]>();
+  private readonly scripts = new Map<string, Step[]>();
 
   static async start(home: TestHome, wire: Wire) {
     const model = new MockModel();
@@ -37,7 +40,7 @@ export class MockModel {
   }
 
   /** Returns the word that, in a prompt, makes the model give these replies and then finish. */
-  script(...replies: (Reply | 'hang')[]) {
+  script(...replies: Step[]) {
     const cue = `RUN-${this.scripts.size + 1}`;
     this.scripts.set(cue, replies);
     return cue;
@@ -49,7 +52,8 @@ export class MockModel {
 
   private next(raw: string) {
     this.requests.push(raw);
-    return this.scripts.get(raw.match(/RUN-\d+/g)?.at(-1) ?? '')?.shift() ?? { text: 'Done.' };
+    const step = this.scripts.get(raw.match(/RUN-\d+/g)?.at(-1) ?? '')?.shift();
+    return typeof step === 'function' ? step(raw) : (step ?? { text: 'Done.' });
   }
 }
 

@@ -15,6 +15,9 @@ async function invoke(tool: string, input: object, token?: vscode.CancellationTo
 const copiesOfATool = () =>
   vscode.lm.tools.map(({ name }) => name).filter((name) => name.endsWith('list_sessions'));
 
+const startServers = () =>
+  vscode.commands.executeCommand('workbench.mcp.startServer', '*', { waitForLiveTools: true });
+
 describe('language-model tools', () => {
   useCleanHome();
 
@@ -42,6 +45,23 @@ describe('language-model tools', () => {
     assert.equal((await rows()).trashed.length, 1);
   });
 
+  it('take the project "." for the open folder, in either form', async () => {
+    const { id } = store.session();
+    store.session({ cwd: '/elsewhere' });
+    const listsItAlone = (name: RegExp) =>
+      eventually(async () => {
+        await startServers();
+        const { content } = await vscode.lm.invokeTool(
+          copiesOfATool().find((each) => name.test(each))!,
+          { input: { project_name: '.' }, toolInvocationToken: undefined },
+        );
+        const text = content.map((part) => (part as vscode.LanguageModelTextPart).value).join();
+        assert.match(text, new RegExp(`${id}.*"total":1\\b`));
+      });
+    await listsItAlone(/^session-registry_/);
+    await withSetting('chatTools', 'mcp', () => listsItAlone(/^mcp_/));
+  });
+
   it('can be called in one form only, or in none', async () => {
     // `vscode.lm.tools` also lists contributed tools that are switched off, so call each copy.
     const answers = (name: string) =>
@@ -51,9 +71,7 @@ describe('language-model tools', () => {
       );
     const offers = (pattern: RegExp) =>
       eventually(async () => {
-        await vscode.commands.executeCommand('workbench.mcp.startServer', '*', {
-          waitForLiveTools: true,
-        });
+        await startServers();
         assert.match((await Promise.all(copiesOfATool().map(answers))).flat().join(), pattern);
       });
     await offers(/^session-registry_list_sessions$/);

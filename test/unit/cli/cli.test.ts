@@ -1,25 +1,8 @@
 import assert from 'node:assert/strict';
-import { PassThrough } from 'node:stream';
-import { runProgram } from '../../../src/cli/program';
-import type { Terminal } from '../../../src/cli/surroundings';
 import { claudeHome } from '../../support/claude';
-import { CLI, type TestHome } from '../../support/home';
+import { CLI } from '../../support/home';
 import { runningClaude } from '../../support/running';
-
-/** Runs the program on a terminal 80 columns wide, where the person types `typed` when asked. */
-async function onTerminal(home: TestHome, args: string[], typed = '') {
-  const [input, screen] = [1, 2].map(() =>
-    Object.assign(new PassThrough(), { isTTY: true, columns: 80 }),
-  );
-  let shown = '';
-  screen.on('data', (text) => {
-    shown += text;
-    if (String(text).includes('[y/N]')) input.write(typed);
-  });
-  const terminal = { input, output: screen, errors: screen } as unknown as Terminal;
-  const status = await runProgram(args, { registry: home.registry(), env: home.env, terminal });
-  return { status, shown };
-}
+import { onTerminal } from './terminal';
 
 describe('the command line', () => {
   it('lists, shows, deletes, restores and purges by an id’s start', async () => {
@@ -109,9 +92,9 @@ describe('the command line', () => {
     const { id } = store.session();
     await home.cli('delete', id);
     for (const typed of ['\n', 'n\n', '\u0003'])
-      assert.equal((await onTerminal(home, ['purge', id], typed)).status, 1);
+      assert.equal((await onTerminal(home, ['purge', id], { typed })).status, 1);
     assert.deepEqual(await trashed(), [id]);
-    const { status, shown } = await onTerminal(home, ['purge', id], 'y\n');
+    const { status, shown } = await onTerminal(home, ['purge', id], { typed: 'y\n' });
     assert.match(shown, new RegExp(`${id}[^]*cannot be undone`));
     assert.deepEqual([status, await trashed()], [0, []]);
   });

@@ -115,4 +115,22 @@ describe('secrets', () => {
     const given = JSON.stringify([replies, await home.cli('search', 'deploy')]);
     for (const piece of [key.slice(4, 12), key.slice(-8)]) assert.ok(!given.includes(piece), piece);
   });
+
+  it('are masked where the cut of a title leaves no rule to recognise them', async () => {
+    const { home, store } = claudeHome();
+    const starts = [
+      'postgres://admin:hunterpass@',
+      `shpat_${'0a1b'.repeat(7)}`,
+      'wJalr/K7MDENG/bPxR',
+    ];
+    for (const start of starts)
+      store.session({
+        prompt: `${'word '.repeat(40).slice(0, 198 - start.length)} ${start}abcdefg`,
+      });
+    store.session({ prompt: '長'.repeat(300) });
+    const [unspaced, ...cut] = (await home.json('list', '--sort', 'title')).sessions.reverse();
+    assert.equal(unspaced.title, `${'長'.repeat(199)}…`);
+    assert.equal(cut.length, 3);
+    for (const { title } of cut) assert.match(title, /^[word ]+•+…$/);
+  });
 });

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import { mock } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import type { ElicitResult } from '@modelcontextprotocol/sdk/types.js';
 import { askWindow, findWindows } from '../../../src/ipc/socket/caller';
 import { WindowListener, type WindowState } from '../../../src/ipc/socket/listener';
@@ -10,6 +12,7 @@ import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
 import { filesBelow, readJson, write } from '../../support/files';
 import { newHome, type TestHome } from '../../support/home';
+import { githubToken } from '../../support/keys';
 import { ACCEPT, mcpClient } from '../../support/mcp';
 import { idleProcess } from '../../support/running';
 import { eventually } from '../../support/wait';
@@ -206,5 +209,99 @@ describe('who is asked', () => {
       askWindow({ ...window, token }, question, 'x', new AbortController().signal);
     assert.deepEqual([await ask('wrong'), await ask(window.token)], ['cancelled', 'accepted']);
     if (process.platform !== 'win32') assert.equal(fs.statSync(window.socket).mode & 0o077, 0);
+  });
+});
+
+describe('a client’s form', () => {
+  const previews = (home: TestHome) => filesBelow(home.path('.session-registry', 'previews'));
+
+  it('names in its first lines a private file with every session, which goes afterwards', async () => {
+    const { home, ids } = await withTrash(3);
+    let [content, mode] = ['', 0];
+    const onForm = () => {
+      const file = forms[0].message.split('\n')[1];
+      [content, mode] = [fs.readFileSync(file, 'utf8'), fs.statSync(file).mode];
+      return { action: 'decline' as const };
+    };
+    const { call, forms } = await mcpClient(home, { onForm });
+    await call('purge_sessions');
+    for (const id of ids) assert.match(content, new RegExp(`"t{190}".*${id} · deleted \\d{4}-`));
+    assert.deepEqual([mode & 0o077, previews(home)], [0, []]);
+  });
+
+  it('holds one session within the four short lines that Claude Code shows, or else names the file', async () => {
+    const { home, store, registry, ids } = await withTrash();
+    const { id } = store.session({ title: `Use ${githubToken()}` });
+    await registry.delete({ select: byId(id) });
+    const poseAs = { name: 'claude-code' };
+    const { call, forms } = await mcpClient(home, { onForm: () => ACCEPT, poseAs });
+    for (const session_id of [id, ...ids]) await call('purge_session', { session_id });
+    const [short, long] = forms.map(({ message }) => message.split('\n'));
+    assert.ok(short.length <= 4 && short.every((line) => line.length <= 54));
+    assert.match(short.join(' '), new RegExp(`"Use •+" .*${id} · deleted \\d{4}-`));
+    assert.match(long[1], /^~\/\.session-registry\/previews\/[\w-]+\.txt$/);
+  });
+
+  it('is still put up when the file cannot be written, and says so', async () => {
+    const { home } = await withTrash(2);
+    write(home.path('.session-registry', 'previews'), '');
+    const { call, forms } = await mcpClient(home, { onForm: () => ACCEPT });
+    assert.equal((await call('purge_sessions')).confirmation, 'accepted');
+    assert.match(forms[0].message, /^.*\nThe list could not be saved.*\nSay no unless/);
+  });
+
+  for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
+    it(`leaves no file once its server has had a ${signal}`, async () => {
+      const { home } = await withTrash(2);
+      const { call, client } = await mcpClient(home, { onForm: () => new Promise(() => {}) });
+      const ended = call('purge_sessions').catch(() => undefined);
+      await eventually(() => assert.equal(previews(home).length, 1));
+      await home.cli('list');
+      assert.equal(previews(home).length, 1);
+      process.kill((client.transport as StdioClientTransport).pid!, signal);
+      await ended;
+      if (signal === 'SIGKILL') await home.cli('list');
+      assert.deepEqual(previews(home), []);
+    });
+  }
+
+  it('is not said to be the person’s no, if the client may have answered by itself', async () => {
+    const { home } = await withTrash();
+    const summaryOf = async (name: string) => {
+      const onForm = () => sleep(700, { action: 'decline' as const });
+      const { call } = await mcpClient(home, { onForm, poseAs: { name } });
+      const { confirmation, summary } = await call('purge_sessions');
+      assert.equal(confirmation, 'declined');
+      return summary;
+    };
+    assert.match(await summaryOf('any'), /^The person declined/);
+    assert.match(
+      await summaryOf('codex-mcp-client'),
+      /^Nothing was changed.*perhaps by .* itself.*approvals are off.*sidebar/,
+    );
+  });
+
+  it('gives way to a window for less than the minute after which an older Codex gives up in silence', async () => {
+    const { home, ids, trashed } = await withTrash();
+    const [asked, late] = [Promise.withResolvers<void>(), Promise.withResolvers<Answer>()];
+    const listener = await WindowListener.open(home.env, {
+      ask: () => (asked.resolve(), late.promise),
+      deleted() {},
+    });
+    home.onDispose(() => listener.dispose());
+    await listener.announce({ focusedAt: 1, terminalPids: [] });
+    const poseAs = { name: 'codex-mcp-client', version: '0.137.0' };
+    const { call } = await mcpClient(home, { poseAs, patienceMs: 600_000 });
+    mock.timers.enable({ apis: ['setTimeout'] });
+    try {
+      const answered = call('purge_sessions');
+      await asked.promise;
+      mock.timers.tick(55_000);
+      late.resolve('accepted');
+      assert.equal((await answered).confirmation, 'cancelled');
+    } finally {
+      mock.timers.reset();
+    }
+    assert.deepEqual(await trashed(), ids);
   });
 });

@@ -2,19 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import { groupBy } from '../../system/collections';
-import { messageOf } from '../../system/errors';
-import {
-  draftOf,
-  isMetadata,
-  makeFolder,
-  namesIn,
-  removeFile,
-  sha256,
-  writeDurably,
-} from '../../system/files';
-import { parseJson } from '../../system/json';
-import { lookAtPath, readIfThere } from '../../system/presence';
-import { FORMAT, refuseNewerFormat } from '../trash/format';
+import { draftOf, removeFile } from '../../system/files';
+import { lookAtPath } from '../../system/presence';
+import { FORMAT } from '../trash/format';
+import { SessionFiles } from './session-files';
 
 const markSchema = z.object({
   format: z.literal(FORMAT),
@@ -40,29 +31,21 @@ export interface Marks {
 /** What the person has said about sessions. One file each, so that a purge only has to unlink it. */
 export class MarkStore {
   readonly folder: string;
+  private readonly files: SessionFiles<Mark>;
 
   constructor(home: string) {
     this.folder = path.join(home, 'marks');
+    this.files = new SessionFiles(this.folder, markSchema, 'a pin or a name');
   }
 
   async read(): Promise<Marks> {
-    const marks: Mark[] = [];
-    const unreadable = new Map<string, string>();
     const folder = await lookAtPath(this.folder);
     if (folder.is === 'unknown') throw new Error(`The pins cannot be read: ${folder.reason}`);
-    for (const name of await namesIn(this.folder)) {
-      const file = path.join(this.folder, name);
-      try {
-        const mark = name.endsWith('.json') && !isMetadata(name) && readMark(file);
-        if (mark) marks.push(mark);
-      } catch (error) {
-        unreadable.set(file, messageOf(error));
-      }
-    }
+    const { records: marks, unreadable } = await this.files.readAll();
     const byId = groupBy(marks, ({ sessionId }) => sessionId);
     return {
       of: (session) =>
-        unreadable.size > 0 && unreadable.has(this.fileOf(session))
+        unreadable.size > 0 && unreadable.has(this.files.fileOf(session))
           ? { pinned: true }
           : byId.get(session.sessionId)?.find(({ agent }) => agent === session.agent),
       pinnedAgents: new Set(marks.filter(({ pinned }) => pinned).map(({ agent }) => agent)),
@@ -72,29 +55,14 @@ export class MarkStore {
 
   /** Only for the holder of the lock. */
   async change({ agent, sessionId }: Marked, change: Partial<Mark>): Promise<void> {
-    const file = this.fileOf({ agent, sessionId });
-    const mark: Mark = { ...readMark(file), ...change, format: FORMAT, agent, sessionId };
+    const file = this.files.fileOf({ agent, sessionId });
+    const mark: Mark = { ...this.files.read(file), ...change, format: FORMAT, agent, sessionId };
     if (!mark.pinned && !mark.label && !mark.restoredAt) return this.remove(mark);
-    await makeFolder(this.folder);
-    await writeDurably(file, JSON.stringify(mark, null, 2));
+    await this.files.write(mark);
   }
 
   async remove(session: Marked): Promise<void> {
-    const file = this.fileOf(session);
+    const file = this.files.fileOf(session);
     for (const each of [draftOf(file), file]) if (fs.existsSync(each)) await removeFile(each);
   }
-
-  private fileOf({ agent, sessionId }: Marked): string {
-    return path.join(this.folder, `${sha256(`${agent}\n${sessionId}`).slice(0, 32)}.json`);
-  }
-}
-
-function readMark(file: string): Mark | undefined {
-  const text = readIfThere(file);
-  if (text === undefined) return undefined;
-  const stored = parseJson(text);
-  refuseNewerFormat(file, stored);
-  const { data } = z.safeParse(markSchema, stored);
-  if (!data) throw new Error(`${file}, which held a pin or a name, is damaged. Remove it.`);
-  return data;
 }

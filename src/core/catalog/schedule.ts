@@ -1,18 +1,10 @@
 import path from 'node:path';
 import * as z from 'zod/mini';
 import { messageOf } from '../../system/errors';
-import {
-  isMetadata,
-  makeFolder,
-  namesIn,
-  removeFile,
-  sha256,
-  writeDurably,
-} from '../../system/files';
-import { parseJson } from '../../system/json';
-import { readIfThere } from '../../system/presence';
-import { FORMAT, refuseNewerFormat } from '../trash/format';
+import { namesIn, removeFile } from '../../system/files';
+import { FORMAT } from '../trash/format';
 import { isPinned, type LiveEntry } from './entry';
+import { SessionFiles, type Named } from './session-files';
 
 const scheduledSchema = z.object({
   format: z.literal(FORMAT),
@@ -35,49 +27,39 @@ const scheduledSchema = z.object({
 });
 
 export type Scheduled = z.infer<typeof scheduledSchema>;
-type Named = { agent?: string; sessionId: string };
 
 /** The sessions that go to the trash once they have closed. One file each, without any of its text. */
 export class ScheduleStore {
   readonly folder: string;
+  private readonly files: SessionFiles<Scheduled>;
 
   constructor(home: string) {
     this.folder = path.join(home, 'scheduled');
+    this.files = new SessionFiles(this.folder, scheduledSchema, 'a scheduled delete');
   }
 
   /** What cannot be read is a warning, and deletes nothing. */
   async read(): Promise<{ scheduled: Scheduled[]; warnings: string[] }> {
-    const [scheduled, warnings] = [[] as Scheduled[], [] as string[]];
-    const warn = (error: unknown): [] => (warnings.push(messageOf(error)), []);
-    for (const name of await namesIn(this.folder).catch(warn)) {
-      if (!name.endsWith('.json') || isMetadata(name)) continue;
-      try {
-        const record = readRecord(path.join(this.folder, name));
-        if (record) scheduled.push(record);
-      } catch (error) {
-        warn(error);
-      }
+    try {
+      const { records, unreadable } = await this.files.readAll();
+      return { scheduled: records, warnings: [...unreadable.values()] };
+    } catch (error) {
+      return { scheduled: [], warnings: [messageOf(error)] };
     }
-    return { scheduled, warnings };
   }
 
   /** Only for the holder of the lock. */
   async write(record: Omit<Scheduled, 'format'>): Promise<void> {
-    await makeFolder(this.folder);
-    await writeDurably(this.fileOf(record), JSON.stringify({ ...record, format: FORMAT }, null, 2));
+    await this.files.write({ ...record, format: FORMAT });
   }
 
   /** Only for the holder of the lock. Returns those of the sessions that were scheduled. */
   async cancel<S extends Named>(sessions: readonly S[]): Promise<S[]> {
     const names = new Set(await namesIn(this.folder));
     if (names.size === 0) return [];
-    const found = sessions.filter((each) => names.has(path.basename(this.fileOf(each))));
-    for (const each of found) await removeFile(this.fileOf(each));
+    const found = sessions.filter((each) => names.has(path.basename(this.files.fileOf(each))));
+    for (const each of found) await removeFile(this.files.fileOf(each));
     return found;
-  }
-
-  private fileOf({ agent = '', sessionId }: Named): string {
-    return path.join(this.folder, `${sha256(`${agent}\n${sessionId}`).slice(0, 32)}.json`);
   }
 }
 
@@ -101,14 +83,4 @@ export function copiesOf(
       agent.id === record.agent &&
       agent.stores.setting(location).store === record.store,
   );
-}
-
-function readRecord(file: string): Scheduled | undefined {
-  const text = readIfThere(file);
-  if (text === undefined) return undefined;
-  const stored = parseJson(text);
-  refuseNewerFormat(file, stored);
-  const { data } = z.safeParse(scheduledSchema, stored);
-  if (!data) throw new Error(`${file}, which held a scheduled delete, is damaged. Remove it.`);
-  return data;
 }

@@ -50,8 +50,8 @@ async function keepUp(
   return withProgress(terminal, async () => {
     await registry.maintain();
     // A pin cancels a scheduled delete, and a server follows the schedule by itself. A purge must
-    // not find a session in the trash that was live when it was typed.
-    if (flags.dryRun || [pin, mcp, purge].includes(command)) return [];
+    // not find a session in the trash that was live when it was typed, nor must a list piped into one.
+    if (flags.dryRun || flags.trash || [pin, mcp, purge].includes(command)) return [];
     const done = await registry.deleteScheduled().catch(() => undefined);
     const moved = done?.outcomes.filter(({ outcome }) => outcome === 'deleted') ?? [];
     return (await withMaskedTitles(moved)).map(

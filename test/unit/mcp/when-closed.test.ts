@@ -80,9 +80,10 @@ describe('a delete when closed', () => {
     assert.deepEqual([await trashed(), await registry.hasScheduled()], [[earlier], false]);
   });
 
-  it('is not made by a purge, which would then erase it', async () => {
+  it('is not made by a purge, nor by a look at the trash that may feed one', async () => {
     const { home, id, close, live } = await scheduled();
     await close();
+    assert.equal((await home.cli('list', '--trash', '--ids')).stdout.trim(), '');
     await home.cli('purge', '--all', '--yes');
     assert.deepEqual(await live(), [id]);
   });

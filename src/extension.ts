@@ -2,7 +2,6 @@ import * as vscode from 'vscode';
 import { serveChat } from './editor/agents/chat';
 import { registerCommands } from './editor/commands';
 import { storageOf } from './editor/own-chats';
-import { Reports } from './editor/reports';
 import { runRetention } from './editor/retention';
 import { syncStorageSettings } from './editor/settings';
 import { SearchView } from './editor/sidebar/search-view';
@@ -10,6 +9,7 @@ import { SessionModel } from './editor/sidebar/session-model';
 import { Views } from './editor/sidebar/views';
 import { startUp } from './editor/startup';
 import { remindOfTrash } from './editor/trash-reminder';
+import { reportTrashSetting } from './editor/trash-setting';
 import { RegistryClient } from './ipc/worker/client';
 import { environmentOf, thisMachine } from './machine';
 
@@ -29,11 +29,10 @@ export function activate(context: vscode.ExtensionContext): Internals {
     onChange: () => model.invalidate(),
   });
   const { registry } = client;
-  const model = new SessionModel(registry, log);
-  const views = new Views(model, machine, context.workspaceState);
+  const model = new SessionModel(registry, log, machine);
+  const views = new Views(model, context.workspaceState);
   const search = new SearchView({ registry, model });
-  const reports = new Reports();
-  const services = { extension: context, registry, model, views, search, reports, log, machine };
+  const services = { extension: context, registry, model, views, search, log, machine };
 
   context.subscriptions.push(
     log,
@@ -41,9 +40,12 @@ export function activate(context: vscode.ExtensionContext): Internals {
     model,
     views,
     search,
-    reports,
     registerCommands(services),
-    syncStorageSettings(services, { retentionDays: () => runRetention(services) }),
+    syncStorageSettings(services, {
+      retentionDays: () => runRetention(services),
+      trash: () => reportTrashSetting(services),
+      trashRoot: () => reportTrashSetting(services),
+    }),
     remindOfTrash(services),
     serveChat(services),
     startUp(services),

@@ -1,8 +1,9 @@
 /* global host */
-const { sizes, groups } = JSON.parse(document.querySelector('main').dataset.checklist);
+const checklist = JSON.parse(document.querySelector('main').dataset.checklist);
+const { sizes, groups } = checklist;
 const sections = [...document.querySelectorAll('details')];
 const indexesOf = (group) => group.rows.map(({ index }) => index);
-const ticked = new Set(groups.filter((group) => group.ticked).flatMap(indexesOf));
+const ticked = new Set(checklist.ticked);
 
 function element(tag, properties, ...children) {
   const created = Object.assign(document.createElement(tag), properties);
@@ -12,6 +13,7 @@ function element(tag, properties, ...children) {
 
 function tick(indexes, on) {
   for (const index of indexes) ticked[on ? 'add' : 'delete'](index);
+  host.postMessage({ action: 'ticked', value: [...ticked] });
   redraw();
 }
 
@@ -56,7 +58,11 @@ groups.forEach((group, place) => {
     for (const row of group.rows) section.append(rowOf(row));
     redraw();
   };
-  section.addEventListener('toggle', fill);
+  section.addEventListener('toggle', () => {
+    fill();
+    const unfolded = sections.flatMap((each, index) => (each.open ? index : []));
+    host.postMessage({ action: 'unfolded', value: unfolded });
+  });
   fill();
 });
 

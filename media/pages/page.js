@@ -7,7 +7,13 @@ document.addEventListener('click', ({ target }) => {
 
 window.addEventListener('message', ({ data: { id, html } }) => {
   const element = id && document.getElementById(id);
-  if (element) element.outerHTML = html;
+  if (!element) return;
+  // A page that follows changes must not jump, nor lose the keyboard's place.
+  const [{ scrollTop }, focused] = [element, document.activeElement?.id];
+  element.outerHTML = html;
+  document.getElementById(id)?.scrollTo({ top: scrollTop });
+  if (focused && document.hasFocus())
+    document.getElementById(focused)?.focus({ preventScroll: true });
 });
 
 host.postMessage({ action: 'ready' });

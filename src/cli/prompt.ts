@@ -1,4 +1,5 @@
 import type { Confirm } from '../core/controls';
+import { describeLeftOut } from '../core/wording';
 import { asText } from './print';
 import type { Flags, Terminal } from './surroundings';
 
@@ -19,11 +20,14 @@ function keyboardOf(terminal: Terminal, { piped }: Flags): NodeJS.ReadStream | u
 
 /** Asks on standard error, so that standard output holds only the result. */
 function terminalConfirm(terminal: Terminal, flags: Flags): Confirm {
-  return async ({ message, lines, consequence, action }, signal) => {
+  return async (question, signal) => {
+    const { message, lines, consequence, action } = question;
     const { errors } = terminal;
     const input = errors.isTTY ? keyboardOf(terminal, flags) : undefined;
     if (!input?.isTTY) return 'unavailable';
-    errors.write(await asText([message, ...lines.map((line) => `  ${line}`), consequence], errors));
+    const leftOut = describeLeftOut(question).map((line, index) => (index ? `  ${line}` : line));
+    const text = [message, ...lines.map((line) => `  ${line}`), ...leftOut, consequence];
+    errors.write(await asText(text, errors));
     const { createInterface } = await import('node:readline/promises');
     const reader = createInterface({ input, output: errors });
     try {

@@ -7,6 +7,8 @@ export interface Question {
   consequence: string;
   /** One line for each session. Every line must reach the person, unshortened. */
   lines: string[];
+  /** One line for each session that was asked for and is left out, with the reason. */
+  leftOut?: string[];
   /** The label of the button that says yes. */
   action: string;
   /** If so, the default answer must be no. */

@@ -8,6 +8,8 @@ import { ProcessLock } from '../system/process-lock';
 import { ProcessSnapshot } from '../system/processes/snapshot';
 import { readProjects } from './catalog/catalog';
 import { ChangeWatcher } from './catalog/change-watcher';
+import type { Copy } from './catalog/entry';
+import { measureSessions } from './catalog/footprints';
 import { listEntries, listingOf, type ListRequest } from './catalog/list';
 import { ListingCache } from './catalog/listing-cache';
 import { MarkStore } from './catalog/marks';
@@ -47,9 +49,11 @@ import { planRename, renameSession, type Renamed, type RenameRequest } from './r
 import { searchSessions, type SearchRequest } from './search/search';
 import { scanForSecrets, type SecretScan } from './secrets/find';
 import { traceSecrets, type SecretTraces } from './secrets/trace';
-import { applyRetention } from './tidy/retention';
+import { takeInventory, type Inventory, type InventoryRequest } from './tidy/inventory';
+import { applyRetention, approvedDays } from './tidy/retention';
 import { measureStorage, type Storage } from './tidy/storage';
 import { suggestTidying, type Suggestions, type SuggestRequest } from './tidy/suggest';
+import { checkTrashSetting, type TrashSetting } from './trash/check-setting';
 import { keepReserve } from './trash/reserve';
 import { ownTrashFolders } from './trash/site';
 import { TombstoneStore } from './trash/tombstones';
@@ -59,6 +63,8 @@ export interface RegistryApi {
   list(request: ListRequest): Promise<Listing>;
   /** Some of the live sessions of these projects, much sooner than `list`. */
   listProjects(folders: string[]): Promise<Session[]>;
+  /** The whole size of each of these live sessions, or `null` where it cannot be had. */
+  measure(copies: Copy[]): Promise<(number | null)[]>;
   show(ref: SessionRef): Promise<SessionDetail>;
   /** A little of a conversation, masked, for a model. */
   passage(request: PassageRequest, controls?: Controls): Promise<Passage>;
@@ -74,12 +80,15 @@ export interface RegistryApi {
   rename(request: RenameRequest): Promise<Renamed>;
   pin(request: PinRequest): Promise<Session[]>;
   storage(filter: Filter): Promise<Storage>;
+  inventory(request: InventoryRequest): Promise<Inventory>;
   suggest(request: SuggestRequest): Promise<Suggestions>;
   findSecrets(filter: Filter, controls?: Controls): Promise<SecretScan>;
   /** Looks for these values in every file of every store, and in the trash. */
   traceSecrets(values: string[], controls?: Controls): Promise<SecretTraces>;
   /** Applies `retentionDays`. Until the person has agreed to its value, it asks. */
   retain(request?: undefined, controls?: Controls): Promise<Result>;
+  /** The period of retention that the person has last agreed to. */
+  approvedRetention(): Promise<number | undefined>;
   delete(request: DeleteRequest, controls?: Controls): Promise<Result>;
   /** After a yes, has a session go to the trash once it has closed. A restore cancels that. */
   schedule(request: ScheduleRequest, controls?: Controls): Promise<Result>;
@@ -93,6 +102,7 @@ export interface RegistryApi {
   /** The variables that are set and lead to a store. */
   storeVariables(): Promise<Record<string, string>>;
   configure(setting: { key: ConfigKey; value: unknown }): Promise<void>;
+  trashSetting(): Promise<TrashSetting>;
 }
 
 export interface RegistryOptions {
@@ -159,6 +169,10 @@ export class Registry implements RegistryApi {
     return newestFirst(entries).map(({ session }) => session);
   }
 
+  async measure(copies: Copy[]): Promise<(number | null)[]> {
+    return measureSessions(await this.context(), copies);
+  }
+
   /** The one session that a reference means. */
   async locate(ref: SessionRef): Promise<Session> {
     return (await locateOne(await this.context(), ref)).entry.session;
@@ -222,6 +236,10 @@ export class Registry implements RegistryApi {
     return measureStorage(await this.context(), filter);
   }
 
+  async inventory(request: InventoryRequest = {}): Promise<Inventory> {
+    return takeInventory(await this.context(), request);
+  }
+
   async suggest(request: SuggestRequest = {}): Promise<Suggestions> {
     return suggestTidying(await this.context(), request);
   }
@@ -236,6 +254,10 @@ export class Registry implements RegistryApi {
 
   retain(_request?: undefined, controls: Controls = {}): Promise<Result> {
     return this.change((context) => applyRetention(context, controls));
+  }
+
+  async approvedRetention(): Promise<number | undefined> {
+    return approvedDays(await this.context());
   }
 
   delete(request: DeleteRequest, controls: Controls = {}): Promise<Result> {
@@ -288,6 +310,10 @@ export class Registry implements RegistryApi {
   configure({ key, value }: { key: ConfigKey; value: unknown }): Promise<void> {
     const { env, lock, limits } = this.lasting;
     return lock.hold({ waitMs: limits.lockWaitMs }, () => writeConfigKey(env, key, value));
+  }
+
+  async trashSetting(): Promise<TrashSetting> {
+    return checkTrashSetting(await this.context());
   }
 
   dispose(): void {

@@ -1,11 +1,14 @@
 import type { Message } from '../model/message';
 import type { Outcome, Session } from '../model/result';
 import { sum } from '../system/collections';
-import { countOf, formatBytes, formatDate, oneLine } from '../system/text';
+import { countOf, formatBytes, formatDate, oneLine, shorten } from '../system/text';
+import type { Question } from './controls';
 
 // How every surface puts outcomes and messages into words.
 
-const VERDICTS: Record<Outcome['outcome'], string> = {
+export const LONGEST_TITLE = 200;
+
+export const VERDICTS: Record<Outcome['outcome'], string> = {
   deleted: 'Moved to the trash',
   already_tombstoned: 'Already in the trash',
   restored: 'Restored',
@@ -73,6 +76,40 @@ export function totalOf(sessions: readonly Session[]): string {
   const subagents = sum(sessions.map((session) => session.subagents?.length ?? 0));
   const along = subagents > 0 ? ` with ${countOf(subagents, 'subagent')}` : '';
   return `${countOf(sessions.length, 'session')}${along}, ${formatBytes(sum(sessions.map(({ bytes }) => bytes)))}`;
+}
+
+/** Why a session cannot be given this name, if it cannot. */
+export function problemWithName(name: string): string | undefined {
+  const { length } = oneLine(name);
+  return length > LONGEST_TITLE
+    ? `A name has at most ${LONGEST_TITLE} characters. This has ${length}.`
+    : undefined;
+}
+
+/**
+ * Puts titles in place of the ids in a reason, for a person. An id that is a part of a path stays.
+ * Result fields keep their ids, since a caller may write them into a transcript of its own.
+ */
+export function withTitles(text: string, titleOf: (id: string) => string | undefined): string {
+  return text.replace(
+    /(?<=^|[\s(])"?([\w-]{8,})"?(?=$|[\s),;]|[.:](?:\s|$))/g,
+    (word, id: string) => {
+      const title = titleOf(id);
+      return title === undefined ? word : quotedTitle(title);
+    },
+  );
+}
+
+export function quotedTitle(title: string): string {
+  return `“${shorten(oneLine(title), 60)}”`;
+}
+
+/** A question's lines about the sessions that it leaves out, under a heading. Beyond `most` they are counted. */
+export function describeLeftOut({ leftOut = [] }: Question, most = Infinity): string[] {
+  if (leftOut.length === 0) return [];
+  const more = leftOut.length > most ? [`And ${leftOut.length - most} more.`] : [];
+  const heading = `${countOf(leftOut.length, 'other session')} will stay as ${leftOut.length === 1 ? 'it is' : 'they are'}:`;
+  return [heading, ...leftOut.slice(0, most), ...more];
 }
 
 export function nameOf({ title, sessionId }: Pick<Outcome, 'title' | 'sessionId'>): string {

@@ -1,46 +1,61 @@
-import type { SessionRef } from '../core/catalog/select';
 import type { Controls } from '../core/controls';
-import type { DeleteRequest } from '../core/delete/request';
-import { isDone, type Subject } from '../core/outcomes';
-import type { Outcome, Result, Session } from '../model/result';
-import { announce, notify, type FollowUps } from './notifications';
+import { isDone } from '../core/outcomes';
+import type { Outcome, Result } from '../model/result';
+import { announce, type ChangeRequest, type FollowUps } from './announce';
+import { notify, type Actions } from './notifications';
 import { withControls } from './progress';
+import { refOf, type Shown } from './refs';
 import type { Services } from './services';
 import { setting } from './settings';
 
-/** Names exactly the copy that a row shows. */
-export function refOf({ sessionId, deletionId, agent, location }: Session): SessionRef {
-  return deletionId ? { id: deletionId } : { id: sessionId, agent, location };
-}
-
-function deletionsOf(outcomes: readonly Subject[]): SessionRef[] {
-  return outcomes.flatMap(({ deletionId }) => (deletionId ? { id: deletionId } : []));
+export interface DeleteOptions {
+  /** Erases them for good. Those that are in the Trash already go with them, under one question. */
+  purge?: boolean;
+  /** They were chosen as a whole, such as by their project, and not one by one. */
+  asGroup?: boolean;
+  /** What the notification offers besides Undo. */
+  offers?: Actions;
 }
 
 /** The editor's side of each change: it asks, shows progress, refreshes the views and reports. */
 export class Changes implements FollowUps {
   constructor(private readonly services: Services) {}
 
-  delete(select: DeleteRequest['select'], { purge = false } = {}): Promise<Result> {
+  delete(
+    sessions: readonly Shown[],
+    { purge = false, asGroup = false, offers }: DeleteOptions = {},
+  ): Promise<Result> {
     // These only let the core ask about a session in use; the modal decides.
     const options = { force: true, stopActivity: true, confirmDelete: setting('confirmDelete') };
-    const request = { select, purge, ...options };
-    return this.run((controls) => this.services.registry.delete(request, controls));
+    const refs = sessions.map(refOf);
+    const request = { select: asGroup ? { group: refs } : refs, purge, ...options };
+    const change = (controls: Controls): Promise<Result> =>
+      this.services.registry.delete(request, controls);
+    return this.run(change, { asked: sessions, isPurge: purge, offers });
   }
 
-  restore(refs: SessionRef[]): Promise<Result> {
-    return this.run((controls) => this.services.registry.restore(refs, controls));
+  restore(sessions: readonly Shown[]): Promise<Result> {
+    const refs = sessions.map(refOf);
+    return this.run((controls) => this.services.registry.restore(refs, controls), {
+      asked: sessions,
+    });
   }
 
-  purge(select: SessionRef[]): Promise<Result> {
-    return this.run((controls) => this.services.registry.purge({ select }, controls));
+  purge(sessions: readonly Shown[]): Promise<Result> {
+    const request = { select: sessions.map(refOf) };
+    const change = (controls: Controls): Promise<Result> =>
+      this.services.registry.purge(request, controls);
+    return this.run(change, { asked: sessions, isPurge: true });
   }
 
   async emptyTrash(): Promise<Result> {
-    const result = await this.run((controls) =>
-      this.services.registry.purge({ select: {} }, controls),
-    );
-    if (result.previewCount === 0) notify(this.services, 'Information', 'The Trash is empty.');
+    const { registry, model } = this.services;
+    const result = await this.run((controls) => registry.purge({ select: {} }, controls), {
+      asked: await model.trashed(),
+      isPurge: true,
+    });
+    if (result.previewCount + result.outcomes.length === 0)
+      notify(this.services, 'Information', 'The Trash is empty.');
     return result;
   }
 
@@ -52,34 +67,29 @@ export class Changes implements FollowUps {
     else notify(this.services, 'Information', 'All cleanups are finished.');
   }
 
-  async deleteWithForks(refused: Outcome[]): Promise<void> {
-    const ids = refused.flatMap(({ sessionId, agent, dependents = [] }) =>
-      [sessionId, ...dependents].map((id) => ({ id, agent })),
-    );
-    await this.delete(ids);
-  }
-
-  async undo(deleted: readonly Subject[]): Promise<void> {
-    await this.restore(deletionsOf(deleted));
+  async undo(deleted: readonly Shown[]): Promise<void> {
+    await this.restore(deleted.filter(({ deletionId }) => deletionId));
   }
 
   async displace(conflicts: Outcome[]): Promise<void> {
-    const newcomers = conflicts.map(({ sessionId, agent, blockedBy }) => ({
-      id: sessionId,
+    const newcomers = conflicts.map(({ sessionId, agent, title, blockedBy }) => ({
+      sessionId,
       agent,
+      title,
       location: blockedBy,
     }));
     const cleared = (await this.delete(newcomers)).outcomes
       .filter(isDone)
       .map(({ sessionId }) => sessionId);
-    await this.restore(
-      deletionsOf(conflicts.filter(({ sessionId }) => cleared.includes(sessionId))),
-    );
+    await this.undo(conflicts.filter(({ sessionId }) => cleared.includes(sessionId)));
   }
 
-  private async run(change: (controls: Controls) => Promise<Result>): Promise<Result> {
+  private async run(
+    change: (controls: Controls) => Promise<Result>,
+    request: ChangeRequest,
+  ): Promise<Result> {
     const result = await this.services.model.follow(() => withControls(change));
-    announce(this.services, result, this);
+    await announce(this.services, result, request, this);
     return result;
   }
 }

@@ -2,11 +2,12 @@ import * as vscode from 'vscode';
 import type { Session } from '../model/result';
 import { isAbort } from '../system/errors';
 import { connectAgent, disconnectAgent } from './agents/connect';
-import { Changes, refOf } from './changes';
+import { Changes } from './changes';
 import { exportSessions } from './export';
 import { notifyError } from './notifications';
+import { ChecklistPage } from './pages/checklist';
 import { Reader } from './pages/reader';
-import { showStorage } from './pages/storage';
+import { StoragePage } from './pages/storage';
 import { pickProject, type Wanted } from './pickers';
 import { setUpRetention } from './retention';
 import { revealFiles } from './reveal';
@@ -14,63 +15,70 @@ import { findSecrets } from './secrets';
 import type { Services } from './services';
 import { cancelScheduled, copyIds, pin, rename, resume } from './session-actions';
 import { chooseAgents, chooseGrouping, chooseOrder, typeFilter } from './sidebar/layout';
-import { chosenSessions, invokedRows, isSelectingForKey, sessionsIn } from './sidebar/selection';
+import { chosenSessions, invokedRows, sessionsIn } from './sidebar/selection';
+import { isNotFound, tellWhatHappened } from './stale';
 import { offerTidying } from './tidy';
 
 type Handler = (...args: unknown[]) => unknown;
 
 export function registerCommands(services: Services): vscode.Disposable {
-  const { views, model, search } = services;
+  const { views, model, search, machine } = services;
   const changes = new Changes(services);
   const reader = new Reader(services);
-  const onMany =
-    (
-      state: Wanted['state'],
-      purpose: string,
-      act: (sessions: Session[]) => unknown,
-      many = true,
-    ): Handler =>
+  const storage = new StoragePage(services);
+  const [tidying, secrets] = [new ChecklistPage(machine), new ChecklistPage(machine)];
+  const onChosen =
+    (wanted: Wanted, act: (sessions: Session[], isGroup: boolean) => unknown): Handler =>
     async (...args) => {
-      const { sessions } = await chosenSessions(services, args, { state, purpose, many });
-      return sessions.length > 0 ? act(sessions) : undefined;
+      const { sessions, isGroup } = await chosenSessions(services, args, wanted);
+      try {
+        return sessions.length > 0 ? await act(sessions, isGroup) : undefined;
+      } catch (error) {
+        if (!isNotFound(error)) throw error;
+        return tellWhatHappened(services, sessions, await services.registry.list({ state: 'all' }));
+      }
     };
+  const onMany = (
+    state: Wanted['state'],
+    purpose: string,
+    act: (sessions: Session[], isGroup: boolean) => unknown,
+  ): Handler => onChosen({ state, purpose, many: true }, act);
   const onOne =
     (
       state: Wanted['state'],
       purpose: string,
       act: (services: Services, session: Session) => unknown,
     ): Handler =>
-    // Of a selection, the row that was clicked.
+    // Of a selection, the row that was clicked. A group's row stands for none of its sessions.
     (clicked) =>
-      onMany(state, purpose, ([session]) => act(services, session as Session), false)(clicked);
-  const deleteChosen =
-    (purpose: string, options: { purge: boolean }): Handler =>
-    async (...args) => {
-      const wanted = { state: 'live', purpose, many: true } as const;
-      const { sessions, isGroup } = await chosenSessions(services, args, wanted);
-      const refs = sessions.map(refOf);
-      return refs.length > 0
-        ? changes.delete(isGroup ? { group: refs } : refs, options)
-        : undefined;
-    };
+      onChosen({ state, purpose, many: false }, ([session], isGroup) =>
+        isGroup ? undefined : act(services, session as Session),
+      )(clicked);
   const deleteGroup = (sessions: readonly Session[]): unknown =>
-    sessions.length > 0 ? changes.delete({ group: sessions.map(refOf) }) : undefined;
-  const open = onOne('all', 'read', (_services, session) => reader.open(session));
+    sessions.length > 0 ? changes.delete(sessions, { asGroup: true }) : undefined;
+  const onShownTrash = async (act: (sessions: Session[]) => unknown): Promise<unknown> => {
+    const sessions = views.trash.shown(await model.trashed());
+    return sessions.length > 0 ? act(sessions) : undefined;
+  };
+  const restore = onMany('tombstoned', 'restore', (sessions) => changes.restore(sessions));
+  const purge = onMany('tombstoned', 'erase for good', (sessions) => changes.purge(sessions));
 
   const handlers: Record<string, Handler> = {
-    open: (...args) => (isSelectingForKey() ? undefined : open(...args)),
+    open: onOne('all', 'read', (_services, session) => reader.open(session)),
     resume: onOne('live', 'resume', resume),
     rename: onOne('live', 'rename', rename),
     export: onMany('all', 'export', (sessions) => exportSessions(services, sessions)),
     reveal: onOne('all', 'reveal', revealFiles),
-    copyId: onMany('all', 'copy its ID', copyIds, false),
+    copyId: onChosen({ state: 'all', purpose: 'copy its ID', many: false }, copyIds),
     pin: onMany('live', 'pin', (sessions) => pin(services, sessions, true)),
     unpin: onMany('live', 'unpin', (sessions) => pin(services, sessions, false)),
 
-    delete: deleteChosen('move to the Trash', { purge: false }),
-    deletePermanently: deleteChosen('erase for good', { purge: true }),
-    restore: onMany('tombstoned', 'restore', (sessions) => changes.restore(sessions.map(refOf))),
-    purge: onMany('tombstoned', 'erase for good', (sessions) => changes.purge(sessions.map(refOf))),
+    delete: onMany('live', 'move to the Trash', (sessions, asGroup) =>
+      changes.delete(sessions, { asGroup }),
+    ),
+    deletePermanently: onMany('live', 'erase for good', (sessions, asGroup) =>
+      changes.delete(sessions, { asGroup, purge: true }),
+    ),
     cancelScheduled: (...args) => cancelScheduled(services, args),
     deleteProject: async (...args) => {
       const rows = await invokedRows(services, args);
@@ -78,25 +86,40 @@ export function registerCommands(services: Services): vscode.Disposable {
     },
     deleteGroup: async (...args) =>
       deleteGroup(sessionsIn((await invokedRows(services, args)) ?? [])),
-    deleteShown: async () => deleteGroup(views.shown(await model.live())),
+    deleteShown: async () => deleteGroup(views.sessions.shown(await model.live())),
     deleteFound: () => deleteGroup(search.hits.filter(({ state }) => state === 'live')),
+
+    restore,
+    restoreGroup: restore,
+    restoreShown: () => onShownTrash((sessions) => changes.restore(sessions)),
+    purge,
+    purgeGroup: purge,
+    purgeShown: () => onShownTrash((sessions) => changes.purge(sessions)),
     emptyTrash: () => changes.emptyTrash(),
     retryCleanups: () => changes.retryCleanups(),
 
     search: () => search.ask(),
     stopSearch: () => search.stop(),
     closeSearch: () => search.close(),
-    cleanUp: () => offerTidying(services),
-    showStorage: () => showStorage(services),
-    findSecrets: () => findSecrets(services),
+    cleanUp: () => offerTidying(services, tidying),
+    showStorage: () => storage.open(),
+    findSecrets: () => findSecrets(services, secrets),
     setUpRetention,
 
-    groupBy: () => chooseGrouping(services),
-    sortBy: () => chooseOrder(services),
-    filter: () => typeFilter(services),
-    filterByAgent: () => chooseAgents(services),
-    clearFilter: () => views.setFilter({}),
-    refresh: () => model.refresh(),
+    groupBy: () => chooseGrouping(views.sessions),
+    sortBy: () => chooseOrder(views.sessions),
+    filter: () => typeFilter(views.sessions),
+    filterByAgent: () => chooseAgents(views.sessions),
+    clearFilter: () => views.sessions.setFilter({}),
+    groupTrashBy: () => chooseGrouping(views.trash),
+    sortTrashBy: () => chooseOrder(views.trash),
+    filterTrash: () => typeFilter(views.trash),
+    filterTrashByAgent: () => chooseAgents(views.trash),
+    clearTrashFilter: () => views.trash.setFilter({}),
+    refresh: () => {
+      model.sizes.distrust();
+      return model.refresh();
+    },
 
     connect: () => connectAgent(services),
     disconnect: () => disconnectAgent(services),

@@ -3,9 +3,9 @@ import * as vscode from 'vscode';
 import { exportName } from '../core/read/export-name';
 import type { Session } from '../model/result';
 import { countOf } from '../system/text';
-import { refOf } from './changes';
 import { notify } from './notifications';
 import { withControls } from './progress';
+import { refOf } from './refs';
 import type { Services } from './services';
 
 const FORMATS = [

@@ -1,10 +1,12 @@
 import * as vscode from 'vscode';
 import type { Confirm, Question } from '../core/controls';
+import { describeLeftOut } from '../core/wording';
 import { oneLine } from '../system/text';
 import { review } from './pages/review';
 
 /** Native dialogs do not scroll: more lines would push their buttons off the screen. */
 const MOST_LINES = 15;
+const MOST_LEFT_OUT = 3;
 const KEEP = 'Keep';
 
 export function onBehalfOf(asker: string, question: Question): Question {
@@ -18,7 +20,10 @@ export const confirmWithModal: Confirm = async (question, signal) => {
   const listed = fits
     ? lines.map((line) => `• ${line}`)
     : [`All ${lines.length} in the list that you have just reviewed.`];
-  const detail = [...listed, '', consequence].join('\n');
+  const leftOut = describeLeftOut(question, MOST_LEFT_OUT).map((line, index) =>
+    index ? `• ${line}` : `\n${line}`,
+  );
+  const detail = [...listed, ...leftOut, '', consequence].join('\n');
   // Enter presses the first button.
   const buttons = irreversible ? [KEEP, action] : [action];
   const choice = await vscode.window.showWarningMessage(

@@ -3,9 +3,11 @@ import type { Session, SessionState } from '../model/result';
 import { abbreviateHome } from '../system/environment';
 import { forLabel } from './escape';
 import { notify } from './notifications';
+import { pickMany, pickOne, type PickOptions } from './quick-pick';
 import type { Services } from './services';
 import { groupByProject } from './sidebar/groups';
-import { summaryOf, totalOf } from './sidebar/rows';
+import { iconOf, summaryOf } from './sidebar/rows';
+import { totalOf } from './sidebar/sizes';
 
 export interface Wanted {
   state: SessionState | 'all';
@@ -25,6 +27,7 @@ async function candidates(
   const sessions = only ? listed.filter(only.passes) : listed;
   const ifNone = state === 'tombstoned' ? 'The Trash is empty.' : 'No sessions were found.';
   if (sessions.length === 0) notify(services, 'Information', only?.ifNone ?? ifNone);
+  services.model.sizes.request(sessions);
   return sessions;
 }
 
@@ -32,22 +35,41 @@ export async function pickSessions(
   services: Services,
   { state, purpose, many, only }: Wanted,
 ): Promise<Session[]> {
-  const items = (await candidates(services, state, only)).map((session) => ({
+  const { sizes } = services.model;
+  const sessions = await candidates(services, state, only);
+  if (sessions.length === 0) return [];
+  const describe = (session: Session): string => summaryOf(sizes.applyTo(session));
+  const items = sessions.map((session) => ({
     label: forLabel(session.title),
-    description: summaryOf(session),
+    iconPath: iconOf(session.agent),
+    description: describe(session),
     detail: forLabel(
       `${abbreviateHome(services.machine, session.cwd ?? 'No project')} · ${session.sessionId}`,
     ),
     session,
   }));
-  if (items.length === 0) return [];
-  const picked = await vscode.window.showQuickPick(items, {
-    placeHolder: `Choose ${many ? 'sessions' : 'a session'} to ${purpose}`,
-    canPickMany: many,
-    matchOnDescription: true,
-    matchOnDetail: true,
+  const picked = await (many ? pickMany : pickOne)(items, {
+    placeholder: `Choose ${many ? 'sessions' : 'a session'} to ${purpose}`,
+    follow: withSizes(services, ({ session }) => describe(session)),
   });
-  return [picked ?? []].flat().map(({ session }) => session);
+  return (picked ?? []).map(({ session }) => session);
+}
+
+/** Fills in the sizes that are measured while a picker is open. */
+function withSizes<T extends vscode.QuickPickItem>(
+  { model }: Services,
+  describe: (item: T) => string,
+): PickOptions<T>['follow'] {
+  return (items, redraw) => {
+    const subscription = model.sizes.onDidChange(() => {
+      // Once only, since a redraw may take the highlight from under a key press.
+      subscription.dispose();
+      const stale = items.filter((item) => item.description !== describe(item));
+      for (const item of stale) item.description = describe(item);
+      if (stale.length > 0) redraw();
+    });
+    return subscription;
+  };
 }
 
 export async function askForDays(
@@ -68,21 +90,23 @@ export async function askForDays(
 
 /** The sessions that the filter shows of the project that the person picks. */
 export async function pickProject(services: Services): Promise<Session[]> {
-  const groups = groupByProject(
-    services.views.shown(await candidates(services, 'live')),
-    [],
-    services.machine,
+  const { views, model } = services;
+  const live = views.sessions.shown(await candidates(services, 'live'));
+  await model.projects.learn(live);
+  const describe = (sessions: Session[]): string =>
+    totalOf(sessions.map((session) => model.sizes.applyTo(session)));
+  const items = groupByProject(live, [], model.projects).map(
+    ({ label, detail = '', sessions }) => ({
+      label: forLabel(label),
+      description: describe(sessions),
+      detail: forLabel(detail),
+      sessions,
+    }),
   );
-  const items = groups.map(({ label, detail = '', sessions }) => ({
-    label: forLabel(label),
-    description: totalOf(sessions),
-    detail: forLabel(detail),
-    sessions,
-  }));
   if (items.length === 0) return [];
-  const options = {
-    placeHolder: 'Choose the project whose sessions to delete',
-    matchOnDetail: true,
-  };
-  return (await vscode.window.showQuickPick(items, options))?.sessions ?? [];
+  const picked = await pickOne(items, {
+    placeholder: 'Choose the project whose sessions to delete',
+    follow: withSizes(services, ({ sessions }) => describe(sessions)),
+  });
+  return picked?.[0]?.sessions ?? [];
 }

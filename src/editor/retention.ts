@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import { describeOutcome } from '../core/wording';
 import { countOf } from '../system/text';
 import { Changes } from './changes';
 import { confirmWithModal } from './modal';
 import { notify } from './notifications';
+import { showDetails } from './pages/details';
 import { askForDays } from './pickers';
 import type { Services } from './services';
 import { changeSetting, setting } from './settings';
@@ -23,15 +23,18 @@ export async function runRetention(services: Services): Promise<void> {
   const confirm = vscode.window.state.focused ? confirmWithModal : undefined;
   const { confirmation, outcomes } = await services.registry.retain(undefined, { confirm });
   if (confirmation === 'declined' || confirmation === 'cancelled') {
-    await services.registry.configure({ key: 'retentionDays', value: undefined });
-    await changeSetting('retentionDays', undefined);
-    return notify(services, 'Information', 'Retention is off.');
+    const days = await services.registry.approvedRetention();
+    await services.registry.configure({ key: 'retentionDays', value: days });
+    await changeSetting('retentionDays', days);
+    const kept = days === undefined ? 'off' : `at ${countOf(days, 'day')}`;
+    return notify(services, 'Information', `Retention stays ${kept}.`);
   }
   const moved = outcomes.filter(({ outcome }) => outcome === 'deleted');
   const failed = outcomes.filter(({ outcome }) => outcome === 'failed');
   const pinned = outcomes.filter(({ code }) => code === 'session/pinned');
   if (confirmation !== 'accepted' && moved.length + failed.length === 0) return;
   await services.model.refresh();
+  const changes = new Changes(services);
   const report = [
     moved.length > 0
       ? `Retention moved ${countOf(moved.length, 'unused session')} to the Trash.`
@@ -44,9 +47,10 @@ export async function runRetention(services: Services): Promise<void> {
     failed.length > 0 ? 'Warning' : 'Information',
     report.filter(Boolean).join(' '),
     {
-      ...(moved.length > 0 && { Undo: () => new Changes(services).undo(moved) }),
+      ...(moved.length > 0 && { Undo: () => changes.undo(moved) }),
       ...(outcomes.length > 0 && {
-        Details: () => services.reports.open('Retention', outcomes.flatMap(describeOutcome)),
+        Details: () =>
+          showDetails(services, outcomes, (copy) => changes.delete([copy], { purge: true })),
       }),
     },
   );

@@ -3,8 +3,8 @@ import * as vscode from 'vscode';
 import type { Session } from '../model/result';
 import { abbreviateHome } from '../system/environment';
 import { formatBytes } from '../system/text';
-import { refOf } from './changes';
 import { forLabel } from './escape';
+import { refOf } from './refs';
 import type { Services } from './services';
 
 /** Lets the person choose among a session's files, and shows the one chosen. */
@@ -12,7 +12,7 @@ export async function revealFiles(
   { registry, machine }: Services,
   session: Session,
 ): Promise<void> {
-  if (session.state === 'tombstoned') return reveal(vscode.Uri.file(session.location));
+  if (session.state === 'tombstoned') return reveal(session.location);
   const { footprint } = await registry.show(refOf(session));
   // A footprint also names the files that a delete would create.
   const items = footprint
@@ -27,10 +27,12 @@ export async function revealFiles(
   const picked = await vscode.window.showQuickPick(items, {
     placeHolder: 'Choose a file or folder to reveal',
   });
-  if (picked) await reveal(vscode.Uri.file(picked.path));
+  if (picked) await reveal(picked.path);
 }
 
-async function reveal(uri: vscode.Uri): Promise<void> {
+export async function reveal(place: string): Promise<void> {
+  if (!existsSync(place)) throw new Error(`${place} is no longer there, or cannot be reached.`);
+  const uri = vscode.Uri.file(place);
   if (vscode.env.remoteName === undefined)
     return vscode.commands.executeCommand('revealFileInOS', uri);
   // A remote machine has no file manager, so browse it with VS Code's own dialog.

@@ -1,7 +1,6 @@
 import type * as vscode from 'vscode';
 import type { RegistryApi } from '../core/registry';
 import type { Environment } from '../system/environment';
-import type { Reports } from './reports';
 import type { SearchView } from './sidebar/search-view';
 import type { SessionModel } from './sidebar/session-model';
 import type { Views } from './sidebar/views';
@@ -12,7 +11,6 @@ export interface Services {
   model: SessionModel;
   views: Views;
   search: SearchView;
-  reports: Reports;
   log: vscode.LogOutputChannel;
   machine: Environment;
 }

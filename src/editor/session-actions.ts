@@ -1,9 +1,11 @@
 import * as vscode from 'vscode';
+import { problemWithName } from '../core/wording';
 import type { Session } from '../model/result';
 import { countOf, oneLine, shorten } from '../system/text';
-import { Changes, refOf } from './changes';
+import { Changes } from './changes';
 import { notify } from './notifications';
 import { actOnChat } from './own-chats';
+import { refOf } from './refs';
 import type { Services } from './services';
 import { chosenSessions } from './sidebar/selection';
 
@@ -25,6 +27,7 @@ export async function rename(services: Services, session: Session): Promise<void
   const title = await vscode.window.showInputBox({
     prompt: 'A new name for the session',
     value: session.title,
+    validateInput: problemWithName,
   });
   if (title === undefined || title === session.title) return;
   const renamed = await services.registry.rename({ ref: refOf(session), title });
@@ -48,10 +51,8 @@ export async function cancelScheduled(services: Services, args: unknown[]): Prom
   const wanted = { state: 'live', purpose: 'keep', many: false, only } as const;
   const { sessions } = await chosenSessions(services, args, wanted);
   // A restore calls a scheduled delete off, and also serves if that has just taken place.
-  const refs = sessions
-    .filter(passes)
-    .map((each) => refOf(services.model.successorOf(each) ?? each));
-  if (refs.length > 0) await new Changes(services).restore(refs);
+  const present = sessions.filter(passes).map((each) => services.model.successorOf(each) ?? each);
+  if (present.length > 0) await new Changes(services).restore(present);
 }
 
 export async function copyIds(sessions: Session[]): Promise<void> {

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { CONFIG_KEYS, type ConfigKey } from '../core/config-keys';
-import { notifyError } from './notifications';
+import { messageOf } from '../system/errors';
+import { notify, notifyError } from './notifications';
 import type { Services } from './services';
 
 const SECTION = 'sessionRegistry';
@@ -49,10 +50,15 @@ export function syncStorageSettings(
       try {
         await services.registry.configure({ key, value: text && JSON.parse(text) });
         await memory.update(slot, text);
-        await afterChange[key]?.();
       } catch (error) {
-        notifyError(services, error);
+        notify(
+          services,
+          'Error',
+          `The setting ${SECTION}.${key} has no effect. ${messageOf(error)}`,
+        );
+        continue;
       }
+      await afterChange[key]?.().catch((error: unknown) => notifyError(services, error));
     }
   };
   const request = (): void => void (syncing = syncing.then(sync));

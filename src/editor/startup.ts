@@ -3,8 +3,8 @@ import { BY_SCHEDULE, followSchedule } from '../core/delete/follow-schedule';
 import { messageOf } from '../system/errors';
 import { tendConnections } from './agents/connect';
 import { announceWindow } from './agents/presence';
+import { offerUndo } from './announce';
 import { Changes } from './changes';
-import { offerUndo } from './notifications';
 import { runRetention } from './retention';
 import type { Services } from './services';
 

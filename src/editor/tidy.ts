@@ -1,30 +1,29 @@
-import * as vscode from 'vscode';
 import { mayProceed } from '../core/outcomes';
 import { countOf } from '../system/text';
-import { Changes, refOf } from './changes';
+import { Changes } from './changes';
 import { notifyError } from './notifications';
-import { showChecklist } from './pages/checklist';
+import type { ChecklistPage } from './pages/checklist';
 import { askForDays } from './pickers';
 import { withControls } from './progress';
 import type { Services } from './services';
 
 const DAYS = 'cleanUpDays';
 
-export async function offerTidying(services: Services): Promise<void> {
+export async function offerTidying(services: Services, page: ChecklistPage): Promise<void> {
   const memory = services.extension.globalState;
   const { groups, olderThanDays, spared, warnings } = await withControls(() =>
     services.registry.suggest({ olderThanDays: memory.get(DAYS) }),
   );
-  const changeDays = async (): Promise<boolean> => {
+  services.model.sizes.adopt(groups.flatMap(({ sessions }) => sessions));
+  const changeDays = async (): Promise<void> => {
     const days = await askForDays(
       'Suggest sessions unused for more than this many days',
       olderThanDays,
       1,
     );
-    if (days === undefined) return false;
+    if (days === undefined) return;
     await memory.update(DAYS, days);
-    await vscode.commands.executeCommand('sessionRegistry.cleanUp');
-    return true;
+    await offerTidying(services, page);
   };
   const checklist = {
     title: 'Clean Up',
@@ -43,10 +42,12 @@ export async function offerTidying(services: Services): Promise<void> {
       rows: sessions.map((session) => ({ session })),
     })),
   };
-  showChecklist(services.machine, checklist, async (action, ticked) => {
+  page.show(checklist, async (action, ticked) => {
     try {
-      if (action === 'days') return await changeDays();
-      const { confirmation } = await new Changes(services).delete({ group: ticked.map(refOf) });
+      if (action === 'days') return await changeDays().then(() => false);
+      const changes = new Changes(services);
+      const offers = { 'Empty Trash…': () => changes.emptyTrash() };
+      const { confirmation } = await changes.delete(ticked, { asGroup: true, offers });
       return mayProceed(confirmation);
     } catch (error) {
       notifyError(services, error);

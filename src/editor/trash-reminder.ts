@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { DAY_MS } from '../system/time';
 import { notify } from './notifications';
-import { bytesOf, totalOf } from './sidebar/rows';
+import { bytesOf, totalOf } from './sidebar/sizes';
 import type { Services } from './services';
 import { changeSetting, setting } from './settings';
 

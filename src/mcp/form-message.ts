@@ -1,5 +1,6 @@
 import stringWidth from 'string-width';
 import type { Question } from '../core/controls';
+import { describeLeftOut } from '../core/wording';
 import { abbreviateHome, type Environment } from '../system/environment';
 import { codeOf } from '../system/errors';
 import { writePreview } from '../system/preview-files';
@@ -18,16 +19,18 @@ export interface FormMessage extends Disposable {
 /** A question's text for a client's form. A list that the form may not hold is also put in a file. */
 export async function formMessage(
   env: Environment,
-  { message, lines, consequence }: Question,
+  question: Question,
   { cutsForms }: Habits,
 ): Promise<FormMessage> {
-  const listed = [...lines.map((line) => `- ${line}`), '', consequence];
+  const { message, lines, consequence } = question;
+  const leftOut = describeLeftOut(question);
+  const listed = [...lines.map((line) => `- ${line}`), '', ...leftOut, consequence];
   const inline = (text: string[]): FormMessage => ({
     text: text.join('\n'),
     [Symbol.dispose]: () => undefined,
   });
   const [only = ''] = lines;
-  if (lines.length <= 1 && only.length <= LONGEST_ALONE) {
+  if (lines.length <= 1 && leftOut.length === 0 && only.length <= LONGEST_ALONE) {
     if (!cutsForms) return inline([message, '', ...listed]);
     // The form has the consequence in its field too.
     const wrapped = [message, only].flatMap((line) => wrap(line, CUT_FORM.columns));

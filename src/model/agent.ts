@@ -29,7 +29,11 @@ export interface Agent<S extends StoredSession = StoredSession> {
   /** Leaves out the sessions that are known to be closed. */
   activity(sessions: readonly S[]): Promise<Map<S, InUse>>;
   /** If only sessions among the targets use a file, the last of them takes it. */
-  footprints(targets: readonly S[], live: readonly S[]): Promise<Map<S, Known<Footprint>>>;
+  footprints(
+    targets: readonly S[],
+    live: readonly S[],
+    options?: FootprintOptions,
+  ): Promise<Map<S, Known<Footprint>>>;
   conversation(source: Source<S>): Promise<Conversation>;
   /** The same messages for a search: in any order, and without most of those that the sieve rejects. */
   sift(source: Source<S>): AsyncIterable<Message>;
@@ -47,6 +51,11 @@ export interface Agent<S extends StoredSession = StoredSession> {
   in(setting: Setting): Agent<S>;
 }
 
+export interface FootprintOptions {
+  /** As if the other targets stayed, so that a session's size does not depend on its company. */
+  eachAlone?: boolean;
+}
+
 /** All of an agent's stores, whether they exist or not. */
 export interface Stores<S> {
   /** Their top folders, in which a hidden trash is safe from the agent's scans and sweeps. */
@@ -60,7 +69,7 @@ export interface Stores<S> {
   dsns: string[];
   /** The variables that lead to them, if their values are paths. */
   variables: Setting['variables'];
-  /** The folders whose entries change when the list or a session's activity does. */
+  /** The files that change, and the folders whose entries do, when the list or a session's activity changes. */
   watched(): Promise<string[]>;
   /** The files and folders in which a session's text may stand. */
   scanned(): Promise<string[]>;

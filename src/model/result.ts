@@ -139,6 +139,10 @@ export interface Remaining {
   why: string;
 }
 
+export interface RemainingCopy extends Pick<Session, 'sessionId' | 'deletionId' | 'location'> {
+  relation: RelatedSession['relation'];
+}
+
 export interface Outcome {
   sessionId: string;
   agent?: string;
@@ -168,6 +172,8 @@ export interface Outcome {
   needs?: 'force' | 'stop_activity';
   /** With `session/restore-conflict`: the location of the live session that is in the way. */
   blockedBy?: string;
+  /** After a purge: the sessions that still hold some of its conversation. `remaining` names them too. */
+  copies?: RemainingCopy[];
   /** With `session/has-dependents`: the ids of the forks that need it. */
   dependents?: string[];
 }

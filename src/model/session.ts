@@ -31,6 +31,8 @@ export interface StoredSession {
    * used. It is listed, but never suggested.
    */
   isUnidentified?: boolean;
+  /** Its agent makes it before anything is said. While it is empty and in use, it is not listed. */
+  isPlaceholder?: boolean;
   /** It is not the person's, and is never shown or changed. Records with its id are spared. */
   hidden?: boolean;
   /** When its agent will remove it by itself, and how far off that is after a renewal. */

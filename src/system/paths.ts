@@ -11,6 +11,18 @@ export function isBelow(folder: string, target: string): boolean {
   return relative !== '..' && !relative.startsWith(`..${path.sep}`);
 }
 
+/** Those of the absolute paths that lie below none of the others. */
+export function outermost(paths: readonly string[]): string[] {
+  const all = new Set(paths);
+  return paths.filter((target) => !parentsOf(target).some((parent) => all.has(parent)));
+}
+
+/** The folders that a path lies below, nearest first. */
+export function parentsOf(target: string): string[] {
+  const parent = path.dirname(target);
+  return parent === target ? [] : [parent, ...parentsOf(parent)];
+}
+
 /** Resolves the links in as much of the path as exists. */
 export async function resolveLinks(target: string): Promise<string> {
   const real = await unlessMissing(fs.realpath(target));

@@ -17,6 +17,7 @@ import {
   AGENT_NAME,
   archiveOf,
   locksOf,
+  nameIndexOf,
   nestedFolderOf,
   openStore,
   rolloutFoldersOf,
@@ -48,13 +49,13 @@ export const codex = defineAgent<CodexSession>({
       [folder, ...rolloutFoldersOf(folder), ...databaseFolders].filter(
         (root) => root !== nestedFolderOf(folder) && root !== home && !isBelow(root, home),
       ),
-    // Not the store itself: reading a database there changes its entries.
+    // Not the store itself: reading a database there changes its entries. A rename shows in the index.
     async watched({ folder }) {
       const active = activeFolderOf(folder);
       const dated = (await findRollouts(folder)).folders.filter((each) => each.startsWith(active));
       const recent = dated.sort().slice(-WATCHED_DATE_FOLDERS);
       const leadingThere = dated.filter((parent) => recent.some((each) => each.startsWith(parent)));
-      return [...leadingThere, archiveOf(folder), locksOf(folder)];
+      return [...leadingThere, archiveOf(folder), locksOf(folder), nameIndexOf(folder)];
     },
     async report(store, sessions) {
       const versions = sessions.flatMap(({ segments }) => segments.map((s) => s.facts.version));

@@ -21,7 +21,7 @@ export function defineAgent<S extends SessionIn>(description: AgentDescription<S
       stores,
       list: (memory, projects) => listStores(description, stores.all, memory, projects),
       activity: (sessions) => readActivity(description, sessions),
-      footprints: (targets, live) => findFootprints(description, targets, live),
+      footprints: (targets, live, options) => findFootprints(description, targets, live, options),
       conversation: (source) => openConversation(description, source),
       sift: (source) => siftMessages(description, source),
       holdsWork: (source, parts) => known(() => holdsWork(description, source, parts)),

@@ -29,7 +29,7 @@ export async function findFootprints<S extends SessionIn>(
   description: AgentDescription<S>,
   sessions: readonly S[],
   live: readonly S[],
-  { areGone = false } = {},
+  { areGone = false, eachAlone = false } = {},
 ): Promise<Map<S, Known<Footprint>>> {
   const footprints = new Map<S, Known<Footprint>>();
   const leaving = new Set<string>();
@@ -47,7 +47,8 @@ export async function findFootprints<S extends SessionIn>(
       });
       footprints.set(session, footprint);
       // It stays in the store, and so keeps its claim on what it shares with those after it.
-      if (footprint.is === 'unknown' || footprint.value.refusal) leaving.delete(keyOf(session));
+      if (eachAlone || footprint.is === 'unknown' || footprint.value.refusal)
+        leaving.delete(keyOf(session));
     }
   }
   return footprints;

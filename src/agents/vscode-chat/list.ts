@@ -141,6 +141,8 @@ async function readChat(store: Store, files: ChatFile[], scan: Scan): Promise<Ch
     location: file,
     // Only the newest copy has been read.
     empty: facts.untouched && files.length === 1,
+    // A window saves its blank chat pane too.
+    isPlaceholder: true,
     lineage: facts.lineage,
     branch: facts.branch,
     labels: [

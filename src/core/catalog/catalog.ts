@@ -93,9 +93,12 @@ async function readTrash(context: Context): Promise<Pick<Catalog, 'trashed' | 't
   return { trashed, trashGap: warnings[0] };
 }
 
-/** The live sessions that people see: subagents go with their parents. */
+/** The live sessions that people see: subagents go with their parents, and a blank pane is none. */
 export function topLevel({ live }: Pick<Catalog, 'live'>): LiveEntry[] {
-  return live.filter(({ isSubagent }) => !isSubagent);
+  return live.filter(
+    ({ isSubagent, stored, inUse }) =>
+      !isSubagent && !(stored.isPlaceholder && stored.empty && inUse),
+  );
 }
 
 export function liveSessionsOf(catalog: Catalog, agentId: string): StoredSession[] {

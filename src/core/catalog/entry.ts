@@ -43,8 +43,10 @@ export function isPinned({ session, hasPinnedSubagent, mayBePinned }: LiveEntry)
   return session.pinned === true || hasPinnedSubagent === true || mayBePinned === true;
 }
 
+export type Copy = Pick<Session, 'agent' | 'sessionId' | 'location'>;
+
 /** The same for a live session and for the tombstones of it. */
-export function copyKey(copy: Pick<Session, 'agent' | 'sessionId' | 'location'>): string {
+export function copyKey(copy: Copy): string {
   return JSON.stringify([copy.agent, copy.sessionId, copy.location]);
 }
 

@@ -7,11 +7,11 @@ import { oneLine, shorten } from '../../system/text';
 import { DAY_MS } from '../../system/time';
 import { agentOf, type Context } from '../context';
 import type { Tombstone } from '../trash/tombstones';
+import { LONGEST_TITLE } from '../wording';
 import { withActivity } from './activity';
 import type { LiveEntry, TrashedEntry } from './entry';
 import type { Marks } from './marks';
 
-export const LONGEST_TITLE = 200;
 const SWEEP_NOTICE_MS = 7 * DAY_MS;
 
 export async function liveEntriesOf(

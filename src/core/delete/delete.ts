@@ -3,6 +3,7 @@ import { holdersOf, resourceOf } from '../catalog/activity';
 import { readCatalog, type Catalog } from '../catalog/catalog';
 import { spareNeeded } from '../catalog/dependents';
 import { isPinned, type LiveEntry, type TrashedEntry } from '../catalog/entry';
+import { namingRefusals } from '../catalog/left-out';
 import { withLeftovers } from '../catalog/leftovers';
 import { dryRunResult } from '../catalog/plan';
 import type { Context } from '../context';
@@ -78,7 +79,11 @@ export async function deleteSessions(
     return dryRunResult([...targets, ...trashed], settled);
   }
 
-  const result = await confirmAndMove(job, targets, trashed);
+  const result = await confirmAndMove(
+    { ...job, controls: namingRefusals(controls, catalog, settled) },
+    targets,
+    trashed,
+  );
   if (!mayProceed(result.confirmation)) return result;
   const carried = subagents.map((each) => outcomeOfSubagent(each, result.outcomes));
   return { ...result, outcomes: [...result.outcomes, ...carried] };
@@ -206,7 +211,8 @@ async function viaEditor(
   catalog: Catalog,
   entry: LiveEntry,
 ): Promise<Result> {
-  if (purge) await previewDeletes(context, catalog, [entry], { purge });
+  const { refusals = [] } = purge ? await previewDeletes(context, catalog, [entry], { purge }) : {};
+  if (refusals.length > 0) return resultOf('not_needed', [], [...refusals, ...settled]);
   const preview = [entry.session];
   const answer = purge ? await ask(controls, await purgeQuestion(preview)) : 'accepted';
   if (answer !== 'accepted') return resultOf(answer, preview, []);

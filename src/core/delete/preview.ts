@@ -8,6 +8,7 @@ import type { LiveEntry } from '../catalog/entry';
 import { footprintsOf } from '../catalog/footprints';
 import { boundaryOf, type Context } from '../context';
 import { sizesInStore } from '../parts/sizes';
+import { assertForksKnown } from '../purge/check';
 import { Destination } from '../trash/destination';
 import { confineFootprint, notDeleted } from './prepare';
 
@@ -28,6 +29,7 @@ export async function previewDeletes(
   const refusals: Outcome[] = [];
   for (const entry of targets) {
     try {
+      if (purge) assertForksKnown(context, catalog, entry.agent.id);
       const footprint = valueOf(footprints.get(entry));
       const { inside } = await confineFootprint(footprint, boundary(entry.agent.id));
       await destination.siteFor(entry.agent, entry.stored.location);

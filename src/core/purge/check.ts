@@ -65,14 +65,19 @@ export function isRemainderOf(sessions: readonly Entry[], { tombstone }: Trashed
   return tombstone.isRemainder === true && sessions.some(isIts);
 }
 
+/** Throws if a session of this agent may have a fork in the trash that cannot be seen. */
+export function assertForksKnown(context: Context, { trashGap }: Catalog, agent: string): void {
+  if (trashGap && agentOf(context, agent)?.can.forksNeedSource)
+    throw new Error(`A tombstone that cannot be read may be of a fork that needs it (${trashGap})`);
+}
+
 async function inspect(
   context: Context,
-  { trashGap }: Catalog,
+  catalog: Catalog,
   entry: TrashedEntry,
 ): Promise<PurgeTarget> {
   const { agent, state, problem, search } = entry.tombstone;
-  if (trashGap && agentOf(context, agent)?.can.forksNeedSource)
-    throw new Error(`A tombstone that cannot be read may be of a fork that needs it (${trashGap})`);
+  assertForksKnown(context, catalog, agent);
   if (state === 'deleting' || state === 'restoring') {
     throw new Error(`Part of it is in the agent's store, so restore it first. ${problem}`);
   }

@@ -14,7 +14,7 @@ import type { Tombstone } from '../trash/tombstones';
 import { checkPurges, type PurgeTarget } from './check';
 import { finishPurges } from './erase';
 import { withNamedPlaces } from './named-places';
-import { describeCopy, formerCopyOf, notPurged, postponed, purged } from './outcomes';
+import { formerCopyOf, notPurged, postponed, purged } from './outcomes';
 import { mustWait, removeWhatWasFound, waiting } from './postpone';
 import { findAllTraces } from './traces';
 import { applyConsent, type Consent } from './worktree-consent';
@@ -65,7 +65,7 @@ export async function purgeDeletions(
   for (const [tombstone, each] of purging) {
     const { remaining = [], unsearched = [] } = traces.get(each) ?? {};
     const report = reports.get(tombstone) ?? { error: unstarted.get(tombstone) };
-    const copies = tombstone.isRemainder ? [] : relativesOf(each.entry).map(describeCopy);
+    const copies = tombstone.isRemainder ? [] : relativesOf(each.entry);
     if (tombstone.search && !unstarted.has(tombstone))
       outcomes.set(tombstone, postponed(tombstone, unsearched));
     else if ('error' in report)
@@ -73,8 +73,7 @@ export async function purgeDeletions(
     else
       outcomes.set(
         tombstone,
-        purged(tombstone, each, report, [
-          ...copies,
+        purged(tombstone, each, report, copies, [
           ...(await formerCopyOf(tombstone)),
           ...remaining,
           ...unsearched,

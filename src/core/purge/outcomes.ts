@@ -1,4 +1,4 @@
-import type { Outcome, Remaining } from '../../model/result';
+import type { Outcome, Remaining, RemainingCopy } from '../../model/result';
 import { groupBy, unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 import { lookAtPath } from '../../system/presence';
@@ -9,7 +9,7 @@ import type { Tombstone } from '../trash/tombstones';
 import type { CleanupReport } from './cleanup';
 import type { PurgeTarget } from './check';
 
-export function describeCopy({ entry: { session }, relation }: Relative): Remaining {
+function describeCopy({ entry: { session }, relation }: Relative): Remaining {
   const who = {
     fork: 'Its fork',
     source: 'The session that it was forked from,',
@@ -19,6 +19,11 @@ export function describeCopy({ entry: { session }, relation }: Relative): Remain
     session.state === 'live' ? 'Delete and purge that too' : 'Purge that from the trash too';
   const why = `${who} ${session.sessionId} holds a copy of this conversation, or of its start. ${next}.`;
   return { path: session.location, why };
+}
+
+function referTo({ entry: { session }, relation }: Relative): RemainingCopy {
+  const { sessionId, deletionId, location } = session;
+  return { sessionId, ...(deletionId && { deletionId }), location, relation };
 }
 
 /** A trash that was copied, and not moved, still has the payload. It may be another registry's now. */
@@ -34,10 +39,12 @@ export function purged(
   tombstone: Tombstone,
   { manifest }: PurgeTarget,
   report: CleanupReport,
+  copies: readonly Relative[],
   others: Remaining[],
 ): Outcome {
   const blobFailed = report.blobResults.some(({ outcome }) => outcome === 'delete_failed');
   const reason = "Its trash.json was lost, so the agent's store was not searched for its traces.";
+  const remaining = [...copies.map(describeCopy), ...others, ...report.remaining];
   return {
     ...outcomeOf(
       { ...tombstone, title: undefined },
@@ -47,9 +54,11 @@ export function purged(
     files: tombstone.files,
     bytes: tombstone.bytes,
     blobResults: report.blobResults,
-    remaining: [...groupBy([...others, ...report.remaining], ({ path }) => path)].map(
-      ([path, all]) => ({ path, why: unique(all.map(({ why }) => why)).join(' ') }),
-    ),
+    remaining: [...groupBy(remaining, ({ path }) => path)].map(([path, all]) => ({
+      path,
+      why: unique(all.map(({ why }) => why)).join(' '),
+    })),
+    ...(copies.length > 0 && { copies: copies.map(referTo) }),
     cleanupPending: report.pending,
   };
 }

@@ -1,6 +1,7 @@
 import type { Outcome, Result } from '../../model/result';
 import { readCatalog, type Catalog } from '../catalog/catalog';
 import type { Entry, TrashedEntry } from '../catalog/entry';
+import { namingRefusals } from '../catalog/left-out';
 import { dryRunResult, Plan } from '../catalog/plan';
 import { selectAmong } from '../catalog/projects';
 import {
@@ -44,7 +45,11 @@ export async function purgeSessions(
   }
   const preview = targets.map(({ session }) => session);
   if (preview.length === 0) return resultOf('not_needed', [], settled);
-  const { answer, consent } = await confirmPurge(context, targets, controls);
+  const { answer, consent } = await confirmPurge(
+    context,
+    targets,
+    namingRefusals(controls, catalog, settled),
+  );
   const confirmation =
     answer === 'unavailable' && mayGoUnasked(context, request, targets) ? 'not_needed' : answer;
   if (!mayProceed(confirmation)) return resultOf(confirmation, preview, []);

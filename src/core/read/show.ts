@@ -8,6 +8,7 @@ import { locateOne, type SessionRef } from '../catalog/select';
 import { boundaryOf, type Context } from '../context';
 import type { Placed } from '../parts/kind';
 import { describePart } from '../parts/saved';
+import { sizesInStore } from '../parts/sizes';
 import { isOwnFile } from '../parts/traits';
 import { confine } from '../parts/transfer';
 import { Payload } from '../trash/payload';
@@ -16,27 +17,19 @@ export async function showSession(context: Context, ref: SessionRef): Promise<Se
   const { catalog, entry } = await locateOne(context, ref, { orLeftovers: true });
   const { items, subagents } = await contentsOf(context, catalog, entry);
   const footprint: FootprintEntry[] = [];
-  const own = { files: 0, bytes: 0 };
+  let files = 0;
   for (const item of items) {
     const described = await describePart(item);
     footprint.push(described);
-    if (!isOwnFile(item.part)) continue;
-    own.files += described.files ?? 0;
-    own.bytes += described.bytes ?? 0;
+    if (isOwnFile(item.part)) files += described.files ?? 0;
   }
   const forks = relativeFinder(catalog)(entry).map(({ entry: { session }, relation }) => {
     return { sessionId: session.sessionId, title: session.title, state: session.state, relation };
   });
-  const bytes = Math.max(entry.session.bytes, own.bytes);
-  return {
-    ...entry.session,
-    files: own.files,
-    bytes,
-    totalBytes: bytes,
-    footprint,
-    subagents,
-    forks,
-  };
+  const parts = entry.stored ? items.map(({ part }) => part) : [];
+  const size = (await sizesInStore(new Map([[entry, parts]]))).get(entry);
+  const bytes = Math.max(entry.session.bytes, size?.is === 'yes' ? size.value : 0);
+  return { ...entry.session, files, bytes, totalBytes: bytes, footprint, subagents, forks };
 }
 
 /** Each part with the place where its content is now. */

@@ -1,12 +1,12 @@
 import { messageOf } from '../../system/errors';
 import { oneLine } from '../../system/text';
 import type { LiveEntry } from '../catalog/entry';
-import { LONGEST_TITLE } from '../catalog/make-entries';
 import { locateOne, type SessionRef } from '../catalog/select';
 import { boundaryOf, type Context } from '../context';
 import { underLock } from '../exclusive';
 import { RegistryError } from '../outcomes';
 import { applyEdit } from '../parts/edits';
+import { problemWithName } from '../wording';
 
 export interface RenameRequest {
   ref: SessionRef;
@@ -19,11 +19,8 @@ export type Renamed = 'natively' | 'label';
 
 /** The session that a rename would change. Throws if it would be refused. */
 export async function planRename(context: Context, request: RenameRequest): Promise<LiveEntry> {
-  if (oneLine(request.title).length > LONGEST_TITLE)
-    throw new RegistryError(
-      'registry/bad-request',
-      `A name has at most ${LONGEST_TITLE} characters.`,
-    );
+  const problem = problemWithName(request.title);
+  if (problem) throw new RegistryError('registry/bad-request', problem);
   const { entry } = await locateOne(context, request.ref);
   if (entry.stored) return entry;
   throw new RegistryError('registry/bad-request', 'It is in the trash. Restore it first.');

@@ -1,8 +1,9 @@
 import { unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 import { withoutEscapes } from '../../system/json';
+import { withMaskedTitles } from '../../system/masking';
 import { OutsideReader } from '../../system/outside-reader';
-import { isBelow, realPathOrSame } from '../../system/paths';
+import { outermost, realPathOrSame } from '../../system/paths';
 import { siftText } from '../../system/sift';
 import { TextSearch } from '../../system/text-search';
 import { turnTaker } from '../../system/time';
@@ -16,6 +17,8 @@ export interface SecretTrace {
   path: string;
   /** The session that holds it there, if one does. */
   sessionId?: string;
+  /** That session's, masked. */
+  title?: string;
   /** The masked values. */
   secrets: string[];
 }
@@ -67,8 +70,8 @@ export async function traceSecrets(
   const catalog = await readCatalog(context);
   // A database splits a long value over pages, and a server has no file: so ask the sessions too.
   for (const entry of [...topLevel(catalog), ...catalog.trashed]) {
-    const { location, sessionId } = entry.session;
-    await look({ path: location, sessionId }, siftMessages(context, entry, sieve));
+    const { location, sessionId, title } = entry.session;
+    await look({ path: location, sessionId, title }, siftMessages(context, entry, sieve));
   }
   const named = new Set([...traces.values()].map((trace) => realPathOrSame(trace.path)));
   using reader = new OutsideReader(signal);
@@ -84,7 +87,7 @@ export async function traceSecrets(
     }
   }
   return {
-    traces: [...traces.values()],
+    traces: await withMaskedTitles([...traces.values()]),
     cancelled: signal?.aborted ?? false,
     warnings: [...context.warnings],
   };
@@ -99,6 +102,5 @@ function needleOf(value: string): string {
 async function rootsOf({ agents, home }: Context, { trashed }: Catalog): Promise<string[]> {
   const roots = [home, ...trashed.map(({ tombstone }) => tombstone.payload)];
   for (const { stores } of agents) roots.push(...(await stores.scanned()));
-  const real = unique(roots.map(realPathOrSame));
-  return real.filter((root) => !real.some((other) => isBelow(other, root)));
+  return outermost(unique(roots.map(realPathOrSame)));
 }

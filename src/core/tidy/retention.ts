@@ -23,6 +23,12 @@ function approvalFile({ home }: Context): string {
   return path.join(home, 'retention.json');
 }
 
+/** The number of days that the person has last agreed to, unless retention has been off since. */
+export async function approvedDays(context: Context): Promise<number | undefined> {
+  const days = valueAt(await readJson(approvalFile(context)), 'approvedDays');
+  return typeof days === 'number' ? days : undefined;
+}
+
 /** Moves the sessions that have been unused for `retentionDays`. The first run for a value asks. */
 export async function applyRetention(context: Context, controls: Controls): Promise<Result> {
   const { retentionDays: days } = context.config;
@@ -30,7 +36,7 @@ export async function applyRetention(context: Context, controls: Controls): Prom
     await removeFile(approvalFile(context));
     return resultOf('not_needed', [], []);
   }
-  const isApproved = valueAt(await readJson(approvalFile(context)), 'approvedDays') === days;
+  const isApproved = (await approvedDays(context)) === days;
   const { catalog, old, pinned } = await expired(context, days);
   const { free: targets, refusals } = isApproved
     ? { free: old, refusals: [] }

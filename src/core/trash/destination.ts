@@ -87,6 +87,12 @@ export class Destination {
     return site;
   }
 
+  /** Throws if no session could go to this folder. */
+  async assertUsable(folder: string): Promise<void> {
+    await this.assertOutsideStores(folder);
+    await this.assertDriveIsThere(folder);
+  }
+
   private async preferredSite(agent: Agent, location: string): Promise<TrashPlace> {
     const volume = await this.volumeOf(path.dirname(location));
     const configured =

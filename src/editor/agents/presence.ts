@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { WindowListener } from '../../ipc/socket/listener';
 import { messageOf } from '../../system/errors';
+import { offerUndo } from '../announce';
 import { Changes } from '../changes';
 import { confirmWithModal, onBehalfOf } from '../modal';
-import { offerUndo } from '../notifications';
 import type { Services } from '../services';
 
 /** Makes this window findable, so that an MCP server can put its questions here. */

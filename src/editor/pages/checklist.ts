@@ -4,15 +4,16 @@ import { uniqueBy } from '../../system/collections';
 import { abbreviateHome, type Machine } from '../../system/environment';
 import { oneLine } from '../../system/text';
 import { forHtml } from '../escape';
-import { rowId, summaryOf, totalOf } from '../sidebar/rows';
-import { button, Page, paragraphs } from './page';
+import { rowId, summaryOf } from '../sidebar/rows';
+import { totalOf } from '../sidebar/sizes';
+import { button, Page, paragraphs, type PageEvent } from './page';
 
 export interface ChecklistGroup {
   title: string;
   explanation: string;
   ticked: boolean;
   open?: boolean;
-  /** A link beside the explanation, which ends the page with this action. */
+  /** A link beside the explanation, with its action. */
   link?: { action: string; label: string };
   rows: { session: Session; details?: string[] }[];
 }
@@ -26,58 +27,92 @@ export interface Checklist {
   action: string;
 }
 
+type Act = (action: string, ticked: Session[]) => Promise<boolean>;
+
 /**
- * Lets the person tick sessions. It stays open until `act` says that it is done, so that a question
- * that was declined costs no ticks. A session that is in several groups has one tick.
+ * A tab in which the person ticks sessions. It stays open until `act` says that it is done, and keeps
+ * its ticks when it is filled again. A session that is in several groups has one tick.
  */
-export function showChecklist(
-  machine: Machine,
-  { title, notes, warnings, groups, action }: Checklist,
-  act: (action: string, ticked: Session[]) => Promise<boolean>,
-): void {
-  const sessions = uniqueBy(
-    groups.flatMap(({ rows }) => rows.map(({ session }) => session)),
-    rowId,
-  );
-  const indexes = new Map(sessions.map((session, index) => [rowId(session), index]));
-  const data = {
-    sizes: sessions.map(({ bytes }) => bytes),
-    groups: groups.map(({ ticked, rows }) => ({
-      ticked,
-      rows: rows.map(({ session, details = [] }) => ({
-        index: indexes.get(rowId(session)),
-        title: session.title,
-        facts: oneLine(
-          [summaryOf(session), abbreviateHome(machine, session.cwd ?? '')]
-            .filter(Boolean)
-            .join(' · '),
-        ),
-        details,
-      })),
-    })),
-  };
-  let isActing = false;
-  const page = new Page('checklist', title, ({ action: chosen, value }) => {
-    if (chosen === 'cancel') page.close();
-    if (chosen === 'read')
-      return void vscode.commands.executeCommand('sessionRegistry.open', sessions[Number(value)]);
-    if (['ready', 'closed', 'cancel'].includes(chosen) || isActing) return;
-    const ticked = (Array.isArray(value) ? value : []).flatMap(
-      (index) => sessions[Number(index)] ?? [],
+export class ChecklistPage {
+  private page?: Page;
+  private sessions: Session[] = [];
+  /** By row id, for each session that has been shown in this tab. */
+  private readonly ticks = new Map<string, boolean>();
+  private unfolded = new Set<number>();
+  private act?: Act;
+  private isActing = false;
+
+  constructor(private readonly machine: Machine) {}
+
+  show({ title, notes, warnings, groups, action }: Checklist, act: Act): void {
+    const sessionsOf = ({ rows }: ChecklistGroup): Session[] => rows.map(({ session }) => session);
+    const preselected = new Set(
+      groups
+        .filter(({ ticked }) => ticked)
+        .flatMap(sessionsOf)
+        .map(rowId),
     );
-    isActing = true;
-    void act(chosen, ticked).then((done) => {
-      isActing = false;
-      if (done) page.close();
-    });
-  });
-  page.show(`
-    <header><h1>${forHtml(title)}</h1>${paragraphs(notes)}${paragraphs(warnings.slice(0, 3), 'warning')}</header>
-    <main data-checklist="${forHtml(JSON.stringify(data))}">${groups.map(groupHtml).join('')}</main>
-    <footer>
-      <button id="go" class="primary">${forHtml(action)}</button>${button('cancel', 'Close')}
-      <span id="total" class="quiet" role="status"></span>
-    </footer>`);
+    this.sessions = uniqueBy(groups.flatMap(sessionsOf), rowId);
+    this.act = act;
+    const ids = this.sessions.map(rowId);
+    for (const id of ids) if (!this.ticks.has(id)) this.ticks.set(id, preselected.has(id));
+    const indexes = new Map(ids.map((id, index) => [id, index]));
+    const data = {
+      sizes: this.sessions.map(({ bytes }) => bytes),
+      ticked: ids.flatMap((id, index) => (this.ticks.get(id) ? index : [])),
+      groups: groups.map(({ rows }) => ({
+        rows: rows.map(({ session, details = [] }) => ({
+          index: indexes.get(rowId(session)),
+          title: session.title,
+          facts: this.factsOf(session),
+          details,
+        })),
+      })),
+    };
+    const sections = groups.map((group, place) =>
+      groupHtml({ ...group, open: group.open ?? this.unfolded.has(place) }),
+    );
+    this.page?.panel.reveal();
+    this.page ??= new Page('checklist', title, (event) => this.handle(event));
+    this.page.show(`
+      <header><h1>${forHtml(title)}</h1>${paragraphs(notes)}${paragraphs(warnings.slice(0, 3), 'warning')}</header>
+      <main data-checklist="${forHtml(JSON.stringify(data))}">${sections.join('')}</main>
+      <footer>
+        <button id="go" class="primary">${forHtml(action)}</button>${button('cancel', 'Close')}
+        <span id="total" class="quiet" role="status"></span>
+      </footer>`);
+  }
+
+  private factsOf(session: Session): string {
+    const facts = [summaryOf(session), abbreviateHome(this.machine, session.cwd ?? '')];
+    return oneLine(facts.filter(Boolean).join(' · '));
+  }
+
+  private handle({ action, value }: PageEvent): void {
+    const indexes = new Set(Array.isArray(value) ? value.map(Number) : []);
+    if (action === 'closed') {
+      [this.page, this.act, this.sessions, this.unfolded] = [undefined, undefined, [], new Set()];
+      this.ticks.clear();
+    } else if (action === 'cancel') this.page?.close();
+    else if (action === 'unfolded') this.unfolded = indexes;
+    else if (action === 'ticked')
+      this.sessions.forEach((session, index) => this.ticks.set(rowId(session), indexes.has(index)));
+    else if (action === 'read')
+      void vscode.commands.executeCommand('sessionRegistry.open', this.sessions[Number(value)]);
+    else if (action !== 'ready' && !this.isActing)
+      void this.run(
+        action,
+        this.sessions.filter((_, index) => indexes.has(index)),
+      );
+  }
+
+  private async run(action: string, ticked: Session[]): Promise<void> {
+    const { page } = this;
+    this.isActing = true;
+    const isDone = await this.act?.(action, ticked);
+    this.isActing = false;
+    if (isDone) page?.close();
+  }
 }
 
 function groupHtml({ title, explanation, open, link, rows }: ChecklistGroup): string {

@@ -6,7 +6,7 @@ import { compare, type Address } from '../../model/message';
 import type { Session } from '../../model/result';
 import { messageOf } from '../../system/errors';
 import { TextSearch } from '../../system/text-search';
-import { refOf } from '../changes';
+import { refOf } from '../refs';
 import type { Services } from '../services';
 import { paragraphs, type Page } from './page';
 import type { Bookmark, Piece, Request, Sought, Tail } from './reader-protocol';

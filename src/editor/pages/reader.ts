@@ -4,9 +4,10 @@ import type { Session } from '../../model/result';
 import { messageOf } from '../../system/errors';
 import { isObject } from '../../system/json';
 import { shorten } from '../../system/text';
-import { refOf } from '../changes';
 import { forLabel } from '../escape';
+import { refOf } from '../refs';
 import type { Services } from '../services';
+import { copyFinder, isNotFound, tellWhatHappened } from '../stale';
 import { ConversationView } from './conversation-view';
 import { Page, paragraphs, type PageEvent } from './page';
 import { footprintHtml, headerHtml, readerHtml } from './reader-html';
@@ -65,11 +66,27 @@ export class Reader {
   private async showFootprint(): Promise<void> {
     const { shown, services } = this;
     if (!shown) return;
-    const footprint = await services.registry.show(refOf(shown.session)).then(
-      (detail) => footprintHtml(detail, services.machine),
-      (error: unknown) => `<div id="footprint">${paragraphs([messageOf(error)], 'warning')}</div>`,
-    );
-    if (shown === this.shown) this.page?.replace('footprint', footprint);
+    const detail = await services.registry
+      .show(refOf(shown.session))
+      .catch((error: unknown) => ({ error }));
+    if (shown !== this.shown) return;
+    if (!('error' in detail)) {
+      services.model.sizes.adopt([detail]);
+      return this.page?.replace('footprint', footprintHtml(detail, services.machine));
+    }
+    if (isNotFound(detail.error) && !services.model.isChanging) return this.openSuccessor(shown);
+    const warning = paragraphs([messageOf(detail.error)], 'warning');
+    this.page?.replace('footprint', `<div id="footprint">${warning}</div>`);
+  }
+
+  /** It was opened from a page or a search that is out of date. */
+  private async openSuccessor(shown: ConversationView): Promise<void> {
+    const now = await this.services.registry.list({ state: 'all' });
+    if (shown !== this.shown) return;
+    const [successor] = copyFinder(now)(shown.session);
+    if (successor) return this.open(successor);
+    this.page?.close();
+    tellWhatHappened(this.services, [shown.session], now);
   }
 
   /** The tab goes with its session into the Trash and back, and closes on a purge. */

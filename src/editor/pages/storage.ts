@@ -1,130 +1,96 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { ageOf, AGES } from '../../core/tidy/storage';
-import type { Session } from '../../model/result';
-import { groupBy } from '../../system/collections';
-import { formatBytes } from '../../system/text';
-import { forHtml } from '../escape';
-import { withControls } from '../progress';
+import type { Inventory } from '../../core/tidy/inventory';
+import { messageOf } from '../../system/errors';
+import { Throttle } from '../../system/throttle';
 import type { Services } from '../services';
-import type { ViewFilter } from '../sidebar/filter';
-import { groupByProject } from '../sidebar/groups';
-import { bytesOf, totalOf } from '../sidebar/rows';
-import { button, Page, paragraphs } from './page';
+import { button, Page, paragraphs, type PageEvent } from './page';
+import { storageHtml, type Target } from './storage-html';
 
-const MOST_PROJECTS = 12;
+const COMMANDS = ['cleanUp', 'emptyTrash'];
+const SETTLE_MS = 100;
+/** While an agent keeps changing its store, measuring takes about one part in this many of the time. */
+const REST_PER_WORK = 3;
+const REST_PER_WALK = 20;
 
-interface Bar {
-  label: string;
-  hint?: string;
-  sessions: Session[];
-  /** What a click shows. */
-  target?: ViewFilter | 'trash';
-}
-
-export async function showStorage(services: Services): Promise<void> {
-  const { sessions, warnings } = await withControls(() =>
-    services.registry.list({ state: 'all', measure: true }),
-  );
-  const live = sessions.filter(({ state }) => state === 'live');
-  const trashed = sessions.filter(({ state }) => state === 'tombstoned');
-  const agents = largestFirst(
-    [...groupBy(live, ({ agentName }) => agentName)].map(([label, own]) => ({
-      label,
-      sessions: own,
-      target: { agents: [label] },
-    })),
-  );
-  const byAge = groupBy(live, (session) => ageOf(session));
-  const sections: Record<string, Bar[]> = {
-    'By agent': [...agents, { label: 'Trash', sessions: trashed, target: 'trash' }],
-    'By project': projectBars(services, live),
-    'By time since last use': AGES.map(([age]) => ({
-      label: age,
-      sessions: byAge.get(age) ?? [],
-      target: { age },
-    })),
-  };
-  const bars = Object.values(sections).flat();
-  const chart = new Chart(
-    agents.map(({ label }) => label),
-    bars,
+/** The one Storage tab. It follows the stores while it is visible. */
+export class StoragePage {
+  private page?: Page;
+  private following?: vscode.Disposable;
+  private targets: (Target | undefined)[] = [];
+  private otherBytes: Inventory['otherBytes'];
+  private nextWalkAt = 0;
+  private readonly measuring = new Throttle(
+    () => this.measure(),
+    SETTLE_MS,
+    (error) =>
+      this.page?.replace(
+        'storage',
+        `<main id="storage">${paragraphs([messageOf(error)], 'warning')}</main>`,
+      ),
   );
 
-  const page = new Page('storage', 'Storage', ({ action, value }) => {
-    const { target } = action === 'bar' ? (bars[Number(value)] ?? {}) : {};
-    if (action === 'cleanUp') void vscode.commands.executeCommand('sessionRegistry.cleanUp');
-    if (target && target !== 'trash') services.views.setFilter(target);
-    if (target)
-      void vscode.commands.executeCommand(
-        `sessionRegistry.${target === 'trash' ? 'trash' : 'sessions'}.focus`,
-      );
-  });
-  const share = Math.round((100 * bytesOf(trashed)) / Math.max(1, bytesOf(sessions)));
-  const summary = `${totalOf(sessions)}, with all their files. The Trash holds ${formatBytes(bytesOf(trashed))} of that (${share}%). Click a row to see its sessions.`;
-  page.show(`
-    <header><h1>Storage</h1>${paragraphs([summary])}${paragraphs(warnings.slice(0, 3), 'warning')}</header>
-    <main>
-      ${Object.entries(sections)
-        .map(([title, own]) => chart.section(title, own))
-        .join('')}
-    </main>
-    <footer>${button('cleanUp', 'Clean Up…', 'primary')}</footer>`);
-}
+  constructor(private readonly services: Services) {}
 
-function largestFirst(bars: Bar[]): Bar[] {
-  const sizes = new Map(bars.map((bar) => [bar, bytesOf(bar.sessions)]));
-  return bars.sort((one, other) => (sizes.get(other) ?? 0) - (sizes.get(one) ?? 0));
-}
-
-function projectBars({ machine }: Services, live: readonly Session[]): Bar[] {
-  const all = largestFirst(
-    groupByProject(live, [], machine).map(({ label, detail, sessions }) => ({
-      label,
-      hint: detail,
-      sessions,
-      target: { project: sessions[0]?.cwd ?? '' },
-    })),
-  );
-  if (all.length <= MOST_PROJECTS + 1) return all;
-  const others = all.splice(MOST_PROJECTS);
-  return [
-    ...all,
-    {
-      label: `${others.length} other projects`,
-      sessions: others.flatMap(({ sessions }) => sessions),
-    },
-  ];
-}
-
-/** Bars on one scale, each split by agent in the colours of the first section. */
-class Chart {
-  private readonly scale: number;
-
-  constructor(
-    private readonly agents: readonly string[],
-    private readonly bars: readonly Bar[],
-  ) {
-    this.scale = 100 / Math.max(1, ...bars.map(({ sessions }) => bytesOf(sessions)));
-  }
-
-  section(title: string, bars: readonly Bar[]): string {
-    return `<h2>${title}</h2>${bars.map((bar) => this.row(bar)).join('')}`;
-  }
-
-  private row(bar: Bar): string {
-    const { label, hint = label, sessions, target } = bar;
-    const shares = groupBy(sessions, ({ state, agentName }) =>
-      state === 'live' ? `series-${this.agents.indexOf(agentName)}` : 'trash',
+  open(): void {
+    if (this.page) return this.page.panel.reveal();
+    const { model } = this.services;
+    const page = (this.page = new Page('storage', 'Storage', (event) => this.handle(event)));
+    const followIfVisible = (): void => {
+      model.followLive(this, page.panel.visible);
+      this.measuring.request();
+    };
+    this.following = vscode.Disposable.from(
+      page.panel.onDidChangeViewState(followIfVisible),
+      model.onDidSettle(() => this.measuring.request()),
     );
-    let left = 0;
-    const pieces = [...shares.keys()].sort().map((series) => {
-      const width = bytesOf(shares.get(series) ?? []) * this.scale;
-      return `<rect class="${series}" x="${(left += width) - width}%" width="${width}%" height="100%"/>`;
-    });
-    return `<button class="bar" data-action="bar" data-value="${this.bars.indexOf(bar)}" title="${forHtml(hint)}"
-        ${target && sessions.length > 0 ? '' : 'disabled'}>
-      <span class="name">${forHtml(label)}</span><svg aria-hidden="true">${pieces.join('')}</svg>
-      <span class="quiet">${totalOf(sessions)}</span>
-    </button>`;
+    model.followLive(this, true);
+    page.show(`<main id="storage"><h1>Storage</h1>${paragraphs(['Measuring…'])}</main>
+      <footer>${button('cleanUp', 'Clean Up…', 'primary')}${button('emptyTrash', 'Empty Trash…')}</footer>`);
+  }
+
+  private handle({ action, value }: PageEvent): void {
+    if (action === 'ready') this.measuring.request();
+    else if (action === 'bar') this.show(this.targets[Number(value)]);
+    else if (COMMANDS.includes(action))
+      void vscode.commands.executeCommand(`sessionRegistry.${action}`);
+    else if (action === 'closed') {
+      this.following?.dispose();
+      this.services.model.followLive(this, false);
+      [this.page, this.otherBytes, this.nextWalkAt] = [undefined, undefined, 0];
+    }
+  }
+
+  private show(target: Target | undefined): void {
+    if (target === undefined) return;
+    if (target === 'leftovers')
+      return void vscode.commands.executeCommand('sessionRegistry.cleanUp');
+    const view = target === 'trash' ? 'trash' : 'sessions';
+    this.services.views[view].setFilter(target === 'trash' ? {} : target);
+    void vscode.commands.executeCommand(`sessionRegistry.${view}.focus`);
+  }
+
+  /** The sessions first, and then the agents' other files, which may take far longer. */
+  private async measure(): Promise<void> {
+    if (!this.page?.isOpen || !this.page.panel.visible) return;
+    const { registry } = this.services;
+    const began = performance.now();
+    await this.draw(await registry.inventory({}));
+    const drawnAt = performance.now();
+    if (drawnAt >= this.nextWalkAt) {
+      await this.draw(await registry.inventory({ withOtherFiles: true }));
+      this.nextWalkAt = performance.now() + REST_PER_WALK * (performance.now() - drawnAt);
+    }
+    await sleep(REST_PER_WORK * (drawnAt - began));
+  }
+
+  private async draw(inventory: Inventory): Promise<void> {
+    const { sizes, projects } = this.services.model;
+    sizes.adopt(inventory.live);
+    await projects.learn(inventory.live);
+    this.otherBytes = inventory.otherBytes ?? this.otherBytes;
+    const { html, targets } = storageHtml({ ...inventory, otherBytes: this.otherBytes }, projects);
+    this.targets = targets;
+    this.page?.replace('storage', html);
   }
 }

@@ -2,8 +2,9 @@ import { mentions } from '../../core/catalog/select';
 import { ageOf } from '../../core/tidy/storage';
 import type { Session } from '../../model/result';
 import { projectKey, projectName } from '../../system/paths';
+import type { Projects } from './projects';
 
-/** Which live sessions the Sessions view shows. */
+/** Which sessions a view shows. */
 export interface ViewFilter {
   /** The agents' names. */
   agents?: string[];
@@ -18,12 +19,13 @@ export interface ViewFilter {
 export function applyViewFilter(
   sessions: readonly Session[],
   { agents, query, project, age }: ViewFilter,
+  projects: Projects,
 ): Session[] {
   return sessions.filter(
     (session) =>
       (!agents || agents.includes(session.agentName)) &&
       (!query || mentions(session, query)) &&
-      (project === undefined || projectKey(session.cwd ?? '') === projectKey(project)) &&
+      (project === undefined || projectKey(projects.pathOf(session)) === projectKey(project)) &&
       (!age || ageOf(session) === age),
   );
 }

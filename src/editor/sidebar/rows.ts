@@ -1,42 +1,52 @@
 import * as vscode from 'vscode';
 import { expiryOf } from '../../core/wording';
 import type { Activity, PendingCleanup, Session } from '../../model/result';
-import { sum } from '../../system/collections';
-import { countOf, formatAge, formatBytes, formatDate, oneLine } from '../../system/text';
-import type { Sought } from '../pages/reader-protocol';
+import { memoize } from '../../system/collections';
+import { formatAge, formatBytes, formatDate, oneLine } from '../../system/text';
 import { forLabel } from '../escape';
+import type { Sought } from '../pages/reader-protocol';
+import { markSvg } from './agent-marks';
+import { badgeUri } from './badges';
 import { isGroup, isSession, type Group, type Node } from './groups';
+import { totalOf, wholeSizeOf } from './sizes';
 
-const WARNING = 'problemsWarningIcon.foreground';
-const MARKS: Record<Activity, { icon: string; color?: string; word?: string }> = {
-  closed: { icon: 'comment-discussion' },
-  open: { icon: 'circle-large-filled', color: 'charts.green', word: 'open' },
-  busy: { icon: 'play-circle', color: 'charts.orange', word: 'busy' },
-  unknown: { icon: 'question', color: 'charts.yellow', word: 'maybe open' },
+const ACTIVITIES: Record<Activity, string | undefined> = {
+  closed: undefined,
+  open: 'open',
+  busy: 'busy',
+  unknown: 'maybe open',
 };
 
-export function bytesOf(sessions: readonly Session[]): number {
-  return sum(sessions.map(({ bytes }) => bytes));
+/** What a row must say because nothing above it does. */
+export interface RowContext {
+  projectOf?: (session: Session) => string;
+  /** Live and trashed sessions stand side by side. */
+  isMixed?: boolean;
 }
 
-export function totalOf(sessions: readonly Session[]): string {
-  return `${countOf(sessions.length, 'session')} · ${formatBytes(bytesOf(sessions))}`;
+export const iconOf = memoize((agent: string) =>
+  vscode.Uri.parse(`data:image/svg+xml;base64,${Buffer.from(markSvg(agent)).toString('base64')}`),
+);
+
+function sizeOf(session: Session): string | undefined {
+  const bytes = wholeSizeOf(session);
+  return bytes === undefined ? undefined : formatBytes(bytes);
 }
 
-export function summaryOf(session: Session): string {
-  const { activity, agentName, bytes, deletedAt, problem, updatedAt } = session;
+export function summaryOf(session: Session, project?: string): string {
+  const { activity, agentName, deletedAt, problem, updatedAt } = session;
   const now = new Date();
   const facts = deletedAt
-    ? [problem && 'needs attention', formatDate(deletedAt), formatBytes(bytes), agentName]
+    ? [problem && 'needs attention', project, `deleted ${formatAge(deletedAt, now)}`]
     : [
         session.scheduled && 'to Trash once closed',
-        MARKS[activity].word,
+        ACTIVITIES[activity],
+        session.pinned && 'pinned',
         expiryOf(session, now),
+        project,
         formatAge(updatedAt, now),
-        formatBytes(bytes),
-        agentName,
       ];
-  return facts.filter(Boolean).join(' · ');
+  return forLabel([...facts, sizeOf(session), agentName].filter(Boolean).join(' · '));
 }
 
 export function rowId(node: Node): string {
@@ -45,9 +55,9 @@ export function rowId(node: Node): string {
   return node.deletionId ?? `${node.agent} ${node.sessionId} ${node.location}`;
 }
 
-export function rowOf(node: Node): vscode.TreeItem {
+export function rowOf(node: Node, context: RowContext): vscode.TreeItem {
   if (isGroup(node)) return groupRow(node);
-  return isSession(node) ? sessionRow(node) : cleanupRow(node);
+  return isSession(node) ? sessionRow(node, context) : cleanupRow(node);
 }
 
 function cleanupRow(cleanup: PendingCleanup): vscode.TreeItem {
@@ -64,27 +74,25 @@ function cleanupRow(cleanup: PendingCleanup): vscode.TreeItem {
   };
 }
 
-function groupRow(group: Group): vscode.TreeItem {
+function groupRow({
+  id,
+  label,
+  detail,
+  icon,
+  expanded,
+  isProject,
+  sessions,
+}: Group): vscode.TreeItem {
   const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
   return {
-    id: group.id,
-    label: forLabel(group.label),
-    description: forLabel([totalOf(group.sessions), group.detail].filter(Boolean).join(' · ')),
-    tooltip: oneLine(group.detail ?? group.label),
-    iconPath: new vscode.ThemeIcon(group.icon),
-    collapsibleState: group.expanded ? Expanded : Collapsed,
-    contextValue: group.id.startsWith('project') ? 'project' : 'group',
+    id,
+    label: forLabel(label),
+    description: forLabel([totalOf(sessions), detail].filter(Boolean).join(' · ')),
+    tooltip: `${oneLine(detail ?? label)}\n${totalOf(sessions)}`,
+    iconPath: typeof icon === 'string' ? new vscode.ThemeIcon(icon) : iconOf(icon.agent),
+    collapsibleState: expanded ? Expanded : Collapsed,
+    contextValue: isProject ? 'project' : 'group',
   };
-}
-
-function markOf({ problem, activity, pinned, sweepsAt, scheduled }: Session): {
-  icon: string;
-  color?: string;
-} {
-  if (problem) return { icon: 'warning', color: WARNING };
-  if (scheduled) return { icon: 'trash', color: WARNING };
-  if (activity === 'closed' && pinned) return { icon: 'pinned' };
-  return activity === 'closed' && sweepsAt ? { icon: 'watch', color: WARNING } : MARKS[activity];
 }
 
 export function openCommand(session: Session, sought?: Sought): vscode.Command {
@@ -92,25 +100,20 @@ export function openCommand(session: Session, sought?: Sought): vscode.Command {
   return { command: 'sessionRegistry.open', title: 'Read Session', arguments: [target] };
 }
 
-function sessionRow(session: Session): vscode.TreeItem {
-  const { icon, color } = markOf(session);
+function sessionRow(session: Session, { projectOf, isMixed = false }: RowContext): vscode.TreeItem {
   const label = forLabel(session.title);
-  const description = summaryOf(session);
+  const description = summaryOf(session, projectOf?.(session));
   return {
     id: rowId(session),
     label,
     description,
-    iconPath: new vscode.ThemeIcon(
-      icon,
-      color === undefined ? undefined : new vscode.ThemeColor(color),
-    ),
+    iconPath: iconOf(session.agent),
+    resourceUri: badgeUri(session, isMixed),
     contextValue: [session.state, session.pinned && 'pinned', session.scheduled && 'scheduled']
       .filter(Boolean)
       .join(' '),
     command: openCommand(session),
-    accessibilityInformation: {
-      label: `${label}, ${session.pinned ? 'pinned, ' : ''}${description}`,
-    },
+    accessibilityInformation: { label: `${label}, ${description}` },
   };
 }
 
@@ -118,7 +121,7 @@ export function tooltipOf(session: Session): vscode.MarkdownString {
   const facts: [string, string | null | undefined][] = [
     ['Problem', session.problem],
     ['Agent', [session.agentName, ...(session.labels ?? [])].join(', ')],
-    ['In use', MARKS[session.activity].word],
+    ['In use', ACTIVITIES[session.activity]],
     ['Scheduled', session.scheduled && 'goes to the Trash once it has closed'],
     ['Pinned', session.pinned ? 'bulk actions and retention skip it' : undefined],
     [
@@ -130,7 +133,7 @@ export function tooltipOf(session: Session): vscode.MarkdownString {
     ['Branch', session.branch],
     ['Last used', formatDate(session.updatedAt)],
     ['Deleted', session.deletedAt && formatDate(session.deletedAt)],
-    [session.deletedAt ? 'Size' : 'Conversation', formatBytes(session.bytes)],
+    ['Size', sizeOf(session)],
     ['ID', session.sessionId],
     ['Stored in', session.location],
   ];

@@ -3,7 +3,7 @@ import type { RegistryApi } from '../../core/registry';
 import type { Hit, Snippet } from '../../model/result';
 import { countOf, oneLine } from '../../system/text';
 import { Throttle } from '../../system/throttle';
-import { openCommand, rowId, rowOf } from './rows';
+import { openCommand, rowId, rowOf, tooltipOf } from './rows';
 import type { SessionModel } from './session-model';
 
 const VIEW = 'sessionRegistry.search';
@@ -27,12 +27,17 @@ export class SearchView implements vscode.TreeDataProvider<Row>, vscode.Disposab
     () => undefined,
   );
   private readonly following: vscode.Disposable;
+  private readonly drawnSizes = new WeakMap<Hit, number | undefined>();
   private running?: AbortController;
   private text = '';
   hits: Hit[] = [];
 
   constructor(private readonly services: { registry: RegistryApi; model: SessionModel }) {
-    this.following = services.model.onDidSettle(() => this.follow());
+    const { model } = services;
+    this.following = vscode.Disposable.from(
+      model.onDidSettle(() => this.follow()),
+      model.sizes.onDidChange(() => this.resize()),
+    );
   }
 
   async ask(): Promise<void> {
@@ -62,12 +67,14 @@ export class SearchView implements vscode.TreeDataProvider<Row>, vscode.Disposab
 
   getTreeItem(row: Row): vscode.TreeItem {
     if ('snippets' in row) {
-      const item = {
-        ...rowOf(row),
+      const { sizes, projects } = this.services.model;
+      const session = sizes.applyTo(row);
+      this.drawnSizes.set(row, session.totalBytes);
+      return {
+        ...rowOf(session, { isMixed: true, projectOf: (each) => projects.nameOf(each) }),
         collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
         command: this.openAt(row, 0),
       };
-      return row.deletedAt ? { ...item, iconPath: new vscode.ThemeIcon('trash') } : item;
     }
     const { text, start, end } = row.snippet;
     const index = row.hit.snippets.indexOf(row.snippet);
@@ -78,6 +85,11 @@ export class SearchView implements vscode.TreeDataProvider<Row>, vscode.Disposab
       tooltip: text,
       command: this.openAt(row.hit, index),
     };
+  }
+
+  resolveTreeItem(item: vscode.TreeItem, row: Row): vscode.TreeItem {
+    if ('snippets' in row) item.tooltip = tooltipOf(this.services.model.sizes.applyTo(row));
+    return item;
   }
 
   dispose(): void {
@@ -115,6 +127,7 @@ export class SearchView implements vscode.TreeDataProvider<Row>, vscode.Disposab
           ),
       );
       if (running !== this.running) return;
+      this.services.model.sizes.request(hits);
       const notes = [
         `“${oneLine(text)}” was found in ${countOf(total, 'session')}${cancelled ? ' before you stopped the search' : ''}.`,
         total > MOST_HITS && `The newest ${MOST_HITS} are shown.`,
@@ -124,6 +137,13 @@ export class SearchView implements vscode.TreeDataProvider<Row>, vscode.Disposab
     } finally {
       if (running === this.running) await setState('done');
     }
+  }
+
+  /** A redraw loses a click, so there is none unless a size on screen has changed. */
+  private resize(): void {
+    const { sizes } = this.services.model;
+    if (this.hits.some((hit) => this.drawnSizes.get(hit) !== sizes.applyTo(hit).totalBytes))
+      this.redraw.request();
   }
 
   /** Hits go with their sessions into the Trash and back. A purge takes their snippets off the screen. */

@@ -1,15 +1,15 @@
 import * as vscode from 'vscode';
 import type { Session } from '../../model/result';
-import { unique } from '../../system/collections';
+import { uniqueBy } from '../../system/collections';
 import { isObject } from '../../system/json';
 import { pickSessions, type Wanted } from '../pickers';
 import type { Services } from '../services';
 import { isGroup, isSession, type Node } from './groups';
+import { rowId } from './rows';
 
 /** What a key binding passes, since VS Code gives it no row. */
 interface KeyPress {
   view: 'sessions' | 'trash';
-  multiple: boolean;
 }
 
 function isKeyPress(value: unknown): value is KeyPress {
@@ -20,12 +20,18 @@ function isNode(value: unknown): value is Node {
   return isObject(value) && ('sessions' in value || 'sessionId' in value);
 }
 
-const SELECTION_ECHO_MS = 500;
-let selectedAt = -Infinity;
-
-/** Selecting a row for a key press counts as a click on it, which must not open it. */
-export function isSelectingForKey(): boolean {
-  return performance.now() - selectedAt < SELECTION_ECHO_MS;
+/**
+ * As in the Explorer: the focused row, with the selection if it is a part of that. VS Code tells only
+ * what is selected, and selecting a row would open or fold it; so its selection is toggled, and back.
+ */
+async function rowsUnderKey(view: vscode.TreeView<Node>): Promise<readonly Node[]> {
+  const toggle = (): Thenable<unknown> => vscode.commands.executeCommand('list.toggleSelection');
+  const selected = view.selection;
+  await toggle();
+  const toggled = view.selection;
+  await toggle();
+  const focused = toggled.filter((row) => !selected.includes(row));
+  return toggled.length < selected.length ? selected : focused;
 }
 
 /** The rows that a command was invoked on, or `undefined` when it came from the palette. */
@@ -33,14 +39,7 @@ export async function invokedRows(
   { views }: Services,
   [clicked, selected]: unknown[],
 ): Promise<readonly Node[] | undefined> {
-  if (isKeyPress(clicked)) {
-    // Arrow keys move the focus and leave the selection behind, on a row the person no longer means.
-    if (!clicked.multiple) {
-      selectedAt = performance.now();
-      await vscode.commands.executeCommand('list.selectAndPreserveFocus');
-    }
-    return views[clicked.view].selection;
-  }
+  if (isKeyPress(clicked)) return rowsUnderKey(views[clicked.view].view);
   if (!isNode(clicked)) return undefined;
   return Array.isArray(selected) && selected.includes(clicked)
     ? selected.filter(isNode)
@@ -48,7 +47,10 @@ export async function invokedRows(
 }
 
 export function sessionsIn(rows: readonly Node[]): Session[] {
-  return unique(rows.flatMap((row) => (isGroup(row) ? row.sessions : isSession(row) ? row : [])));
+  return uniqueBy(
+    rows.flatMap((row) => (isGroup(row) ? row.sessions : isSession(row) ? row : [])),
+    rowId,
+  );
 }
 
 /** `isGroup`: a key was pressed on a row such as a project's, which names no session by itself. */

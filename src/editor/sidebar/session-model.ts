@@ -3,7 +3,10 @@ import * as vscode from 'vscode';
 import type { RegistryApi } from '../../core/registry';
 import type { Listing, PendingCleanup, Session } from '../../model/result';
 import { groupBy } from '../../system/collections';
+import type { Machine } from '../../system/environment';
 import { messageOf } from '../../system/errors';
+import { Projects } from './projects';
+import { Sizes } from './sizes';
 
 /** The first rows get the processors to themselves for this long. */
 const DRAWING_MS = 150;
@@ -28,6 +31,9 @@ export class SessionModel implements vscode.Disposable {
   /** The open workspace's sessions, which can be read much sooner than all of them. */
   private glimpse?: Promise<Session[]>;
   private copies?: Map<string, Session[]>;
+  readonly sizes: Sizes;
+  readonly projects: Projects;
+  private readonly followers = new Set<object>();
   private wantsLive = false;
   private loading?: Promise<void>;
   private queued?: Promise<void>;
@@ -35,10 +41,19 @@ export class SessionModel implements vscode.Disposable {
   constructor(
     private readonly registry: RegistryApi,
     private readonly log: vscode.LogOutputChannel,
-  ) {}
+    machine: Machine,
+  ) {
+    this.sizes = new Sizes(registry, log);
+    this.projects = new Projects(machine);
+  }
 
-  /** Whether live sessions are on screen, and so worth following. */
-  followLive(wanted: boolean): void {
+  /** Live sessions are worth following only while a view or a page has them on screen. */
+  followLive(follower: object, isOnScreen: boolean): void {
+    this.followers[isOnScreen ? 'add' : 'delete'](follower);
+    this.setWantsLive(this.followers.size > 0);
+  }
+
+  private setWantsLive(wanted: boolean): void {
     if (wanted === this.wantsLive) return;
     this.wantsLive = wanted;
     this.invalidate();
@@ -72,7 +87,7 @@ export class SessionModel implements vscode.Disposable {
 
   async live(): Promise<Session[]> {
     if (!this.current?.live) {
-      this.followLive(true);
+      this.setWantsLive(true);
       await (this.queued ?? this.loading ?? this.refresh());
     }
     return this.current?.live ?? [];
@@ -118,12 +133,13 @@ export class SessionModel implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.changed.dispose();
-    this.settled.dispose();
+    for (const each of [this.changed, this.settled, this.sizes, this.projects]) each.dispose();
   }
 
-  private takeGlimpse(): Promise<Session[]> {
-    return this.registry.listProjects(workspacePaths()).catch(() => []);
+  private async takeGlimpse(): Promise<Session[]> {
+    const sessions = await this.registry.listProjects(workspacePaths()).catch(() => []);
+    await this.projects.learn(sessions);
+    return sessions;
   }
 
   private async load(): Promise<void> {
@@ -144,6 +160,7 @@ export class SessionModel implements vscode.Disposable {
       }));
     // Reading a large listing and drawing it each get a turn of their own.
     await setImmediate();
+    await this.projects.learn(sessions);
     for (const warning of warnings) {
       if (!this.current?.warnings.includes(warning)) this.log.warn(warning);
     }
@@ -157,6 +174,8 @@ export class SessionModel implements vscode.Disposable {
     if (withLive) this.glimpse = undefined;
     this.changed.fire();
     if (this.changesUnderWay === 0) this.settled.fire();
+    await setImmediate();
+    this.sizes.request(sessions);
   }
 }
 

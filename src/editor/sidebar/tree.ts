@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { isGroup, isSession, type Node } from './groups';
-import { rowId, rowOf, tooltipOf } from './rows';
+import { rowId, tooltipOf } from './rows';
 
 /**
  * A tree of sessions, with or without groups above them. VS Code forgets the rows below whatever it
@@ -16,12 +16,15 @@ export class SessionTree implements vscode.TreeDataProvider<Node>, vscode.Dispos
   /** The groups whose rows VS Code has fetched. The thousands in the others need no comparing. */
   private readonly opened = new WeakSet<Node>();
 
-  constructor(private readonly load: () => Promise<Node[]>) {}
+  constructor(
+    private readonly load: () => Promise<Node[]>,
+    private readonly draw: (node: Node) => vscode.TreeItem,
+  ) {}
 
   async getChildren(parent?: Node): Promise<Node[]> {
     if (parent) {
       this.opened.add(parent);
-      return isGroup(parent) ? parent.sessions : [];
+      return isGroup(parent) ? parent.rows : [];
     }
     if (this.roots) return this.roots;
     const loaded = await (this.firstLoad ??= this.load());
@@ -29,8 +32,8 @@ export class SessionTree implements vscode.TreeDataProvider<Node>, vscode.Dispos
   }
 
   getTreeItem(node: Node): vscode.TreeItem {
-    this.drawn.set(node, lookOf(node));
-    return rowOf(node);
+    this.drawn.set(node, this.lookOf(node));
+    return this.draw(node);
   }
 
   /** Tooltips are made on hover, not for thousands of rows at once. */
@@ -64,14 +67,16 @@ export class SessionTree implements vscode.TreeDataProvider<Node>, vscode.Dispos
       for (const field of Object.keys(node))
         if (!(field in fresh)) Reflect.deleteProperty(node, field);
       Object.assign(node, fresh);
-    } else if (haveSameRows(node.sessions, fresh.sessions)) {
-      stale = node.sessions.flatMap((row, index) =>
-        this.absorb(row, fresh.sessions[index] as Node),
-      );
-      Object.assign(node, fresh, { sessions: node.sessions });
+    } else if (haveSameRows(node.rows, fresh.rows)) {
+      stale = node.rows.flatMap((row, index) => this.absorb(row, fresh.rows[index] as Node));
+      Object.assign(node, fresh, { rows: node.rows });
     } else return [Object.assign(node, fresh)];
     const drawn = this.drawn.get(node);
-    return drawn === undefined || drawn === lookOf(node) ? stale : [node];
+    return drawn === undefined || drawn === this.lookOf(node) ? stale : [node];
+  }
+
+  private lookOf(node: Node): string {
+    return JSON.stringify([this.draw(node), isGroup(node) || node]);
   }
 }
 
@@ -80,8 +85,4 @@ function haveSameRows(shown: readonly Node[], fresh: readonly Node[]): boolean {
     shown.length === fresh.length &&
     shown.every((node, index) => rowId(node) === rowId(fresh[index] as Node))
   );
-}
-
-function lookOf(node: Node): string {
-  return JSON.stringify([rowOf(node), isGroup(node) || node]);
 }

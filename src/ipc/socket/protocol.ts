@@ -21,6 +21,7 @@ export const requestSchema = z.discriminatedUnion('type', [
       message: z.string(),
       consequence: z.string(),
       lines: z.array(z.string()),
+      leftOut: z.optional(z.array(z.string())),
       action: z.string(),
       irreversible: z.boolean(),
     }),

@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { AGENTS } from '../../../src/agents';
+import { AGENT_MARKS } from '../../../src/editor/sidebar/agent-marks';
 import { byId, verdicts, YES } from '../../support/answers';
 import { newHome } from '../../support/home';
 import { forEveryAgent } from '../../support/subjects';
+import { eventually } from '../../support/wait';
 
 forEveryAgent('what it declares', ({ build }, agent) => {
   function setUp() {
@@ -21,6 +24,31 @@ forEveryAgent('what it declares', ({ build }, agent) => {
     await registry.delete({ select: byId(id) });
     assert.deepEqual(verdicts(await registry.restore(byId(id))), ['restored']);
     assert.equal((await registry.show({ id })).title, 'A new name');
+  });
+
+  it('tells another window of a rename', async () => {
+    const { home, registry, id } = setUp();
+    let shown: string[] = [];
+    const show = async () => {
+      shown = (await other.list({ watch: true })).sessions.map(({ title }) => title);
+    };
+    let showing = Promise.resolve();
+    const other = home.registry({ onChange: () => void (showing = showing.then(show)) });
+    await show();
+    // So that what the listing itself has stirred up does not pass for the rename.
+    await sleep(700);
+    await registry.rename({ ref: { id }, title: 'A new name' });
+    await eventually(() => assert.ok(shown.includes('A new name')));
+    other.dispose();
+    await showing;
+  });
+
+  it('has a mark in the sidebar that no other agent has', () => {
+    const { letters, color } = AGENT_MARKS[agent];
+    const alike = Object.entries(AGENT_MARKS).filter(
+      ([, mark]) => mark.letters === letters || mark.color === color,
+    );
+    assert.equal(alike.length, 1);
   });
 
   it('says how a session is resumed, without changing it', async () => {

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -8,7 +9,7 @@ import type { EditorStorage } from '../../../src/system/environment';
 import { valueOf } from '../../../src/system/look';
 import { INDEX, resourceOf, VsCodeStore, type Workspace } from '../../fixtures/vscode-chat';
 import { byId, verdicts, YES } from '../../support/answers';
-import { write } from '../../support/files';
+import { append, jsonl, write } from '../../support/files';
 import { newHome, type TestHome } from '../../support/home';
 import { idleProcess } from '../../support/running';
 
@@ -106,6 +107,19 @@ describe('VS Code Chat: open workspaces', () => {
       empty: 'unknown',
       folder: 'unknown',
     });
+  });
+
+  it("lists an open window's chat only once something is in it", async () => {
+    const home = newHome();
+    const workspace = new VsCodeStore(home.root).workspace();
+    const start = { kind: 0, v: { version: 3, requests: [] } };
+    const file = write(workspace.file(`${randomUUID()}.jsonl`), jsonl([start]));
+    const count = async () => (await home.registry().list()).total;
+    assert.equal(await count(), 1);
+    await announce(home, windowOn(workspace));
+    assert.equal(await count(), 0);
+    append(file, [{ kind: 1, k: ['inputState', 'inputText'], v: 'A draft' }]);
+    assert.equal(await count(), 1);
   });
 
   it('finds the store and the project of an announced window', async () => {

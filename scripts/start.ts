@@ -16,6 +16,12 @@ import {
 import { onPath, PROJECT } from './tools/shell';
 import { makeThrowawayHome, throwawayVariables } from './tools/throwaway';
 
+// For good, and from the start: Ctrl+C reaches us twice, directly and through npm, and a signal with no
+// listener would end us before the demo's home is removed.
+const interrupted = new Promise((resolve) => {
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
+});
+
 /** In a remote window's terminal `code` only talks to that window, and cannot start another editor. */
 function desktopCode(): string | undefined {
   const code = onPath('code');
@@ -27,7 +33,11 @@ async function openDesktop(code: string, profile: Profile, demoFolder?: string):
   const own = demoFolder ? [...profileArgs(profile), '--wait', demoFolder] : [];
   const args = ['--new-window', `--extensionDevelopmentPath=${PROJECT}`, ...own];
   const options = { env: profile.variables, stdio: 'inherit' } as const;
-  if (process.platform !== 'win32') return void (await once(spawn(code, args, options), 'exit'));
+  if (process.platform !== 'win32') {
+    const editor = spawn(code, args, options);
+    void interrupted.then(() => editor.kill());
+    return void (await once(editor, 'exit'));
+  }
   spawnSync([code, ...args].map((arg) => `"${arg}"`).join(' '), { ...options, shell: true });
 }
 
@@ -49,7 +59,7 @@ async function openInBrowser(profile: Profile, folder: string, trusted: boolean)
   console.log(
     `Password  ${password}\n\nSession Registry is in the activity bar. Ctrl+C stops the editor.`,
   );
-  await Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
+  await interrupted;
   await serving.stop();
 }
 

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { chromium } from 'playwright-core';
 import { PROJECT } from '../../scripts/tools/shell';
 import { read, write } from '../support/files';
@@ -12,10 +13,17 @@ import { Workbench } from '../support/workbench';
 
 function startDemo(home: TestHome) {
   const args = ['--import', 'tsx', 'scripts/start.ts', '--demo'];
-  const child = home.spawn(process.execPath, args, { cwd: PROJECT });
+  const child = home.spawn(process.execPath, args, { cwd: PROJECT, detached: true });
   const ended = once(child, 'exit');
   home.onDispose(() => (child.kill('SIGTERM'), ended));
-  const run = { child, ended, output: '' };
+  /** A terminal signals the whole process group, and npm passes the signal on once more. */
+  const pressCtrlC = async () => {
+    process.kill(-child.pid!, 'SIGINT');
+    await setTimeout(20);
+    child.kill('SIGINT');
+    await ended;
+  };
+  const run = { ended, pressCtrlC, output: '' };
   for (const stream of [child.stdout!, child.stderr!])
     stream.on('data', (text) => (run.output += text));
   return run;
@@ -45,8 +53,18 @@ describe('npm start -- --demo', () => {
     const ui = new Workbench(page);
     await ui.openSidebar();
     await ui.sessions.row('Add discount codes').waitFor();
-    demo.child.kill('SIGINT');
-    await demo.ended;
+    await demo.pressCtrlC();
+    assert.ok(!fs.existsSync(demoHome));
+  });
+
+  it('removes the home of a desktop `code` on Ctrl+C', async () => {
+    const home = newHome();
+    const script = `#!/bin/sh\necho "$HOME" > '${home.path('called')}'\nexec sleep 600\n`;
+    fs.chmodSync(write(home.path('bin', 'code'), script), 0o755);
+    const demo = startDemo(home);
+    const demoHome = await eventually(() => /^(.+)\n/.exec(read(home.path('called')))![1]);
+    assert.ok(fs.existsSync(path.join(demoHome, '.claude')));
+    await demo.pressCtrlC();
     assert.ok(!fs.existsSync(demoHome));
   });
 

@@ -17,10 +17,10 @@ describe('the extension, in an untrusted remote window', () => {
     const session = store.fullSession('CANARY-mouse', { title: 'Checkout' });
     const before = home.snapshot(EDITOR_FOLDER, 'tmp', '.cache', '.config', '.local');
     await ui.sessions.clickIcon('Checkout', 'Delete Session');
-    await ui.trash.shows(['Checkout']);
+    await ui.trash.lists(['Checkout']);
     await ui.sessions.shows([]);
     assert.ok(!session.files.some((file) => fs.existsSync(file)));
-    await ui.trash.describes('Checkout', /^\d{4}-\d\d-\d\d \d\d:\d\d · [\d.]+ KB · Claude Code$/);
+    await ui.trash.describes('Checkout', /^shop · deleted just now · [\d.]+ KB · Claude Code$/);
     await ui.showsBadge(1);
 
     await ui.trash.clickIcon('Checkout', 'Restore Session');

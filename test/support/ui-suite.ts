@@ -28,6 +28,8 @@ export function sharedWindow(options: EditorOptions = {}) {
       '.claude',
       '.codex',
       '.copilot',
+      '.gemini',
+      '.local/share/opencode',
       '.session-registry/tombstones',
       '.session-registry/trash',
       '.session-registry/marks',

@@ -30,9 +30,9 @@ class Pane {
   }
 
   /** The rows on screen, in order. */
-  labels() {
+  labels(kind = '') {
     return this.root
-      .locator('.monaco-list-row')
+      .locator(`.monaco-list-row${kind}`)
       .evaluateAll((rows) =>
         rows
           .sort((one, other) => Number(one.dataset.index) - Number(other.dataset.index))
@@ -44,8 +44,48 @@ class Pane {
     return eventually(async () => assert.deepEqual(await this.labels(), labels));
   }
 
+  /** As `shows`, but without the rows of groups. */
+  lists(titles: string[]) {
+    if (titles.length === 0) return this.shows([]);
+    return eventually(async () =>
+      assert.deepEqual(await this.labels(':not([aria-expanded])'), titles),
+    );
+  }
+
+  /** The letters of the icon, which must be a picture that the browser can draw. */
+  hasMark(label: string, letters: string) {
+    return eventually(async () => {
+      const svg = await this.row(label)
+        .locator('.custom-view-tree-node-item-icon')
+        .evaluate(async (icon) => {
+          const picture = new Image();
+          picture.src = JSON.parse(getComputedStyle(icon).backgroundImage.slice(4, -1));
+          await picture.decode();
+          return atob(picture.src.split(',')[1]);
+        });
+      assert.match(svg, new RegExp(`>${letters}</text>`));
+    });
+  }
+
+  /** The letters that are drawn at the row's end. */
+  hasBadge(label: string, badge: string) {
+    return eventually(async () => {
+      const content = await this.row(label)
+        .locator('.monaco-icon-label')
+        .evaluate((element) => getComputedStyle(element, '::after').content);
+      assert.equal(content, badge ? `"${badge}"` : 'none');
+    });
+  }
+
   describes(label: string, description: RegExp) {
     return comesToRead(this.row(label).locator('.label-description'), description);
+  }
+
+  /** What stands beside the view's title. */
+  totals(text: RegExp) {
+    return eventually(async () =>
+      assert.match((await this.root.locator('.pane-header .description').textContent())!, text),
+    );
   }
 
   /** Waits for the row, and for the list to stop moving under the mouse. */
@@ -80,14 +120,29 @@ class Pane {
     await this.page.mouse.move(0, 0);
   }
 
-  async chooseFromMenu(label: string, action: string) {
+  /** `actions` leads through the submenus. */
+  async chooseFromMenu(label: string, ...actions: string[]) {
+    await this.openMenu(label);
+    await this.chooseInMenu(actions);
+  }
+
+  async openMenu(label: string) {
     await this.settle(label);
     await this.row(label).click({ button: 'right' });
+  }
+
+  async chooseFromTitleMenu(...actions: string[]) {
+    await this.clickTitleIcon('More Actions');
+    await this.chooseInMenu(actions);
+  }
+
+  private async chooseInMenu(actions: string[]) {
     // A menu ignores a release of the button in its first moments.
-    await this.page
-      .locator('.monaco-menu .action-label')
-      .getByText(action, { exact: true })
-      .click({ delay: 250 });
+    for (const action of actions)
+      await this.page
+        .locator('.monaco-menu .action-label')
+        .getByText(action, { exact: true })
+        .click({ delay: 250 });
   }
 }
 
@@ -154,6 +209,23 @@ export class Workbench {
       .locator('.quick-input-list .monaco-list-row')
       .filter({ hasText: text })
       .first();
+  }
+
+  highlights(text: RegExp) {
+    return comesToRead(this.page.locator('.quick-input-list .monaco-list-row.focused'), text);
+  }
+
+  menuLabels() {
+    return this.page.locator('.monaco-menu .action-label:not(.separator)').allTextContents();
+  }
+
+  tabs(title: string) {
+    return this.page.locator('.tab', { hasText: title });
+  }
+
+  /** Clicks a button of the page in front. */
+  press(label: string | RegExp) {
+    return this.webview.getByRole('button', { name: label, exact: true }).click();
   }
 
   async readModal() {

@@ -31,7 +31,7 @@ describe('a chat agent with the language-model tools', () => {
       tools.filter((name) => name.endsWith('delete_session')),
       ['session-registry_delete_session'],
     );
-    await ui.trash.shows(['Checkout']);
+    await ui.trash.lists(['Checkout']);
     await ui.clickInNotification('The chat agent moved “Checkout”', 'Undo');
     await ui.sessions.shows(['shop', 'Checkout']);
   });
@@ -83,7 +83,7 @@ describe('a chat agent with the language-model tools', () => {
     await ui.modal.waitFor();
     await ui.page.keyboard.press('Enter');
     assert.match((await first()).result!, /"confirmation":"declined"/);
-    await ui.trash.shows(['Secret']);
+    await ui.trash.lists(['Secret']);
 
     const second = await say(window, callOf('purge_sessions'));
     await ui.modal.waitFor();

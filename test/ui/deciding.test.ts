@@ -57,7 +57,7 @@ describe('deciding what to delete', () => {
     await ui.screenshotInBothThemes('footprint');
 
     await press('Delete');
-    await ui.trash.shows(['Checkout']);
+    await ui.trash.lists(['Checkout']);
     await press('Restore');
     await ui.trash.shows([]);
     await press('Delete');
@@ -104,11 +104,11 @@ describe('deciding what to delete', () => {
       await ui.sessions.shows(['shop', ...rows]);
     }
     await ui.sessions.chooseFromMenu('Cart c', 'Pin Session');
-    await ui.sessions.row('Cart c').locator('.codicon-pinned').waitFor();
+    await ui.sessions.hasBadge('Cart c', '★');
     await ui.sessions.clickTitleIcon('Filter Sessions');
     await ui.type('title, project or ID', 'CART');
     await ui.sessions.shows(['shop', 'Cart a', 'Cart c', 'Cart b']);
-    await ui.sessions.clickIcon('shop', 'Delete All Sessions in Project');
+    await ui.sessions.clickIcon('shop', 'Delete All in Project');
     assert.match(await ui.answer('Cancel'), /Move 2 sessions/);
     await ui.sessions.clickTitleIcon('Delete All Shown');
     await ui.answer('Move to Trash');
@@ -117,7 +117,7 @@ describe('deciding what to delete', () => {
     await ui.sessions.clickTitleIcon('Clear Filter');
     await ui.sessions.shows(['shop', 'Login', 'Cart c']);
     await ui.sessions.chooseFromMenu('Cart c', 'Unpin Session');
-    await ui.sessions.row('Cart c').locator('.codicon-comment-discussion').waitFor();
+    await ui.sessions.hasBadge('Cart c', '');
   });
 
   it('searches every agent and the Trash, and acts on the results', async () => {
@@ -131,7 +131,7 @@ describe('deciding what to delete', () => {
     store.session({ title: 'Unrelated' });
     CodexStore.in(home).thread({ name: 'Codex', prompt: 'ZÜRICH "DEPOT"' });
     await ui.sessions.clickIcon('Trashed', 'Delete Session');
-    await ui.trash.shows(['Trashed']);
+    await ui.trash.lists(['Trashed']);
     await ui.sessions.clickTitleIcon('Search Conversations');
     await ui.type('Search conversations', 'zürich "depot"');
     await ui.results.root.getByText('was found in 3 sessions').waitFor();
@@ -148,10 +148,7 @@ describe('deciding what to delete', () => {
     await ui.screenshotInBothThemes('search');
     await ui.results.clickTitleIcon('Delete All Found');
     assert.match(await ui.answer('Move to Trash'), /Move 2 sessions[^]*"Live"[^]*"Codex"/);
-    await ui.results
-      .row('Codex')
-      .locator('.custom-view-tree-node-item-icon.codicon-trash')
-      .waitFor();
+    await ui.results.hasBadge('Codex', 'D');
     await command('Empty Trash');
     await ui.answer('Purge');
     await ui.results.shows([]);
@@ -241,12 +238,12 @@ describe('deciding what to delete', () => {
     store.session({ title: 'Planned', fields: { slug: 'plan' } });
     const plan = write(store.path('plans', 'plan.md'), 'first');
     await ui.sessions.clickIcon('Planned', 'Delete Session');
-    await ui.trash.shows(['Planned']);
+    await ui.trash.lists(['Planned']);
     write(plan, 'rewritten by a fork');
     await ui.trash.clickIcon('Planned', 'Restore Session');
-    await ui.trash.shows(['Unrestored parts of “Planned”']);
+    await ui.trash.lists(['Unrestored parts of “Planned”']);
     await ui.clickInNotification('could not go back', 'Details');
-    await ui.page.getByText('Not put back').waitFor();
+    await ui.webview.getByText('Not put back').waitFor();
     await ui.screenshot('restored-in-part');
   });
 
@@ -278,9 +275,9 @@ describe('deciding what to delete', () => {
     await ui.type('A new name', 'After');
     await groupBy('Agent');
     await ui.sessions.shows(['Claude Code', 'After']);
-    await ui.sessions.clickIcon('Claude Code', 'Delete All Sessions in Group');
+    await ui.sessions.clickIcon('Claude Code', 'Delete All in Group');
     await ui.answer('Move to Trash');
-    await ui.trash.shows(['After']);
+    await ui.trash.lists(['After']);
     await groupBy('Project');
   });
 
@@ -332,12 +329,12 @@ describe('deciding what to delete', () => {
       await ui.answer('Cancel'),
       /unused for 60 days[^]*1 session would move now[^]*"Stale"/,
     );
-    await ui.notification('Retention is off').waitFor();
+    await ui.notification('Retention stays off').waitFor();
     assert.doesNotMatch(read(home.path('.session-registry', 'config.json')), /retentionDays/);
     await setDays('60');
     await ui.answer('Turn On');
     await ui.notification('Retention moved 1 unused session').waitFor();
-    await ui.trash.shows(['Stale']);
+    await ui.trash.lists(['Stale']);
     await setDays('0');
   });
 

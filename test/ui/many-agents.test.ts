@@ -49,10 +49,10 @@ describe('the sidebar with several agents', () => {
     reader.exec('BEGIN; SELECT * FROM threads');
     await ui.sessions.chooseFromMenu('CANARY-held', 'Delete Permanently…');
     await ui.answer('Delete Permanently');
-    await ui.trash.shows(['Cleanup pending']);
+    await ui.trash.lists(['Cleanup pending']);
     await ui.trash.describes('Cleanup pending', /being read/);
     await ui.clickInNotification('Some text remains', 'Details');
-    await ui.page.locator('.view-line', { hasText: 'Still there' }).first().waitFor();
+    await ui.webview.getByText('The rest of the cleanup will be retried').waitFor();
     await ui.screenshot('pending');
     reader.close();
     await ui.trash.clickIcon('Cleanup pending', 'Retry');

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { callOf, say, WITH_SCRIPTED_CHAT } from '../support/chat';
 import { openWorkbench } from '../support/editor';
-import { read } from '../support/files';
+import { filesBelow, read } from '../support/files';
 import { TestHome } from '../support/home';
 import { eventually } from '../support/wait';
 import type { Workbench } from '../support/workbench';
@@ -34,6 +34,19 @@ describe('a chat made in this window', () => {
     }, 90_000);
   }
 
+  it('is no session while its pane is blank', async () => {
+    const { home, ui } = window;
+    const chats = () =>
+      filesBelow(home.root).filter((file) => /chatSessions.*\.jsonl?$/.test(file));
+    await ui.runCommand('Scripted Chat: New');
+    await eventually(() => assert.notDeepEqual(chats(), []), 90_000);
+    await ui.runCommand('Session Registry: Refresh');
+    await ui.page.waitForTimeout(1500);
+    await ui.sessions.shows([]);
+    assert.equal((await home.json('list')).total, 0);
+    await ui.runCommand('View: Close All Editors');
+  });
+
   it('is deleted through VS Code’s own question, restored, and reopened with its turns', async () => {
     const { home, ui } = window;
     const chat = await newChat('remember the zebra');
@@ -60,7 +73,7 @@ describe('a chat made in this window', () => {
     await ui.modal.waitFor();
     await home.cli('doctor');
     await ui.answer('Delete');
-    await ui.trash.shows([chat.title]);
+    await ui.trash.lists([chat.title]);
     assert.ok(!fs.existsSync(chat.location));
 
     await ui.trash.clickIcon(chat.title, 'Restore Session');

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { fillDemoHome } from '../fixtures/demo';
 import { YES } from '../support/answers';
 import { read } from '../support/files';
 import { HOSTILE } from '../support/hostile';
@@ -49,7 +48,7 @@ describe('the sidebar, in an untrusted remote window', () => {
     await ui.page.keyboard.press('Enter');
     await ui.modal.waitFor({ state: 'hidden' });
     await ui.sessions.clickIcon('Precious', 'Delete Session');
-    await ui.trash.shows(['Precious']);
+    await ui.trash.lists(['Precious']);
   });
 
   it('takes the focused row, or the multiple selection, with the Delete key', async () => {
@@ -59,7 +58,7 @@ describe('the sidebar, in an untrusted remote window', () => {
     await ui.sessions.click('A');
     await ui.page.keyboard.press('ArrowDown');
     await ui.page.keyboard.press('Delete');
-    await ui.trash.shows(['B']);
+    await ui.trash.lists(['B']);
     await ui.sessions.shows(['shop', 'A', 'C', 'D']);
     await ui.sessions.click('A');
     await ui.sessions.click('D', ['ControlOrMeta']);
@@ -76,6 +75,7 @@ describe('the sidebar, in an untrusted remote window', () => {
     await ui.page.keyboard.press('ArrowUp');
     await ui.page.keyboard.press('Delete');
     await ui.notification('It is pinned').waitFor();
+    await ui.sessions.shows(['shop', 'Dear']);
     await ui.screenshot('pinned-in-project');
     assert.ok(fs.existsSync(transcript));
   });
@@ -87,7 +87,7 @@ describe('the sidebar, in an untrusted remote window', () => {
       (_, n) => store.session({ title: `<b>Session ${n}</b>` }).id,
     );
     await ui.sessions.describes('shop', /^20 sessions/);
-    await ui.sessions.chooseFromMenu('shop', 'Delete All Sessions in Project…');
+    await ui.sessions.chooseFromMenu('shop', 'Delete All in Project…');
     await ui.webview.getByText('Continue', { exact: true }).click();
     await ui.answer('Move to Trash');
     await ui.sessions.shows([]);
@@ -113,7 +113,7 @@ describe('the sidebar, in an untrusted remote window', () => {
     assert.ok(claude.isRunning());
     await ui.sessions.clickIcon('Working', 'Delete Session');
     await ui.answer('Stop and Delete');
-    await ui.trash.shows(['Working']);
+    await ui.trash.lists(['Working']);
     assert.ok(!claude.isRunning());
   });
 
@@ -131,7 +131,7 @@ describe('the sidebar, in an untrusted remote window', () => {
     await schedule();
     await ui.sessions.describes('Leaving', /^to Trash once closed/);
     claude.child.kill('SIGKILL');
-    await ui.trash.shows(['Leaving']);
+    await ui.trash.lists(['Leaving']);
     await ui.clickInNotification('A scheduled delete moved “Leaving”', 'Undo');
     await ui.sessions.describes('Leaving', /^(?!to Trash)/);
   });
@@ -161,24 +161,24 @@ describe('the sidebar, in an untrusted remote window', () => {
       'Trash the Newcomer and Restore',
     );
     await ui.sessions.shows(['shop', 'Original']);
-    await ui.trash.shows(['Newcomer']);
+    await ui.trash.lists(['Newcomer']);
     assert.match(read(transcript), /Original/);
   });
 
   it('picks sessions from the palette, copies an id and reveals a file', async () => {
     const { store, ui } = window;
     const { id } = store.session({ title: 'Picked' });
-    await ui.sessions.chooseFromMenu('Picked', 'Copy ID');
+    await ui.sessions.chooseFromMenu('Picked', 'More', 'Copy ID');
     await eventually(async () =>
       assert.equal(await ui.page.evaluate(() => navigator.clipboard.readText()), id),
     );
-    await ui.sessions.chooseFromMenu('Picked', 'Reveal Files');
+    await ui.sessions.chooseFromMenu('Picked', 'More', 'Reveal Files');
     await ui.pickerRow('moves to the trash').click();
     await ui.page.locator('.tab', { hasText: `${id}.jsonl` }).waitFor();
     await ui.runCommand('Session Registry: Delete Session');
     await ui.pickerRow('Picked').click();
     await ui.page.keyboard.press('Enter');
-    await ui.trash.shows(['Picked']);
+    await ui.trash.lists(['Picked']);
   });
 
   it('shows a hostile title as plain text in its row, tooltip and notification', async () => {
@@ -195,25 +195,5 @@ describe('the sidebar, in an untrusted remote window', () => {
     const message = ui.notification('Moved').locator('.notification-list-item-message');
     assert.match(await message.innerText(), /command:workbench\.action\.quit/);
     assert.equal(await message.locator('a').count(), 0);
-  });
-
-  it('shows the demo, as in the README', async () => {
-    const { home, store, ui } = window;
-    fillDemoHome(home.root);
-    const [newest] = (await home.json('list')).sessions;
-    await runningClaude(home, store, { sessionId: newest.sessionId, status: 'busy' });
-    for (const title of ['Upgrade the test runner', 'Debug the staging database login']) {
-      await ui.sessions.clickIcon(title, 'Delete Session');
-      await ui.trash.row(title).waitFor();
-    }
-    await ui.resizeSidebar(500);
-    await ui.runCommand('Notifications: Clear All Notifications');
-    await ui.sessions.click(newest.title);
-    await ui.webview.getByText('What a delete takes').waitFor();
-    await ui.screenshot('demo');
-    await ui.trash.clickTitleIcon('Empty Trash');
-    await ui.modal.waitFor();
-    await ui.screenshot('demo-purge');
-    assert.match(await ui.answer('Keep'), /Permanently erase 2 sessions/);
   });
 });

@@ -34,7 +34,7 @@ describe('commands', () => {
     store.session();
     await command('delete', (await rows()).live[1]);
     assert.ok(!fs.existsSync(transcript));
-    assert.equal(extension.exports.views.trash.badge?.value, 1);
+    assert.equal(extension.exports.views.trash.view.badge?.value, 1);
     await command('restore', (await rows()).trashed[0]);
     assert.deepEqual([(await rows()).live.length, modals.shown], [2, []]);
   });

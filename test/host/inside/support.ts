@@ -3,8 +3,8 @@ import os from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Internals } from '../../../src/extension';
+import type { Session } from '../../../src/model/result';
 import { ClaudeStore } from '../../fixtures/claude-code';
-import type { Session } from '../../fixtures/dsh';
 
 export const home = os.homedir();
 export const store = new ClaudeStore(home);
@@ -16,12 +16,14 @@ export const command = (verb: string, ...args: unknown[]) =>
   vscode.commands.executeCommand(`sessionRegistry.${verb}`, ...args);
 
 export async function rows() {
-  const { sessionsTree, trashTree } = (await extension.activate()).views;
-  await sessionsTree.getChildren();
+  const { sessions, trash } = (await extension.activate()).views;
+  await sessions.tree.getChildren();
   await command('refresh');
-  const groups = await sessionsTree.getChildren();
-  const live = (await Promise.all(groups.map((group) => sessionsTree.getChildren(group)))).flat();
-  return { groups, live: live as Session[], trashed: (await trashTree.getChildren()) as Session[] };
+  const below = async ({ tree }: typeof trash) => {
+    const groups = await tree.getChildren();
+    return (await Promise.all(groups.map((group) => tree.getChildren(group)))).flat() as Session[];
+  };
+  return { live: await below(sessions), trashed: await below(trash) };
 }
 
 /** VS Code refuses to show a modal in a test host, so these tests answer in its place. */

@@ -273,6 +273,7 @@ describe('deciding what to delete', () => {
     await ui.webview.locator('h1', { hasText: 'Before' }).waitFor();
     await ui.page.keyboard.press('F2');
     await ui.type('A new name', 'After');
+    await ui.sessions.lists(['After']);
     await groupBy('Agent');
     await ui.sessions.shows(['Claude Code', 'After']);
     await ui.sessions.clickIcon('Claude Code', 'Delete All in Group');

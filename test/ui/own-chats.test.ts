@@ -38,13 +38,17 @@ describe('a chat made in this window', () => {
     const { home, ui } = window;
     const chats = () =>
       filesBelow(home.root).filter((file) => /chatSessions.*\.jsonl?$/.test(file));
-    await ui.runCommand('Scripted Chat: New');
+    await ui.runCommand('Chat: Focus on Chat View');
+    await ui.page.locator('.interactive-input-part').waitFor();
+    await ui.page.waitForTimeout(2000);
+    await ui.page.reload();
+    await ui.openSidebar();
     await eventually(() => assert.notDeepEqual(chats(), []), 90_000);
     await ui.runCommand('Session Registry: Refresh');
     await ui.page.waitForTimeout(1500);
     await ui.sessions.shows([]);
     assert.equal((await home.json('list')).total, 0);
-    await ui.runCommand('View: Close All Editors');
+    await ui.runCommand('View: Toggle Secondary Side Bar Visibility');
   });
 
   it('is deleted through VS Code’s own question, restored, and reopened with its turns', async () => {

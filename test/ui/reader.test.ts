@@ -216,7 +216,7 @@ describe('the reader', () => {
     fs.mkdirSync(home.path('saved'));
     await ui.sessions.click('One');
     await ui.sessions.click('Two', ['ControlOrMeta']);
-    await ui.sessions.chooseFromMenu('Two', 'Export Session…');
+    await ui.sessions.chooseFromMenu('Two', 'More', 'Export Session…');
     await ui.pickerRow('Markdown').click();
     await ui.pickerRow('saved').click();
     await eventually(async () =>

@@ -105,14 +105,16 @@ export class Pane implements vscode.Disposable {
 
   render(sessions: readonly Session[], note?: string): void {
     const filter = oneLine(describeFilter(this.filter));
-    this.view.message =
-      [filter && `Showing only ${filter}.`, note].filter(Boolean).join(' ') || undefined;
+    const shown = this.shown(sessions);
+    // A message would hide the words and the button of an empty view.
+    const only = filter && shown.length > 0 && `Showing only ${filter}.`;
+    this.view.message = [only, note].filter(Boolean).join(' ') || undefined;
     void vscode.commands.executeCommand(
       'setContext',
       KEYS[this.options.name].filtered,
       filter !== '',
     );
-    this.view.description = sessions.length > 0 ? totalOf(this.shown(sessions)) : undefined;
+    this.view.description = shown.length > 0 ? totalOf(shown) : filter || undefined;
     void this.tree.update();
   }
 

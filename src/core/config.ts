@@ -6,7 +6,7 @@ import { expandHome, registryHome, type Machine } from '../system/environment';
 import { messageOf, unlessMissing } from '../system/errors';
 import { isObject, type JsonObject } from '../system/json';
 import { replaceFile } from '../system/rewrite';
-import type { ConfigKey } from './config-keys';
+import { SAFETY_NETS, type ConfigKey, type SafetyNet } from './config-keys';
 import { RegistryError } from './outcomes';
 
 export interface Config {
@@ -17,9 +17,16 @@ export interface Config {
   allowUnconfirmedPurge?: boolean;
   /** Absent while retention is off. */
   retentionDays?: number;
+  safetyNet: SafetyNet;
+  safetyNetLimitMB: number;
 }
 
-export const DEFAULT_CONFIG: Config = { trash: 'directory', extraRoots: {} };
+export const DEFAULT_CONFIG: Config = {
+  trash: 'directory',
+  extraRoots: {},
+  safetyNet: 'pinned',
+  safetyNetLimitMB: 2000,
+};
 
 export function configFile(machine: Machine): string {
   return path.join(registryHome(machine), 'config.json');
@@ -83,6 +90,7 @@ function interpret(machine: Machine, fields: JsonObject): Config {
       z.transform((text) => path.resolve(text)),
     );
   const [absolute, days] = ['an absolute path', 'a whole number of days, or 0 for off'];
+  const megabytes = 'a number of megabytes';
   const trashes = `"directory", "system" or ${absolute}`;
   const schema = z.object({
     trash: z.optional(z.union([z.enum(['directory', 'system']), folder(trashes)], trashes)),
@@ -92,6 +100,8 @@ function interpret(machine: Machine, fields: JsonObject): Config {
     ),
     allowUnconfirmedPurge: z.optional(z.boolean('true or false')),
     retentionDays: z.nullish(z.int(days).check(z.nonnegative(days))),
+    safetyNet: z.nullish(z.enum(SAFETY_NETS, '"off", "pinned" or "all"')),
+    safetyNetLimitMB: z.nullish(z.number(megabytes).check(z.nonnegative(megabytes))),
   });
   const { data, error } = z.safeParse(schema, fields, { reportInput: true });
   if (data) {
@@ -100,7 +110,15 @@ function interpret(machine: Machine, fields: JsonObject): Config {
       data.trashRoot || undefined,
       data.retentionDays || undefined,
     ];
-    return { trash, trashRoot, extraRoots, allowUnconfirmedPurge, retentionDays };
+    return {
+      trash,
+      trashRoot,
+      extraRoots,
+      allowUnconfirmedPurge,
+      retentionDays,
+      safetyNet: data.safetyNet ?? DEFAULT_CONFIG.safetyNet,
+      safetyNetLimitMB: data.safetyNetLimitMB ?? DEFAULT_CONFIG.safetyNetLimitMB,
+    };
   }
   const { path: keys = [], message, input } = error.issues[0] ?? {};
   throw new Error(

@@ -10,6 +10,7 @@ import type { ScheduleStore } from './catalog/schedule';
 import type { SeenPlaces } from './catalog/seen-places';
 import type { Config } from './config';
 import type { RegistryError } from './outcomes';
+import type { CopyStore } from './trash/safety-copies';
 import type { Tombstone, TombstoneStore } from './trash/tombstones';
 
 /** Never pass it a title or any other text of a conversation. */
@@ -29,6 +30,7 @@ export interface Context {
   configError?: RegistryError;
   agents: Agent[];
   tombstones: TombstoneStore;
+  copies: CopyStore;
   marks: MarkStore;
   schedule: ScheduleStore;
   seen: SeenPlaces;

@@ -1,7 +1,7 @@
 import type { Answer, Hit } from '../model/result';
 
 export interface Question {
-  kind: 'delete' | 'stop' | 'purge' | 'discard' | 'connect';
+  kind: 'delete' | 'stop' | 'purge' | 'discard' | 'connect' | 'setting';
   message: string;
   /** What follows from a yes. */
   consequence: string;

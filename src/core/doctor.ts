@@ -1,9 +1,13 @@
 import type { PendingCleanup, StoreReport } from '../model/result';
 import { sum, unique } from '../system/collections';
 import { messageOf } from '../system/errors';
-import { liveSessionsOf, readCatalog, topLevel } from './catalog/catalog';
+import { liveSessionsOf, topLevel } from './catalog/catalog';
 import { withUnknownPlaces } from './catalog/unknown-places';
+import type { SafetyNet } from './config-keys';
 import type { Context } from './context';
+import { measureCopies } from './protect/limit';
+import { adviceOn } from './protect/stakes';
+import { readCatalogWithLosses } from './protect/vanished';
 import { retryCleanups } from './purge/retry';
 import { Payload } from './trash/payload';
 import { trashFolder } from './trash/site';
@@ -13,6 +17,7 @@ export interface Diagnosis {
   healthy: boolean;
   home: string;
   trash: { folder: string; sessions: number; bytes: number };
+  safetyCopies: { safetyNet: SafetyNet; sessions: number; bytes: number };
   agents: { agent: string; name: string; sessions: number; stores: StoreReport[] }[];
   /** Entries in the trash that need attention. */
   interrupted: { sessionId: string; deletionId: string; reason: string }[];
@@ -35,7 +40,7 @@ export function describeCleanup(cleanup: CleanupRecord): PendingCleanup {
 /** Finishes what can be finished, then reports what is left. */
 export async function diagnose(context: Context): Promise<Diagnosis> {
   await retryCleanups(context, 'now');
-  const catalog = await readCatalog(context);
+  const { catalog, vanished } = await readCatalogWithLosses(context);
 
   const agents: Diagnosis['agents'] = [];
   for (const agent of context.agents) {
@@ -69,12 +74,18 @@ export async function diagnose(context: Context): Promise<Diagnosis> {
   }
 
   const pendingCleanups = (await context.tombstones.read()).cleanups.map(describeCleanup);
-  const warnings = [...context.warnings];
+  const warnings = [...context.warnings, ...(await adviceOn(context, topLevel(catalog), vanished))];
+  const copies = await measureCopies(context).catch(() => ({ sessions: 0, bytes: {} }));
   const bytes = sum(catalog.trashed.map(({ session }) => session.bytes));
   return {
     healthy: interrupted.length + pendingCleanups.length + warnings.length === 0,
     home: context.home,
     trash: { folder: trashFolder(context), sessions: catalog.trashed.length, bytes },
+    safetyCopies: {
+      safetyNet: context.config.safetyNet,
+      sessions: copies.sessions,
+      bytes: sum(Object.values(copies.bytes)),
+    },
     agents,
     interrupted,
     pendingCleanups,

@@ -1,8 +1,8 @@
-import type { Session } from '../model/result';
+import type { Session, SweepChange } from '../model/result';
 import { titleMasker } from '../system/masking';
 import { countOf, formatBytes, formatDate, oneLine } from '../system/text';
 import type { Question } from './controls';
-import { totalOf } from './wording';
+import { describeSweepChange, totalOf } from './wording';
 
 // Every question that the core puts to a person.
 
@@ -18,6 +18,7 @@ function dated(session: Session, more?: string): [Session, fact: string] {
   const { deletedAt, updatedAt, bytes, subagents = [], problem } = session;
   const facts = [
     deletedAt ? `deleted ${formatDate(deletedAt)}` : `last used ${formatDate(updatedAt)}`,
+    session.trashedBecause === 'truncated' && 'an earlier version',
     formatBytes(bytes),
     subagents.length > 0 && `with ${countOf(subagents.length, 'subagent')}`,
     problem,
@@ -64,6 +65,25 @@ export async function retentionQuestion(
     consequence: `Pinned sessions${skipped} and sessions in use are skipped. The trash is never emptied without asking.`,
     lines: await linesOf(sessions.map((session) => dated(session))),
     action: 'Turn On',
+    irreversible: false,
+  };
+}
+
+export function sweepQuestion(
+  agentName: string,
+  stop: boolean,
+  changes: readonly SweepChange[],
+): Question {
+  return {
+    kind: 'setting',
+    message: stop
+      ? `Stop ${agentName} from erasing old sessions?`
+      : `Let ${agentName} erase old sessions again?`,
+    consequence: stop
+      ? 'Nothing else in the file changes, and you can put it back. A running agent may keep the old value until it restarts.'
+      : `${agentName} may erase the sessions that are too old as soon as it next starts.`,
+    lines: changes.map(describeSweepChange),
+    action: stop ? 'Change the Setting' : 'Put It Back',
     irreversible: false,
   };
 }

@@ -10,7 +10,7 @@ import { readProjects } from './catalog/catalog';
 import { ChangeWatcher } from './catalog/change-watcher';
 import type { Copy } from './catalog/entry';
 import { measureSessions } from './catalog/footprints';
-import { listEntries, listingOf, type ListRequest } from './catalog/list';
+import { agentsToList, listEntries, listingOf, type ListRequest } from './catalog/list';
 import { ListingCache } from './catalog/listing-cache';
 import { MarkStore } from './catalog/marks';
 import { ScheduleStore } from './catalog/schedule';
@@ -25,7 +25,12 @@ import type { DeleteRequest } from './delete/request';
 import { deleteScheduled, scheduleDelete, type ScheduleRequest } from './delete/when-closed';
 import { describeCleanup, diagnose, type Diagnosis } from './doctor';
 import { RegistryError, resultOf } from './outcomes';
+import { claimNews } from './protect/news';
 import { pinSessions, renewPinned, type PinRequest } from './protect/pin';
+import { protectSessions, type ProtectRequest, type ProtectResult } from './protect/protect';
+import { adviceOn, atRiskAmong, weighStakes, type Stakes } from './protect/stakes';
+import { changeSweep, type SweepRequest, type SweepResult } from './protect/sweeps';
+import { readCatalogWithLosses } from './protect/vanished';
 import { purgeSessions, type PurgeRequest } from './purge/purge';
 import { retryCleanups } from './purge/retry';
 import { exportSessions, type ExportRequest } from './read/export';
@@ -55,6 +60,7 @@ import { measureStorage, type Storage } from './tidy/storage';
 import { suggestTidying, type Suggestions, type SuggestRequest } from './tidy/suggest';
 import { checkTrashSetting, type TrashSetting } from './trash/check-setting';
 import { keepReserve } from './trash/reserve';
+import { CopyStore } from './trash/safety-copies';
 import { ownTrashFolders } from './trash/site';
 import { TombstoneStore } from './trash/tombstones';
 
@@ -79,6 +85,13 @@ export interface RegistryApi {
   resumption(ref: SessionRef): Promise<Resumption>;
   rename(request: RenameRequest): Promise<Renamed>;
   pin(request: PinRequest): Promise<Session[]>;
+  /** Brings the safety copies up to date. With nothing to protect, it costs next to nothing. */
+  protect(request: ProtectRequest, controls?: Controls): Promise<ProtectResult>;
+  /** The sessions that have come to the trash from their safety copies. Each is given only once. */
+  claimNews(): Promise<Session[]>;
+  stakes(): Promise<Stakes>;
+  /** After a yes, turns off an agent's own sweep, or takes that back. */
+  changeSweep(request: SweepRequest, controls?: Controls): Promise<SweepResult>;
   storage(filter: Filter): Promise<Storage>;
   inventory(request: InventoryRequest): Promise<Inventory>;
   suggest(request: SuggestRequest): Promise<Suggestions>;
@@ -138,6 +151,7 @@ export class Registry implements RegistryApi {
       log,
       scoutScript,
       limits: { lockWaitMs: 30_000, stopWaitMs: 15_000, ...options.limits },
+      copies: new CopyStore(home),
       marks: new MarkStore(home),
       schedule: new ScheduleStore(home),
       seen: new SeenPlaces(home, env.hostname, env.uid),
@@ -152,15 +166,21 @@ export class Registry implements RegistryApi {
     const watcher = request.watch ? this.watcher : undefined;
     if (watcher) await catchUp(context);
     await watcher?.watchFolders(context, request.state === 'tombstoned' ? [] : context.agents);
-    const entries = await listEntries(context, request);
+    const { catalog, vanished } = await readCatalogWithLosses(
+      context,
+      agentsToList(context, request),
+    );
+    const entries = await listEntries(context, catalog, request);
     watcher?.watchActivity(context, entries);
     const listing = listingOf(context, entries, request);
+    if (request.advise) listing.warnings.push(...(await adviceOn(context, entries, vanished)));
     if (!watcher) return listing;
     return {
       ...listing,
       pendingCleanups: (await context.tombstones.read()).cleanups
         .filter(({ problem }) => problem)
         .map(describeCleanup),
+      atRisk: atRiskAmong(context, entries),
     };
   }
 
@@ -230,6 +250,29 @@ export class Registry implements RegistryApi {
 
   async pin(request: PinRequest): Promise<Session[]> {
     return pinSessions(await this.context(), request);
+  }
+
+  async protect(request: ProtectRequest = {}, controls: Controls = {}): Promise<ProtectResult> {
+    const context = await this.context();
+    await recoverIfIdle(context);
+    return protectSessions(context, request, controls);
+  }
+
+  /** Moves to the trash, and gives, the protected sessions that have vanished. A listing does so too. */
+  async noticeLosses(): Promise<Session[]> {
+    return (await readCatalogWithLosses(await this.context(), [])).vanished;
+  }
+
+  async claimNews(): Promise<Session[]> {
+    return claimNews(await this.context());
+  }
+
+  async stakes(): Promise<Stakes> {
+    return weighStakes(await this.context());
+  }
+
+  async changeSweep(request: SweepRequest, controls: Controls = {}): Promise<SweepResult> {
+    return changeSweep(await this.context(), request, controls);
   }
 
   async storage(filter: Filter = {}): Promise<Storage> {

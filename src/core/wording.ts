@@ -1,6 +1,6 @@
 import type { Message } from '../model/message';
-import type { Outcome, Session } from '../model/result';
-import { sum } from '../system/collections';
+import type { AtRisk, Outcome, Session, SweepChange } from '../model/result';
+import { groupBy, sum } from '../system/collections';
 import { countOf, formatBytes, formatDate, oneLine, shorten } from '../system/text';
 import type { Question } from './controls';
 
@@ -69,6 +69,49 @@ export function isSpoken({ role }: Voice): boolean {
 export function expiryOf({ sweepsAt }: Session, now: Date): string | undefined {
   if (sweepsAt === undefined) return undefined;
   return `expires ${Date.parse(sweepsAt) < now.getTime() ? 'any time' : formatDate(sweepsAt).slice(0, 10)}`;
+}
+
+export function describeSweepChange({ path, setting, from, to }: SweepChange): string {
+  const spelled = (value: unknown): string =>
+    value === undefined ? 'not set' : JSON.stringify(value);
+  return oneLine(`In ${path}, ${setting} goes from ${spelled(from)} to ${spelled(to)}`);
+}
+
+/** Why it is in the trash, if nobody deleted it. */
+export function causeOf({ trashedBecause }: Session): string | undefined {
+  return trashedBecause && { vanished: 'vanished', truncated: 'earlier version' }[trashedBecause];
+}
+
+export function explainExpiry(session: Session): string | undefined {
+  if (session.sweepsAt === undefined) return undefined;
+  const then = session.protected ? 'It then turns up in the Trash.' : 'Pin it to keep it.';
+  return `${session.agentName} may remove it from ${formatDate(session.sweepsAt)}. ${then}`;
+}
+
+export function explainCause({ trashedBecause }: Session): string | undefined {
+  if (!trashedBecause) return undefined;
+  return trashedBecause === 'vanished'
+    ? 'Something else removed this session.'
+    : 'This is an earlier, longer version of a session that was cut short.';
+}
+
+export function describeRisk(
+  { agentName, sessions }: AtRisk,
+  when = 'in the next 30 days',
+): string {
+  return `${agentName} will erase ${countOf(sessions, 'session')} ${when}.`;
+}
+
+/** What became of sessions that came to the trash from their safety copies: a line for each agent and cause. */
+export function describeLosses(sessions: readonly Session[]): string[] {
+  const alike = groupBy(sessions, ({ agent, trashedBecause }) => `${agent} ${trashedBecause}`);
+  return [...alike.values()].map((own) => {
+    const { agentName, trashedBecause } = own[0] as Session;
+    const [count, isOne] = [countOf(own.length, 'session'), own.length === 1];
+    return trashedBecause === 'truncated'
+      ? `${count} of ${agentName} ${isOne ? 'was' : 'were'} cut short. The longer ${isOne ? 'version is' : 'versions are'} in the Trash.`
+      : `${agentName} removed ${count}. ${isOne ? 'It is' : 'They are'} in the Trash.`;
+  });
 }
 
 /** Such as "2 sessions with 37 subagents, 1.2 MB". */

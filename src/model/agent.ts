@@ -100,6 +100,8 @@ export interface Capabilities<S> {
   expire?(occasion?: {
     afterRestore: boolean;
   }): (files: readonly string[]) => Renewal | Promise<Renewal>;
+  /** The settings that turn that sweep off, one for each store that has its own. */
+  stopSweep?: SettingChange[];
   /** The id of the session that a request comes from. `ancestors` are our parents' pids. */
   identifyCaller?(
     caller: Caller,
@@ -122,6 +124,13 @@ export interface Capabilities<S> {
    * parts that must stay in the trash for now. If the conversation's is one, the restore is refused.
    */
   holdBack?(session: TrashedSession): Promise<Remaining[]>;
+}
+
+/** A value for the member at `keys` of a JSON file of the agent's settings. */
+export interface SettingChange {
+  path: string;
+  keys: string[];
+  value: number | boolean;
 }
 
 export interface Removal {

@@ -111,7 +111,7 @@ interface PartFields {
    * A file that only a purge removes, and only while it still holds the text `holding`. Format 1
    * fixes this name, which has nothing to do with a session's leftovers.
    */
-  leftover: { holding?: string };
+  leftover: { holding?: string; mayBeFolder?: boolean };
   /** A git worktree and its branch, which only a purge removes. */
   worktree: {
     /** The folder at the top of the repository that it must lie directly in. */

@@ -5,6 +5,9 @@ export type SessionState = 'live' | 'tombstoned';
 /** Who said a message. `note` is what the agent added by itself, such as a summary or an error. */
 export type Role = 'user' | 'assistant' | 'thinking' | 'tool-call' | 'tool-result' | 'note';
 
+/** `truncated`: it is an earlier version of a session that was then cut short. */
+export type TrashedBecause = 'vanished' | 'truncated';
+
 /** The label of an entry that is no session, but what is left of one. */
 export const GONE_LABEL = 'gone';
 
@@ -33,6 +36,10 @@ export interface Session {
   labels?: string[];
   /** Bulk actions and retention skip it. */
   pinned?: boolean;
+  /** It has a safety copy. */
+  protected?: true;
+  /** In the trash: why it came there from its safety copy. Absent after an ordinary delete. */
+  trashedBecause?: TrashedBecause;
   /** The request comes from inside it. */
   current?: true;
   /** It goes to the trash once it has closed. */
@@ -53,12 +60,21 @@ export interface PendingCleanup {
   reason: string;
 }
 
+/** The sessions without a safety copy that an agent will erase by itself within some time. */
+export interface AtRisk {
+  agent: string;
+  agentName: string;
+  sessions: number;
+}
+
 export interface Listing {
   sessions: Session[];
   total: number;
   warnings: string[];
   /** Only in the listing that the editor follows. */
   pendingCleanups?: PendingCleanup[];
+  /** Only there too. */
+  atRisk?: AtRisk[];
 }
 
 export interface Snippet {
@@ -189,6 +205,14 @@ export interface Result {
   warnings?: string[];
   /** Only from a dry run: the sessions that the real run would take. */
   planned?: Session[];
+}
+
+/** A change to the setting of an agent's own sweep. An absent value is a setting that is not set. */
+export interface SweepChange {
+  path: string;
+  setting: string;
+  from?: unknown;
+  to?: unknown;
 }
 
 export interface StoreReport {

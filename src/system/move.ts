@@ -172,7 +172,7 @@ async function isHeldBy(one: string, first: Stats, other: string, second: Stats)
   return isPrefix(one, other);
 }
 
-async function isPrefix(one: string, other: string): Promise<boolean> {
+export async function isPrefix(one: string, other: string): Promise<boolean> {
   await using first = await fs.open(one);
   await using second = await fs.open(other);
   const [left, right] = [Buffer.allocUnsafe(CHUNK), Buffer.allocUnsafe(CHUNK)];

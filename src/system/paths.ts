@@ -99,6 +99,11 @@ export function projectName(folder: string): string {
   return folder.split(/[\\/]/).findLast((name) => name !== '') ?? folder;
 }
 
+/** Named as agents name the files that they only append to. */
+export function isLog(file: string): boolean {
+  return /\.jsonl(?:\.zstd?)?$/.test(file);
+}
+
 export const LONGEST_SAFE_NAME = 100;
 
 /** Untrusted text as one harmless file name. */

@@ -22,6 +22,7 @@ import {
 import { sessionOfProcess } from './process-records';
 import { sharedFilesInUse } from './sharing';
 import { holdBackRecords, postponeRecord } from './sidebar';
+import { sweepStopOf } from './sweep';
 import { traces } from './traces';
 import { holdsWork } from './work';
 
@@ -75,6 +76,7 @@ export const claudeCode = defineAgent<ClaudeSession>({
     },
     // The 30-day sweep goes by each file's own time.
     expire: () => () => ({ touch: true }),
+    stopSweep: stores.map(sweepStopOf),
     // The variable goes stale after `/clear`, so an ancestor's process record comes first.
     identifyCaller: async (_caller, ancestors) =>
       (await sessionOfProcess(stores, ancestors)) ?? env.variables.CLAUDE_CODE_SESSION_ID,

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { SettingChange } from '../../model/agent';
 import type { StoredSession } from '../../model/session';
 import { readJson } from '../../system/files';
 import { textAt, timeAt } from '../../system/json';
@@ -15,6 +16,11 @@ type Swept = { location: string; modifiedAt: number; facts: TranscriptFacts };
 /** Claude Desktop writes it beside a transcript whose sidebar entry was deleted or archived. */
 export function releaseMarkerOf(transcript: string): string {
   return transcript.replace(/\.jsonl$/, '.desktop-released.json');
+}
+
+/** It has no value for never, and some releases take 0 to mean that nothing is saved. */
+export function sweepStopOf({ folder }: Store): SettingChange {
+  return { path: path.join(folder, 'settings.json'), keys: ['cleanupPeriodDays'], value: 36_500 };
 }
 
 /** Builds a function that says when Claude Code removes a session. A project's own setting is not read. */

@@ -22,6 +22,7 @@ import {
 } from './places';
 import { renewalFinder } from './renewal';
 import { resume } from './resume';
+import { sweepStopOf } from './sweep';
 import { traces } from './traces';
 import { holdsWork } from './work';
 
@@ -50,7 +51,7 @@ export const geminiCli = defineAgent<GeminiSession>({
   plainTranscript,
   holdsWork,
   leftovers,
-  can: ([main], env) => ({
+  can: ([main, ...others], env) => ({
     resume,
     // Gemini shows the summary as the name, and writes one only where there is none.
     rename({ copies: [copy] }, summary) {
@@ -58,6 +59,7 @@ export const geminiCli = defineAgent<GeminiSession>({
       return [{ kind: 'append', path: copy.file, line: JSON.stringify({ $set: { summary } }) }];
     },
     expire: (occasion) => renewalFinder(main, occasion?.afterRestore),
+    stopSweep: [main, ...others].map(sweepStopOf),
     // Only hooks are given it.
     identifyCaller: () => env.variables.GEMINI_SESSION_ID,
     async postpone(removal) {

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { SettingChange } from '../../model/agent';
 import type { StoredSession } from '../../model/session';
 import { pathFromVariable } from '../../system/environment';
 import { isObject, type JsonObject } from '../../system/json';
@@ -21,7 +22,8 @@ const SYSTEM_SETTINGS: Partial<Record<NodeJS.Platform, string>> = {
 };
 
 /** Builds a function that gives how long a project's sessions are kept, which may be `Infinity`. */
-export function retentionFinder({ env: machine, folder }: Store): (cwd: string | null) => number {
+export function retentionFinder(store: Store): (cwd: string | null) => number {
+  const machine = store.env;
   const systemFile =
     pathFromVariable(machine, 'GEMINI_CLI_SYSTEM_SETTINGS_PATH') ??
     SYSTEM_SETTINGS[machine.platform] ??
@@ -29,8 +31,7 @@ export function retentionFinder({ env: machine, folder }: Store): (cwd: string |
   const defaultsFile =
     pathFromVariable(machine, 'GEMINI_CLI_SYSTEM_DEFAULTS_PATH') ??
     path.join(path.dirname(systemFile), 'system-defaults.json');
-  const userFolder = folder === sandboxStore(machine) ? mainStore(machine) : folder;
-  const files = [defaultsFile, path.join(userFolder, 'settings.json'), systemFile];
+  const files = [defaultsFile, userSettingsOf(store), systemFile];
   const [defaults, user, system] = files.map(retentionIn);
   const periodWith = (project: JsonObject): number =>
     periodOf({ ...DEFAULTS, ...defaults, ...user, ...project, ...system });
@@ -48,6 +49,18 @@ export function sweepOf(copies: readonly Copy[], periodMs: number): StoredSessio
     .flatMap(({ facts }) => (facts.projectHash === undefined ? [] : (facts.lastUpdated ?? [])));
   const at = Math.min(...times) + periodMs;
   return Number.isFinite(at) ? { at, periodMs } : undefined;
+}
+
+export function sweepStopOf(store: Store): SettingChange {
+  return {
+    path: userSettingsOf(store),
+    keys: ['general', 'sessionRetention', 'enabled'],
+    value: false,
+  };
+}
+
+function userSettingsOf({ env, folder }: Store): string {
+  return path.join(folder === sandboxStore(env) ? mainStore(env) : folder, 'settings.json');
 }
 
 function retentionIn(file: string): JsonObject {

@@ -1,6 +1,8 @@
 import type { Agent, Gap, ListingMemory } from '../../model/agent';
 import type { StoredSession } from '../../model/session';
+import { known } from '../../system/look';
 import type { Context } from '../context';
+import { agentOfCopy, copyNameOf } from '../trash/safety-copies';
 import { idKey, type LiveEntry, type TrashedEntry } from './entry';
 import { liveEntriesOf, trashedEntry } from './make-entries';
 import type { Marks } from './marks';
@@ -17,6 +19,8 @@ export interface Catalog {
   /** Why a tombstone could not be read: the trash may then hold more than `trashed`. */
   trashGap?: string;
   marks: Marks;
+  /** The names of the safety copies, of the agents that were listed, that no live session has. */
+  strayCopies: string[];
 }
 
 const NARROWEST_FIRST: Gap['extent'][] = ['link', 'place', 'store', 'everything'];
@@ -48,7 +52,21 @@ export async function readCatalog(
   for (const [agent, sessions] of listed)
     catalog.live = catalog.live.concat(await liveEntriesOf(context, agent, sessions, marks));
   await markScheduled(context, catalog.live);
-  return { ...catalog, ...(await readTrash(context)) };
+  const strayCopies = await markProtected(context, catalog);
+  return { ...catalog, strayCopies, ...(await readTrash(context)) };
+}
+
+/** Returns the names of the other copies. */
+async function markProtected(
+  { copies, warnings }: Context,
+  { live, gaps }: Pick<Catalog, 'live' | 'gaps'>,
+): Promise<string[]> {
+  const names = await known(() => copies.names());
+  if (names.is === 'unknown') warnings.add(`The safety copies cannot be read: ${names.reason}`);
+  const unclaimed = names.is === 'yes' ? names.value.whole : new Set<string>();
+  for (const { session } of live)
+    if (unclaimed.size > 0 && unclaimed.delete(copyNameOf(session))) session.protected = true;
+  return [...unclaimed].filter((name) => gaps.has(agentOfCopy(name)));
 }
 
 async function markScheduled(context: Context, live: readonly LiveEntry[]): Promise<void> {

@@ -37,6 +37,7 @@ export class ChangeWatcher {
         context.home,
         context.tombstones.folder,
         context.marks.folder,
+        context.copies.folder,
         context.schedule.folder,
         returnedFolder(context),
         ...new Set(sites),

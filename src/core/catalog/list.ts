@@ -2,7 +2,7 @@ import type { Caller } from '../../model/agent';
 import type { Listing, SessionState } from '../../model/result';
 import type { Context } from '../context';
 import { markCurrent } from './caller';
-import { readCatalog, topLevel } from './catalog';
+import { topLevel, type Catalog } from './catalog';
 import type { Entry } from './entry';
 import { measureWhole } from './footprints';
 import { selectAmong } from './projects';
@@ -23,14 +23,27 @@ export interface ListRequest extends Filter {
   watch?: boolean;
   /** Makes `bytes` the size of all of a session's files, which takes longer. */
   measure?: boolean;
+  /** Also warns of sessions that have just vanished, or may soon be lost. */
+  advise?: boolean;
 }
 
-export async function listEntries(context: Context, request: ListRequest): Promise<Entry[]> {
+/** The agents whose stores a listing needs. `undefined` stands for all. */
+export function agentsToList(context: Context, request: ListRequest): string[] | undefined {
   assertKnownAgent(context, request);
-  const { state = 'live', agent, sort } = request;
-  const agents = state === 'tombstoned' ? [] : agent === undefined ? undefined : [agent];
-  const catalog = await readCatalog(context, agents);
-  const entries: Entry[] = [...topLevel(catalog), ...(state === 'live' ? [] : catalog.trashed)];
+  const { state, agent } = request;
+  return state === 'tombstoned' ? [] : agent === undefined ? undefined : [agent];
+}
+
+export async function listEntries(
+  context: Context,
+  catalog: Catalog,
+  request: ListRequest,
+): Promise<Entry[]> {
+  const { state = 'live', sort } = request;
+  const entries: Entry[] = [
+    ...(state === 'tombstoned' ? [] : topLevel(catalog)),
+    ...(state === 'live' ? [] : catalog.trashed),
+  ];
   const matching = newestFirst(await selectAmong(context, catalog, entries, request));
   await markCurrent(context, matching, request.caller);
   if (request.measure || sort === 'size') await measureWhole(context, catalog, matching);

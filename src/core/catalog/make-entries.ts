@@ -72,6 +72,7 @@ export function liveEntryOf(agent: Agent, stored: StoredSession, marks: Marks): 
 
 export function trashedEntry(context: Context, tombstone: Tombstone): TrashedEntry {
   const { sessionId, agent, cwd, updatedAt, deletedAt, deletionId, bytes, problem } = tombstone;
+  const { trashedBecause } = tombstone;
   const session: Session = {
     sessionId,
     agent,
@@ -90,6 +91,7 @@ export function trashedEntry(context: Context, tombstone: Tombstone): TrashedEnt
     activity: 'closed',
     location: tombstone.payload,
     ...(problem && { problem }),
+    ...(trashedBecause && !tombstone.isRemainder && { trashedBecause }),
   };
   return { session, tombstone };
 }

@@ -27,6 +27,9 @@ function tagsOf(entry: Entry): string[] {
   const { agent, sessionId } = entry.session;
   const { lineage, forkedFrom } = factsOf(entry);
   const tags = [`id ${sessionId}`, forkedFrom && `id ${forkedFrom}`, lineage && `start ${lineage}`];
+  // A subagent that outlived a vanished session is listed on its own.
+  if (entry.tombstone?.trashedBecause)
+    tags.push(...entry.tombstone.subagents.map((id) => `id ${id}`));
   return tags.flatMap((tag) => (tag ? `${agent} ${tag}` : []));
 }
 

@@ -38,7 +38,7 @@ export async function executeDelete(
   const live = new Map(catalog.live.map((entry) => [copyKey(entry.session), entry]));
   const trashed = new Map(
     catalog.trashed
-      .filter(({ tombstone }) => !tombstone.isRemainder)
+      .filter(({ tombstone }) => !tombstone.isRemainder && !tombstone.trashedBecause)
       .map(({ tombstone }) => [copyKey(tombstone), tombstone]),
   );
 

@@ -5,15 +5,18 @@ import { refreshActivity } from '../catalog/activity';
 import type { Catalog } from '../catalog/catalog';
 import { spareNeeded } from '../catalog/dependents';
 import { idKey, type LiveEntry } from '../catalog/entry';
+import { trashedEntry } from '../catalog/make-entries';
 import type { Context } from '../context';
 import { counter, type Controls } from '../controls';
 import { cancelled, failed, outcomeOf, RegistryError } from '../outcomes';
 import { needsRoom, removalsFor } from '../parts/traits';
 import { transfer } from '../parts/transfer';
+import { retireCopies } from '../protect/retire';
 import { returnToStore } from '../restore/return-to-store';
 import { Destination } from '../trash/destination';
 import { takeInventory } from '../trash/inventory';
 import { eachSurviving } from '../trash/journal';
+import { copyNameOf } from '../trash/safety-copies';
 import { recycle } from '../trash/system/recycle-bin';
 import type { Tombstone } from '../trash/tombstones';
 import { prepareDeletions, type Deletion } from './prepare';
@@ -107,10 +110,23 @@ export async function completeDeletions(
     .catch(() => undefined);
 
   const stuck = await rollBack(context, [...errors.keys()]);
+  // A purge takes the safety copies itself.
+  if (!options.purgeFollows) await retireCopiesOf(context, surviving());
   return deletions.map((deletion) => {
     if (!errors.has(deletion)) return deleted(deletion);
     return failure(deletion, errors.get(deletion), stuck.has(deletion.tombstone), options.signal);
   });
+}
+
+/** A copy that stayed would bring its session back once the trash had been emptied. */
+async function retireCopiesOf(context: Context, deletions: readonly Deletion[]): Promise<void> {
+  const retirees = deletions
+    .filter(({ entry }) => entry.session.protected)
+    .map(({ tombstone }) => ({
+      name: copyNameOf(tombstone),
+      heir: trashedEntry(context, tombstone),
+    }));
+  await retireCopies(context, retirees);
 }
 
 async function commit(context: Context, deletion: Deletion): Promise<void> {

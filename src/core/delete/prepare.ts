@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import type { Part, Renewal } from '../../model/part';
 import type { Outcome } from '../../model/result';
 import type { Footprint } from '../../model/session';
@@ -8,6 +7,7 @@ import { entryAt, exists } from '../../system/files';
 import { known, valueOf } from '../../system/look';
 import { resolveLinks, type Boundary } from '../../system/paths';
 import type { Catalog } from '../catalog/catalog';
+import { deletionFactsOf } from '../catalog/deletion-facts';
 import type { LiveEntry } from '../catalog/entry';
 import { footprintsOf } from '../catalog/footprints';
 import { boundaryOf, type Context } from '../context';
@@ -17,7 +17,6 @@ import { savedName } from '../parts/saved';
 import { filesAmong, isOwnFile, sharedFilesAmong } from '../parts/traits';
 import { confine, type SessionParts } from '../parts/transfer';
 import type { Destination } from '../trash/destination';
-import { FORMAT } from '../trash/format';
 import type { Manifest } from '../trash/manifest';
 import { Payload } from '../trash/payload';
 import type { Tombstone } from '../trash/tombstones';
@@ -83,33 +82,12 @@ async function describe(
   taken: Footprint & { renewal: Renewal; behindLinks: string[] },
 ): Promise<Deletion> {
   const { parts, subagents = [], todos = 0, left, renewal, behindLinks } = taken;
-  const { sessionId, agent, title, cwd, branch, updatedAt, location, bytes } = entry.session;
-  const { projectNames, lineage, forkedFrom, dependsOn } = entry.stored;
-  const facts = {
-    format: FORMAT,
-    deletionId: randomUUID(),
-    sessionId,
-    agent,
-    title,
-    cwd,
-    branch,
-    updatedAt,
-    deletedAt: destination.time.toISOString(),
-    host: env.hostname,
-    location,
-    projectNames,
-    lineage,
-    forkedFrom,
-    dependsOn,
-    subagents,
-    files: 0,
-    bytes,
-  } as const;
+  const facts = deletionFactsOf(env, entry, subagents, destination.time);
   const tombstone: Tombstone = {
     ...facts,
     state: 'deleting',
     roots: entry.agent.stores.boundary,
-    setting: entry.agent.stores.setting(location),
+    setting: entry.agent.stores.setting(facts.location),
     ...(await destination.reserve(entry.agent, entry.stored)),
     blobs: sharedFilesAmong(parts),
   };

@@ -6,6 +6,7 @@ import { withAgentLock } from './agent-lock';
 import type { PartScope } from './kind';
 
 type Place = Pick<PartOf<'entries'>, 'path' | 'lock' | 'cell'>;
+type Cell = NonNullable<Place['cell']>;
 type Edit = (document: JsonDocument) => Promise<void>;
 
 /** Edits the JSON in a file or in a database's cell, under its lock. Missing JSON is not edited. */
@@ -25,27 +26,38 @@ async function editFile({ path, lock }: Place, { env }: PartScope, edit: Edit): 
   });
 }
 
-async function editCell(
-  path: string,
-  { table, column, keyColumn, key }: NonNullable<Place['cell']>,
-  edit: Edit,
-): Promise<void> {
+/** The JSON in a file or in a database's cell, without taking a lock. */
+export async function readDocument({ path, cell }: Place): Promise<JsonDocument | undefined> {
+  if (!cell) return JsonDocument.read(path);
+  using database = Database.open(path);
+  const found = database?.has(cell.table, cell.column, cell.keyColumn) && readCell(database, cell);
+  return found ? new JsonDocument(found.text) : undefined;
+}
+
+function readCell(
+  database: Database,
+  { table, column, keyColumn, key }: Cell,
+): { text: string; isBlob: boolean } | undefined {
+  const sql = `SELECT ${quoted(column)} AS value FROM ${quoted(table)} WHERE ${quoted(keyColumn)} = ?`;
+  const value = database.all(sql, key)[0]?.value;
+  if (value instanceof Uint8Array)
+    return { text: Buffer.from(value).toString('utf8'), isBlob: true };
+  return typeof value === 'string' ? { text: value, isBlob: false } : undefined;
+}
+
+async function editCell(path: string, cell: Cell, edit: Edit): Promise<void> {
+  const { table, column, keyColumn, key } = cell;
   using database = Database.open(path, 'write');
   if (!database?.has(table, column, keyColumn)) return;
-  const where = `WHERE ${quoted(keyColumn)} = ?`;
   await database.transaction(async () => {
-    const value = database.all(
-      `SELECT ${quoted(column)} AS value FROM ${quoted(table)} ${where}`,
-      key,
-    )[0]?.value;
-    const before = value instanceof Uint8Array ? Buffer.from(value).toString('utf8') : value;
-    if (typeof before !== 'string') return;
-    const document = new JsonDocument(before);
+    const before = readCell(database, cell);
+    if (!before) return;
+    const document = new JsonDocument(before.text);
     await edit(document);
-    if (document.text === before) return;
+    if (document.text === before.text) return;
     const update = database.connection.prepare(
-      `UPDATE ${quoted(table)} SET ${quoted(column)} = ? ${where}`,
+      `UPDATE ${quoted(table)} SET ${quoted(column)} = ? WHERE ${quoted(keyColumn)} = ?`,
     );
-    update.run(typeof value === 'string' ? document.text : Buffer.from(document.text), key);
+    update.run(before.isBlob ? Buffer.from(document.text) : document.text, key);
   });
 }

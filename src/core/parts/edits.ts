@@ -1,7 +1,11 @@
 import fs from 'node:fs/promises';
+import { applyEdits, modify } from 'jsonc-parser';
 import type { Edit } from '../../model/part';
 import { entryAt, PRIVATE_FILE } from '../../system/files';
 import { NEWLINE } from '../../system/lines';
+import { readIfThere } from '../../system/presence';
+import { replaceFile } from '../../system/rewrite';
+import { readSettings } from '../../system/settings';
 import { Database, quoted } from '../../system/sqlite/database';
 
 export async function applyEdit(edit: Edit): Promise<void> {
@@ -12,6 +16,23 @@ export async function applyEdit(edit: Edit): Promise<void> {
   const sql = `UPDATE ${quoted(edit.table)} SET ${equal(edit.set).join(', ')} WHERE ${equal(edit.where).join(' AND ')}`;
   await database?.transaction(async () =>
     database.connection.prepare(sql).run(...Object.values(edit.set), ...Object.values(edit.where)),
+  );
+}
+
+/** Sets one member of an agent's settings, or removes it for `undefined`. All else keeps its bytes. */
+export async function changeSetting(
+  file: string,
+  keys: readonly string[],
+  value: unknown,
+): Promise<void> {
+  const settings = readSettings(file);
+  if (settings.is === 'unknown') throw new Error(settings.reason);
+  const [, mark = '', text = ''] = /^(\ufeff?)([^]*)$/.exec(readIfThere(file) ?? '') ?? [];
+  const before = text.trim() === '' ? '{}\n' : text;
+  const formattingOptions = { insertSpaces: !/^\t/m.test(before), tabSize: 2 };
+  await replaceFile(
+    file,
+    mark + applyEdits(before, modify(before, [...keys], value, { formattingOptions })),
   );
 }
 

@@ -4,9 +4,16 @@ import { exists, sha256 } from '../../system/files';
 import { parseJson } from '../../system/json';
 import type { JsonDocument, Member } from '../../system/json-document';
 import { requireSqlite } from '../../system/sqlite/database';
-import { editDocument } from './documents';
-import { Unplaced, type PartKind, type PartScope, type Refusals } from './kind';
-import { loadRecords, ReturningRecords, saveRecords, type SavedRecord } from './saved-records';
+import { editDocument, readDocument } from './documents';
+import { Unplaced, type PartKind, type PartScope, type Placed, type Refusals } from './kind';
+import {
+  loadRecords,
+  ReturningRecords,
+  saveCopiedRecords,
+  saveRecords,
+  type CopiedRecord,
+  type SavedRecord,
+} from './saved-records';
 import { orderOf, ownerLookup } from './selector';
 
 type EntriesPart = PartOf<'entries'>;
@@ -23,6 +30,22 @@ export const entries: PartKind<EntriesPart> = {
   opensPath: true,
 
   take: (path, items, scope) => editEntries(path, items, scope, removeEntries),
+
+  async copy(path, items) {
+    const taken: CopiedRecord[] = [];
+    for (const own of groupBy(items, ({ part }) => JSON.stringify([part.cell, part.at])).values()) {
+      const { cell, at } = (own[0] as Placed<EntriesPart>).part;
+      const ownerOf = ownerLookup(own, ({ part }) => part.where);
+      (await readDocument({ path, cell }))?.membersAt(at)?.forEach((member, index) => {
+        const value = parseJson(member.text);
+        const item = ownerOf(value, member.key);
+        if (!item) return;
+        const order = orderOf(value, item.part.orderBy);
+        taken.push({ savedAt: item.savedAt, record: { index, order, ...member } });
+      });
+    }
+    await saveCopiedRecords(taken);
+  },
 
   scrub: (path, parts, scope) =>
     editEntries(

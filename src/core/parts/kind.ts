@@ -8,6 +8,8 @@ export interface Placed<P extends Part = Part> {
   savedAt: string;
   /** It returns because of a restore, not because its delete is rolled back. */
   restoring?: boolean;
+  /** It comes from a safety copy, so the store may still have it, or a later state of it. */
+  mayHaveStayed?: boolean;
 }
 
 /** What a kind needs that no part may store. */
@@ -45,6 +47,8 @@ export interface PartKind<P extends Part> {
   /** It lies outside the agent's roots by nature, and proves in its own way that it is the agent's. */
   external?: boolean;
   take?(path: string, items: Placed<P>[], scope: PartScope): Promise<Refusals | void>;
+  /** Saves what `take` would, and leaves the store as it is. Files need none: they are read directly. */
+  copy?(path: string, items: Placed<P>[], scope: PartScope): Promise<void>;
   /** Also undoes a `take` that did not finish or never began. */
   putBack?(path: string, items: Placed<P>[], scope: PartScope): Promise<Refusals | void>;
   /** Before a restore: the place that `putBack` would have to overwrite. Throws if it would fail. */

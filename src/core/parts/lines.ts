@@ -15,7 +15,14 @@ import {
 import { discardDraft, rewriteFile } from '../../system/rewrite';
 import { withAgentLock } from './agent-lock';
 import type { PartKind, PartScope } from './kind';
-import { loadRecords, ReturningRecords, saveRecords, type SavedRecord } from './saved-records';
+import {
+  loadRecords,
+  ReturningRecords,
+  saveCopiedRecords,
+  saveRecords,
+  type CopiedRecord,
+  type SavedRecord,
+} from './saved-records';
 import { orderOf, ownerLookup } from './selector';
 
 type LinesPart = PartOf<'lines'>;
@@ -32,6 +39,24 @@ export const lines: PartKind<LinesPart> = {
   opensPath: true,
 
   take: removeLines,
+
+  async copy(path, items) {
+    const ownerOf = ownerLookup(items, ({ part }) => part.where);
+    const taken: CopiedRecord[] = [];
+    let index = 0;
+    for await (const batch of splitLines(readChunks(path))) {
+      for (const line of batch) {
+        const value = recordOf(line);
+        const item = ownerOf(value);
+        if (item) {
+          const order = orderOf(value, item.part.orderBy);
+          taken.push({ savedAt: item.savedAt, record: { index, order, ...encode(line.bytes) } });
+        }
+        index++;
+      }
+    }
+    await saveCopiedRecords(taken);
+  },
 
   scrub: (path, parts, scope) =>
     removeLines(

@@ -1,6 +1,7 @@
 import type { PartOf } from '../../model/part';
 import { firstDifference, moveTree, moveTreeCautiously } from '../../system/move';
 import { REWRITTEN, Unplaced, type PartKind, type Refusals } from './kind';
+import { compareWithStayed, dropOutdated } from './stayed';
 
 export const owned: PartKind<PartOf<'owned'>> = {
   action: 'moves to the trash',
@@ -15,6 +16,7 @@ export const owned: PartKind<PartOf<'owned'>> = {
     const refusals: Refusals = new Map();
     for (const item of items) {
       const { part, savedAt, restoring } = item;
+      if (item.mayHaveStayed && !part.yielding) await dropOutdated(savedAt, path);
       if (part.yielding && (await firstDifference(savedAt, path)))
         refusals.set(item, new Unplaced(REWRITTEN));
       else await moveTreeCautiously(savedAt, restoring ? path : (part.foundAt ?? path));
@@ -22,6 +24,9 @@ export const owned: PartKind<PartOf<'owned'>> = {
     return refusals;
   },
 
-  conflict: async ({ part, savedAt }) =>
-    part.yielding ? undefined : firstDifference(savedAt, part.path),
+  async conflict({ part, savedAt, mayHaveStayed }) {
+    if (part.yielding) return undefined;
+    if (!mayHaveStayed) return firstDifference(savedAt, part.path);
+    return (await compareWithStayed(savedAt, part.path)).conflict;
+  },
 };

@@ -1,5 +1,5 @@
 import type { PartOf } from '../../model/part';
-import { removeFile } from '../../system/files';
+import { removeFile, removeTree } from '../../system/files';
 import { wordsIn } from '../../system/lines';
 import type { PartKind } from './kind';
 
@@ -9,9 +9,9 @@ export const purgedFile: PartKind<PartOf<'leftover'>> = {
   opensPath: false,
 
   async scrub(path, parts) {
-    for (const { holding } of parts) {
+    for (const { holding, mayBeFolder } of parts) {
       if (holding === undefined || (await wordsIn(path, [holding])).size > 0) {
-        return removeFile(path);
+        return mayBeFolder ? removeTree(path) : removeFile(path);
       }
     }
   },

@@ -4,10 +4,11 @@ import * as z from 'zod/mini';
 import type { PartOf } from '../../model/part';
 import { groupBy } from '../../system/collections';
 import { unlessMissing } from '../../system/errors';
-import { exists, makeFolder, sha256, writeDurably } from '../../system/files';
+import { exists, makeFolder, PRIVATE_FILE, sha256, writeDurably } from '../../system/files';
 import { parseJson, valueAt } from '../../system/json';
 import { JsonDocument, type Member } from '../../system/json-document';
-import { editDocument } from './documents';
+import { editDocument, readDocument } from './documents';
+import { createFromFrame, frameOf } from './frames';
 import type { PartKind, Placed, Refusals } from './kind';
 import { tidyPidLock } from './pid-lock';
 import { clearPointers, fillIfEmpty, type Pointer } from './pointers';
@@ -59,6 +60,26 @@ export const record: PartKind<RecordPart> = {
     return refusals;
   },
 
+  async copy(path, items) {
+    for (const group of byLayout(items)) {
+      const document = await readDocument({ path });
+      if (!document) return;
+      const layout = (group[0] as Placed<RecordPart>).part;
+      const present = recordsIn(document, layout);
+      const all = remove(
+        document,
+        [...present.keys()].map((key = '') => ({ ...layout, key })),
+      );
+      for (const { part, savedAt } of group) {
+        const own = all.get(part.key);
+        if (!own || !isSame(part, own.text)) continue;
+        const saved = JSON.stringify({ ...own, keptBefore: own.index }, null, 2);
+        await fs.writeFile(savedAt, saved, { mode: PRIVATE_FILE });
+        await fs.writeFile(frameOf(savedAt), document.text, { mode: PRIVATE_FILE });
+      }
+    }
+  },
+
   async putBack(path, items, scope) {
     const refusals: Refusals = new Map();
     const saved = new Map<Placed, Saved>();
@@ -70,6 +91,9 @@ export const record: PartKind<RecordPart> = {
     }
     if (saved.size === 0)
       return tidyPidLock(path, items[0]?.part.lock, scope.env).then(() => refusals);
+    for (const frame of items.map(({ savedAt }) => frameOf(savedAt)))
+      if (!(await exists(path)) && (await exists(frame)))
+        await createFromFrame(path, (draft) => fs.copyFile(frame, draft));
     if (!(await exists(path))) throw new Error(`${path} is missing`);
     await editDocument({ ...items[0]?.part, path }, scope, async (document) => {
       for (const group of byLayout(items.filter((item) => saved.has(item)))) {
@@ -96,6 +120,7 @@ export const record: PartKind<RecordPart> = {
   async conflict({ part, savedAt }) {
     if (!(await load(savedAt))) throw new Error(`its saved record ${savedAt} is missing`);
     const text = await unlessMissing(fs.readFile(part.path, 'utf8'));
+    if (text === undefined && (await exists(frameOf(savedAt)))) return undefined;
     if (text === undefined)
       throw new Error(`${part.path} is missing. Start its agent once, which creates it`);
     return keysIn(text, part).has(part.key) ? `${part.path} (the record ${part.key})` : undefined;

@@ -1,8 +1,9 @@
 import fs from 'node:fs/promises';
 import { dirname } from 'node:path';
 import * as z from 'zod/mini';
+import { groupBy } from '../../system/collections';
 import { unlessMissing } from '../../system/errors';
-import { makeFolder, writeDurably } from '../../system/files';
+import { makeFolder, PRIVATE_FILE, writeDurably } from '../../system/files';
 import { parseJson } from '../../system/json';
 
 // What `lines` and `entries` keep in a payload, and the order in which it goes back.
@@ -33,6 +34,22 @@ export async function saveRecords(savedAt: string, saved: SavedRecords): Promise
   await makeFolder(dirname(savedAt));
   await writeDurably(savedAt, JSON.stringify(saved, null, 2));
 }
+
+/** For a copy: `taken` are in the order of their file, which keeps them all. */
+export async function saveCopiedRecords(
+  taken: readonly { savedAt: string; record: Omit<SavedRecord, 'keptBefore'> }[],
+): Promise<void> {
+  for (const [savedAt, own] of groupBy(taken, (each) => each.savedAt)) {
+    const records = own.map(({ record }, place) => ({
+      ...record,
+      keptBefore: record.index - place,
+    }));
+    const saved: SavedRecords = { leftBehind: '', records };
+    await fs.writeFile(savedAt, JSON.stringify(saved, null, 2), { mode: PRIVATE_FILE });
+  }
+}
+
+export type CopiedRecord = Parameters<typeof saveCopiedRecords>[0][number];
 
 export async function loadRecords(savedFiles: readonly string[]): Promise<SavedRecords[]> {
   const loaded: SavedRecords[] = [];

@@ -56,7 +56,7 @@ const anyPart = z.discriminatedUnion('kind', [
   part('log', { holding: z.optional(texts), digests: z.optional(texts) }),
   part('blob', {}),
   part('marker', {}),
-  part('leftover', { holding: maybeText }),
+  part('leftover', { holding: maybeText, mayBeFolder: z.optional(z.boolean()) }),
   part('worktree', {
     within: text,
     branch: text,

@@ -31,6 +31,22 @@ export function ownFilesInStore(parts: readonly Part[]): string[] {
   return parts.filter(isOwnFile).map((part) => part.foundAt ?? part.path);
 }
 
+/** How a safety copy gets it: as the files at its path, through `copyRecords`, or not at all. */
+export function copiedAs(part: Part): 'files' | 'records' | undefined {
+  if (isOwnFile(part) || isSharedFile(part)) return 'files';
+  return kindOf(part.kind).copy && 'records';
+}
+
+/** The files that change whenever its records do. None for records on a server. */
+export function recordFilesOf({ kind, path }: Part): string[] {
+  return kindOf(kind).external ? [] : [path, `${path}-wal`];
+}
+
+/** A part for a purge to remove, with all below it. */
+export function purgedTree(path: string): Part {
+  return { kind: 'leftover', path, mayBeFolder: true };
+}
+
 /** It lies in the file at its path, even if that is a link. Otherwise a link is the part itself. */
 export function opensPath({ kind }: Part): boolean {
   return kindOf(kind).opensPath;

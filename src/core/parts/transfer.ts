@@ -102,6 +102,23 @@ async function moveOwned(
   return refusals;
 }
 
+/** Saves the records among these items, reading each shared file once. Returns the errors. */
+export async function copyRecords(
+  scope: PartScope,
+  items: readonly Placed[],
+): Promise<Map<Placed, unknown>> {
+  const errors = new Map<Placed, unknown>();
+  for (const group of groupBy(items, ({ part }) => `${part.kind} ${part.path}`).values()) {
+    const { kind, path } = (group[0] as Placed).part;
+    try {
+      await kindOf(kind).copy?.(path, group, scope);
+    } catch (error) {
+      for (const item of group) errors.set(item, error);
+    }
+  }
+  return errors;
+}
+
 /** Removes parts from the store for good, touching each shared file once. Returns the errors. */
 export async function scrub(scope: PartScope, parts: readonly Part[]): Promise<Map<Part, unknown>> {
   const errors = new Map<Part, unknown>();

@@ -7,11 +7,14 @@ import { assertUsable } from '../parts/traits';
 import { DamagedManifest, partsIn, type Manifest } from '../trash/manifest';
 import { Payload } from '../trash/payload';
 import { agentOf, type Context } from '../context';
+import { earlierVersionsOf, earlierVersionTest } from './safety-net';
 
 export interface PurgeTarget {
   entry: TrashedEntry;
   /** Absent when its `trash.json` is lost: then nothing is known of its place in the store. */
   manifest?: Manifest;
+  /** Its session lives on, or goes as another entry. So the purge erases only this payload. */
+  isEarlierVersion?: boolean;
 }
 
 /**
@@ -44,23 +47,30 @@ export async function checkPurges(
   const targets = inspected.filter(
     ({ entry }) => free.has(entry) && !isRemainderOf(refused, entry),
   );
+  const isEarlier = earlierVersionTest(catalog, [
+    ...targets.map(({ entry }) => entry),
+    ...alongWith,
+  ]);
+  for (const target of targets) target.isEarlierVersion = isEarlier(target.entry);
   return { targets, refusals: [...refusals, ...needed.refusals] };
 }
 
-/** Adds to the trashed entries what an earlier restore of any of these sessions left in the trash. */
+/** Adds to the trashed entries these sessions' earlier versions, and what a restore of one left in the trash. */
 export function withRemainders(
-  { trashed }: Catalog,
+  catalog: Catalog,
   entries: readonly TrashedEntry[],
   alongWith: readonly Entry[] = [],
 ): TrashedEntry[] {
   const going = [...entries, ...alongWith];
-  return [...new Set([...entries, ...trashed.filter((each) => isRemainderOf(going, each))])];
+  const remainders = catalog.trashed.filter((each) => isRemainderOf(going, each));
+  return [...new Set([...entries, ...remainders, ...earlierVersionsOf(catalog, going)])];
 }
 
 /** A remainder goes with its session, and so stays if that does. */
 export function isRemainderOf(sessions: readonly Entry[], { tombstone }: TrashedEntry): boolean {
   const isIts = (other: Entry): boolean =>
     !other.tombstone?.isRemainder &&
+    other.session.trashedBecause !== 'truncated' &&
     copyKey(other.tombstone ?? other.session) === copyKey(tombstone);
   return tombstone.isRemainder === true && sessions.some(isIts);
 }

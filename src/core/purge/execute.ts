@@ -1,7 +1,7 @@
 import type { Part } from '../../model/part';
 import type { Outcome } from '../../model/result';
 import type { Traces } from '../../model/session';
-import { unique } from '../../system/collections';
+import { once, unique } from '../../system/collections';
 import { readCatalog, type Catalog } from '../catalog/catalog';
 import { idKey, type Entry, type TrashedEntry } from '../catalog/entry';
 import { relativeFinder } from '../catalog/relatives';
@@ -16,6 +16,7 @@ import { finishPurges } from './erase';
 import { withNamedPlaces } from './named-places';
 import { formerCopyOf, notPurged, postponed, purged } from './outcomes';
 import { mustWait, removeWhatWasFound, waiting } from './postpone';
+import { copyRemover } from './safety-net';
 import { findAllTraces } from './traces';
 import { applyConsent, type Consent } from './worktree-consent';
 
@@ -43,8 +44,13 @@ export async function purgeDeletions(
     targets.map((each) => [asPurging(context, each, traces.get(each), isRetry), each]),
   );
   const unstarted = new Map<Tombstone, unknown>();
+  const removeCopies = once(() => copyRemover(context, catalog));
   await eachSurviving([...purging.keys()], unstarted, async (tombstone) => {
     controls.signal?.throwIfAborted();
+    const { entry, isEarlierVersion = false } = purging.get(tombstone) as PurgeTarget;
+    await (
+      await removeCopies()
+    )(entry, isEarlierVersion);
     await context.tombstones.write(tombstone);
   });
   const started = [...purging.keys()].filter((tombstone) => !unstarted.has(tombstone));

@@ -127,9 +127,12 @@ async function choose(
     const matches = find(ref);
     const [live] = matches.live;
     const reason = 'It is live. Only a session in the trash can be purged.';
+    // A session takes its earlier versions along.
+    const latest = matches.trashed.filter(({ session }) => session.trashedBecause !== 'truncated');
+    const wanted = latest.length > 0 && !live ? latest : matches.trashed;
     planned.add(
-      ambiguity(ref, matches, matches.trashed) ??
-        matches.trashed[0] ??
+      ambiguity(ref, matches, wanted) ??
+        wanted[0] ??
         (live ? skipped(live.session, 'session/not-tombstoned', reason) : notFound(ref)),
     );
   }

@@ -13,6 +13,7 @@ import { partsIn, type Manifest } from '../trash/manifest';
 import { exposeReadable, Payload } from '../trash/payload';
 import { bySetting } from '../trash/setting';
 import type { PurgeTarget } from './check';
+import { stayedFileFinder } from './safety-net';
 
 const NOTHING: Traces = { parts: [], remaining: [], unsearched: [] };
 
@@ -22,10 +23,10 @@ export async function findAllTraces(
   catalog: Catalog,
   targets: readonly PurgeTarget[],
 ): Promise<Map<PurgeTarget, Traces>> {
-  // What the store has of a remainder's session belongs to that session.
+  // What the store has of a remainder's or an earlier version's session belongs to that session.
   const readable = targets.flatMap((target) => {
     const { entry, manifest } = target;
-    if (!manifest || manifest.isRemainder) return [];
+    if (!manifest || manifest.isRemainder || target.isEarlierVersion) return [];
     const payload = new Payload(entry.tombstone);
     return { target, manifest, session: payload.expose(manifest), items: payload.place(manifest) };
   });
@@ -42,6 +43,23 @@ export async function findAllTraces(
     const sessions = group.items.map(({ session }) => session);
     for (const [session, found] of await askAgent(group.context, listed, agentId, sessions, others))
       traces.set(session, found);
+    const stayedFilesOf = stayedFileFinder(group.context, listed, agentId);
+    for (const { manifest, session } of group.items.filter(
+      (each) => each.manifest.trashedBecause,
+    )) {
+      const { parts, remaining, unsearched } = traces.get(session) ?? NOTHING;
+      const stayed = await known(() => stayedFilesOf(session.sessionId, partsIn(manifest)));
+      traces.set(
+        session,
+        stayed.is === 'yes'
+          ? { parts: [...parts, ...stayed.value], remaining, unsearched }
+          : {
+              parts,
+              remaining,
+              unsearched: [...unsearched, notSearched(session.location, stayed.reason)],
+            },
+      );
+    }
   }
 
   const batch = readable.map((each) => ({

@@ -25,6 +25,7 @@ export async function checkRestores(
   const boundary = returnBoundaries(context);
   const assertMounted = await context.seen.driveCheck();
   const occupied = new Set(catalog.live.map(({ session }) => copyKey(session)));
+  const locations = new Map(catalog.live.map(({ session }) => [idKey(session), session.location]));
   for (const entry of targets) {
     const { tombstone } = entry;
     try {
@@ -37,12 +38,18 @@ export async function checkRestores(
       const { isRemainder = false } = tombstone;
       if (!isRemainder && (await lacksMainPart(returning)))
         throw missing(`Its conversation is gone from ${tombstone.payload}.`);
-      if (!isRemainder && occupied.has(copyKey(tombstone))) {
-        const reason =
-          'A live session now stands in its place. Delete that one, then restore again.';
+      // An earlier version gives way to its session, wherever that has moved since.
+      const occupant = occupied.has(copyKey(tombstone))
+        ? tombstone.location
+        : tombstone.trashedBecause && locations.get(idKey(tombstone));
+      if (!isRemainder && occupant) {
+        const which = tombstone.trashedBecause
+          ? `by the deletion id ${tombstone.deletionId}`
+          : 'again';
+        const reason = `A live session now stands in its place. Delete that one, then restore ${which}.`;
         checked.add({
           ...failed(tombstone, 'session/restore-conflict', reason),
-          blockedBy: tombstone.location,
+          blockedBy: occupant,
         });
         continue;
       }

@@ -40,7 +40,10 @@ function lastDelete({ trashed, trashGap }: Catalog): TrashedEntry[] {
   if (trashGap)
     throw new RegistryError('session/restore-failed', `The last delete is not known: ${trashGap}`);
   const whole = newestFirst(
-    trashed.filter(({ tombstone }) => !tombstone.isRemainder && tombstone.state !== 'purging'),
+    trashed.filter(
+      ({ tombstone }) =>
+        !tombstone.isRemainder && !tombstone.trashedBecause && tombstone.state !== 'purging',
+    ),
   );
   return whole.filter(({ tombstone }) => tombstone.deletedAt === whole[0]?.tombstone.deletedAt);
 }

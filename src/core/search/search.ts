@@ -9,7 +9,8 @@ import { oneLine } from '../../system/text';
 import type { Span, TextSearch } from '../../system/text-search';
 import { turnTaker } from '../../system/time';
 import type { Entry } from '../catalog/entry';
-import { listEntries, type ListRequest } from '../catalog/list';
+import { readCatalog } from '../catalog/catalog';
+import { agentsToList, listEntries, type ListRequest } from '../catalog/list';
 import type { Context } from '../context';
 import type { Controls } from '../controls';
 import { RegistryError } from '../outcomes';
@@ -42,7 +43,8 @@ export async function searchSessions(
   const takeTurn = turnTaker();
   const sessions: Hit[] = [];
   let total = 0;
-  const entries = await listEntries(context, request);
+  const catalog = await readCatalog(context, agentsToList(context, request));
+  const entries = await listEntries(context, catalog, request);
   using scout = await scoutFor(context, terms[0] ?? text, entries);
   const quests = searches.map((search, index): Quest => {
     const sieve: Sieve = (bytes) => {

@@ -8,6 +8,7 @@ import { walk } from '../../system/trees';
 import type { Entry } from '../catalog/entry';
 import type { Context } from '../context';
 import { ownFilesInStore, sharedFilesAmong } from '../parts/traits';
+import { measureCopies } from '../protect/limit';
 import { survey, type Survey } from './survey';
 
 /** Every session that takes up space, with its whole size. */
@@ -15,6 +16,8 @@ export interface Inventory {
   live: Session[];
   leftovers: Session[];
   trashed: Session[];
+  /** `bytes` is by the agent's id. */
+  safetyCopies: { sessions: number; bytes: Record<string, number> };
   /** What else these agents' folders hold, by the agent's id. One that cannot be measured is left out. */
   otherBytes?: Record<string, number>;
   warnings: string[];
@@ -36,6 +39,7 @@ export async function takeInventory(
     live: sessionsOf(surveyed.live),
     leftovers: sessionsOf(surveyed.leftovers),
     trashed: sessionsOf(surveyed.catalog.trashed),
+    safetyCopies: await measureCopies(context),
     ...(withOtherFiles && { otherBytes: await measureOtherFiles(context, surveyed) }),
     warnings: [...context.warnings],
   };

@@ -5,6 +5,7 @@ import { DAY_MS } from '../../system/time';
 import type { Entry } from '../catalog/entry';
 import { applyFilter, type Filter } from '../catalog/select';
 import type { Context } from '../context';
+import { measureCopies } from '../protect/limit';
 import { suggestFrom, type GroupId } from './suggest';
 import { survey } from './survey';
 
@@ -23,12 +24,14 @@ export interface Total {
   bytes: number;
 }
 
-/** `bytes` is the sum of `live`, `leftovers` and `trash`. The lists are of live sessions. */
+/** `bytes` is the sum of `live`, `leftovers`, `trash` and `safetyCopies`. The lists are of live sessions. */
 export interface Storage {
   bytes: number;
   live: Total;
   leftovers: Total;
   trash: Total;
+  /** All of them, whatever the filter. */
+  safetyCopies: Total;
   /** Largest first, as is `byProject`. */
   byAgent: (Total & { agent: string })[];
   byProject: (Total & { project: string | null })[];
@@ -49,10 +52,12 @@ export async function measureStorage(context: Context, filter: Filter): Promise<
   const surveyed = await survey(context, filter);
   const { groups } = await suggestFrom(context, surveyed, filter.olderThanDays);
   const live = sessionsOf(surveyed.live);
+  const copies = await measureCopies(context);
   const totals = {
     live: totalOf(live),
     leftovers: totalOf(sessionsOf(surveyed.leftovers)),
     trash: totalOf(sessionsOf(applyFilter(surveyed.catalog.trashed, filter, now))),
+    safetyCopies: { sessions: copies.sessions, bytes: sum(Object.values(copies.bytes)) },
   };
   const byAge = groupBy(live, (session) => ageOf(session, now));
   return {

@@ -8,6 +8,8 @@ import { deletionFields } from './tombstones';
 
 export const MANIFEST = 'trash.json';
 
+export const savedAsSchema = z.string().check(z.regex(/^(files|records|shared)\/\d+-[\w.@-]*$/));
+
 const manifestSchema = z.object({
   ...deletionFields,
   /** False until every part has moved in. */
@@ -23,7 +25,7 @@ const manifestSchema = z.object({
   contents: z.array(
     z.object({
       part: partSchema,
-      savedAs: z.string().check(z.regex(/^(files|records|shared)\/\d+-[\w.@-]*$/)),
+      savedAs: savedAsSchema,
       /** How many files the delete saved there. */
       files: z.optional(z.number()),
     }),

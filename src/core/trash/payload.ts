@@ -95,10 +95,11 @@ export class Payload {
     return data;
   }
 
-  place({ contents }: Manifest): Placed[] {
+  place({ contents, trashedBecause }: Manifest): Placed[] {
     return contents.map(({ part, savedAs }) => ({
       part,
       savedAt: path.join(this.folder, savedAs),
+      ...(trashedBecause && { mayHaveStayed: true }),
     }));
   }
 

@@ -7,7 +7,8 @@ import type { CleanupRecord, Tombstone } from './tombstones';
 // A terminal and an editor differ in their variables, and settings change. A purge must search the
 // stores that the session was deleted from, so it sees each agent as that delete did.
 
-type Deletion = Tombstone | CleanupRecord;
+type Deletion =
+  Pick<Tombstone, 'state' | 'agent' | 'setting' | 'location' | 'roots'> | CleanupRecord;
 
 /** What led to a deletion's stores. Release 0.1.0 recorded only their roots. */
 export function settingOf(context: Context, deletion: Deletion): Setting | undefined {

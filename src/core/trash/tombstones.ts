@@ -49,9 +49,11 @@ export const deletionFields = {
   bytes: z.number(),
   /** The session is live again, and this is only what its restore could not put back. */
   isRemainder: z.optional(z.boolean()),
+  /** It was made from a safety copy, and took nothing from the store. */
+  trashedBecause: z.optional(z.enum(['vanished', 'truncated'])),
 };
 
-const settingSchema = z.object({
+export const settingSchema = z.object({
   store: z.string(),
   variables: z.record(z.string(), z.nullable(z.string())),
   tmpdir: z.string(),
@@ -99,6 +101,7 @@ const cleanupSchema = z.object({
 
 const recordSchema = z.union([tombstoneSchema, cleanupSchema]);
 
+export type DeletionFacts = z.infer<z.ZodMiniObject<typeof deletionFields>>;
 export type Tombstone = z.infer<typeof tombstoneSchema>;
 export type CleanupRecord = z.infer<typeof cleanupSchema>;
 

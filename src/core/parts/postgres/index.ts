@@ -6,7 +6,7 @@ import { quoted } from '../../../system/sqlite/database';
 import { Spared, type PartKind, type PartScope, type Placed, type Refusals } from '../kind';
 import { RowSaver } from '../rows/saved-rows';
 import { insertSession } from './insert';
-import { deleteRows, lockMainRows } from './remove';
+import { deleteRows, lockMainRows, selectRows } from './remove';
 
 type PostgresPart = PartOf<'postgres'>;
 
@@ -42,6 +42,18 @@ export const postgres: PartKind<PostgresPart> = {
       });
     }
     return refusals;
+  },
+
+  async copy(_path, items, scope) {
+    for (const group of byDatabase(items)) {
+      await Postgres.transaction(dsnOf(scope, group), 'read', async (database) => {
+        const saver = new RowSaver();
+        await selectRows(database, group, ({ savedAt }, table, json) =>
+          saver.add(savedAt, { table, row: { json } }),
+        );
+        await saver.finish();
+      });
+    }
   },
 
   async putBack(_path, items, scope) {

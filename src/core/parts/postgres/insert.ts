@@ -9,7 +9,7 @@ import { readSavedRows } from '../rows/saved-rows';
 /** Inserts a session's saved rows, parents first. A column that is new since gets its default. */
 export async function insertSession(
   database: Postgres,
-  { part, savedAt, restoring }: Placed<PartOf<'postgres'>>,
+  { part, savedAt, restoring, mayHaveStayed }: Placed<PartOf<'postgres'>>,
   now: Date,
 ): Promise<void> {
   const { main } = part;
@@ -41,7 +41,7 @@ export async function insertSession(
           ...parameters,
         );
       }
-      const ifTaken = slotColumns ? ' ON CONFLICT DO NOTHING' : '';
+      const ifTaken = slotColumns || mayHaveStayed ? ' ON CONFLICT DO NOTHING' : '';
       await database.query(
         `INSERT INTO ${name} (${columns}) SELECT ${columns} FROM ${source}${ifTaken}`,
         ...parameters,

@@ -1,5 +1,5 @@
 import type { PartOf } from '../../../model/part';
-import { groupBy } from '../../../system/collections';
+import { groupBy, unique } from '../../../system/collections';
 import { parseJson, valueAt } from '../../../system/json';
 import type { Postgres } from '../../../system/postgres';
 import { quoted } from '../../../system/sqlite/database';
@@ -37,33 +37,74 @@ export async function lockMainRows(
   };
 }
 
-/** Deletes the rows of a batch, children first, with one statement for each table and column. */
-export async function deleteRows<Owner extends { part: PostgresPart }>(
+type Save<Owner> = (owner: Owner, table: string, json: string) => Promise<void>;
+
+/** One statement's worth of a batch: the rows of a table whose column has one of some values. */
+interface Selection<Owner> {
+  table: string;
+  /** The column, as SQL. */
+  key: string;
+  ownerOf: Map<string, Owner>;
+}
+
+/** Children first. What the database lacks is left out. */
+async function selectionsOf<Owner extends { part: PostgresPart }>(
   database: Postgres,
   owners: readonly Owner[],
-  save?: (owner: Owner, table: string, json: string) => Promise<void>,
-): Promise<void> {
+): Promise<Selection<Owner>[]> {
   const wanted = owners.flatMap((owner) => {
     const { main, tables } = owner.part;
     return [{ ...main, values: [main.key] }, ...tables].map((selector) => ({ ...selector, owner }));
   });
-  const byTable = groupBy(wanted, ({ table }) => table);
-  const before = await deletionsOutside(database, [...byTable.keys()]);
-  for (const [table, ofTable] of [...byTable].reverse()) {
+  const selections: Selection<Owner>[] = [];
+  for (const [table, ofTable] of [...groupBy(wanted, (each) => each.table)].reverse()) {
     for (const [column, own] of groupBy(ofTable, (selector) => selector.column)) {
       if (!(await database.has(table, column))) continue;
       const ownerOf = new Map(
         own.flatMap(({ owner, values }) => values.map((value) => [value, owner])),
       );
-      const key = `${quoted(column)}::text`;
-      const returning = save ? ` RETURNING ${key} AS key, to_jsonb(t.*)::text AS json` : '';
-      const sql = `DELETE FROM ${quoted(table)} t WHERE ${key} = ANY($1)${returning}`;
-      for (const row of await database.query(sql, [...ownerOf.keys()]))
-        await save?.(ownerOf.get(String(row.key)) as Owner, table, String(row.json));
+      selections.push({ table, key: `${quoted(column)}::text`, ownerOf });
     }
   }
+  return selections;
+}
+
+/** Saves what `deleteRows` would. */
+export async function selectRows<Owner extends { part: PostgresPart }>(
+  database: Postgres,
+  owners: readonly Owner[],
+  save: Save<Owner>,
+): Promise<void> {
+  // Selectors may overlap.
+  const saved = new Set<string>();
+  for (const { table, key, ownerOf } of await selectionsOf(database, owners)) {
+    const sql = `SELECT ${key} AS key, ctid::text AS place, to_jsonb(t.*)::text AS json FROM ${quoted(table)} t WHERE ${key} = ANY($1)`;
+    for (const row of await database.query(sql, [...ownerOf.keys()])) {
+      if (saved.has(`${table} ${row.place}`)) continue;
+      saved.add(`${table} ${row.place}`);
+      await save(ownerOf.get(String(row.key)) as Owner, table, String(row.json));
+    }
+  }
+}
+
+/** Deletes the rows of a batch, with one statement for each table and column. */
+export async function deleteRows<Owner extends { part: PostgresPart }>(
+  database: Postgres,
+  owners: readonly Owner[],
+  save?: Save<Owner>,
+): Promise<void> {
+  const known = unique(
+    owners.flatMap(({ part }) => [part.main, ...part.tables].map(({ table }) => table)),
+  );
+  const before = await deletionsOutside(database, known);
+  for (const { table, key, ownerOf } of await selectionsOf(database, owners)) {
+    const returning = save ? ` RETURNING ${key} AS key, to_jsonb(t.*)::text AS json` : '';
+    const sql = `DELETE FROM ${quoted(table)} t WHERE ${key} = ANY($1)${returning}`;
+    for (const row of await database.query(sql, [...ownerOf.keys()]))
+      await save?.(ownerOf.get(String(row.key)) as Owner, table, String(row.json));
+  }
   // A server cannot be told to leave out its cascades, which would take rows that are not saved.
-  for (const [table, count] of await deletionsOutside(database, [...byTable.keys()])) {
+  for (const [table, count] of await deletionsOutside(database, known)) {
     if (count !== before.get(table))
       throw new Error(`the table ${table}, which is not known, would lose rows too`);
   }

@@ -1,12 +1,13 @@
 import type { PartOf } from '../../../model/part';
-import { unique } from '../../../system/collections';
+import { groupBy, unique } from '../../../system/collections';
 import { exists, sha256 } from '../../../system/files';
 import { Database, quoted, requireSqlite } from '../../../system/sqlite/database';
 import { Unplaced, type PartKind, type Placed, type Refusals } from '../kind';
 import { selectCells } from './cells';
 import { clausesFor, type Clause } from './clauses';
+import { canRebuild, FrameSaver, rebuildDatabase, returnParents } from './frame';
 import { RowInserter } from './insert';
-import { lineOf, readSavedRows, RowSaver } from './saved-rows';
+import { lineOf, readSavedRows, RowSaver, type SavedRow } from './saved-rows';
 
 type RowsPart = PartOf<'rows'>;
 
@@ -33,10 +34,31 @@ export const rows: PartKind<RowsPart> = {
     });
   },
 
+  async copy(path, items) {
+    using database = Database.open(path);
+    if (!database) return;
+    // One snapshot of all tables. Closing ends it.
+    database.execute('BEGIN');
+    const [saver, frames] = [new RowSaver(), new FrameSaver(database)];
+    for (const { owner, saved } of rowsClaimedBy(database, items)) {
+      await saver.add(owner.savedAt, saved);
+      const { essential, tables } = owner.part;
+      if (essential)
+        frames.note(
+          owner.savedAt,
+          saved,
+          tables.map(({ table }) => table),
+        );
+    }
+    await frames.finish();
+    await saver.finish();
+  },
+
   async putBack(path, items) {
     const saved: Placed<RowsPart>[] = [];
     for (const item of items) if (await exists(item.savedAt)) saved.push(item);
     if (saved.length === 0) return;
+    for (const item of saved) if (await canRebuild(item)) await rebuildDatabase(item);
     using database = Database.open(path, 'write');
     const refusals: Refusals = new Map();
     for (const item of saved) {
@@ -46,12 +68,13 @@ export const rows: PartKind<RowsPart> = {
     await database?.transaction(async () => {
       const inserter = new RowInserter(database, clausesOf(database, saved));
       for (const item of saved) {
-        const { part, savedAt, restoring } = item;
+        const { part, savedAt, restoring, mayHaveStayed } = item;
+        await returnParents(database, item);
         // Parents first. Reading the file once for each table keeps it out of memory.
         for (const table of unique(part.tables.map((selector) => selector.table))) {
           if (!inserter.hasTable(table)) continue;
           for await (const row of readSavedRows(savedAt, table)) {
-            const lack = inserter.insert(row);
+            const lack = inserter.insert(row, { isOutdatedIfTaken: mayHaveStayed });
             if (lack && restoring && !refusals.has(item))
               refusals.set(item, new Unplaced(`Not all of its rows went back: ${lack}.`));
           }
@@ -62,6 +85,7 @@ export const rows: PartKind<RowsPart> = {
   },
 
   async conflict(item) {
+    if (await canRebuild(item)) return undefined;
     using database = Database.open(item.part.path, 'write');
     await database?.transaction(async () => undefined);
     await lackOfRoom(database, item);
@@ -123,17 +147,31 @@ export function measureRows<Owner>(
   const sizes = new Map<Owner, number>();
   using database = Database.open(path);
   if (!database) return sizes;
-  // Selectors may overlap, and a delete saves each row once.
-  const countedBy = new Map<string, unknown>();
-  for (const clause of clausesOf(database, claims)) {
-    for (const row of selectCells(database, clause)) {
-      const claim = clause.ownerOf(clause.column && row[clause.column]);
-      const line = lineOf({ table: clause.table, row });
-      const digest = sha256(line);
-      if (!claim || (countedBy.get(digest) ?? clause) !== clause) continue;
-      countedBy.set(digest, clause);
-      sizes.set(claim.owner, (sizes.get(claim.owner) ?? 0) + Buffer.byteLength(line));
+  for (const { owner, saved } of rowsClaimedBy(database, claims))
+    sizes.set(owner.owner, (sizes.get(owner.owner) ?? 0) + Buffer.byteLength(lineOf(saved)));
+  return sizes;
+}
+
+/** The rows that `take` would save, without removing any. */
+function* rowsClaimedBy<Owner extends { part: RowsPart }>(
+  database: Database,
+  owners: readonly Owner[],
+): Generator<{ owner: Owner; saved: SavedRow }> {
+  for (const clauses of groupBy(clausesOf(database, owners), ({ table }) => table).values()) {
+    // Selectors may overlap, and a delete saves each row once.
+    const pickedBy = new Map<string, unknown>();
+    for (const clause of clauses) {
+      for (const row of selectCells(database, clause)) {
+        const owner = clause.ownerOf(clause.column && row[clause.column]);
+        const saved = { table: clause.table, row };
+        if (!owner) continue;
+        if (clauses.length > 1) {
+          const digest = sha256(lineOf(saved));
+          if ((pickedBy.get(digest) ?? clause) !== clause) continue;
+          pickedBy.set(digest, clause);
+        }
+        yield { owner, saved };
+      }
     }
   }
-  return sizes;
 }

@@ -23,9 +23,10 @@ export class RowInserter {
   }
 
   /** Inserts what fits. Says why the database then lacks some of the row, if it does. */
-  insert(saved: SavedRow): string | undefined {
+  insert(saved: SavedRow, { isOutdatedIfTaken = false } = {}): string | undefined {
     const { table, row } = saved;
-    if (!this.place(saved)) return `the table ${table} has another row with the same key`;
+    if (!this.place(saved) && !isOutdatedIfTaken)
+      return `the table ${table} has another row with the same key`;
     const isLost = (name: string): boolean =>
       (row[name] ?? '') !== '' && !this.columnsOf(table).some((column) => column.name === name);
     const lost = Object.keys(row).find(isLost);

@@ -1,0 +1,156 @@
+import type { Stats } from 'node:fs';
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { entryAt, isDraft, randomToken } from '../../system/files';
+import { appendGzip } from '../../system/gzip';
+import { readChunks } from '../../system/lines';
+import { isNamedLikeDatabase, type OutsideReader } from '../../system/outside-reader';
+import { safeName } from '../../system/paths';
+import { walk } from '../../system/trees';
+import { frameOf } from '../parts/frames';
+import type { CopiedEntry, CopiedPart, PackedFile } from '../trash/safety-copies';
+import { beginsAsPacked, digestOfEnds, digestOfWhole, stillHolds } from './file-state';
+
+/** What is left to spend while the lock is held. The packer takes from it. */
+export interface Allowance {
+  /** Of the store's bytes. A larger file goes on in the next turn. */
+  reading: number;
+  /** Of packed bytes. */
+  room: number;
+  reader: OutsideReader;
+}
+
+/** The file is no longer what it was a moment ago. The next pass takes it as it then is. */
+export class ChangedMeanwhile extends Error {}
+
+/** Brings the gzip files in one copy's folder up to date. None that its record names loses a byte. */
+export class Packer {
+  /** Set once a file did not fit in this turn. */
+  isUnfinished = false;
+  hasWritten = false;
+
+  /** `progress` has what earlier turns packed, and gets what this one does. */
+  constructor(
+    private readonly folder: string,
+    readonly progress: Record<string, PackedFile>,
+    private readonly allowance: Allowance,
+  ) {}
+
+  /** All at and below a path in the store. `earlier` is by path. */
+  async packTree(top: string, earlier: ReadonlyMap<string, CopiedEntry>): Promise<CopiedEntry[]> {
+    const entries: CopiedEntry[] = [];
+    for await (const { path: place, stats } of walk(top)) {
+      const entry = {
+        name: path.relative(top, place),
+        mode: stats.mode & 0o777,
+        mtimeMs: stats.mtimeMs,
+      };
+      if (stats.isDirectory()) entries.push(entry);
+      else if (stats.isSymbolicLink()) entries.push({ ...entry, link: await fs.readlink(place) });
+      // SQLite makes its `-shm` again, and trusts a stale one.
+      else if (
+        stats.isFile() &&
+        !isDraft(place) &&
+        !(place.endsWith('-shm') && isNamedLikeDatabase(place))
+      )
+        entries.push({ ...entry, file: await this.packFile(place, stats, earlier.get(place)) });
+    }
+    return entries;
+  }
+
+  /** The files that `copyRecords` has made for one part. */
+  async packRecords(stagedAt: string, earlier: readonly CopiedPart[]): Promise<CopiedEntry[]> {
+    const entries: CopiedEntry[] = [];
+    for (const staged of [stagedAt, frameOf(stagedAt)]) {
+      const stats = await entryAt(staged);
+      if (!stats) continue;
+      const digest = await digestOfWhole(staged);
+      let file = earlier
+        .flatMap((each) => each.entries)
+        .find((each) => each.file?.digest === digest)?.file;
+      if (!file || !(await this.isIntact(file))) {
+        const packed = packedNameOf(staged);
+        const packedBytes = await this.append(packed, 0, readChunks(staged));
+        file = { packed, packedBytes, size: stats.size, digest, inode: 0 };
+      }
+      entries.push({
+        name: staged.slice(stagedAt.length),
+        mode: 0o600,
+        mtimeMs: stats.mtimeMs,
+        file,
+      });
+    }
+    return entries;
+  }
+
+  async isIntact({ packed, packedBytes }: PackedFile): Promise<boolean> {
+    return ((await entryAt(path.join(this.folder, packed)))?.size ?? -1) >= packedBytes;
+  }
+
+  private async packFile(
+    place: string,
+    stats: Stats,
+    earlier?: CopiedEntry,
+  ): Promise<PackedFile | undefined> {
+    const [copied, begun] = [earlier?.file, this.progress[place]];
+    let base: PackedFile | undefined;
+    if (begun && (await this.isIntact(begun)) && (await beginsAsPacked(place, begun))) base = begun;
+    else if (
+      earlier &&
+      copied &&
+      (await this.isIntact(copied)) &&
+      (await stillHolds(place, copied, earlier.mtimeMs))
+    )
+      base = copied;
+    if (base && base.size >= stats.size) return base;
+
+    const start = base?.size ?? 0;
+    // A database is of use only as it was at one moment.
+    const most = isNamedLikeDatabase(place) ? Infinity : this.allowance.reading;
+    const size = Math.min(stats.size, start + Math.max(0, most));
+    if (size < stats.size) this.isUnfinished = true;
+    if (this.isUnfinished && (size === start || most === Infinity)) return base;
+    const digest = await digestOfEnds(place, size);
+    const packed = base?.packed ?? packedNameOf(place);
+    const packedBytes = await this.append(
+      packed,
+      base?.packedBytes ?? 0,
+      this.bytesOf(place, start, size),
+    );
+    this.allowance.reading -= size - start;
+    return (this.progress[place] = { packed, packedBytes, size, digest, inode: stats.ino });
+  }
+
+  private async append(
+    packed: string,
+    keptBytes: number,
+    chunks: AsyncIterable<Buffer>,
+  ): Promise<number> {
+    const bytes = await appendGzip(
+      path.join(this.folder, packed),
+      keptBytes,
+      chunks,
+      this.allowance.room,
+    );
+    this.allowance.room -= bytes - keptBytes;
+    this.hasWritten = true;
+    return bytes;
+  }
+
+  private async *bytesOf(place: string, start: number, end: number): AsyncGenerator<Buffer> {
+    let left = end - start;
+    if (left === 0) return;
+    const chunks = isNamedLikeDatabase(place)
+      ? this.allowance.reader.chunks(place)
+      : readChunks(place, start);
+    for await (const chunk of chunks) {
+      yield chunk.subarray(0, left);
+      if ((left -= chunk.length) <= 0) return;
+    }
+    throw new ChangedMeanwhile();
+  }
+}
+
+function packedNameOf(file: string): string {
+  return `${randomToken().slice(0, 8)}-${safeName(path.basename(file).slice(-80))}.gz`;
+}

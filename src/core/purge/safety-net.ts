@@ -1,0 +1,133 @@
+import path from 'node:path';
+import type { Part } from '../../model/part';
+import { once, unique } from '../../system/collections';
+import { entryAt, namesIn } from '../../system/files';
+import { known, valueOf } from '../../system/look';
+import { parentsOf } from '../../system/paths';
+import { gapIn, liveSessionsOf, type Catalog } from '../catalog/catalog';
+import { idKey, type Entry, type TrashedEntry } from '../catalog/entry';
+import { footprintsOf } from '../catalog/footprints';
+import { agentOf, type Context } from '../context';
+import { filesAmong, ownFilesInStore, purgedTree } from '../parts/traits';
+import { copyNameOf, idPrefixOf } from '../trash/safety-copies';
+
+// What safety copies, and the entries of the trash that came from them, mean for a purge.
+
+/** Builds a test for the entries whose session lives on, so that what the store has of it is not theirs. */
+export function earlierVersionTest(
+  catalog: Catalog,
+  going: readonly Entry[],
+): (entry: TrashedEntry) => boolean {
+  const leaving = new Set(going);
+  const staying = [...catalog.live, ...catalog.trashed].filter(
+    (entry) =>
+      !leaving.has(entry) &&
+      !entry.tombstone?.isRemainder &&
+      entry.tombstone?.trashedBecause !== 'truncated',
+  );
+  const ids = new Set(staying.map(({ session }) => idKey(session)));
+  const goesWhole = new Set(
+    going
+      .filter(({ session }) => session.trashedBecause !== 'truncated')
+      .map(({ session }) => idKey(session)),
+  );
+  return ({ tombstone }) => {
+    if (!tombstone.trashedBecause) return false;
+    if (ids.has(idKey(tombstone))) return true;
+    const mayLiveOn = gapIn(catalog, tombstone.agent, 'place') !== undefined;
+    return (
+      tombstone.trashedBecause === 'truncated' && (mayLiveOn || goesWhole.has(idKey(tombstone)))
+    );
+  };
+}
+
+/** The earlier versions of the sessions that leave for good. */
+export function earlierVersionsOf(
+  { live, trashed }: Catalog,
+  going: readonly Entry[],
+): TrashedEntry[] {
+  const leaving = new Set(going);
+  const whole = going.filter(
+    ({ tombstone }) => !tombstone?.isRemainder && tombstone?.trashedBecause !== 'truncated',
+  );
+  const ids = new Set(whole.map(({ session }) => idKey(session)));
+  for (const entry of live) if (!leaving.has(entry)) ids.delete(idKey(entry.session));
+  return trashed.filter(
+    ({ session }) => session.trashedBecause === 'truncated' && ids.has(idKey(session)),
+  );
+}
+
+/** Builds a function that removes the safety copies of a purged entry. Those of live sessions stay. */
+export async function copyRemover(
+  { copies }: Context,
+  { live }: Catalog,
+): Promise<(entry: TrashedEntry, isEarlierVersion: boolean) => Promise<void>> {
+  await copies.clearScratch();
+  const { whole, begun } = await copies.names();
+  const names = [...whole, ...begun];
+  const ofLive = new Set(names.length > 0 ? live.map(({ session }) => copyNameOf(session)) : []);
+  return async ({ tombstone }, isEarlierVersion) => {
+    const prefix = idPrefixOf(tombstone);
+    for (const name of tombstone.isRemainder
+      ? []
+      : names.filter((each) => each.startsWith(prefix))) {
+      const copy = await known(() => copies.read(name));
+      // A crash can leave the very copy that this entry was made from.
+      const isItself = copy.is === 'yes' && copy.value?.deletionId === tombstone.deletionId;
+      if (isItself || (!isEarlierVersion && !ofLive.has(name))) await copies.remove(name);
+    }
+  };
+}
+
+/**
+ * Builds a function that gives the files which stayed in the store when something else removed a
+ * session, without those that a live session has come to use.
+ */
+export function stayedFileFinder(
+  context: Context,
+  catalog: Catalog,
+  agentId: string,
+): (sessionId: string, parts: readonly Part[]) => Promise<Part[]> {
+  const claims = once(async () => {
+    const live = catalog.live.filter(({ agent }) => agent.id === agentId);
+    const footprints = await footprintsOf(catalog, live, { eachAlone: true });
+    const used = [...footprints.values()].flatMap((footprint) =>
+      filesAmong(valueOf(footprint).parts),
+    );
+    return {
+      used: new Set(used),
+      above: new Set(
+        unique(used.map((file) => path.dirname(file))).flatMap((folder) => [
+          folder,
+          ...parentsOf(folder),
+        ]),
+      ),
+    };
+  });
+  // The agent may have made more after the last copy. If it cannot tell, the purge still names those.
+  const leftovers = once(async () => {
+    const stores = await context.seen.storesOf(agentId);
+    const found = await agentOf(context, agentId)?.leftovers(
+      liveSessionsOf(catalog, agentId),
+      stores,
+    );
+    return found?.is === 'yes' && !gapIn(catalog, agentId, 'link') ? found.value : [];
+  });
+  const unclaimed = async (place: string): Promise<string[]> => {
+    const stats = await entryAt(place);
+    if (!stats) return [];
+    const { used, above } = await claims();
+    if ([place, ...parentsOf(place)].some((each) => used.has(each))) return [];
+    if (!above.has(place) || !stats.isDirectory()) return [place];
+    return (
+      await Promise.all((await namesIn(place)).map((name) => unclaimed(path.join(place, name))))
+    ).flat();
+  };
+  return async (sessionId, parts) => {
+    const later = (await leftovers()).filter(({ session }) => session.sessionId === sessionId);
+    const places = unique(
+      ownFilesInStore([...parts, ...later.flatMap(({ footprint }) => footprint.parts)]),
+    );
+    return (await Promise.all(places.map(unclaimed))).flat().map(purgedTree);
+  };
+}

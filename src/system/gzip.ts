@@ -1,0 +1,45 @@
+import { createReadStream, createWriteStream } from 'node:fs';
+import fs from 'node:fs/promises';
+import { pipeline } from 'node:stream/promises';
+import { createGunzip, createGzip } from 'node:zlib';
+import { PRIVATE_FILE } from './files';
+
+const CHUNK = 256 * 1024;
+
+export class NoRoom extends Error {}
+
+/**
+ * Adds bytes to the first `keptBytes` of a gzip file as a further member, which `gunzip` reads as one
+ * with the others. Resolves to the file's size. Throws `NoRoom` rather than add more than `room`.
+ */
+export async function appendGzip(
+  file: string,
+  keptBytes: number,
+  chunks: AsyncIterable<Buffer>,
+  room: number,
+): Promise<number> {
+  await using handle = await fs.open(file, 'a', PRIVATE_FILE);
+  await fs.truncate(file, keptBytes);
+  let added = 0;
+  await pipeline(
+    chunks,
+    createGzip({ chunkSize: CHUNK / 4 }),
+    async (packed: AsyncIterable<Buffer>) => {
+      for await (const bytes of packed) {
+        if ((added += bytes.length) > room) throw new NoRoom();
+        await handle.writeFile(bytes);
+      }
+    },
+  );
+  await handle.sync();
+  return keptBytes + added;
+}
+
+/** Unpacks the first `packedBytes` of a file. What lies beyond is an addition that did not finish. */
+export async function gunzipTo(target: string, file: string, packedBytes: number): Promise<void> {
+  await pipeline(
+    createReadStream(file, { end: packedBytes - 1, highWaterMark: CHUNK }),
+    createGunzip({ chunkSize: CHUNK }),
+    createWriteStream(target, { mode: PRIVATE_FILE, flush: true }),
+  );
+}

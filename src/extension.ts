@@ -3,6 +3,7 @@ import { serveChat } from './editor/agents/chat';
 import { registerCommands } from './editor/commands';
 import { storageOf } from './editor/own-chats';
 import { runRetention } from './editor/retention';
+import { SafetyNet } from './editor/safety-net';
 import { syncStorageSettings } from './editor/settings';
 import { SearchView } from './editor/sidebar/search-view';
 import { SessionModel } from './editor/sidebar/session-model';
@@ -33,6 +34,7 @@ export function activate(context: vscode.ExtensionContext): Internals {
   const views = new Views(model, context.workspaceState);
   const search = new SearchView({ registry, model });
   const services = { extension: context, registry, model, views, search, log, machine };
+  const net = new SafetyNet(services);
 
   context.subscriptions.push(
     log,
@@ -40,9 +42,12 @@ export function activate(context: vscode.ExtensionContext): Internals {
     model,
     views,
     search,
-    registerCommands(services),
+    net,
+    registerCommands(services, net),
     syncStorageSettings(services, {
       retentionDays: () => runRetention(services),
+      safetyNet: async () => void net.restart(),
+      safetyNetLimitMB: async () => void net.restart(),
       trash: () => reportTrashSetting(services),
       trashRoot: () => reportTrashSetting(services),
     }),

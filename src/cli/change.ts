@@ -9,28 +9,34 @@ import { withProgress } from './progress';
 import { confirmOf } from './prompt';
 import { EXIT, type Flags, type Report, type Surroundings } from './surroundings';
 
-/** Runs a change with the terminal's questions, progress and Ctrl+C, and reports it. */
-export async function change(
+/** Runs an operation with the terminal's questions, progress and Ctrl+C. */
+export async function withControls<T>(
   surroundings: Surroundings,
   flags: Flags,
-  operation: (controls: Controls) => Promise<Result>,
-): Promise<Report> {
+  operation: (controls: Controls) => Promise<T>,
+): Promise<T> {
   // The first Ctrl+C stops between sessions. A second one kills us, and recovery takes over.
   const interruption = new AbortController();
   const interrupt = (): void => interruption.abort();
   process.once('SIGINT', interrupt);
   const confirm = confirmOf(surroundings.terminal, flags);
-  const result = await withProgress(surroundings.terminal, (line) =>
+  return withProgress(surroundings.terminal, (line) =>
     operation({
       confirm: (question, signal) => line.pausedFor(() => confirm(question, signal)),
       progress: line.report,
       waitForCleanup: true,
       signal: interruption.signal,
     }),
-  )
-    .then(withMaskedTitles)
-    .finally(() => process.off('SIGINT', interrupt));
+  ).finally(() => process.off('SIGINT', interrupt));
+}
 
+/** Runs a change of sessions, and reports it. */
+export async function change(
+  surroundings: Surroundings,
+  flags: Flags,
+  operation: (controls: Controls) => Promise<Result>,
+): Promise<Report> {
+  const result = await withMaskedTitles(await withControls(surroundings, flags, operation));
   const hint = result.outcomes.some(({ needs }) => needs)
     ? ['To end a session that is in use and delete it, add --force.']
     : [];

@@ -8,7 +8,14 @@ import { EXIT, type Command, type Flags } from './surroundings';
 
 export const list: Command = async (surroundings, _ids, flags) => {
   const { sort, limit, trash } = flags;
-  const request = { ...filterOf(flags), state: stateOf(flags), sort, limit, caller: {} };
+  const request = {
+    ...filterOf(flags),
+    state: stateOf(flags),
+    sort,
+    limit,
+    caller: {},
+    advise: true,
+  };
   const listing = await withMaskedTitles(await surroundings.registry.list(request));
   const { sessions, total, warnings } = listing;
   const text = async (): Promise<string[]> => {

@@ -1,13 +1,15 @@
 import { CommanderError } from 'commander';
 import { failed, RegistryError, resultOf } from '../core/outcomes';
-import { describeOutcome } from '../core/wording';
+import { describeLosses, describeOutcome } from '../core/wording';
 import type { Code } from '../model/result';
 import { messageOf } from '../system/errors';
 import { withMaskedTitles } from '../system/masking';
 import { oneLine } from '../system/text';
 import { purge, restore, undo } from './changing';
+import { doctor, list } from './looking';
 import { asText } from './print';
 import { withProgress } from './progress';
+import { protect } from './protecting';
 import { withPipedIds } from './selection';
 import { linger, mcp } from './serving';
 import { pin } from './session-actions';
@@ -40,23 +42,28 @@ export async function runProgram(args: string[], surroundings: Surroundings): Pr
   return report.status;
 }
 
-/** Finishes interrupted work and scheduled deletes. Resolves to what the person should be told. */
+/** Finishes interrupted work and scheduled deletes, and notices losses. Resolves to what the person should be told. */
 async function keepUp(
   { registry, terminal }: Surroundings,
-  { command, flags }: Invocation,
+  { command, ids, flags }: Invocation,
 ): Promise<string[]> {
-  // A restore recovers by itself, and should report a session that the desktop has half restored.
-  if ([restore, undo, linger].includes(command)) return [];
+  if ([undo, linger].includes(command)) return [];
   return withProgress(terminal, async () => {
-    await registry.maintain();
+    // A restore recovers by itself, and should report a session that the desktop has half restored.
+    if (command !== restore) await registry.maintain();
+    // The first four look by themselves. A purge of all must not take what nobody has seen in the trash.
+    const looksLater =
+      [list, doctor, protect, mcp].includes(command) || (command === purge && ids.length === 0);
+    const losses = looksLater ? [] : describeLosses(await registry.noticeLosses());
     // A pin cancels a scheduled delete, and a server follows the schedule by itself. A purge must
     // not find a session in the trash that was live when it was typed, nor must a list piped into one.
-    if (flags.dryRun || flags.trash || [pin, mcp, purge].includes(command)) return [];
+    if (flags.dryRun || flags.trash || [pin, mcp, purge, restore].includes(command)) return losses;
     const done = await registry.deleteScheduled().catch(() => undefined);
     const moved = done?.outcomes.filter(({ outcome }) => outcome === 'deleted') ?? [];
-    return (await withMaskedTitles(moved)).map(
+    const scheduled = (await withMaskedTitles(moved)).map(
       (each) => `As scheduled. ${describeOutcome(each)[0]}`,
     );
+    return [...losses, ...scheduled];
   });
 }
 

@@ -32,6 +32,7 @@ export function storageView(storage: Storage, surroundings: Surroundings): strin
       { name: 'Live', ...live },
       { name: 'Leftovers (see cleanup)', ...leftovers },
       { name: 'Trash (a purge frees it)', ...trash },
+      { name: 'Safety copies', ...storage.safetyCopies },
     ]),
     ...table(
       'AGENT',

@@ -1,4 +1,5 @@
 import type { ListRequest } from '../core/catalog/list';
+import type { SafetyNet } from '../core/config-keys';
 import type { Registry } from '../core/registry';
 import type { Environment } from '../system/environment';
 
@@ -54,6 +55,9 @@ export interface Flags {
   yes?: boolean;
   aliases?: boolean;
   keep?: string[];
+  net?: SafetyNet;
+  stopSweep?: string;
+  restoreSweep?: string;
   last?: number;
   format?: 'markdown' | 'json';
   output?: string;

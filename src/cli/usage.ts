@@ -1,11 +1,13 @@
 import { Argument, Command as Parser, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../package.json';
 import { ORDERS } from '../core/catalog/list';
+import { SAFETY_NETS } from '../core/config-keys';
 import { GROUP_IDS } from '../core/tidy/suggest';
 import { expandHome, resolveProject } from '../system/environment';
 import { purge, remove, restore, tidy, undo } from './changing';
 import { connect, disconnect } from './connecting';
 import { doctor, list, search, show, storage } from './looking';
+import { protect } from './protecting';
 import { exportSessions, read } from './reading';
 import { FROM_INPUT } from './selection';
 import { linger, mcp } from './serving';
@@ -92,6 +94,17 @@ export function defineUsage(
   add('rename <id> <title>', 'Rename a session', rename, scoped, unasked);
   add('pin <id...>', 'Keep sessions from bulk actions and expiry', pin, scoped, unasked);
   add('unpin <id...>', 'Take their pins off', unpin, scoped, unasked);
+  add('protect', 'Bring the safety copies up to date, and end', protect, asked)
+    .addOption(new Option('--net <which>', 'first set which sessions get one').choices(SAFETY_NETS))
+    .addOption(
+      new Option(
+        '--stop-sweep <agent>',
+        'instead, stop that agent from erasing old sessions',
+      ).conflicts(['net', 'restoreSweep']),
+    )
+    .addOption(
+      new Option('--restore-sweep <agent>', 'instead, put that setting back').conflicts('net'),
+    );
   add('cleanup', 'Suggest groups to delete, or move those named to the trash', tidy, scoped, asked)
     .addArgument(new Argument('[group...]', 'the groups to move').choices(GROUP_IDS))
     .option('--older-than <days>', 'what counts as old (default: 90)', days)

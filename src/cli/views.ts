@@ -1,6 +1,6 @@
 import type { Diagnosis } from '../core/doctor';
 import type { Suggestions } from '../core/tidy/suggest';
-import { expiryOf, nameOf, totalOf } from '../core/wording';
+import { causeOf, expiryOf, nameOf, totalOf } from '../core/wording';
 import type { Hit, Session, SessionDetail } from '../model/result';
 import { sum, unique } from '../system/collections';
 import { abbreviateHome } from '../system/environment';
@@ -72,7 +72,9 @@ function markOf(session: Session, now: Date, isNarrow = false): string {
     problem && 'stuck',
     current ? 'current' : activity !== 'closed' && activity,
     scheduled && 'scheduled',
+    causeOf(session),
     pinned && 'pinned',
+    session.protected && !isNarrow && 'protected',
     subagents && `+${countOf(subagents.length, 'subagent')}`,
     expiryOf(session, now),
   ];
@@ -133,7 +135,18 @@ export function detailView(detail: SessionDetail, { env, terminal }: Surrounding
     ['Agent', detail.agentName],
     ['Project', detail.cwd ?? undefined],
     ['Branch', detail.branch],
-    ['State', [detail.state, detail.activity, ...(detail.labels ?? [])].join(', ')],
+    [
+      'State',
+      [
+        detail.state,
+        causeOf(detail),
+        detail.protected && 'protected',
+        detail.activity,
+        ...(detail.labels ?? []),
+      ]
+        .filter(Boolean)
+        .join(', '),
+    ],
     ['Last used', formatDate(detail.updatedAt)],
     [
       'Deleted',
@@ -174,12 +187,21 @@ export function detailView(detail: SessionDetail, { env, terminal }: Surrounding
 }
 
 export function diagnosisView(diagnosis: Diagnosis): string[] {
-  const { home, trash, agents, interrupted, pendingCleanups, warnings } = diagnosis;
+  const {
+    home,
+    trash,
+    safetyCopies: copies,
+    agents,
+    interrupted,
+    pendingCleanups,
+    warnings,
+  } = diagnosis;
   const section = (heading: string, items: readonly string[]): string[] =>
     items.length === 0 ? [] : ['', heading, ...items.map((item) => `  ${oneLine(item)}`)];
   return [
     `Home   ${home}`,
     `Trash  ${trash.folder} (${countOf(trash.sessions, 'session')}, ${formatBytes(trash.bytes)})`,
+    `Safety net: ${copies.safetyNet} (${countOf(copies.sessions, 'session')}, ${formatBytes(copies.bytes)})`,
     '',
     ...agents.flatMap(({ name, sessions, stores }) => [
       `${name}: ${stores.length === 0 ? 'not found' : countOf(sessions, 'session')}`,

@@ -6,11 +6,13 @@ import { Changes } from './changes';
 import { exportSessions } from './export';
 import { notifyError } from './notifications';
 import { ChecklistPage } from './pages/checklist';
+import { ProtectPage } from './pages/protect';
 import { Reader } from './pages/reader';
 import { StoragePage } from './pages/storage';
 import { pickProject, type Wanted } from './pickers';
 import { setUpRetention } from './retention';
 import { revealFiles } from './reveal';
+import type { SafetyNet } from './safety-net';
 import { findSecrets } from './secrets';
 import type { Services } from './services';
 import { cancelScheduled, copyIds, pin, rename, resume } from './session-actions';
@@ -21,11 +23,12 @@ import { offerTidying } from './tidy';
 
 type Handler = (...args: unknown[]) => unknown;
 
-export function registerCommands(services: Services): vscode.Disposable {
+export function registerCommands(services: Services, net: SafetyNet): vscode.Disposable {
   const { views, model, search, machine } = services;
   const changes = new Changes(services);
   const reader = new Reader(services);
   const storage = new StoragePage(services);
+  const protection = new ProtectPage(services, net);
   const [tidying, secrets] = [new ChecklistPage(machine), new ChecklistPage(machine)];
   const onChosen =
     (wanted: Wanted, act: (sessions: Session[], isGroup: boolean) => unknown): Handler =>
@@ -104,6 +107,7 @@ export function registerCommands(services: Services): vscode.Disposable {
     cleanUp: () => offerTidying(services, tidying),
     showStorage: () => storage.open(),
     findSecrets: () => findSecrets(services, secrets),
+    protectSessions: () => protection.open(),
     setUpRetention,
 
     groupBy: () => chooseGrouping(views.sessions),

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { CONFIG_KEYS, type ConfigKey } from '../core/config-keys';
+import { CONFIG_KEYS, type ConfigKey, type SafetyNet } from '../core/config-keys';
 import { messageOf } from '../system/errors';
 import { notify, notifyError } from './notifications';
 import type { Services } from './services';
@@ -10,6 +10,7 @@ interface EditorSettings {
   confirmDelete: boolean;
   chatTools: 'languageModelTools' | 'mcp' | 'none';
   retentionDays: number;
+  safetyNet: SafetyNet;
   trashReminderMB: number;
 }
 

@@ -9,9 +9,11 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../package.json';
 import { BY_SCHEDULE, followSchedule } from '../core/delete/follow-schedule';
+import { PROTECTING_PACE } from '../core/protect/pace';
 import type { RegistryApi } from '../core/registry';
 import type { Result } from '../model/result';
 import { resolveProject, type Environment } from '../system/environment';
+import { repeat } from '../system/repeat';
 import { ALIASES, TOOLS } from '../tools';
 import { callTool, jsonSchemaOf, textOf, type ToolContext } from '../tools/definition';
 import { SERVER_NAME } from '../tools/names';
@@ -55,6 +57,8 @@ export async function serveMcp(
     (result) => void tellOfDeletes(options.env, BY_SCHEDULE, result),
     hungUp.signal,
   );
+  const { signal } = hungUp;
+  void repeat(() => options.registry.protect({}, { signal }), PROTECTING_PACE, signal);
   const ended = new Promise((resolve) => input.once('end', resolve).once('close', resolve));
   await server.connect(new StdioServerTransport(input, output));
   await ended;

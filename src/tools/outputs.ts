@@ -26,6 +26,8 @@ export const session = z.looseObject({
   totalBytes: z.number().optional(),
   current: z.boolean().optional().describe('The call comes from inside it.'),
   scheduled: z.boolean().optional().describe('It goes to the trash once it has closed.'),
+  protected: z.boolean().optional().describe('It has a safety copy.'),
+  trashedBecause: z.string().optional().describe('Something else removed or truncated it.'),
   state: z.enum(['live', 'tombstoned']),
   activity: z.enum(['closed', 'open', 'busy', 'unknown']),
 });
@@ -85,6 +87,7 @@ export const storage = z.looseObject({
   live: total,
   leftovers: total,
   trash: total,
+  safetyCopies: total.optional(),
   byAgent: z.array(total.extend({ agent: z.string() })),
   byProject: z.array(total.extend({ project: z.string().nullable() })),
   byAge: z.array(total.extend({ age: z.string() })),

@@ -13,7 +13,7 @@ export interface PageEvent {
   value?: unknown;
 }
 
-type PageName = 'review' | 'reader' | 'checklist' | 'storage' | 'traces' | 'details';
+type PageName = 'review' | 'reader' | 'checklist' | 'storage' | 'traces' | 'details' | 'protect';
 
 const MORE_ASSETS: Partial<Record<PageName, string[]>> = { reader: ['reader-find'] };
 

@@ -1,3 +1,4 @@
+import { explainCause, explainExpiry } from '../../core/wording';
 import { GONE_LABEL, type Session, type SessionDetail } from '../../model/result';
 import { abbreviateHome, type Machine } from '../../system/environment';
 import { countOf, formatBytes, formatDate, oneLine } from '../../system/text';
@@ -48,20 +49,17 @@ export function headerHtml(session: Session, machine: Machine): string {
 }
 
 /** What the person should know of a session's state, and the buttons that fit it. */
-function standingOf({
-  agentName,
-  deletedAt,
-  sweepsAt,
-  labels,
-}: Session): [alert: string | undefined, buttons: string] {
+function standingOf(session: Session): [alert: string | undefined, buttons: string] {
+  const { agentName, deletedAt, labels } = session;
   if (deletedAt) {
     const buttons = button('restore', 'Restore', 'primary') + button('purge', 'Purge…');
-    return [`In the Trash since ${formatDate(deletedAt)}.`, buttons];
+    const alerts = [explainCause(session), `In the Trash since ${formatDate(deletedAt)}.`];
+    return [alerts.filter(Boolean).join(' '), buttons];
   }
   if (labels?.includes(GONE_LABEL))
     return [`${agentName} no longer has this session. This is what remains of it.`, ''];
   return [
-    sweepsAt && `${agentName} may remove it from ${formatDate(sweepsAt)}. Pin it to keep it.`,
+    explainExpiry(session),
     button('resume', 'Resume', 'primary') + button('delete', 'Delete'),
   ];
 }

@@ -2,7 +2,7 @@ import type { Inventory } from '../../core/tidy/inventory';
 import { ageOf, AGES } from '../../core/tidy/storage';
 import type { Session } from '../../model/result';
 import { groupBy, sum } from '../../system/collections';
-import { formatBytes, oneLine } from '../../system/text';
+import { countOf, formatBytes, oneLine } from '../../system/text';
 import { forHtml } from '../escape';
 import { markOf, markSvg } from '../sidebar/agent-marks';
 import type { ViewFilter } from '../sidebar/filter';
@@ -14,7 +14,7 @@ import { paragraphs } from './page';
 const MOST_PROJECTS = 12;
 
 /** What a click on a bar shows. */
-export type Target = ViewFilter | 'trash' | 'leftovers';
+export type Target = ViewFilter | 'trash' | 'leftovers' | 'copies';
 
 interface Bar {
   label: string;
@@ -56,8 +56,9 @@ export function storageHtml(
   return { html, targets: bars.map(({ target }) => target) };
 }
 
-function summaryOf({ live, leftovers, trashed, otherBytes }: Inventory): string {
-  const inSessions = bytesOf([...live, ...leftovers, ...trashed]);
+function summaryOf({ live, leftovers, trashed, safetyCopies, otherBytes }: Inventory): string {
+  const inSessions =
+    bytesOf([...live, ...leftovers, ...trashed]) + sum(Object.values(safetyCopies.bytes));
   const whole = otherBytes
     ? `${formatBytes(inSessions + sum(Object.values(otherBytes)))} in all, of which sessions take ${formatBytes(inSessions)}.`
     : `Sessions take ${formatBytes(inSessions)}.`;
@@ -84,7 +85,8 @@ function largestFirst<B extends Bar>(bars: B[]): B[] {
   return bars.sort((one, other) => sizeOf(other) - sizeOf(one));
 }
 
-function placeBars({ live, leftovers, trashed, otherBytes }: Inventory): Bar[] {
+function placeBars({ live, leftovers, trashed, safetyCopies, otherBytes }: Inventory): Bar[] {
+  const inCopies = sum(Object.values(safetyCopies.bytes));
   return [
     barOf('Live sessions', live, {}),
     {
@@ -92,6 +94,16 @@ function placeBars({ live, leftovers, trashed, otherBytes }: Inventory): Bar[] {
       hint: 'What is left of sessions that no longer exist. Clean Up takes it.',
     },
     { ...barOf('Trash', trashed, 'trash'), hint: 'Only a purge frees this space.' },
+    {
+      label: 'Safety copies',
+      hint: 'Compressed copies of the protected sessions.',
+      bytes: new Map(Object.entries(safetyCopies.bytes)),
+      total:
+        inCopies > 0
+          ? `${countOf(safetyCopies.sessions, 'session')} · ${formatBytes(inCopies)}`
+          : 'none',
+      target: 'copies',
+    },
     {
       label: 'Other files',
       hint: "The rest of the agents' folders, such as settings, plugins, logs and shared files.",

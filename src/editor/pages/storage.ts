@@ -65,6 +65,8 @@ export class StoragePage {
     if (target === undefined) return;
     if (target === 'leftovers')
       return void vscode.commands.executeCommand('sessionRegistry.cleanUp');
+    if (target === 'copies')
+      return void vscode.commands.executeCommand('sessionRegistry.protectSessions');
     const view = target === 'trash' ? 'trash' : 'sessions';
     this.services.views[view].setFilter(target === 'trash' ? {} : target);
     void vscode.commands.executeCommand(`sessionRegistry.${view}.focus`);

@@ -13,6 +13,9 @@ const BADGES = {
   open: { badge: '○', color: 'gitDecoration.addedResourceForeground' },
   pinned: { badge: '★' },
   expires: { badge: '◔', color: WARNING },
+  protected: { badge: '✓' },
+  vanished: { badge: 'V' },
+  truncated: { badge: 'E' },
   unknown: { badge: '?' },
   trashed: { badge: 'D', color: 'gitDecoration.ignoredResourceForeground' },
 } satisfies Record<string, { badge: string; color?: string }>;
@@ -25,9 +28,11 @@ function statesOf(session: Session, marksTrashed: boolean): State[] {
   const states: (State | false)[] = [
     Boolean(problem) && 'problem',
     marksTrashed && deletedAt !== undefined && 'trashed',
+    session.trashedBecause ?? false,
     scheduled === true && 'scheduled',
     activity !== 'closed' && activity,
     pinned === true && 'pinned',
+    session.protected === true && 'protected',
     sweepsAt !== undefined && !pinned && activity === 'closed' && 'expires',
   ];
   return states.filter((state) => state !== false).slice(0, 2);

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { expiryOf } from '../../core/wording';
+import { expiryOf, explainCause, explainExpiry } from '../../core/wording';
 import type { Activity, PendingCleanup, Session } from '../../model/result';
 import { memoize } from '../../system/collections';
 import { formatAge, formatBytes, formatDate, oneLine } from '../../system/text';
@@ -16,6 +16,8 @@ const ACTIVITIES: Record<Activity, string | undefined> = {
   busy: 'busy',
   unknown: 'maybe open',
 };
+
+const ARRIVALS = { deleted: 'deleted', vanished: 'vanished', truncated: 'earlier version, kept' };
 
 /** What a row must say because nothing above it does. */
 export interface RowContext {
@@ -37,7 +39,11 @@ export function summaryOf(session: Session, project?: string): string {
   const { activity, agentName, deletedAt, problem, updatedAt } = session;
   const now = new Date();
   const facts = deletedAt
-    ? [problem && 'needs attention', project, `deleted ${formatAge(deletedAt, now)}`]
+    ? [
+        problem && 'needs attention',
+        project,
+        `${ARRIVALS[session.trashedBecause ?? 'deleted']} ${formatAge(deletedAt, now)}`,
+      ]
     : [
         session.scheduled && 'to Trash once closed',
         ACTIVITIES[activity],
@@ -124,11 +130,9 @@ export function tooltipOf(session: Session): vscode.MarkdownString {
     ['In use', ACTIVITIES[session.activity]],
     ['Scheduled', session.scheduled && 'goes to the Trash once it has closed'],
     ['Pinned', session.pinned ? 'bulk actions and retention skip it' : undefined],
-    [
-      'Expires',
-      session.sweepsAt &&
-        `${session.agentName} may remove it from ${formatDate(session.sweepsAt)}. Pin it to keep it.`,
-    ],
+    ['Protected', session.protected && 'it has a safety copy'],
+    ['From its safety copy', explainCause(session)],
+    ['Expires', explainExpiry(session)],
     ['Project', session.cwd],
     ['Branch', session.branch],
     ['Last used', formatDate(session.updatedAt)],

@@ -1,7 +1,7 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { RegistryApi } from '../../core/registry';
-import type { Listing, PendingCleanup, Session } from '../../model/result';
+import type { AtRisk, Listing, PendingCleanup, Session } from '../../model/result';
 import { groupBy } from '../../system/collections';
 import type { Machine } from '../../system/environment';
 import { messageOf } from '../../system/errors';
@@ -16,6 +16,7 @@ export interface Snapshot {
   live?: Session[];
   trashed: Session[];
   cleanups: PendingCleanup[];
+  atRisk: AtRisk[];
   warnings: string[];
 }
 
@@ -151,6 +152,7 @@ export class SessionModel implements vscode.Disposable {
       sessions,
       warnings,
       pendingCleanups = [],
+      atRisk = [],
     } = await this.registry
       .list({ state: withLive ? 'all' : 'tombstoned', watch: true })
       .catch((error: unknown): Listing => ({
@@ -168,6 +170,7 @@ export class SessionModel implements vscode.Disposable {
       live: withLive ? sessions.filter(({ state }) => state === 'live') : this.current?.live,
       trashed: sessions.filter(({ state }) => state === 'tombstoned'),
       cleanups: pendingCleanups,
+      atRisk,
       warnings,
     };
     this.copies = undefined;

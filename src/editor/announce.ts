@@ -89,8 +89,8 @@ function isStale({ outcome, code, title, reason }: Outcome): boolean {
 interface Report {
   services: Services;
   followUps: FollowUps;
-  having(...kinds: Outcome['outcome'][]): Outcome[];
-  details(shown: Outcome[]): Actions;
+  having: (...kinds: Outcome['outcome'][]) => Outcome[];
+  details: (shown: Outcome[]) => Actions;
 }
 
 function announceDeleted({ services, followUps, having, details }: Report, offers?: Actions): void {

@@ -62,3 +62,10 @@ export function registryHome(machine: Machine): string {
   const configured = pathFromVariable(machine, 'SESSION_REGISTRY_HOME');
   return configured ?? path.join(machine.home, '.session-registry');
 }
+
+/** The freedesktop trash in the home. */
+export function homeTrash(machine: Machine): string {
+  const data =
+    pathFromVariable(machine, 'XDG_DATA_HOME') ?? path.join(machine.home, '.local', 'share');
+  return path.join(data, 'Trash');
+}

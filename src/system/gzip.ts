@@ -1,7 +1,7 @@
-import { createReadStream, createWriteStream } from 'node:fs';
+import { createReadStream } from 'node:fs';
 import fs from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
-import { createGunzip, createGzip } from 'node:zlib';
+import { constants, createGunzip, createGzip } from 'node:zlib';
 import { PRIVATE_FILE } from './files';
 
 const CHUNK = 256 * 1024;
@@ -35,11 +35,22 @@ export async function appendGzip(
   return keptBytes + added;
 }
 
-/** Unpacks the first `packedBytes` of a file. What lies beyond is an addition that did not finish. */
-export async function gunzipTo(target: string, file: string, packedBytes: number): Promise<void> {
-  await pipeline(
-    createReadStream(file, { end: packedBytes - 1, highWaterMark: CHUNK }),
-    createGunzip({ chunkSize: CHUNK }),
-    createWriteStream(target, { mode: PRIVATE_FILE, flush: true }),
-  );
+/**
+ * Unpacks the first `packedBytes` of a file; what lies beyond is an addition that did not finish.
+ * Resolves to the size of the target, which has all that came before any damage.
+ */
+export async function gunzipTo(target: string, file: string, packedBytes: number): Promise<number> {
+  await using handle = await fs.open(target, 'w', PRIVATE_FILE);
+  try {
+    await pipeline(
+      createReadStream(file, { end: packedBytes - 1, highWaterMark: CHUNK }),
+      createGunzip({ chunkSize: CHUNK, finishFlush: constants.Z_SYNC_FLUSH }),
+      async (unpacked: AsyncIterable<Buffer>) => {
+        for await (const bytes of unpacked) await handle.writeFile(bytes);
+      },
+    );
+  } finally {
+    await handle.sync();
+  }
+  return (await handle.stat()).size;
 }

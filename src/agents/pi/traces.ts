@@ -1,4 +1,6 @@
 import path from 'node:path';
+import { homeTrash } from '../../system/environment';
+import { exists } from '../../system/files';
 import { wordsIn } from '../../system/lines';
 import type { Purge, Purged, TraceRule } from '../kit/description';
 import { purgedFile } from '../kit/footprints';
@@ -9,6 +11,7 @@ import { promptsIn, type Prompt } from './messages';
 import { tempFilesOf } from './temp-files';
 
 const IN_REPORT = 'Pi wrote the screen, or an error, here while the session was open.';
+const IN_TRASH = "Pi's own delete put it in the system's trash. Empty that.";
 /** Less of a prompt would be found in any log, and more may not fit on one line of the screen. */
 const PROMPT_START = /\S.{5,29}/;
 
@@ -38,7 +41,18 @@ export function traces({ store, stores, purged }: Purge<PiSession>): TraceRule[]
     const files = await tempFilesOf(store);
     for (const each of purged) await files.traceUnseen(each, each.locate(each.location));
   };
-  return [...stores.flatMap(({ folder }) => inLogsOf(folder)), [store.env.tmpdir, elsewhere]];
+  const trash = path.join(homeTrash(store.env), 'files');
+  const trashedByPi = async (): Promise<void> => {
+    for (const each of purged) {
+      const file = path.join(trash, path.basename(each.location));
+      if (await exists(file)) each.leave(file, IN_TRASH);
+    }
+  };
+  return [
+    ...stores.flatMap(({ folder }) => inLogsOf(folder)),
+    [store.env.tmpdir, elsewhere],
+    [trash, trashedByPi],
+  ];
 }
 
 async function promptsOf(session: Purged): Promise<Prompt[]> {

@@ -10,6 +10,8 @@ import type { Context } from '../context';
 import { ask, type Controls } from '../controls';
 import { exclusively } from '../exclusive';
 import { cancelled, failed, isDone, mayProceed, resultOf } from '../outcomes';
+import { protectAtOnce } from '../protect/protect';
+import { protectedParentsOf } from '../protect/retire';
 import { isRemainderOf } from '../purge/check';
 import { planPurges } from '../purge/purge';
 import { completePurges } from '../purge/slow-cleanup';
@@ -85,6 +87,8 @@ export async function deleteSessions(
     trashed,
   );
   if (!mayProceed(result.confirmation)) return result;
+  const uncopied = protectedParentsOf(catalog, targets).map(({ session }) => session);
+  if (uncopied.length > 0) await protectAtOnce(context, uncopied);
   const carried = subagents.map((each) => outcomeOfSubagent(each, result.outcomes));
   return { ...result, outcomes: [...result.outcomes, ...carried] };
 }

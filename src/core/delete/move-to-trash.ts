@@ -11,7 +11,7 @@ import { counter, type Controls } from '../controls';
 import { cancelled, failed, outcomeOf, RegistryError } from '../outcomes';
 import { needsRoom, removalsFor } from '../parts/traits';
 import { transfer } from '../parts/transfer';
-import { retireCopies } from '../protect/retire';
+import { protectedParentsOf, retireCopies } from '../protect/retire';
 import { returnToStore } from '../restore/return-to-store';
 import { Destination } from '../trash/destination';
 import { takeInventory } from '../trash/inventory';
@@ -36,6 +36,11 @@ export async function moveToTrash(
 ): Promise<Outcome[]> {
   const destination = new Destination(context, options.purgeFollows ? 'temporary' : 'configured');
   const { deletions, refusals } = await prepareDeletions(context, destination, targets, catalog);
+  // Those copies hold the subagents that leave, and are made again afterwards.
+  await retireCopies(
+    context,
+    protectedParentsOf(catalog, targets).map((heir) => ({ name: copyNameOf(heir.session), heir })),
+  );
   const errors = new Map<Deletion, unknown>();
   const copies = groupBy(
     [...catalog.live, ...catalog.trashed.filter(({ tombstone }) => !tombstone.isRemainder)],

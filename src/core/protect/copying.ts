@@ -5,6 +5,7 @@ import { isMissing } from '../../system/errors';
 import { removeTree } from '../../system/files';
 import { NoRoom } from '../../system/gzip';
 import { OutsideReader } from '../../system/outside-reader';
+import { measure } from '../../system/trees';
 import { readCatalog } from '../catalog/catalog';
 import { copyKey } from '../catalog/entry';
 import { readConfig } from '../config';
@@ -13,7 +14,7 @@ import { counter, type Controls } from '../controls';
 import { underLock } from '../exclusive';
 import { copiedAs } from '../parts/traits';
 import { warnOfFailure, type Workload } from './due';
-import { freeOnDisk, sizeOfCopy, type Shortfall } from './limit';
+import { freeOnDisk, RECORD_BYTES, sizeOfCopy, type Shortfall } from './limit';
 import { ChangedMeanwhile, type Allowance } from './packer';
 import { stageRecords, updateCopy, type Job } from './update';
 
@@ -21,8 +22,6 @@ import { stageRecords, updateCopy, type Job } from './update';
 const TURN = { sessions: 150, bytes: 24e6 };
 /** Longer than a process that waits for the lock sleeps. */
 const PAUSE_MS = 80;
-/** A copy's record is not known before it is written. */
-const RECORD_BYTES = 2000;
 
 /** One run through the sessions that are due. */
 export class Copying {
@@ -91,7 +90,10 @@ export class Copying {
       ).catch((error: unknown) =>
         error instanceof NoRoom ? ('misfit' as const) : this.fail(job, error),
       );
-      const size = await sizeOfCopy(this.context, name);
+      const size =
+        state === 'unfinished'
+          ? (await measure(this.context.copies.folderOf(name))).bytes
+          : await sizeOfCopy(this.context, name);
       this.used += size - (this.sizes.get(name) ?? 0);
       this.sizes.set(name, size);
       if (state === 'unfinished') return void this.queue.unshift(...batch.slice(index));

@@ -11,7 +11,7 @@ import { Payload } from '../trash/payload';
 import type { PackedFile, SafetyCopy } from '../trash/safety-copies';
 import { beginsAsPacked, stillHolds } from './file-state';
 import { placeOf } from './freshness';
-import { DamagedCopy, moveIntoTrash, unpack } from './unpack';
+import { moveIntoTrash, unpack } from './unpack';
 
 type Locate = (original: string) => string | undefined;
 
@@ -47,9 +47,6 @@ export async function keepIfLonger(
     );
     if (isLonger.is === 'yes' && !isLonger.value) return undefined;
     return await moveIntoTrash(context, unpacked, 'truncated', context.env.now());
-  } catch (error) {
-    if (!(error instanceof DamagedCopy)) throw error;
-    return void context.log('warn', error.message);
   } finally {
     await removeTree(context.copies.unpacking);
   }

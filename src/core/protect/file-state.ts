@@ -9,9 +9,8 @@ import type { PackedFile } from '../trash/safety-copies';
 /** A file is taken to have only grown if this much of its start and of its old end are as they were. */
 const END_BYTES = 128 * 1024;
 
-/** Of the two ends of a file's first `size` bytes. A database has none, since it may not be opened here. */
+/** Of the two ends of a file's first `size` bytes. Not for a database, which may not be opened here. */
 export async function digestOfEnds(file: string, size: number): Promise<string> {
-  if (isNamedLikeDatabase(file)) return '';
   await using handle = await fs.open(file);
   const digest = createHash('sha256');
   const head = Math.min(size, END_BYTES);
@@ -45,7 +44,7 @@ export function isAsPacked(stats: Stats | undefined, packed: PackedFile, mtimeMs
 /** Whether the same file still begins with what was packed of it. */
 export async function beginsAsPacked(file: string, packed: PackedFile): Promise<boolean> {
   const stats = await entryAt(file);
-  if (!stats?.isFile() || stats.size < packed.size || packed.digest === '') return false;
+  if (!stats?.isFile() || stats.size < packed.size || isNamedLikeDatabase(file)) return false;
   // The digest covers all of a small file, so that may have been replaced.
   if (stats.ino !== packed.inode && packed.size > 2 * END_BYTES) return false;
   return (await digestOfEnds(file, packed.size)) === packed.digest;

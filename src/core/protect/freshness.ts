@@ -40,11 +40,12 @@ export function placeOf({ part }: Pick<CopiedPart, 'part'>, name: string): strin
 export function hasSameFiles(copy: SafetyCopy, folder: string): boolean {
   const look = { throwIfNoEntry: false };
   return copy.contents.every((content) =>
-    content.entries.every(({ name, mtimeMs, file }) => {
+    content.entries.every(({ name, mtimeMs, file, isGone }) => {
       const packedBytes = file && lstatSync(folder + path.sep + file.packed, look)?.size;
       if (file && (packedBytes ?? -1) < file.packedBytes) return false;
       if (copiedAs(content.part) !== 'files') return true;
       const stats = lstatSync(placeOf(content, name), look);
+      if (isGone) return stats === undefined;
       return file ? isAsPacked(stats, file, mtimeMs) : stats?.mtimeMs === mtimeMs;
     }),
   );
@@ -53,7 +54,10 @@ export function hasSameFiles(copy: SafetyCopy, folder: string): boolean {
 /** The session has the same parts, and no file that holds its records has changed. */
 export function hasSameParts({ contents }: SafetyCopy, parts: readonly Part[]): boolean {
   return (
-    contents.length === parts.length &&
+    contents.length >= parts.length &&
+    contents
+      .slice(parts.length)
+      .every(({ entries }) => entries[0]?.isGone && entries.every(({ isGone }) => isGone)) &&
     parts.every((part, index) => {
       const content = contents[index] as CopiedPart;
       return copiedAs(part) === 'records'
@@ -63,7 +67,7 @@ export function hasSameParts({ contents }: SafetyCopy, parts: readonly Part[]): 
   );
 }
 
-export function areRecordsAsCopied({ part: copied, version }: CopiedPart, part: Part): boolean {
+function areRecordsAsCopied({ part: copied, version }: CopiedPart, part: Part): boolean {
   return version !== undefined && isSamePart(copied, part) && version === versionOfRecords(part);
 }
 

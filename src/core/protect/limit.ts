@@ -10,6 +10,8 @@ import { agentOfCopy, packedFilesOf, type SafetyCopy } from '../trash/safety-cop
 
 /** The copies leave this much of a disk free, or a twentieth of a small one. */
 const KEPT_FREE_BYTES = 500e6;
+/** About what a copy's record takes, which is not known before it is written. */
+export const RECORD_BYTES = 2000;
 
 const shortfallSchema = z.object({
   /** How many sessions the last pass left without an up-to-date copy for lack of room. */

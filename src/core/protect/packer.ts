@@ -1,7 +1,8 @@
 import type { Stats } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { entryAt, isDraft, randomToken } from '../../system/files';
+import { sum } from '../../system/collections';
+import { entryAt, isDraft, randomToken, removeFile } from '../../system/files';
 import { appendGzip } from '../../system/gzip';
 import { readChunks } from '../../system/lines';
 import { isNamedLikeDatabase, type OutsideReader } from '../../system/outside-reader';
@@ -9,7 +10,7 @@ import { safeName } from '../../system/paths';
 import { walk } from '../../system/trees';
 import { frameOf } from '../parts/frames';
 import type { CopiedEntry, CopiedPart, PackedFile } from '../trash/safety-copies';
-import { beginsAsPacked, digestOfEnds, digestOfWhole, stillHolds } from './file-state';
+import { beginsAsPacked, digestOfEnds, digestOfWhole, isAsPacked, stillHolds } from './file-state';
 
 /** What is left to spend while the lock is held. The packer takes from it. */
 export interface Allowance {
@@ -35,6 +36,11 @@ export class Packer {
     readonly progress: Record<string, PackedFile>,
     private readonly allowance: Allowance,
   ) {}
+
+  /** How many of the store's bytes `progress` has. */
+  get packedSize(): number {
+    return sum(Object.values(this.progress).map(({ size }) => size));
+  }
 
   /** All at and below a path in the store. `earlier` is by path. */
   async packTree(top: string, earlier: ReadonlyMap<string, CopiedEntry>): Promise<CopiedEntry[]> {
@@ -92,33 +98,46 @@ export class Packer {
     stats: Stats,
     earlier?: CopiedEntry,
   ): Promise<PackedFile | undefined> {
-    const [copied, begun] = [earlier?.file, this.progress[place]];
-    let base: PackedFile | undefined;
-    if (begun && (await this.isIntact(begun)) && (await beginsAsPacked(place, begun))) base = begun;
-    else if (
-      earlier &&
-      copied &&
-      (await this.isIntact(copied)) &&
-      (await stillHolds(place, copied, earlier.mtimeMs))
-    )
-      base = copied;
+    const base = await this.baseOf(place, stats, earlier);
+    const superseded = this.progress[place]?.packed;
+    if (superseded && superseded !== base?.packed && superseded !== earlier?.file?.packed) {
+      await removeFile(path.join(this.folder, superseded));
+      delete this.progress[place];
+    }
     if (base && base.size >= stats.size) return base;
 
     const start = base?.size ?? 0;
-    // A database is of use only as it was at one moment.
-    const most = isNamedLikeDatabase(place) ? Infinity : this.allowance.reading;
-    const size = Math.min(stats.size, start + Math.max(0, most));
+    // A database is of use only as it was at one moment, so it is read whole, outside the allowance.
+    const isDatabase = isNamedLikeDatabase(place);
+    const size = isDatabase
+      ? stats.size
+      : Math.min(stats.size, start + Math.max(0, this.allowance.reading));
     if (size < stats.size) this.isUnfinished = true;
-    if (this.isUnfinished && (size === start || most === Infinity)) return base;
-    const digest = await digestOfEnds(place, size);
+    if (this.isUnfinished && (size === start || isDatabase)) return base;
+    const digest = isDatabase ? String(stats.mtimeMs) : await digestOfEnds(place, size);
     const packed = base?.packed ?? packedNameOf(place);
     const packedBytes = await this.append(
       packed,
       base?.packedBytes ?? 0,
       this.bytesOf(place, start, size),
     );
-    this.allowance.reading -= size - start;
+    if (!isDatabase) this.allowance.reading -= size - start;
     return (this.progress[place] = { packed, packedBytes, size, digest, inode: stats.ino });
+  }
+
+  /** What is packed already of the file's start. */
+  private async baseOf(
+    place: string,
+    stats: Stats,
+    earlier?: CopiedEntry,
+  ): Promise<PackedFile | undefined> {
+    const begun = this.progress[place];
+    if (begun && (await this.isIntact(begun))) {
+      const isSameDatabase = isAsPacked(stats, begun, Number(begun.digest));
+      if (isSameDatabase || (await beginsAsPacked(place, begun))) return begun;
+    }
+    if (!earlier?.file || !(await this.isIntact(earlier.file))) return undefined;
+    return (await stillHolds(place, earlier.file, earlier.mtimeMs)) ? earlier.file : undefined;
   }
 
   private async append(

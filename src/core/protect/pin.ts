@@ -4,7 +4,7 @@ import { messageOf } from '../../system/errors';
 import { valueOf } from '../../system/look';
 import { DAY_MS } from '../../system/time';
 import { readCatalog, type Catalog } from '../catalog/catalog';
-import { idKey, type LiveEntry } from '../catalog/entry';
+import type { LiveEntry } from '../catalog/entry';
 import { footprintsOf } from '../catalog/footprints';
 import { assertKnownAgent, resolveOne, type SessionRef } from '../catalog/select';
 import { boundaryOf, type Context } from '../context';
@@ -12,12 +12,10 @@ import { underLock } from '../exclusive';
 import { renewFiles, renewRecords } from '../parts/renewal';
 import { filesAmong } from '../parts/traits';
 import { confine } from '../parts/transfer';
-import { copyNameOf } from '../trash/safety-copies';
-import { protectSessions } from './protect';
+import { protectAtOnce } from './protect';
 
 /** However long the agent's period, this much warning is enough. */
 const EARLIEST_RENEWAL_MS = 30 * DAY_MS;
-const LARGEST_COPIED_AT_ONCE = 100e6;
 
 export interface PinRequest {
   refs: SessionRef[];
@@ -45,26 +43,8 @@ export async function pinSessions(context: Context, request: PinRequest): Promis
     if (pinned) await renewDue(context, await readCatalog(context));
     return sessions;
   });
-  await followWithCopies(context, changed);
+  await protectAtOnce(context, changed);
   return changed;
-}
-
-/** Makes or removes the copies at once. A large one is left to the next pass, so that a pin stays quick. */
-async function followWithCopies(context: Context, sessions: readonly Session[]): Promise<void> {
-  const keys = new Set(sessions.map(idKey));
-  const isIncluded = ({ session }: LiveEntry): boolean =>
-    session.bytes <= LARGEST_COPIED_AT_ONCE &&
-    (keys.has(idKey(session)) || context.config.safetyNet === 'pinned');
-  try {
-    await protectSessions(context, {}, {}, isIncluded);
-    const { whole } = await context.copies.names();
-    for (const session of sessions) {
-      if (whole.has(copyNameOf(session))) session.protected = true;
-      else delete session.protected;
-    }
-  } catch (error) {
-    context.log('warn', `The safety copies were not updated: ${messageOf(error)}`);
-  }
 }
 
 /** Keeps the agents' own sweeps from taking pinned sessions. */

@@ -4,7 +4,7 @@ import { codeOf, messageOf } from '../../system/errors';
 import { known } from '../../system/look';
 import { lookAtPath } from '../../system/presence';
 import { topLevel, type Catalog } from '../catalog/catalog';
-import { idKey, type Entry } from '../catalog/entry';
+import { idKey, type Entry, type LiveEntry } from '../catalog/entry';
 import type { Context } from '../context';
 import { RegistryError } from '../outcomes';
 import { isOwnFile } from '../parts/traits';
@@ -87,6 +87,17 @@ export async function retireCopies(
     }
   }
   return kept;
+}
+
+/** The protected sessions that stay while one of their subagents leaves. */
+export function protectedParentsOf({ live }: Catalog, leaving: readonly LiveEntry[]): LiveEntry[] {
+  const subagents = new Set(
+    leaving.filter(({ isSubagent }) => isSubagent).map(({ stored }) => stored),
+  );
+  return live.filter(
+    ({ session, descendants }) =>
+      session.protected && descendants.some((each) => subagents.has(each)),
+  );
 }
 
 /** For the copy of a session that is still there, and so can stand in for a damaged one. */

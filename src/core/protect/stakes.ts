@@ -7,7 +7,7 @@ import { measureWhole } from '../catalog/footprints';
 import type { SafetyNet } from '../config-keys';
 import type { Context } from '../context';
 import { describeLosses, describeRisk } from '../wording';
-import { describeShortfall, measureCopies, readShortfall } from './limit';
+import { describeShortfall, measureCopies, readShortfall, RECORD_BYTES } from './limit';
 import { sweepChoicesOf } from './sweeps';
 
 const HORIZON_MS = 30 * DAY_MS;
@@ -87,7 +87,9 @@ export async function weighStakes(context: Context): Promise<Stakes> {
     copies: { sessions, bytes: sum(Object.values(bytes)) },
     unprotected: {
       sessions: unprotected.length,
-      copyBytes: Math.round(PACKS_TO * sum(unprotected.map(({ session }) => session.bytes))),
+      copyBytes: Math.round(
+        sum(unprotected.map(({ session }) => RECORD_BYTES + PACKS_TO * session.bytes)),
+      ),
     },
     noRoom: describeShortfall(context, await readShortfall(context)),
     sweeps,

@@ -1,8 +1,9 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { TrashedBecause } from '../../model/result';
-import { codeOf, isMissing, messageOf } from '../../system/errors';
+import { codeOf, isMissing } from '../../system/errors';
 import {
+  entryAt,
   exists,
   isMetadata,
   makeFolder,
@@ -18,13 +19,12 @@ import type { Context } from '../context';
 import { copiedAs, sharedFilesAmong } from '../parts/traits';
 import { partsIn, type Manifest } from '../trash/manifest';
 import { Payload, payloadName } from '../trash/payload';
-import type { CopiedPart, SafetyCopy } from '../trash/safety-copies';
+import type { CopiedPart, PackedFile, SafetyCopy } from '../trash/safety-copies';
 import type { Tombstone } from '../trash/tombstones';
+import { placeOf } from './freshness';
 import { leaveNews } from './news';
 
 // Under the lock: how a safety copy becomes a payload like any other.
-
-export class DamagedCopy extends Error {}
 
 /** A copy as a payload that is not in the trash yet. The next one takes its place. */
 export interface Unpacked {
@@ -37,13 +37,10 @@ export async function unpack(context: Context, name: string, copy: SafetyCopy): 
   const { unpacking } = context.copies;
   await removeTree(unpacking);
   await makeFolder(unpacking);
-  const { contents, roots, setting, todos, unreached, stamp: _stamp, ...facts } = copy;
-  for (const content of contents) {
-    const damage = await unpackPart(context.copies.folderOf(name), content, unpacking);
-    // Any other loss is named by the restore.
-    if (damage && content === contents[0])
-      throw new DamagedCopy(`${context.copies.folderOf(name)} is damaged (${damage})`);
-  }
+  const { contents, roots, setting, todos, unreached, ...facts } = copy;
+  const damaged: string[] = [];
+  for (const content of contents)
+    damaged.push(...(await unpackPart(context.copies.folderOf(name), content, unpacking)));
   const files = contents.flatMap(({ savedAs, entries }) =>
     entries.flatMap((entry) => (entry.file ? path.join(savedAs, entry.name) : [])),
   );
@@ -54,6 +51,7 @@ export async function unpack(context: Context, name: string, copy: SafetyCopy): 
     todos,
     renewal: {},
     unreached,
+    ...(damaged.length > 0 && { damaged }),
     ownMetadata: files.filter(isMetadata),
     contents: contents.map((content) => ({
       part: content.part,
@@ -113,34 +111,47 @@ function countOf({ part, entries }: CopiedPart): number {
   return own.filter(({ name, file, link }) => (file ?? link) && !isMetadata(name)).length;
 }
 
-/** Resolves to the first damage, if there is any. */
+/** Resolves to the files of which only a start could be unpacked. One that is missing shows in the counts. */
 async function unpackPart(
   copyFolder: string,
-  { part, savedAs, entries }: CopiedPart,
+  content: CopiedPart,
   payload: string,
-): Promise<string | undefined> {
-  const top = path.join(payload, savedAs);
-  let damage: string | undefined;
+): Promise<string[]> {
+  const { part, savedAs, entries } = content;
+  const [top, areFiles] = [path.join(payload, savedAs), copiedAs(part) === 'files'];
+  const damaged: string[] = [];
   // A folder comes after all that is in it.
   for (const { name, mode, mtimeMs, file, link } of entries) {
-    const target = copiedAs(part) === 'files' ? path.join(top, name) : top + name;
+    const target = areFiles ? path.join(top, name) : top + name;
     await makeFolder(file || link ? path.dirname(target) : target);
-    try {
-      if (link) await fs.symlink(link, target);
-      else if (file) await gunzipTo(target, path.join(copyFolder, file.packed), file.packedBytes);
-      else await syncFolder(target);
-      if (file && (await fs.stat(target)).size !== file.size)
-        throw new DamagedCopy('it ends early');
-    } catch (error) {
-      if (!(error instanceof DamagedCopy || isMissing(error) || codeOf(error)?.startsWith('Z_')))
-        throw error;
-      damage ??= messageOf(error);
-      await removeFile(target);
-      continue;
+    if (link) await fs.symlink(link, target);
+    else if (!file) await syncFolder(target);
+    else if (!(await unpacksWhole(target, copyFolder, file))) {
+      // Half a file of records could not be restored at all.
+      if (!areFiles || !(await entryAt(target))?.size) {
+        await removeFile(target);
+        continue;
+      }
+      damaged.push(placeOf(content, name));
     }
     if (!link) await fs.chmod(target, file ? mode : mode | 0o700);
     await fs.lutimes(target, mtimeMs / 1000, mtimeMs / 1000);
   }
   if (entries.length > 0) await syncFolder(path.dirname(top));
-  return damage;
+  return damaged;
+}
+
+async function unpacksWhole(
+  target: string,
+  copyFolder: string,
+  file: PackedFile,
+): Promise<boolean> {
+  try {
+    return (
+      (await gunzipTo(target, path.join(copyFolder, file.packed), file.packedBytes)) === file.size
+    );
+  } catch (error) {
+    if (isMissing(error) || codeOf(error)?.startsWith('Z_')) return false;
+    throw error;
+  }
 }

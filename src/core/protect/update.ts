@@ -14,6 +14,7 @@ import type { CopiedPart, SafetyCopy } from '../trash/safety-copies';
 import { keepIfLonger, transcriptsOf } from './cut-short';
 import { digestOfWhole } from './file-state';
 import { placeOf, stampOf, versionOfRecords } from './freshness';
+import { withGoneFiles } from './gone-files';
 import { ChangedMeanwhile, Packer, type Allowance } from './packer';
 import { readUnlessDamaged } from './retire';
 
@@ -79,17 +80,23 @@ export async function updateCopy(
   const folder = copies.folderOf(name);
   await makeFolder(folder);
   const packer = new Packer(folder, copies.readUnfinished(name), allowance);
+  const packedBefore = packer.packedSize;
   try {
     const contents = await packParts(packer, footprint.parts, staged, copy);
     if (packer.hasWritten) await syncFolder(folder);
     if (packer.isUnfinished) {
+      // Files that are rewritten faster than they are packed would hold up every other session.
+      if (packedBefore > 0 && packer.packedSize <= packedBefore) throw new ChangedMeanwhile();
       await copies.writeUnfinished(name, packer.progress);
       return 'unfinished';
     }
     // An agent that removes or cuts a session does not wait for our lock.
     if (contents[0]?.entries.length === 0 || !(await haveNotShrunk(sizes)))
       throw new ChangedMeanwhile();
-    await copies.write(name, describe(context, job, contents));
+    await copies.write(
+      name,
+      describe(context, job, await withGoneFiles(contents, copy, context.env.now())),
+    );
     return packer.hasWritten ? 'copied' : 'unchanged';
   } catch (error) {
     await copies.abandonUpdate(name, readUnlessDamaged(context, name));

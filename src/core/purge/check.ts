@@ -47,7 +47,7 @@ export async function checkPurges(
   const targets = inspected.filter(
     ({ entry }) => free.has(entry) && !isRemainderOf(refused, entry),
   );
-  const isEarlier = earlierVersionTest(catalog, [
+  const isEarlier = await earlierVersionTest(context, catalog, [
     ...targets.map(({ entry }) => entry),
     ...alongWith,
   ]);

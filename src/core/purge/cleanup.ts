@@ -1,11 +1,13 @@
 import type { Part } from '../../model/part';
 import type { BlobResult, Remaining } from '../../model/result';
 import { messageOf } from '../../system/errors';
+import { known, valueOf } from '../../system/look';
 import { readCatalog, type Catalog } from '../catalog/catalog';
 import { idKey } from '../catalog/entry';
 import type { Context } from '../context';
 import { isSharedFile, isSlow } from '../parts/traits';
 import { scrub } from '../parts/transfer';
+import { idPrefixOf } from '../trash/safety-copies';
 import { bySetting, settingOf } from '../trash/setting';
 import type { CleanupRecord, Tombstone } from '../trash/tombstones';
 import { judge, verdictAfter, type Verdict } from './verdicts';
@@ -118,9 +120,12 @@ async function removeMarks(
 ): Promise<Set<CleanupRecord>> {
   const otherCopies = new Set([...live, ...trashed].map(({ session }) => idKey(session)));
   const done = new Set<CleanupRecord>();
+  const copied = await known(async () => [...(await context.copies.names()).whole]);
   for (const cleanup of cleanups) {
     try {
-      if (!otherCopies.has(idKey(cleanup))) await context.marks.remove(cleanup);
+      const prefix = idPrefixOf(cleanup);
+      const isCopied = valueOf(copied).some((name) => name.startsWith(prefix));
+      if (!otherCopies.has(idKey(cleanup)) && !isCopied) await context.marks.remove(cleanup);
       done.add(cleanup);
     } catch (error) {
       context.log('warn', `Cannot remove the mark of ${cleanup.sessionId}: ${messageOf(error)}`);

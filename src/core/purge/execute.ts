@@ -47,10 +47,9 @@ export async function purgeDeletions(
   const removeCopies = once(() => copyRemover(context, catalog));
   await eachSurviving([...purging.keys()], unstarted, async (tombstone) => {
     controls.signal?.throwIfAborted();
-    const { entry, isEarlierVersion = false } = purging.get(tombstone) as PurgeTarget;
     await (
       await removeCopies()
-    )(entry, isEarlierVersion);
+    )((purging.get(tombstone) as PurgeTarget).entry);
     await context.tombstones.write(tombstone);
   });
   const started = [...purging.keys()].filter((tombstone) => !unstarted.has(tombstone));

@@ -9,15 +9,19 @@ import { idKey, type Entry, type TrashedEntry } from '../catalog/entry';
 import { footprintsOf } from '../catalog/footprints';
 import { agentOf, type Context } from '../context';
 import { filesAmong, ownFilesInStore, purgedTree } from '../parts/traits';
-import { copyNameOf, idPrefixOf } from '../trash/safety-copies';
+import { copyNameOf, idPrefixOf, type CopyStore } from '../trash/safety-copies';
 
 // What safety copies, and the entries of the trash that came from them, mean for a purge.
 
 /** Builds a test for the entries whose session lives on, so that what the store has of it is not theirs. */
-export function earlierVersionTest(
+export async function earlierVersionTest(
+  { copies }: Context,
   catalog: Catalog,
   going: readonly Entry[],
-): (entry: TrashedEntry) => boolean {
+): Promise<(entry: TrashedEntry) => boolean> {
+  const copied = going.some(({ session }) => session.trashedBecause)
+    ? [...(await copies.names()).whole]
+    : [];
   const leaving = new Set(going);
   const staying = [...catalog.live, ...catalog.trashed].filter(
     (entry) =>
@@ -34,11 +38,25 @@ export function earlierVersionTest(
   return ({ tombstone }) => {
     if (!tombstone.trashedBecause) return false;
     if (ids.has(idKey(tombstone))) return true;
+    // Its session is in a store that is not listed, or has vanished and is not in the trash yet.
+    const prefix = idPrefixOf(tombstone);
+    const isLater = (name: string): boolean =>
+      name.startsWith(prefix) && deletionIdOf(copies, name) !== tombstone.deletionId;
+    if (copied.some(isLater)) return true;
     const mayLiveOn = gapIn(catalog, tombstone.agent, 'place') !== undefined;
     return (
       tombstone.trashedBecause === 'truncated' && (mayLiveOn || goesWhole.has(idKey(tombstone)))
     );
   };
+}
+
+/** `undefined` if the copy cannot be read. */
+function deletionIdOf(copies: CopyStore, name: string): string | undefined {
+  try {
+    return copies.read(name)?.deletionId;
+  } catch {
+    return undefined;
+  }
 }
 
 /** The earlier versions of the sessions that leave for good. */
@@ -57,25 +75,30 @@ export function earlierVersionsOf(
   );
 }
 
-/** Builds a function that removes the safety copies of a purged entry. Those of live sessions stay. */
+/** Builds a function that removes a purged entry's safety copies, and none of a later or another session. */
 export async function copyRemover(
   { copies }: Context,
   { live }: Catalog,
-): Promise<(entry: TrashedEntry, isEarlierVersion: boolean) => Promise<void>> {
+): Promise<(entry: TrashedEntry) => Promise<void>> {
   await copies.clearScratch();
   const { whole, begun } = await copies.names();
   const names = [...whole, ...begun];
   const ofLive = new Set(names.length > 0 ? live.map(({ session }) => copyNameOf(session)) : []);
-  return async ({ tombstone }, isEarlierVersion) => {
-    const prefix = idPrefixOf(tombstone);
-    for (const name of tombstone.isRemainder
-      ? []
-      : names.filter((each) => each.startsWith(prefix))) {
-      const copy = await known(() => copies.read(name));
-      // A crash can leave the very copy that this entry was made from.
-      const isItself = copy.is === 'yes' && copy.value?.deletionId === tombstone.deletionId;
-      if (isItself || (!isEarlierVersion && !ofLive.has(name))) await copies.remove(name);
-    }
+  const isIts = async ({ tombstone }: TrashedEntry, name: string): Promise<boolean> => {
+    // A crash can leave the very copy that such an entry was made from.
+    if (tombstone.trashedBecause) return deletionIdOf(copies, name) === tombstone.deletionId;
+    if (tombstone.isRemainder || ofLive.has(name)) return false;
+    const read = await known(() => copies.read(name));
+    const copy = read.is === 'yes' ? read.value : undefined;
+    if (!copy) return true;
+    const isSameStore =
+      name === copyNameOf(tombstone) || copy.setting.store === tombstone.setting?.store;
+    return isSameStore && copy.deletedAt <= tombstone.deletedAt;
+  };
+  return async (entry) => {
+    const prefix = idPrefixOf(entry.tombstone);
+    for (const name of names)
+      if (name.startsWith(prefix) && (await isIts(entry, name))) await copies.remove(name);
   };
 }
 

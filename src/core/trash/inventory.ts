@@ -41,7 +41,7 @@ export async function dropAddedMetadata(folder: string, manifest: Manifest): Pro
 
 /** Says what a payload has lost since it was sealed, if anything. */
 export async function lossesOf(folder: string, manifest: Manifest): Promise<string[]> {
-  const losses: string[] = [];
+  const losses = (manifest.damaged ?? []).map((file) => `the end of ${file}`);
   for (const { part, savedAs, files = 0 } of manifest.contents) {
     const present = (await filesAt(path.join(folder, savedAs))).filter((file) => !isMetadata(file));
     if (present.length >= files) continue;

@@ -20,6 +20,8 @@ const manifestSchema = z.object({
   renewal: renewalSchema,
   /** Parts that lie behind a link out of the store, and so stayed. */
   unreached: z.array(z.string()),
+  /** The files of which a damaged safety copy gave only the start. */
+  damaged: z.optional(z.array(z.string())),
   /** What else of the session stayed, and why. */
   left: z.optional(z.array(z.object({ path: z.string(), why: z.string() }))),
   contents: z.array(

@@ -1,11 +1,11 @@
 import path from 'node:path';
+import { homeTrash } from '../../system/environment';
 import { namesIn } from '../../system/files';
 import { mountPointOf } from '../../system/volumes';
 import type { Context } from '../context';
 import { sharedFilesAmong } from '../parts/traits';
 import { partsIn, readManifest, type Manifest } from './manifest';
 import { ownTrashFolders, returnedFolder, type TrashPlace } from './site';
-import { homeTrash } from './system/freedesktop';
 import type { Journal, Tombstone } from './tombstones';
 
 const ABANDONED_MS = 24 * 60 * 60_000;

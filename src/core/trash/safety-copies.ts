@@ -27,7 +27,7 @@ const packedFile = z.object({
   packed: z.string().check(z.regex(/^[\w.@-]+\.gz$/)),
   packedBytes: z.number(),
   size: z.number(),
-  /** Of a file's two ends, or of all of a file of records. */
+  /** Of a file's two ends, or of all of a file of records. For a database, its time. */
   digest: z.string(),
   inode: z.number(),
 });
@@ -40,6 +40,8 @@ const copiedEntry = z.object({
   /** A folder has neither. */
   file: z.optional(packedFile),
   link: z.optional(z.string()),
+  /** The store no longer has this file. */
+  isGone: z.optional(z.boolean()),
 });
 
 const copySchema = z.object({
@@ -128,7 +130,10 @@ export class CopyStore {
     const stored = this.glanceAt(name);
     if (!stored) return undefined;
     const { data } = z.safeParse(copySchema, stored.copy);
-    if (!data) throw new Error(`${this.recordOf(name)} is damaged`);
+    if (!data)
+      throw new Error(
+        `${this.recordOf(name)} is damaged. Its files, in the folder of that name, open with gunzip`,
+      );
     return data;
   }
 

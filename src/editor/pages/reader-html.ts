@@ -75,7 +75,7 @@ export function footprintHtml(
       <td class="quiet">${forHtml(action)}</td>
     </tr>`,
   );
-  const heading = state === 'live' ? 'What a delete takes' : 'What the delete took';
+  const heading = state === 'live' ? 'What a delete takes' : 'What the Trash holds of it';
   return `<details id="footprint">
     <summary>${heading} <span class="quiet">${countOf(files, 'file')}, ${formatBytes(bytes)}</span></summary>
     <div><table>${rows.join('')}</table></div>

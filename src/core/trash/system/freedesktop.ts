@@ -1,18 +1,12 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { pathFromVariable, type Machine } from '../../../system/environment';
+import { homeTrash, type Machine } from '../../../system/environment';
 import { entryAt, makeFolder, PRIVATE_FILE, removeFile } from '../../../system/files';
 import { mountPointOf } from '../../../system/volumes';
 
 // The freedesktop.org Trash specification, version 1.0.
 
 const STICKY = 0o1000;
-
-export function homeTrash(machine: Machine): string {
-  const data =
-    pathFromVariable(machine, 'XDG_DATA_HOME') ?? path.join(machine.home, '.local', 'share');
-  return path.join(data, 'Trash');
-}
 
 /** The trashes that may take something from this volume, best first. */
 export async function trashesFor(machine: Machine, volume: string): Promise<string[]> {

@@ -1,4 +1,4 @@
-// usage: npm run bench [-- listing | search | reading | changes | editor | scale | agents ...]
+// usage: npm run bench [-- listing | search | reading | changes | editor | protect | scale | agents ...]
 // Generates stores in throw-away homes, and times us beside the peers and the floors.
 import os from 'node:os';
 import { disposeHomes, newHome } from '../../test/support/home';
@@ -7,6 +7,7 @@ import { generateClaudeStore, usualSize } from './claude-store';
 import { benchEditor } from './editor';
 import { benchListing, benchOtherAgents, benchScale } from './listing';
 import type { Finding } from './measure';
+import { benchProtect } from './protect';
 import { benchReading } from './reading';
 import { benchSearch } from './search';
 
@@ -24,6 +25,7 @@ const BENCHMARKS: Record<string, () => Finding[] | Promise<Finding[]>> = {
   reading: benchReading,
   changes: () => benchChanges(...usualStore()),
   editor: () => benchEditor(...usualStore()),
+  protect: benchProtect,
   scale: benchScale,
   agents: benchOtherAgents,
 };

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { pathToFileURL } from 'node:url';
 import type { Session } from '../../src/model/result';
 import { CodexStore } from '../../test/fixtures/codex';
 import { CopilotStore } from '../../test/fixtures/copilot-cli';
@@ -9,7 +8,7 @@ import { write } from '../../test/support/files';
 import { CLI, newHome, type TestHome } from '../../test/support/home';
 import { installed, npmInstall } from '../tools/shell';
 import { generateClaudeStore, type Generated } from './claude-store';
-import { atMost, race, ratio, run, type Finding, type Run } from './measure';
+import { atMost, race, ratio, run, runWithPeak, type Finding, type Run } from './measure';
 
 const PEERS = ['@anthropic-ai/claude-agent-sdk@0.3.358', '@claude-sessions/core@0.1.3'];
 const COUNT = 5000;
@@ -113,17 +112,7 @@ export function benchScale(): Finding[] {
     },
     3,
   );
-  const report = write(
-    large.path('peak.mjs'),
-    "process.on('exit', () => console.error(process.resourceUsage().maxRSS));",
-  );
-  const peak = (): number =>
-    (Number(
-      run(large, process.execPath, ['--import', pathToFileURL(report).href, CLI, 'list', '--json'])
-        .stderr,
-    ) *
-      1024) /
-    1e6;
+  const peak = (): number => runWithPeak(large, [CLI, 'list', '--json']).peakMB;
   fs.rmSync(large.path('.session-registry'), { recursive: true });
   const [first, later] = [peak(), peak()];
   return [

@@ -8,15 +8,20 @@ const MB = 1e6;
 /** As many as the reader's first page has. */
 const MESSAGES = 100;
 
-export function benchReading(): Finding[] {
-  const home = newHome();
-  const [small, large] = generateClaudeStore(home, 2, () => MB);
+/** For a transcript of 1 MB. */
+export function growToGigabyte(transcript: string): void {
   const turns = fs
-    .readFileSync(large.transcript, 'utf8')
+    .readFileSync(transcript, 'utf8')
     .replace('"parentUuid":null', '"parentUuid":"earlier"');
   // Each copy gets ids of its own, or it would count as the same records written again.
   for (let copy = 1; copy < 1000; copy++)
-    fs.appendFileSync(large.transcript, turns.replace(/(?<=[uU]uid":")\w{4}/g, `x${copy}`));
+    fs.appendFileSync(transcript, turns.replace(/(?<=[uU]uid":")\w{4}/g, `x${copy}`));
+}
+
+export function benchReading(): Finding[] {
+  const home = newHome();
+  const [small, large] = generateClaudeStore(home, 2, () => MB);
+  growToGigabyte(large.transcript);
   const readEnd = (id: string) => (): number => {
     const args = [CLI, 'read', id, '--last', `${MESSAGES}`, '--json'];
     const { seconds, stdout } = run(home, process.execPath, args);

@@ -30,6 +30,7 @@ describe('the real Codex', () => {
       ownList: async () =>
         JSON.stringify(await codex.request('thread/list', { sourceKinds: ['exec'] })),
       resume: codex.resume,
+      remove: (id) => home.run(codex.program, ['delete', '--force', id]),
     };
   });
 

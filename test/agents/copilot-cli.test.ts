@@ -24,6 +24,7 @@ describe('the real Copilot CLI', () => {
         return copilot.converse(`${cue} ${canary}`, '--name', name);
       },
       ownList: () => copilot.ask('session.list'),
+      remove: (sessionId) => copilot.ask('session.delete', { sessionId }),
       async resume(id) {
         const { status } = await copilot.run(`--resume=${id}`, '-p', 'again');
         return status === 0 ? copilot.model.lastRequest : undefined;

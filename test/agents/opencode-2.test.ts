@@ -52,7 +52,21 @@ async function realOpenCode2(home: TestHome) {
     await startService();
     await eventually(async () => assert.match(await ownList(), new RegExp(migrated)), 120_000);
   };
-  return { old, model, cwd, program, run, converse, startService, upgrade, ownList, work, resume };
+  const remove = (id: string) => run('session', 'delete', id);
+  return {
+    old,
+    model,
+    cwd,
+    program,
+    run,
+    converse,
+    startService,
+    upgrade,
+    ownList,
+    work,
+    resume,
+    remove,
+  };
 }
 
 const listed = async (home: TestHome) =>
@@ -63,18 +77,20 @@ describe('the real OpenCode 2', function () {
 
   describe('fresh', () =>
     threePromises(async (home) => {
-      const { converse, startService, ownList, work, resume } = await realOpenCode2(home);
+      const { converse, startService, ownList, work, resume, remove } = await realOpenCode2(home);
       await startService();
       return {
         create: (canary, name) => converse('--title', name, `${work(canary)} ${canary}`),
         ownList,
         resume,
+        remove,
       };
     }));
 
   describe('upgraded from the real 1.x', () =>
     threePromises(async (home) => {
-      const { old, model, converse, upgrade, ownList, work, resume } = await realOpenCode2(home);
+      const { old, model, converse, upgrade, ownList, work, resume, remove } =
+        await realOpenCode2(home);
       const begun: Record<string, string> = {};
       for (const [canary, name] of [
         ['CANARY-neighbour', 'The neighbour'],
@@ -88,6 +104,7 @@ describe('the real OpenCode 2', function () {
         create: (canary) => converse('--session', begun[canary], `${work(canary)} ${canary}`),
         ownList,
         resume,
+        remove,
       };
     }));
 

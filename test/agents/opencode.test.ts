@@ -25,6 +25,7 @@ describe('the real OpenCode', function () {
         return converse('--title', name, `${cue} ${canary}`);
       },
       ownList: async () => (await run('session', 'list')).stdout,
+      remove: (id) => run('session', 'delete', id),
       async resume(id) {
         const before = model.requests.length;
         await run('run', '--session', id, 'again');

@@ -59,6 +59,16 @@ describe('the real Pi', () => {
         await picker.close();
         return screen;
       },
+      async remove(id) {
+        const { location } = await home.json('show', id);
+        const picker = open('--resume');
+        await picker.shows(/› CANARY-main name/);
+        picker.press('C-d');
+        await picker.shows(/Delete session\?/i);
+        picker.press('Enter');
+        await eventually(() => assert.ok(!fs.existsSync(location)));
+        await picker.close();
+      },
       resume,
     };
   });

@@ -48,6 +48,7 @@ export async function realGemini(home: TestHome) {
       assert.equal(status, 0, stderr);
       return stdout + stderr;
     },
+    remove: (id: string) => run('--delete-session', id),
     async resume(id: string) {
       const { status } = await run('-r', id, '-p', 'again');
       return status === 0 ? model.lastRequest : undefined;

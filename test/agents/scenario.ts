@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import path from 'node:path';
 import type { Remaining } from '../../src/model/result';
 import { newHome, type TestHome } from '../support/home';
+import { trashOf } from '../support/safety-net';
 
 /** A real agent, set up in a throw-away home against a mock model. */
 export interface RealAgent {
@@ -11,11 +13,13 @@ export interface RealAgent {
   ownList(): Promise<string>;
   /** What the model was sent on a resume, or `undefined` if the agent could not resume. */
   resume(id: string): Promise<string | undefined>;
+  /** Its own delete. Without one, the session's file or folder is removed as `rm` would. */
+  remove?(id: string): Promise<unknown>;
 }
 
-/** The three promises, with a second session that must not notice. */
+/** The three promises and the safety net, with a second session that must not notice. */
 export function threePromises(start: (home: TestHome) => Promise<RealAgent>) {
-  it('is deleted, restored with its history and name, and purged, beside another session', async () => {
+  it('is deleted, restored with its history and name, saved from its own delete, and purged, beside another session', async () => {
     const home = newHome();
     const agent = await start(home);
     const neighbour = await agent.create('CANARY-neighbour', 'The neighbour');
@@ -43,6 +47,17 @@ export function threePromises(start: (home: TestHome) => Promise<RealAgent>) {
     );
     assert.match(await agent.ownList(), /CANARY-main/);
     assert.match((await agent.resume(id)) ?? '', /CANARY-main/);
+
+    assert.equal((await home.json('protect', '--net', 'all')).left, 0);
+    if (agent.remove) await agent.remove(id);
+    else fs.rmSync((await home.json('show', id)).location, { recursive: true });
+    assert.doesNotMatch(await agent.ownList(), /CANARY-main name/);
+    assert.deepEqual(await trashOf(home), [[id, 'vanished']]);
+    assert.equal((await change('restored', 'restore')).reason, undefined);
+    assert.match(await agent.ownList(), /CANARY-main/);
+    assert.match((await agent.resume(id)) ?? '', /CANARY-main/);
+    await home.cli('protect');
+    assert.deepEqual(await trashOf(home), []);
 
     await change('deleted', 'delete');
     const { remaining }: { remaining: Remaining[] } = await change('purged', 'purge', '--yes');

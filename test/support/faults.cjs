@@ -5,7 +5,7 @@ const fs = process.getBuiltinModule('node:fs/promises');
 const { lstatSync } = process.getBuiltinModule('node:fs');
 
 const ON_MODULE =
-  'appendFile chmod copyFile link lutimes mkdir open rename rm rmdir symlink unlink utimes writeFile';
+  'appendFile chmod copyFile link lutimes mkdir open rename rm rmdir symlink truncate unlink utimes writeFile';
 const ON_HANDLE = 'chmod sync write writeFile';
 
 /** Calls `before` ahead of each change, which fails if `before` throws. Returns the undo. */

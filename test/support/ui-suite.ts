@@ -25,6 +25,9 @@ export function sharedWindow(options: EditorOptions = {}) {
     if (this.currentTest?.state === 'failed')
       await ui.screenshot(`failed ${this.currentTest.title.replace(/\W+/g, ' ')}`);
     for (const name of [
+      '.session-registry/marks',
+      '.session-registry/config.json',
+      '.session-registry/safety',
       '.claude',
       '.codex',
       '.copilot',
@@ -32,8 +35,6 @@ export function sharedWindow(options: EditorOptions = {}) {
       '.local/share/opencode',
       '.session-registry/tombstones',
       '.session-registry/trash',
-      '.session-registry/marks',
-      '.session-registry/config.json',
     ]) {
       fs.rmSync(home.path(name), { recursive: true, force: true });
     }

@@ -58,8 +58,8 @@ class Pane {
       const svg = await this.row(label)
         .locator('.custom-view-tree-node-item-icon')
         .evaluate(async (icon) => {
-          const picture = new Image();
-          picture.src = JSON.parse(getComputedStyle(icon).backgroundImage.slice(4, -1));
+          const picture = icon.ownerDocument.createElement('img');
+          picture.src = JSON.parse(globalThis.getComputedStyle(icon).backgroundImage.slice(4, -1));
           await picture.decode();
           return atob(picture.src.split(',')[1]);
         });
@@ -72,7 +72,7 @@ class Pane {
     return eventually(async () => {
       const content = await this.row(label)
         .locator('.monaco-icon-label')
-        .evaluate((element) => getComputedStyle(element, '::after').content);
+        .evaluate((element) => globalThis.getComputedStyle(element, '::after').content);
       assert.equal(content, badge ? `"${badge}"` : 'none');
     });
   }

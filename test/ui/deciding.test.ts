@@ -104,7 +104,7 @@ describe('deciding what to delete', () => {
       await ui.sessions.shows(['shop', ...rows]);
     }
     await ui.sessions.chooseFromMenu('Cart c', 'Pin Session');
-    await ui.sessions.hasBadge('Cart c', '★');
+    await ui.sessions.hasBadge('Cart c', '★✓');
     await ui.sessions.clickTitleIcon('Filter Sessions');
     await ui.type('title, project or ID', 'CART');
     await ui.sessions.shows(['shop', 'Cart a', 'Cart c', 'Cart b']);

@@ -19,7 +19,7 @@ describe('rows, pickers and menus, at the default width', () => {
     await home.registry().pin({ refs: [{ id }], pinned: true });
     await ui.sessions.hasMark(title('Claude'), 'Cl');
     await ui.sessions.hasMark(title('Codex'), 'Cx');
-    await ui.sessions.hasBadge(title('Claude'), '★');
+    await ui.sessions.hasBadge(title('Claude'), '★✓');
     await ui.sessions.clickIcon(title('Codex'), 'Delete Session');
     await ui.trash.hasMark(title('Codex'), 'Cx');
   });
@@ -97,6 +97,7 @@ describe('rows, pickers and menus, at the default width', () => {
     assert.match(await ui.answer('Purge'), /erase 2 sessions/);
     await ui.trash.root.getByText('No session in the Trash passes the filter').waitFor();
     await ui.trash.clickTitleIcon('Clear Trash Filter');
+    await ui.trash.settle('Login');
     await choose('Group Trash By…', 'Project');
     await ui.trash.clickIcon('api', 'Restore All in Group');
     await ui.sessions.shows(['api', 'Login']);
@@ -198,6 +199,7 @@ describe('rows, pickers and menus, at the default width', () => {
       'Filter by Agent…',
       'Show Storage',
       'Find Secrets',
+      'Protect Sessions…',
       'More',
     ]);
     await ui.page.keyboard.press('Escape');

@@ -12,6 +12,7 @@ import { write } from '../../support/files';
 import { newHome, type TestHome } from '../../support/home';
 import { keepsThePromises } from '../../support/promises';
 import { hasItsLeftoversCleaned, isReadAndSearched } from '../../support/reading';
+import { isCaughtByTheNet } from '../../support/safety-net';
 import { gatewayOnServer } from '../../support/subjects';
 import { tool } from '../../support/tools';
 import { eventually } from '../../support/wait';
@@ -29,6 +30,9 @@ describe('llm-cli-gateway: the PostgreSQL backend', () => {
     const restore = async (id: string) => verdicts(await registry.restore(byId(id)));
     return { home, gateway, registry, remove, restore };
   }
+
+  describe('a protected session', () =>
+    void isCaughtByTheNet((home) => gatewayOnServer(home, server.port)));
 
   /** A port of our own that passes connections on to the server, or accepts them and says nothing. */
   async function relay(home: TestHome) {

@@ -33,7 +33,7 @@ describe('a refusal', () => {
     await registry.delete({ select: byId(source.id, plain.id), purge: true }, person);
     const [{ lines, leftOut }] = person.questions;
     assert.deepEqual([lines.length, leftOut!.length], [1, 1]);
-    assert.match(leftOut![0], /^“Source”: .*“Fork ghp_/);
+    assert.match(leftOut![0], /^“Source”: .*“Fork •+”/);
     assert.ok(!leftOut![0].includes(key.slice(8, 20)));
   });
 

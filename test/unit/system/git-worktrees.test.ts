@@ -25,7 +25,7 @@ describe('the worktree around a folder', () => {
 
   it('is found from any depth, and a repository or a plain folder has none', async () => {
     const { home, git, around, worktree } = setUp();
-    git('-C', 'shop', 'worktree', 'add', home.path('für später'));
+    git('-C', 'shop', 'worktree', 'add', '--detach', home.path('für später'));
     fs.mkdirSync(home.path('für später/src/deep'), { recursive: true });
     for (const name of ['für später', 'für später/src/deep'])
       assert.deepEqual(await around(name), worktree('für später', 'shop'));

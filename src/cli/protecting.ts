@@ -28,7 +28,7 @@ export const protect: Command = async (surroundings, _ids, flags) => {
   };
   const partly = copied > 0 || result.sessions > 0 ? EXIT.partlyDone : EXIT.nothingDone;
   return {
-    status: planned || left === 0 ? EXIT.done : partly,
+    status: planned || left + warnings.length === 0 ? EXIT.done : partly,
     json: result,
     text,
     notes: warnings,

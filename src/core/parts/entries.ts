@@ -1,10 +1,12 @@
+import fs from 'node:fs/promises';
 import type { PartOf } from '../../model/part';
 import { groupBy, Multiset } from '../../system/collections';
-import { exists, sha256 } from '../../system/files';
+import { exists, PRIVATE_FILE, sha256 } from '../../system/files';
 import { parseJson } from '../../system/json';
 import type { JsonDocument, Member } from '../../system/json-document';
 import { requireSqlite } from '../../system/sqlite/database';
 import { editDocument, readDocument } from './documents';
+import { createFromFrame } from './frames';
 import { Unplaced, type PartKind, type PartScope, type Placed, type Refusals } from './kind';
 import {
   loadRecords,
@@ -56,6 +58,7 @@ export const entries: PartKind<EntriesPart> = {
     ),
 
   async putBack(path, items, scope) {
+    for (const item of items) await makeLostList(item);
     const returned = new Set<Claim>();
     await editEntries(path, items, scope, (members, claims, document) => {
       for (const claim of claims) returned.add(claim);
@@ -73,6 +76,15 @@ export const entries: PartKind<EntriesPart> = {
 
   followUps: ({ cell, path }) => (cell ? [{ kind: 'compact', path }] : []),
 };
+
+/** A file that is nothing but the list needs no frame to be made again. */
+async function makeLostList({ part, savedAt, mayHaveStayed }: Placed<EntriesPart>): Promise<void> {
+  if (!mayHaveStayed || part.cell || part.at.length > 0 || (await exists(part.path))) return;
+  const [saved] = await loadRecords([savedAt]);
+  const empty = saved?.records[0]?.key === undefined ? '[]' : '{}';
+  if (saved)
+    await createFromFrame(part.path, (draft) => fs.writeFile(draft, empty, { mode: PRIVATE_FILE }));
+}
 
 type Edit = (members: Member[], claims: Claim[], document: JsonDocument) => Promise<Member[]>;
 

@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { zstdCompressSync } from 'node:zlib';
 import { CodexStore } from '../../fixtures/codex';
+import { GeminiProject } from '../../fixtures/gemini-cli';
 import { OpenCodeStore } from '../../fixtures/opencode';
 import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
@@ -412,6 +413,19 @@ describe('a session that has vanished', () => {
     await registry.list();
     assert.deepEqual(verdicts(await registry.restore(byId(id))), ['restored']);
     assert.deepEqual([read(task), await trashOf(home)], ['done since', []]);
+  });
+
+  it("gets its prompts back in a log that has gone with its agent's folder", async () => {
+    const { home, registry } = claudeHome();
+    const project = new GeminiProject(home.root);
+    const { id } = project.session({ time: Date.now() });
+    project.log(id, 'Typed once');
+    const logged = readJson(project.path('logs.json'));
+    await protectAll(home);
+    fs.rmSync(project.store, { recursive: true });
+    await registry.list();
+    await registry.restore(byId(id));
+    assert.deepEqual([readJson(project.path('logs.json')), await trashOf(home)], [logged, []]);
   });
 
   it('leaves in its purge the output that a later fork points at', async () => {

@@ -42,15 +42,19 @@ export async function appendGzip(
 export async function gunzipTo(target: string, file: string, packedBytes: number): Promise<number> {
   await using handle = await fs.open(target, 'w', PRIVATE_FILE);
   try {
-    await pipeline(
-      createReadStream(file, { end: packedBytes - 1, highWaterMark: CHUNK }),
-      createGunzip({ chunkSize: CHUNK, finishFlush: constants.Z_SYNC_FLUSH }),
-      async (unpacked: AsyncIterable<Buffer>) => {
-        for await (const bytes of unpacked) await handle.writeFile(bytes);
-      },
-    );
+    for await (const bytes of readGunzipped(file, packedBytes)) await handle.writeFile(bytes);
   } finally {
     await handle.sync();
   }
   return (await handle.stat()).size;
+}
+
+/** It ends quietly where the file was cut off. */
+export async function* readGunzipped(file: string, packedBytes = Infinity): AsyncGenerator<Buffer> {
+  const unpacked = createGunzip({ chunkSize: CHUNK, finishFlush: constants.Z_SYNC_FLUSH });
+  // A failure of either stream ends the reading below with its error.
+  pipeline(createReadStream(file, { end: packedBytes - 1, highWaterMark: CHUNK }), unpacked).catch(
+    () => undefined,
+  );
+  yield* unpacked as AsyncIterable<Buffer>;
 }

@@ -15,6 +15,8 @@ export interface Sieve {
   rejectsFile?: (file: string) => boolean;
 }
 
+type Reader = Pick<OutsideReader, 'chunks'>;
+
 const CHUNK = 256 * 1024;
 const CHUNKS_PER_TURN = 64;
 const spareBuffers: Buffer[] = [];
@@ -41,7 +43,7 @@ async function* borrowedChunks(file: string): AsyncGenerator<Buffer> {
   }
 }
 
-function chunksIn(file: string, reader?: OutsideReader): AsyncGenerator<Buffer> {
+function chunksIn(file: string, reader?: Reader): AsyncGenerator<Buffer> {
   if (isPacked(file)) return readUnpacked(file);
   if (reader) return reader.chunks(file);
   return isNamedLikeDatabase(file) ? readOutside(file) : borrowedChunks(file);
@@ -54,7 +56,7 @@ function chunksIn(file: string, reader?: OutsideReader): AsyncGenerator<Buffer> 
 async function* siftBlocks(
   file: string,
   sieve: Sieve = () => true,
-  reader?: OutsideReader,
+  reader?: Reader,
 ): AsyncGenerator<Buffer> {
   if (sieve.rejectsFile?.(file)) return;
   let open: Buffer[] = [];
@@ -101,7 +103,7 @@ export async function* siftRecords(
 export async function* siftText(
   file: string | undefined,
   sieve?: Sieve,
-  reader?: OutsideReader,
+  reader?: Reader,
 ): AsyncGenerator<string> {
   if (file === undefined) return;
   for await (const block of siftBlocks(file, sieve, reader)) yield block.toString('utf8');

@@ -1,4 +1,4 @@
-import type { Outcome, Session } from '../../model/result';
+import type { Outcome } from '../../model/result';
 import { groupBy } from '../../system/collections';
 import { projectKey, projectKeys, projectName } from '../../system/paths';
 import { SHORTEST_ID } from '../../system/short-ids';
@@ -9,6 +9,7 @@ import { failed, RegistryError, type Subject } from '../outcomes';
 import { readCatalog, type Catalog } from './catalog';
 import { factsOf, type Entry, type LiveEntry, type TrashedEntry } from './entry';
 import { withLeftovers } from './leftovers';
+import { fold, mentions } from './mentions';
 
 /** Narrows a choice of sessions. */
 export interface Scope {
@@ -58,10 +59,6 @@ export function isNamed(folder: string, name: string): boolean {
   return fold(projectName(folder)) === fold(name);
 }
 
-function fold(text: string): string {
-  return text.normalize().toLowerCase();
-}
-
 function scopeTest({ agent, project }: Scope): (entry: Entry) => boolean {
   const wanted = project === undefined ? undefined : projectKeys(project);
   return (entry) => {
@@ -72,10 +69,6 @@ function scopeTest({ agent, project }: Scope): (entry: Entry) => boolean {
     const names = [cwd, ...(factsOf(entry).projectNames ?? [])];
     return names.some((name) => name !== null && wanted.includes(projectKey(name)));
   };
-}
-
-export function mentions({ title, cwd, sessionId }: Session, query: string): boolean {
-  return fold(`${title}\n${cwd ?? ''}\n${sessionId}`).includes(fold(query));
 }
 
 export function applyFilter<E extends Entry>(

@@ -1,9 +1,10 @@
 import { unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
+import { readGunzipped } from '../../system/gzip';
 import { withoutEscapes } from '../../system/json';
 import { withMaskedTitles } from '../../system/masking';
 import { OutsideReader } from '../../system/outside-reader';
-import { outermost, realPathOrSame } from '../../system/paths';
+import { isBelow, outermost, realPathOrSame } from '../../system/paths';
 import { siftText } from '../../system/sift';
 import { TextSearch } from '../../system/text-search';
 import { turnTaker } from '../../system/time';
@@ -74,13 +75,16 @@ export async function traceSecrets(
     await look({ path: location, sessionId, title }, siftMessages(context, entry, sieve));
   }
   const named = new Set([...traces.values()].map((trace) => realPathOrSame(trace.path)));
+  const copies = realPathOrSame(context.copies.folder);
   using reader = new OutsideReader(signal);
   for (const root of await rootsOf(context, catalog)) {
     try {
       for await (const file of filesBelow(root)) {
         if (signal?.aborted) break;
         if (reader.failure) throw reader.failure;
-        if (!named.has(file)) await look({ path: file }, siftText(file, sieve, reader));
+        const isCopy = file.endsWith('.gz') && isBelow(copies, file);
+        const through = isCopy ? { chunks: readGunzipped } : reader;
+        if (!named.has(file)) await look({ path: file }, siftText(file, sieve, through));
       }
     } catch (error) {
       context.warnings.add(`${root} was not searched in full: ${messageOf(error)}`);

@@ -1,23 +1,15 @@
 import type { Session } from '../../model/result';
 import { groupBy, sum } from '../../system/collections';
 import { projectKey } from '../../system/paths';
-import { DAY_MS } from '../../system/time';
 import type { Entry } from '../catalog/entry';
 import { applyFilter, type Filter } from '../catalog/select';
 import type { Context } from '../context';
 import { measureCopies } from '../protect/limit';
+import { ageOf, AGES } from './ages';
 import { suggestFrom, type GroupId } from './suggest';
 import { survey } from './survey';
 
 const MOST_LARGEST = 10;
-
-export const AGES: readonly [label: string, underDays: number][] = [
-  ['Under 7 days', 7],
-  ['7 to 30 days', 30],
-  ['30 to 90 days', 90],
-  ['90 days to a year', 365],
-  ['Over a year', Infinity],
-];
 
 export interface Total {
   sessions: number;
@@ -40,11 +32,6 @@ export interface Storage {
   /** What Clean Up suggests. A session can be in several. */
   groups: (Total & { group: GroupId; about: string })[];
   warnings: string[];
-}
-
-export function ageOf({ updatedAt }: Session, now = new Date()): string {
-  const days = (now.getTime() - Date.parse(updatedAt)) / DAY_MS;
-  return AGES.find(([, underDays]) => days < underDays)?.[0] ?? '';
 }
 
 export async function measureStorage(context: Context, filter: Filter): Promise<Storage> {

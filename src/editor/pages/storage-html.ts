@@ -1,5 +1,5 @@
 import type { Inventory } from '../../core/tidy/inventory';
-import { ageOf, AGES } from '../../core/tidy/storage';
+import { ageOf, AGES } from '../../core/tidy/ages';
 import type { Session } from '../../model/result';
 import { groupBy, sum } from '../../system/collections';
 import { countOf, formatBytes, oneLine } from '../../system/text';

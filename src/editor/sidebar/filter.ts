@@ -1,5 +1,5 @@
-import { mentions } from '../../core/catalog/select';
-import { ageOf } from '../../core/tidy/storage';
+import { mentions } from '../../core/catalog/mentions';
+import { ageOf } from '../../core/tidy/ages';
 import type { Session } from '../../model/result';
 import { projectKey, projectName } from '../../system/paths';
 import type { Projects } from './projects';

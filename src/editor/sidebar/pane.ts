@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Session } from '../../model/result';
 import { oneLine } from '../../system/text';
@@ -20,6 +21,7 @@ import { SessionTree } from './tree';
 
 /** With no more sessions than this, a filter opens their groups. So does the Trash. */
 const MOST_EXPANDED = 200;
+const MOST_IN_ONE_TURN = 500;
 
 export interface Layout {
   grouping: Grouping;
@@ -60,7 +62,10 @@ export class Pane implements vscode.Disposable {
     const showsProjects = (): boolean => this.isTrash || this.layout.grouping !== 'project';
     this.tree = new SessionTree(
       async () => {
-        const rows = this.arrange(await options.load());
+        const shown = this.shown(await options.load());
+        // With thousands of sessions, each step gets a turn of its own.
+        if (shown.length > MOST_IN_ONE_TURN) await setImmediate();
+        const rows = this.arrange(shown);
         return [...(options.heading?.() ?? []), ...rows];
       },
       (node) => rowOf(node, showsProjects() ? { projectOf } : {}),
@@ -126,9 +131,8 @@ export class Pane implements vscode.Disposable {
     return this.memory.get(KEYS[this.options.name].layout);
   }
 
-  private arrange(sessions: readonly Session[]): Node[] {
+  private arrange(shown: Session[]): Node[] {
     const { grouping, order } = this.layout;
-    const shown = this.shown(sessions);
     const rows = sortRows(this.group(shown), order, grouping === 'date');
     const isFiltered = describeFilter(this.filter) !== '';
     if (shown.length > MOST_EXPANDED || !(isFiltered || this.isTrash)) return rows;

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { copyKey } from '../../core/catalog/entry';
 import type { RegistryApi } from '../../core/registry';
@@ -83,6 +83,7 @@ export class Sizes implements vscode.Disposable {
       this.versions.set(key, versionOf(session));
       if (typeof bytes === 'number') this.bytes.set(key, bytes);
     }
+    await setImmediate();
     this.changed.fire();
   }
 
@@ -92,7 +93,10 @@ export class Sizes implements vscode.Disposable {
   }
 
   applyTo<S extends Session>(session: S): S {
-    const bytes = session.state === 'live' ? this.bytes.get(copyKey(session)) : undefined;
+    const bytes =
+      session.state === 'live' && this.bytes.size > 0
+        ? this.bytes.get(copyKey(session))
+        : undefined;
     return bytes === undefined ? session : { ...session, bytes, totalBytes: bytes };
   }
 

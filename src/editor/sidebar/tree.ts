@@ -10,6 +10,8 @@ export class SessionTree implements vscode.TreeDataProvider<Node>, vscode.Dispos
   private readonly changed = new vscode.EventEmitter<Node[] | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
   private roots?: Node[];
+  /** A load that a later one has overtaken is not drawn. */
+  private updates = 0;
   private firstLoad?: Promise<Node[]>;
   /** How each row that VS Code has fetched looked then. */
   private readonly drawn = new WeakMap<Node, string>();
@@ -46,7 +48,9 @@ export class SessionTree implements vscode.TreeDataProvider<Node>, vscode.Dispos
     // What the first load gives may be out of date by the time that it is drawn.
     if (!this.firstLoad) return;
     this.roots ??= await this.firstLoad;
+    const turn = ++this.updates;
     const fresh = await this.load();
+    if (turn !== this.updates) return;
     if (!haveSameRows(this.roots, fresh)) {
       this.roots = fresh;
       return this.changed.fire(undefined);

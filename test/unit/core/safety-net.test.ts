@@ -11,6 +11,7 @@ import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
 import { intercept } from '../../support/faults.cjs';
 import { append, read, readJson, write } from '../../support/files';
+import { githubToken } from '../../support/keys';
 import { copyFiles, protectAll, textsOf, trashOf } from '../../support/safety-net';
 import { withDatabase } from '../../support/sqlite';
 import { canMount, mountVolume } from '../../support/volumes';
@@ -168,6 +169,35 @@ describe('a safety copy', () => {
     await registry.list();
     await registry.restore(byId(id));
     assert.deepEqual(home.snapshot(), before);
+  });
+
+  it('is searched for a key that the store no longer has', async () => {
+    const { home, store, registry } = claudeHome();
+    const key = githubToken();
+    const output = write(path.join(store.session().side, 'tool-results', 'env.txt'), key.repeat(9));
+    await protectAll(home);
+    fs.rmSync(output);
+    const { traces } = await registry.traceSecrets([key]);
+    assert.deepEqual(
+      traces.map((trace) => trace.path.endsWith('env.txt.gz')),
+      [true],
+    );
+  });
+
+  it('is named in the restore if a gzip file of it is lost or garbled', async () => {
+    const { home, store, registry } = claudeHome();
+    const { id, side, transcript } = store.session();
+    for (const name of ['lost', 'garbled']) write(path.join(side, name), name);
+    await protectAll(home);
+    const packed = (name: string) => copyFiles(home).find((file) => file.endsWith(`${name}.gz`))!;
+    fs.rmSync(packed('lost'));
+    write(packed('garbled'), 'x'.repeat(99));
+    for (const place of [transcript, side]) fs.rmSync(place, { recursive: true });
+    await registry.list();
+    assert.match(
+      (await registry.restore(byId(id))).outcomes[0].reason!,
+      /not restored: 2 files of/,
+    );
   });
 
   it('packs a large database among its files once', async () => {

@@ -129,7 +129,11 @@ async function assertWhole(
   ageLocks(home.root);
   const registry = home.registry();
   const { interrupted, pendingCleanups, warnings } = await registry.doctor();
-  assert.deepEqual([interrupted, pendingCleanups, warnings], [[], [], []]);
+  // Some fixtures are older than their agent keeps a session, with or without a fault.
+  const unexpected = warnings.filter(
+    (warning) => !/ will erase \d+ sessions? within /.test(warning),
+  );
+  assert.deepEqual([interrupted, pendingCleanups, unexpected], [[], [], []]);
   const copies = (await registry.list({ state: 'all' })).sessions.filter(
     ({ sessionId }) => sessionId === subject.id,
   );

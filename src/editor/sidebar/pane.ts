@@ -62,10 +62,15 @@ export class Pane implements vscode.Disposable {
     const showsProjects = (): boolean => this.isTrash || this.layout.grouping !== 'project';
     this.tree = new SessionTree(
       async () => {
-        const shown = this.shown(await options.load());
+        const sessions = await options.load();
         // With thousands of sessions, each step gets a turn of its own.
-        if (shown.length > MOST_IN_ONE_TURN) await setImmediate();
+        const endTurn = (): Promise<void> | undefined =>
+          sessions.length > MOST_IN_ONE_TURN ? setImmediate() : undefined;
+        await endTurn();
+        const shown = this.shown(sessions);
+        await endTurn();
         const rows = this.arrange(shown);
+        await endTurn();
         return [...(options.heading?.() ?? []), ...rows];
       },
       (node) => rowOf(node, showsProjects() ? { projectOf } : {}),

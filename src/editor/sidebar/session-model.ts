@@ -177,7 +177,6 @@ export class SessionModel implements vscode.Disposable {
     if (withLive) this.glimpse = undefined;
     this.changed.fire();
     if (this.changesUnderWay === 0) this.settled.fire();
-    await setImmediate();
     this.sizes.request(sessions);
   }
 }

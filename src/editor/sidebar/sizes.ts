@@ -1,6 +1,5 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { copyKey } from '../../core/catalog/entry';
 import type { RegistryApi } from '../../core/registry';
 import { GONE_LABEL, type Session } from '../../model/result';
 import { sum } from '../../system/collections';
@@ -29,14 +28,20 @@ export function totalOf(sessions: readonly Session[]): string {
   return `${count} · ${unmeasured > 0 ? '≥ ' : ''}${formatBytes(bytesOf(sessions))}`;
 }
 
+/** What is known of one copy of a session. */
+interface Measure extends Pick<Session, 'agent' | 'location'> {
+  bytes?: number;
+  /** How it was listed when it was last measured. */
+  listed?: Pick<Session, 'updatedAt' | 'bytes' | 'activity'>;
+}
+
 /** The whole sizes of live sessions. They are measured after their rows are drawn, and after each change. */
 export class Sizes implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
-  private readonly bytes = new Map<string, number>();
-  /** How each session was listed when it was last measured. */
-  private readonly versions = new Map<string, string>();
-  private readonly wanted = new Map<string, Session>();
+  /** By session id. Making a key of the agent, id and place at each redraw would block the editor. */
+  private readonly measures = new Map<string, Measure[]>();
+  private readonly requests: (readonly Session[])[] = [];
   private readonly measuring: Throttle;
 
   constructor(
@@ -52,21 +57,17 @@ export class Sizes implements vscode.Disposable {
 
   /** Takes sessions as a listing gave them. Until a changed one is measured, it keeps its last size. */
   request(sessions: readonly Session[]): void {
-    for (const session of sessions) {
-      if (wholeSizeOf(session) !== undefined) continue;
-      const key = copyKey(session);
-      if (this.versions.get(key) !== versionOf(session)) this.wanted.set(key, session);
-    }
-    if (this.wanted.size > 0) this.measuring.request();
+    this.requests.push(sessions);
+    this.measuring.request();
   }
 
   /** Takes the sizes that another operation has just measured, so that every screen agrees. */
   adopt(sessions: readonly Session[]): void {
     const differing = sessions.filter(
       (session) =>
-        session.totalBytes !== undefined && session.totalBytes !== this.bytes.get(copyKey(session)),
+        session.totalBytes !== undefined && session.totalBytes !== this.measureOf(session).bytes,
     );
-    for (const session of differing) this.bytes.set(copyKey(session), session.bytes);
+    for (const session of differing) this.measureOf(session).bytes = session.bytes;
     if (differing.length > 0) this.changed.fire();
   }
 
@@ -79,9 +80,10 @@ export class Sizes implements vscode.Disposable {
     }));
     const sizes = await this.registry.measure(copies);
     for (const [index, session] of sessions.entries()) {
-      const [key, bytes] = [copyKey(session), sizes[index]];
-      this.versions.set(key, versionOf(session));
-      if (typeof bytes === 'number') this.bytes.set(key, bytes);
+      const { updatedAt, bytes, activity } = session;
+      const measure = this.measureOf(session);
+      measure.listed = { updatedAt, bytes, activity };
+      measure.bytes = sizes[index] ?? measure.bytes;
     }
     await setImmediate();
     this.changed.fire();
@@ -89,14 +91,11 @@ export class Sizes implements vscode.Disposable {
 
   /** A side file can change with no sign in the listing. */
   distrust(): void {
-    this.versions.clear();
+    for (const copies of this.measures.values()) for (const each of copies) each.listed = undefined;
   }
 
   applyTo<S extends Session>(session: S): S {
-    const bytes =
-      session.state === 'live' && this.bytes.size > 0
-        ? this.bytes.get(copyKey(session))
-        : undefined;
+    const bytes = session.state === 'live' ? this.known(session)?.bytes : undefined;
     return bytes === undefined ? session : { ...session, bytes, totalBytes: bytes };
   }
 
@@ -105,18 +104,35 @@ export class Sizes implements vscode.Disposable {
     this.changed.dispose();
   }
 
+  private known({ sessionId, agent, location }: Session): Measure | undefined {
+    return this.measures
+      .get(sessionId)
+      ?.find((each) => each.agent === agent && each.location === location);
+  }
+
+  private measureOf(session: Session): Measure {
+    const known = this.known(session);
+    if (known) return known;
+    const { sessionId, agent, location } = session;
+    const measure = { agent, location };
+    this.measures.set(sessionId, [...(this.measures.get(sessionId) ?? []), measure]);
+    return measure;
+  }
+
   private async measureWanted(): Promise<void> {
-    const sessions = [...this.wanted].flatMap(([key, session]) =>
-      this.versions.get(key) === versionOf(session) ? [] : session,
-    );
-    this.wanted.clear();
-    if (sessions.length === 0) return;
+    const wanted = new Map<Measure, Session>();
+    for (const session of this.requests.splice(0).flat()) {
+      if (wholeSizeOf(session) !== undefined) continue;
+      const measure = this.measureOf(session);
+      if (!isCurrent(measure, session)) wanted.set(measure, session);
+    }
+    if (wanted.size === 0) return;
     const began = performance.now();
-    await this.measure(sessions);
+    await this.measure([...wanted.values()]);
     await sleep(Math.min(LONGEST_REST_MS, REST_PER_WORK * (performance.now() - began)));
   }
 }
 
-function versionOf({ updatedAt, bytes, activity }: Session): string {
-  return `${updatedAt} ${bytes} ${activity}`;
+function isCurrent({ listed }: Measure, { updatedAt, bytes, activity }: Session): boolean {
+  return listed?.updatedAt === updatedAt && listed.bytes === bytes && listed.activity === activity;
 }

@@ -1,6 +1,7 @@
 /* global host */
 const checklist = JSON.parse(document.querySelector('main').dataset.checklist);
-const { sizes, groups } = checklist;
+const { sizes, groups, isFilling } = checklist;
+const buttons = document.querySelectorAll('button.go');
 const sections = [...document.querySelectorAll('details')];
 const indexesOf = (group) => group.rows.map(({ index }) => index);
 const ticked = new Set(checklist.ticked);
@@ -33,17 +34,40 @@ function redraw() {
     ticked.size === 0
       ? 'Nothing is ticked.'
       : `${ticked.size.toLocaleString('en-US')} ticked, ${size} MB`;
-  document.getElementById('go').disabled = ticked.size === 0;
+  for (const button of buttons) button.disabled = ticked.size === 0 || isFilling;
 }
 
-function rowOf({ index, title, facts, details }) {
+function linkTo(link, subject) {
+  if (!link || isFilling) return '';
+  const button = element(
+    'button',
+    { className: 'link', ariaLabel: `${link.label} ${subject}` },
+    link.label,
+  );
+  button.dataset.action = link.action;
+  return button;
+}
+
+function rowOf({ index, title, facts, link, details }) {
   const box = element('input', { type: 'checkbox', value: index, ariaLabel: `${title} ${facts}` });
   box.addEventListener('change', () => tick([index], box.checked));
   const read = element('button', { className: 'link', ariaLabel: `Read ${title}` }, 'Read');
   Object.assign(read.dataset, { action: 'read', value: index });
   const lines = [
-    element('div', {}, title, ' ', element('span', { className: 'quiet' }, facts), ' ', read),
-    ...details.map((detail) => element('div', {}, element('code', {}, detail))),
+    element(
+      'div',
+      {},
+      title,
+      ' ',
+      element('span', { className: 'quiet' }, facts),
+      ' ',
+      read,
+      ' ',
+      linkTo(link, title),
+    ),
+    ...details.map((each) =>
+      element('div', {}, element('code', {}, each.text), ' ', linkTo(each.link, each.text)),
+    ),
   ];
   return element('label', {}, box, element('div', {}, ...lines));
 }
@@ -66,7 +90,8 @@ groups.forEach((group, place) => {
   fill();
 });
 
-document
-  .getElementById('go')
-  .addEventListener('click', () => host.postMessage({ action: 'go', value: [...ticked] }));
+for (const button of buttons)
+  button.addEventListener('click', () =>
+    host.postMessage({ action: button.id, value: [...ticked] }),
+  );
 redraw();

@@ -24,13 +24,13 @@ export function usualSize(index: number): number {
   return rank < 14 ? 20 * KB : rank < 19 ? 250 * KB : 1000 * KB;
 }
 
-function uuidOf(seed: string): string {
+export function uuidOf(seed: string): string {
   const hex = createHash('md5').update(seed).digest('hex');
   return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})/, '$1-$2-4$3-8$4-');
 }
 
 /** Real source code, so that a search meets the letters and the escapes that tool output has. */
-function sampleText(): string {
+export function sampleText(): string {
   const folder = path.join(__dirname, '..', '..', 'src');
   const files = fs
     .readdirSync(folder, { recursive: true, encoding: 'utf8' })

@@ -1,4 +1,4 @@
-// usage: npm run bench [-- listing | search | reading | changes | editor | protect | scale | agents ...]
+// usage: npm run bench [-- listing | search | secrets | reading | changes | editor | protect | scale | agents ...]
 // Generates stores in throw-away homes, and times us beside the peers and the floors.
 import os from 'node:os';
 import { disposeHomes, newHome } from '../../test/support/home';
@@ -10,6 +10,7 @@ import type { Finding } from './measure';
 import { benchProtect } from './protect';
 import { benchReading } from './reading';
 import { benchSearch } from './search';
+import { benchSecrets } from './secrets';
 
 let made: Parameters<typeof benchListing> | undefined;
 
@@ -22,6 +23,7 @@ function usualStore(): NonNullable<typeof made> {
 const BENCHMARKS: Record<string, () => Finding[] | Promise<Finding[]>> = {
   listing: () => benchListing(...usualStore()),
   search: () => benchSearch(usualStore()[0]),
+  secrets: benchSecrets,
   reading: benchReading,
   changes: () => benchChanges(...usualStore()),
   editor: () => benchEditor(...usualStore()),

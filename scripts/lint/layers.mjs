@@ -11,11 +11,11 @@ const CORE_FOLDERS = [
   'core/read',
   'core/restore',
   'core/purge',
-  'core/rewrite',
   'core/protect',
   'core/search',
   'core/secrets',
   'core/delete',
+  'core/rewrite',
   'core/tidy',
 ];
 

@@ -1,11 +1,11 @@
 import type { Controls } from '../core/controls';
 import { isDone, mayProceed } from '../core/outcomes';
-import { describeOutcome } from '../core/wording';
+import { describeOutcome, describeRewriting, nameOf } from '../core/wording';
 import type { Result } from '../model/result';
 import { withMaskedTitles } from '../system/masking';
 import { countOf } from '../system/text';
 import { views } from './print';
-import { withProgress } from './progress';
+import { withProgress, type ProgressLine } from './progress';
 import { confirmOf } from './prompt';
 import { EXIT, type Flags, type Report, type Surroundings } from './surroundings';
 
@@ -13,7 +13,7 @@ import { EXIT, type Flags, type Report, type Surroundings } from './surroundings
 export async function withControls<T>(
   surroundings: Surroundings,
   flags: Flags,
-  operation: (controls: Controls) => Promise<T>,
+  operation: (controls: Controls, line: ProgressLine) => Promise<T>,
 ): Promise<T> {
   // The first Ctrl+C stops between sessions. A second one kills us, and recovery takes over.
   const interruption = new AbortController();
@@ -21,12 +21,15 @@ export async function withControls<T>(
   process.once('SIGINT', interrupt);
   const confirm = confirmOf(surroundings.terminal, flags);
   return withProgress(surroundings.terminal, (line) =>
-    operation({
-      confirm: (question, signal) => line.pausedFor(() => confirm(question, signal)),
-      progress: line.report,
-      waitForCleanup: true,
-      signal: interruption.signal,
-    }),
+    operation(
+      {
+        confirm: (question, signal) => line.pausedFor(() => confirm(question, signal)),
+        progress: line.report,
+        waitForCleanup: true,
+        signal: interruption.signal,
+      },
+      line,
+    ),
   ).finally(() => process.off('SIGINT', interrupt));
 }
 
@@ -66,6 +69,10 @@ async function resultText(result: Result, surroundings: Surroundings): Promise<s
   const lines = outcomes.flatMap(describeOutcome);
   if (planned.length === 0)
     return lines.length > 0 ? lines : ['No sessions match. Nothing was changed.'];
+  if (planned.some(describeRewriting)) {
+    const changes = planned.flatMap((each) => [nameOf(each), `  ${describeRewriting(each)}`]);
+    return ['Dry run. This would change:', ...changes, ...lines];
+  }
   return [
     'Dry run. This would take:',
     ...(await views()).sessionTable(planned, surroundings),

@@ -3,7 +3,7 @@ import { withMaskedTitles } from '../system/masking';
 import { change } from './change';
 import { views } from './print';
 import { withProgress } from './progress';
-import { filterOf, selectionOf } from './selection';
+import { filterOf, refsOf, selectionOf } from './selection';
 import { EXIT, type Command } from './surroundings';
 
 export const tidy: Command = async (surroundings, groupIds, flags) => {
@@ -71,4 +71,9 @@ export const purge: Command = (surroundings, ids, { olderThan, ...flags }) => {
   return change(surroundings, flags, (controls) =>
     surroundings.registry.purge({ select, dryRun: flags.dryRun }, controls),
   );
+};
+
+export const shrink: Command = (surroundings, ids, flags) => {
+  const request = { select: refsOf(ids, flags), dryRun: flags.dryRun, caller: {} };
+  return change(surroundings, flags, (controls) => surroundings.registry.shrink(request, controls));
 };

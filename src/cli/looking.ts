@@ -42,11 +42,9 @@ export const search: Command = async (surroundings, [text = ''], flags) => {
   const view = flags.json ? undefined : await views();
   const fit = await textFitter(output);
   const { allWords, limit } = flags;
-  // What is piped may well end in an agent's transcript.
-  const mask = output.isTTY ? 'titles' : true;
   const request = { ...filterOf(flags), text, allWords, limit, state: stateOf(flags), caller: {} };
   const result = await surroundings.registry.search(
-    { ...request, mask },
+    { ...request, mask: true },
     { found: (hit) => view && output.write(fit(view.hitView(hit, surroundings))) },
   );
   const summary = `Found in ${countOf(result.total, 'session')}${flags.trash ? ' in the trash' : ''}.`;

@@ -3,7 +3,7 @@ import { abbreviateHome } from '../system/environment';
 import { formatBytes } from '../system/text';
 import type { Surroundings } from './surroundings';
 import { renderTable } from './table';
-import { sessionRows } from './views';
+import { sessionRows, shrinkNotes } from './views';
 
 const MOST_PROJECTS = 12;
 
@@ -50,5 +50,6 @@ export function storageView(storage: Storage, surroundings: Surroundings): strin
       byAge.filter(({ sessions }) => sessions > 0).map((each) => ({ ...each, name: each.age })),
     ),
     ...(largest.length > 0 ? ['', 'The largest:', ...sessionRows(largest, surroundings)] : []),
+    ...shrinkNotes(largest),
   ];
 }

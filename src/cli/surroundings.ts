@@ -55,6 +55,10 @@ export interface Flags {
   yes?: boolean;
   aliases?: boolean;
   keep?: string[];
+  /** A file of secrets, one on each line. */
+  values?: string;
+  dismiss?: string[];
+  resetDismissed?: boolean;
   net?: SafetyNet;
   stopSweep?: string;
   restoreSweep?: string;

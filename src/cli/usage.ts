@@ -4,11 +4,12 @@ import { ORDERS } from '../core/catalog/list';
 import { SAFETY_NETS } from '../core/config-keys';
 import { GROUP_IDS } from '../core/tidy/suggest';
 import { expandHome, resolveProject } from '../system/environment';
-import { purge, remove, restore, tidy, undo } from './changing';
+import { purge, remove, restore, shrink, tidy, undo } from './changing';
 import { connect, disconnect } from './connecting';
 import { doctor, list, search, show, storage } from './looking';
 import { protect } from './protecting';
 import { exportSessions, read } from './reading';
+import { redact, secrets } from './secrets';
 import { FROM_INPUT } from './selection';
 import { linger, mcp } from './serving';
 import { pin, rename, resume, unpin } from './session-actions';
@@ -109,6 +110,16 @@ export function defineUsage(
     .addArgument(new Argument('[group...]', 'the groups to move').choices(GROUP_IDS))
     .option('--older-than <days>', 'what counts as old (default: 90)', days)
     .option('--keep <id...>', 'leave these sessions out');
+  const valuesFile = (value: string): string => expandHome(env, value);
+  add('secrets', 'Find keys and passwords, live and in the trash', secrets, scoped, aged)
+    .option('--values <file>', 'also look for each line of this file', valuesFile)
+    .option('--dismiss <id...>', 'leave these false alarms out from now on')
+    .option('--reset-dismissed', 'bring back all that was dismissed');
+  add('redact [id...]', 'Overwrite the secrets in sessions, which stay', redact, scoped, asked)
+    .option('--all', 'every session that holds one')
+    .option('--values <file>', 'overwrite the lines of this file instead', valuesFile)
+    .hook('preAction', oneChoice('ids and --all'));
+  add('shrink <id...>', 'Drop old images and long tool output', shrink, scoped, asked);
   add('delete [id...]', 'Move sessions to the trash', remove, scoped, aged, asked)
     .option('--all', 'every live session')
     .option('--force', 'also take sessions in use, ending their processes')

@@ -117,8 +117,20 @@ export function suggestionsView(suggestions: Suggestions, { terminal }: Surround
     ),
     '',
     ...sparedNotes(suggestions),
+    ...shrinkNotes(suggestions.groups.find(({ id }) => id === 'largest')?.sessions ?? []),
     'To move groups to the trash, name them: session-registry cleanup empty leftovers',
   ];
+}
+
+export function shrinkNotes(sessions: readonly Session[]): string[] {
+  const large = sessions.find(({ shrinkable }) => shrinkable);
+  return large
+    ? [
+        oneLine(
+          `To keep a large session and make it smaller: session-registry shrink ${large.sessionId}`,
+        ),
+      ]
+    : [];
 }
 
 export function sparedNotes({ spared: { pinned, inUse } }: Suggestions): string[] {

@@ -1,7 +1,7 @@
-import type { Answer, Hit } from '../model/result';
+import type { Answer, Finding, Hit } from '../model/result';
 
 export interface Question {
-  kind: 'delete' | 'stop' | 'purge' | 'discard' | 'connect' | 'setting';
+  kind: 'delete' | 'stop' | 'purge' | 'redact' | 'shrink' | 'discard' | 'connect' | 'setting';
   message: string;
   /** What follows from a yes. */
   consequence: string;
@@ -36,6 +36,8 @@ export interface Controls {
   progress?: (progress: Progress) => void;
   /** Gets each hit of a search as it is found. */
   found?: (hit: Hit) => void;
+  /** Gets each session with secrets as a scan finds it. */
+  foundSecrets?: (finding: Finding) => void;
   /** Has the editor delete one of its own sessions, after asking, or load a restored one. */
   editor?: (action: EditorAction, resource: string) => Promise<void>;
 }

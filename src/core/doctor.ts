@@ -9,6 +9,7 @@ import { measureCopies } from './protect/limit';
 import { adviceOn } from './protect/stakes';
 import { readCatalogWithLosses } from './protect/vanished';
 import { retryCleanups } from './purge/retry';
+import { retryRewrites } from './rewrite/finish';
 import { Payload } from './trash/payload';
 import { trashFolder } from './trash/site';
 import type { CleanupRecord } from './trash/tombstones';
@@ -40,6 +41,7 @@ export function describeCleanup(cleanup: CleanupRecord): PendingCleanup {
 /** Finishes what can be finished, then reports what is left. */
 export async function diagnose(context: Context): Promise<Diagnosis> {
   await retryCleanups(context, 'now');
+  await retryRewrites(context, 'now');
   const { catalog, vanished } = await readCatalogWithLosses(context);
 
   const agents: Diagnosis['agents'] = [];

@@ -1,8 +1,9 @@
-import type { Session, SweepChange } from '../model/result';
+import { isEarlierVersion, type Rewriting, type Session, type SweepChange } from '../model/result';
+import { sum } from '../system/collections';
 import { titleMasker } from '../system/masking';
 import { countOf, formatBytes, formatDate, oneLine } from '../system/text';
 import type { Question } from './controls';
-import { describeSweepChange, totalOf } from './wording';
+import { describeRewriting, describeSweepChange, totalOf } from './wording';
 
 // Every question that the core puts to a person.
 
@@ -18,7 +19,7 @@ function dated(session: Session, more?: string): [Session, fact: string] {
   const { deletedAt, updatedAt, bytes, subagents = [], problem } = session;
   const facts = [
     deletedAt ? `deleted ${formatDate(deletedAt)}` : `last used ${formatDate(updatedAt)}`,
-    session.trashedBecause === 'truncated' && 'an earlier version',
+    isEarlierVersion(session) && 'an earlier version',
     formatBytes(bytes),
     subagents.length > 0 && `with ${countOf(subagents.length, 'subagent')}`,
     problem,
@@ -106,6 +107,43 @@ export async function purgeQuestion(
     ),
     action: anyLive ? 'Delete Permanently' : 'Purge',
     irreversible: true,
+  };
+}
+
+export async function redactQuestion(
+  sessions: readonly (Session & Rewriting)[],
+): Promise<Question> {
+  const places = sum(sessions.map((each) => each.places ?? 0));
+  const backups = sum(sessions.map((each) => each.fileBackups ?? 0));
+  const warning =
+    backups > 0
+      ? ` It changes ${countOf(backups, 'file backup')}: a rewind would write the placeholder into your project.`
+      : '';
+  return {
+    kind: 'redact',
+    message: `Overwrite secrets in ${countOf(places, 'place')} of ${countOf(sessions.length, 'session')}?`,
+    consequence: `This cannot be undone.${warning} The rest of each conversation stays.`,
+    lines: await linesOf(sessions.map((session) => [session, describeRewriting(session)])),
+    action: 'Redact',
+    irreversible: true,
+  };
+}
+
+export async function shrinkQuestion(
+  sessions: readonly (Session & Rewriting)[],
+): Promise<Question> {
+  const saved = sum(sessions.map((each) => each.savedBytes ?? 0));
+  const sizesOf = ({ bytes, savedBytes = 0 }: Session & Rewriting): string =>
+    `from ${formatBytes(bytes)} to ${formatBytes(bytes - savedBytes)}`;
+  return {
+    kind: 'shrink',
+    message: `Shrink ${countOf(sessions.length, 'session')} by ${formatBytes(saved)}?`,
+    consequence:
+      'Old images and long tool output are dropped. Every word said stays, and so do the last few turns. ' +
+      'The original goes to the trash, whole, and only its purge frees the space.',
+    lines: await linesOf(sessions.map((session) => [session, sizesOf(session)])),
+    action: 'Shrink',
+    irreversible: false,
   };
 }
 

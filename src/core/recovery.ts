@@ -5,6 +5,7 @@ import type { Context } from './context';
 import { isAwaitingEditor } from './delete/awaiting-editor';
 import { finishPurges } from './purge/erase';
 import { returnToStore } from './restore/return-to-store';
+import { interruptedRewrites, recoverRewrites } from './rewrite/finish';
 import { findRepairs } from './trash/reconcile';
 import type { Tombstone } from './trash/tombstones';
 
@@ -38,7 +39,8 @@ async function needsRecovery(context: Context): Promise<boolean> {
   const journal = await context.tombstones.read();
   return (
     (await interrupted(context, journal.tombstones)).length > 0 ||
-    (await findRepairs(context, journal)).length > 0
+    (await findRepairs(context, journal)).length > 0 ||
+    (await interruptedRewrites(context)).length > 0
   );
 }
 
@@ -48,6 +50,7 @@ async function needsRecovery(context: Context): Promise<boolean> {
  */
 export async function recover(context: Context): Promise<void> {
   await context.tombstones.discardDrafts();
+  await recoverRewrites(context);
   let journal = await context.tombstones.read();
   const repairs = await findRepairs(context, journal);
   for (const repair of repairs) {

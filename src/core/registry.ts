@@ -6,6 +6,8 @@ import { registryHome, type Environment } from '../system/environment';
 import { messageOf } from '../system/errors';
 import { ProcessLock } from '../system/process-lock';
 import { ProcessSnapshot } from '../system/processes/snapshot';
+import type { Secret } from '../system/secrets/secret';
+import type { RegistryApi } from './api';
 import { readProjects } from './catalog/catalog';
 import { ChangeWatcher } from './catalog/change-watcher';
 import type { Copy } from './catalog/entry';
@@ -50,9 +52,13 @@ import { transcribe, type TranscriptRequest } from './read/transcribe';
 import { recover, recoverIfIdle } from './recovery';
 import { completeReturns } from './restore/from-system-trash';
 import { restoreSessions, type RestoreRequest } from './restore/restore';
+import { retryRewrites } from './rewrite/finish';
+import { redactSessions, type RedactRequest } from './rewrite/redact';
 import { planRename, renameSession, type Renamed, type RenameRequest } from './rewrite/rename';
+import { shrinkSessions, type ShrinkRequest } from './rewrite/shrink';
 import { searchSessions, type SearchRequest } from './search/search';
-import { scanForSecrets, type SecretScan } from './secrets/find';
+import { dismissSecrets, type DismissRequest } from './secrets/dismissals';
+import { scanForSecrets, type ScanRequest, type SecretScan } from './secrets/find';
 import { traceSecrets, type SecretTraces } from './secrets/trace';
 import { takeInventory, type Inventory, type InventoryRequest } from './tidy/inventory';
 import { applyRetention, approvedDays } from './tidy/retention';
@@ -63,60 +69,6 @@ import { keepReserve } from './trash/reserve';
 import { CopyStore } from './trash/safety-copies';
 import { ownTrashFolders } from './trash/site';
 import { TombstoneStore } from './trash/tombstones';
-
-/** What every surface calls. Requests and results are plain data, so they can cross threads. */
-export interface RegistryApi {
-  list(request: ListRequest): Promise<Listing>;
-  /** Some of the live sessions of these projects, much sooner than `list`. */
-  listProjects(folders: string[]): Promise<Session[]>;
-  /** The whole size of each of these live sessions, or `null` where it cannot be had. */
-  measure(copies: Copy[]): Promise<(number | null)[]>;
-  show(ref: SessionRef): Promise<SessionDetail>;
-  /** A little of a conversation, masked, for a model. */
-  passage(request: PassageRequest, controls?: Controls): Promise<Passage>;
-  read(request: ReadRequest, controls?: Controls): Promise<ConversationPage>;
-  /** The messages of one session that have a text. */
-  find(request: FindRequest, controls?: Controls): Promise<Finds>;
-  image(request: ImageRequest, controls?: Controls): Promise<Image>;
-  excerpt(request: ExcerptRequest, controls?: Controls): Promise<string>;
-  /** Resolves to the files that it wrote. */
-  export(request: ExportRequest, controls?: Controls): Promise<string[]>;
-  search(request: SearchRequest, controls?: Controls): Promise<SearchResult>;
-  resumption(ref: SessionRef): Promise<Resumption>;
-  rename(request: RenameRequest): Promise<Renamed>;
-  pin(request: PinRequest): Promise<Session[]>;
-  /** Brings the safety copies up to date. With nothing to protect, it costs next to nothing. */
-  protect(request: ProtectRequest, controls?: Controls): Promise<ProtectResult>;
-  /** The sessions that have come to the trash from their safety copies. Each is given only once. */
-  claimNews(): Promise<Session[]>;
-  stakes(): Promise<Stakes>;
-  /** After a yes, turns off an agent's own sweep, or takes that back. */
-  changeSweep(request: SweepRequest, controls?: Controls): Promise<SweepResult>;
-  storage(filter: Filter): Promise<Storage>;
-  inventory(request: InventoryRequest): Promise<Inventory>;
-  suggest(request: SuggestRequest): Promise<Suggestions>;
-  findSecrets(filter: Filter, controls?: Controls): Promise<SecretScan>;
-  /** Looks for these values in every file of every store, and in the trash. */
-  traceSecrets(values: string[], controls?: Controls): Promise<SecretTraces>;
-  /** Applies `retentionDays`. Until the person has agreed to its value, it asks. */
-  retain(request?: undefined, controls?: Controls): Promise<Result>;
-  /** The period of retention that the person has last agreed to. */
-  approvedRetention(): Promise<number | undefined>;
-  delete(request: DeleteRequest, controls?: Controls): Promise<Result>;
-  /** After a yes, has a session go to the trash once it has closed. A restore cancels that. */
-  schedule(request: ScheduleRequest, controls?: Controls): Promise<Result>;
-  /** Moves the scheduled sessions that have closed. With none scheduled, it costs next to nothing. */
-  deleteScheduled(): Promise<Result>;
-  restore(request: SessionRef[] | RestoreRequest, controls?: Controls): Promise<Result>;
-  purge(request: PurgeRequest, controls?: Controls): Promise<Result>;
-  doctor(): Promise<Diagnosis>;
-  /** Finishes interrupted work, retries the cleanups that are due and renews pinned sessions. Call it at start. */
-  maintain(): Promise<void>;
-  /** The variables that are set and lead to a store. */
-  storeVariables(): Promise<Record<string, string>>;
-  configure(setting: { key: ConfigKey; value: unknown }): Promise<void>;
-  trashSetting(): Promise<TrashSetting>;
-}
 
 export interface RegistryOptions {
   env: Environment;
@@ -287,12 +239,24 @@ export class Registry implements RegistryApi {
     return suggestTidying(await this.context(), request);
   }
 
-  async findSecrets(filter: Filter = {}, controls: Controls = {}): Promise<SecretScan> {
-    return scanForSecrets(await this.context(), filter, controls);
+  async findSecrets(request: ScanRequest = {}, controls: Controls = {}): Promise<SecretScan> {
+    return scanForSecrets(await this.context(), request, controls);
   }
 
-  async traceSecrets(values: string[], controls: Controls = {}): Promise<SecretTraces> {
+  async traceSecrets(values: (string | Secret)[], controls: Controls = {}): Promise<SecretTraces> {
     return traceSecrets(await this.context(), values, controls);
+  }
+
+  async dismissSecrets(request: DismissRequest): Promise<void> {
+    return dismissSecrets(await this.context(), request);
+  }
+
+  redact(request: RedactRequest, controls: Controls = {}): Promise<Result> {
+    return this.change((context) => redactSessions(context, request, controls));
+  }
+
+  shrink(request: ShrinkRequest, controls: Controls = {}): Promise<Result> {
+    return this.change((context) => shrinkSessions(context, request, controls));
   }
 
   retain(_request?: undefined, controls: Controls = {}): Promise<Result> {
@@ -339,6 +303,7 @@ export class Registry implements RegistryApi {
     const context = await this.context();
     await catchUp(context);
     await retryCleanups(context, 'due');
+    await retryRewrites(context, 'due');
     await renewPinned(context).catch((error: unknown) => context.warnings.add(messageOf(error)));
     await keepReserve(context.home).catch(() => undefined);
     for (const warning of context.warnings) context.log('warn', warning);

@@ -1,5 +1,12 @@
 import type { Message } from '../model/message';
-import type { AtRisk, Outcome, Session, SweepChange } from '../model/result';
+import type {
+  AtRisk,
+  Outcome,
+  Rewriting,
+  Session,
+  SweepChange,
+  TrashedBecause,
+} from '../model/result';
 import { groupBy, sum } from '../system/collections';
 import { countOf, formatBytes, formatDate, oneLine, shorten } from '../system/text';
 import type { Question } from './controls';
@@ -16,9 +23,18 @@ export const VERDICTS: Record<Outcome['outcome'], string> = {
   purged: 'Purged',
   purged_with_blob_cleanup_failures: 'Purged, but a shared file is left',
   scheduled: 'Goes to the trash once it has closed',
+  redacted: 'Redacted',
+  shrunk: 'Shrunk',
   skipped: 'Skipped',
   failed: 'Failed',
 };
+
+export const ROTATE =
+  'Nothing here can take a key back from the provider that it was sent to. Rotate each key.';
+
+export const SCAN_LIMITS =
+  'A scan knows the common formats, and values beside names such as “password”. It cannot find a ' +
+  'secret with neither, or one in an image, an archive, or encoded or encrypted text.';
 
 const SPEAKERS: Record<Message['role'], string> = {
   user: 'You',
@@ -79,7 +95,7 @@ export function describeSweepChange({ path, setting, from, to }: SweepChange): s
 
 /** Why it is in the trash, if nobody deleted it. */
 export function causeOf({ trashedBecause }: Session): string | undefined {
-  return trashedBecause && { vanished: 'vanished', truncated: 'earlier version' }[trashedBecause];
+  return trashedBecause && (trashedBecause === 'vanished' ? 'vanished' : 'earlier version');
 }
 
 export function explainExpiry(session: Session): string | undefined {
@@ -88,11 +104,14 @@ export function explainExpiry(session: Session): string | undefined {
   return `${session.agentName} may remove it from ${formatDate(session.sweepsAt)}. ${then}`;
 }
 
+const CAUSES: Record<TrashedBecause, string> = {
+  vanished: 'Something else removed this session.',
+  truncated: 'This is an earlier, longer version of a session that was cut short.',
+  shrunk: 'This is the session as it was before it was shrunk.',
+};
+
 export function explainCause({ trashedBecause }: Session): string | undefined {
-  if (!trashedBecause) return undefined;
-  return trashedBecause === 'vanished'
-    ? 'Something else removed this session.'
-    : 'This is an earlier, longer version of a session that was cut short.';
+  return trashedBecause && CAUSES[trashedBecause];
 }
 
 export function describeRisk(
@@ -159,6 +178,32 @@ export function nameOf({ title, sessionId }: Pick<Outcome, 'title' | 'sessionId'
   return oneLine(title === undefined ? sessionId : `${JSON.stringify(title)} (${sessionId})`);
 }
 
+export function describeSecret({ kind, masked }: { kind: string; masked: string }): string {
+  return oneLine(`${kind}: ${masked}`);
+}
+
+const MOST_SECRETS_NAMED = 5;
+
+/** Such as "github: ghp_•••• in 7 places", or "290 MB smaller". */
+export function describeRewriting({
+  secrets = [],
+  places,
+  fileBackups,
+  savedBytes,
+}: Rewriting): string {
+  if (savedBytes !== undefined) return `${formatBytes(savedBytes)} smaller`;
+  if (places === undefined) return '';
+  const more = secrets.length - MOST_SECRETS_NAMED;
+  const named = secrets.slice(0, MOST_SECRETS_NAMED).map(describeSecret).join(', ');
+  const backups = fileBackups ? `, with ${countOf(fileBackups, 'file backup')}` : '';
+  return `${named}${more > 0 ? ` and ${more} more` : ''} in ${countOf(places, 'place')}${backups}`;
+}
+
+const IN_TRASH: Partial<Record<Outcome['outcome'], string>> = {
+  restored: 'What did not go back is in',
+  shrunk: 'The original is in',
+};
+
 /** A headline, and indented lines with whatever else the person should know. */
 export function describeOutcome(outcome: Outcome): string[] {
   const { files, bytes = 0, code, reason, trashedTo, remaining = [], cleanupPending } = outcome;
@@ -166,9 +211,10 @@ export function describeOutcome(outcome: Outcome): string[] {
   const isRestore = outcome.outcome === 'restored';
   const size = files === undefined ? '' : `, ${countOf(files, 'file')}, ${formatBytes(bytes)}`;
   const details = [
+    describeRewriting(outcome),
     reason && (code ? `${reason} [${code}]` : reason),
     deletedAgents.length > 0 && `With ${countOf(deletedAgents.length, 'subagent')}`,
-    trashedTo && `${isRestore ? 'What did not go back is in' : 'Now in'} ${trashedTo}`,
+    trashedTo && `${IN_TRASH[outcome.outcome] ?? 'Now in'} ${trashedTo}`,
     ...remaining.flatMap(({ path, why }) => [
       `${isRestore ? 'Not put back' : 'Still there'}: ${path}`,
       why,

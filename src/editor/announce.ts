@@ -24,6 +24,8 @@ export interface ChangeRequest {
   isPurge?: boolean;
   /** What to offer besides Undo. */
   offers?: Actions;
+  /** What to offer for a session in which there was nothing to change. */
+  ifNothingToChange?: Actions;
 }
 
 /** Says what a change did, by title: one notification for what worked, and one for what did not. */
@@ -130,7 +132,7 @@ function announcePurged({ services, having, details }: Report): void {
 
 function announceRefused(
   { services, followUps, having, details }: Report,
-  { isPurge = false }: ChangeRequest,
+  { isPurge = false, ifNothingToChange }: ChangeRequest,
   now: Listing,
 ): void {
   const refused = having('failed', 'skipped').filter(({ code }) => code !== 'session/cancelled');
@@ -157,6 +159,7 @@ function announceRefused(
       [`${isPurge ? 'Purge' : 'Delete'} Together…`]: () =>
         followUps.delete(withForks, { purge: isPurge }),
     }),
+    ...(refused.some(({ code }) => code === 'session/nothing-to-change') && ifNothingToChange),
     ...details(refused),
   });
 }

@@ -84,7 +84,8 @@ export class Changes implements FollowUps {
     await this.undo(conflicts.filter(({ sessionId }) => cleared.includes(sessionId)));
   }
 
-  private async run(
+  /** Makes any change with the editor's questions and progress, and reports what it refused. */
+  async run(
     change: (controls: Controls) => Promise<Result>,
     request: ChangeRequest,
   ): Promise<Result> {

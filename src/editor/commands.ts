@@ -12,6 +12,7 @@ import { StoragePage } from './pages/storage';
 import { pickProject, type Wanted } from './pickers';
 import { setUpRetention } from './retention';
 import { revealFiles } from './reveal';
+import { redact, shrink } from './rewriting';
 import type { SafetyNet } from './safety-net';
 import { findSecrets } from './secrets';
 import type { Services } from './services';
@@ -82,6 +83,8 @@ export function registerCommands(services: Services, net: SafetyNet): vscode.Dis
     deletePermanently: onMany('live', 'erase for good', (sessions, asGroup) =>
       changes.delete(sessions, { asGroup, purge: true }),
     ),
+    redact: onMany('all', 'redact', (sessions) => redact(services, sessions)),
+    shrink: onMany('live', 'shrink', (sessions) => shrink(services, sessions)),
     cancelScheduled: (...args) => cancelScheduled(services, args),
     deleteProject: async (...args) => {
       const rows = await invokedRows(services, args);

@@ -1,113 +1,190 @@
 import { isDone } from '../core/outcomes';
-import type { Finding } from '../core/secrets/find';
-import type { SecretTrace } from '../core/secrets/trace';
-import { quotedTitle } from '../core/wording';
-import type { Session } from '../model/result';
-import { unique } from '../system/collections';
-import { abbreviateHome } from '../system/environment';
-import { countOf, oneLine } from '../system/text';
+import type { SecretScan } from '../core/secrets/find';
+import { describeSecret, quotedTitle, ROTATE, SCAN_LIMITS } from '../core/wording';
+import type { Finding, Session } from '../model/result';
+import { countOf } from '../system/text';
 import { Changes } from './changes';
-import { forHtml } from './escape';
 import { notify, notifyError } from './notifications';
-import type { ChecklistPage } from './pages/checklist';
-import { Page, paragraphs } from './pages/page';
+import type { Checklist, ChecklistPage } from './pages/checklist';
+import { showKeysToRotate } from './pages/rotate';
 import { withControls } from './progress';
-import { reveal } from './reveal';
+import { askForValue, redact } from './rewriting';
 import type { Services } from './services';
 import { rowId } from './sidebar/rows';
 
-const ROTATE =
-  'A purge cannot take a key back from the provider that it was sent to. Rotate each key.';
+const REDRAW_MS = 1000;
+const ADD_VALUE = 'Look for a Value…';
 
-export async function findSecrets(services: Services, page: ChecklistPage): Promise<void> {
-  const { findings, scanned, cancelled, warnings } = await withControls((controls) =>
-    services.registry.findSecrets({}, controls),
-  );
-  const scope = `${countOf(scanned, 'session')}${cancelled ? ', before the scan was cancelled' : ''}`;
-  if (findings.length === 0) {
-    const caveat = warnings[0] ? ` ${warnings[0]}` : '';
-    return notify(
-      services,
-      caveat ? 'Warning' : 'Information',
-      `No secrets were recognised in ${scope}.${caveat}`,
+/** `values` are the person's own. They last as long as the page. */
+export async function findSecrets(
+  services: Services,
+  page: ChecklistPage,
+  values: string[] = [],
+): Promise<void> {
+  const scan = await scanWithPage(services, page, values);
+  if (!scan) return;
+  const report = new SecretsReport(services, page, values, scan);
+  if (scan.findings.length === 0) return report.tellOfNothing();
+  const live = scan.findings.map(({ session }) => session).filter(({ state }) => state === 'live');
+  await services.model.sizes.measure(live);
+  report.show();
+}
+
+/** Shows the findings as they come. `undefined` if the person closed the page meanwhile, which stops the scan. */
+async function scanWithPage(
+  services: Services,
+  page: ChecklistPage,
+  values: string[],
+): Promise<SecretScan | undefined> {
+  const findings: Finding[] = [];
+  const closed = new AbortController();
+  let drawn = 0;
+  const draw = (): void => {
+    if (drawn > 0 && !page.isOpen) return closed.abort();
+    if (findings.length === drawn) return;
+    const checklist = { ...checklistOf(services, findings), notes: ['Scanning…'], isFilling: true };
+    page.show(checklist, async () => false, { quietly: drawn > 0 });
+    drawn = findings.length;
+  };
+  const timer = setInterval(draw, REDRAW_MS);
+  const scan = await withControls((controls) =>
+    services.registry.findSecrets(
+      { values },
+      {
+        ...controls,
+        signal: AbortSignal.any([closed.signal, controls.signal ?? closed.signal]),
+        foundSecrets: (finding) => void (findings.push(finding) === 1 && draw()),
+      },
+    ),
+  ).finally(() => clearInterval(timer));
+  return drawn > 0 && !page.isOpen ? undefined : scan;
+}
+
+function checklistOf({ model }: Services, findings: readonly Finding[]): Checklist {
+  const rows = findings.map(({ session, secrets, canRedact }, place) => ({
+    session: model.sizes.applyTo(session),
+    remark: canRedact ? undefined : 'can only be purged',
+    details: secrets.map((secret, index) => ({
+      text: describeSecret(secret),
+      link: { action: `dismiss ${place} ${index}`, label: 'Not a Secret' },
+    })),
+  }));
+  const explanation =
+    'Live and in the Trash. Redact overwrites the secrets and keeps the session. Purge erases it whole.';
+  return {
+    title: 'Secrets',
+    action: 'Redact…',
+    otherAction: { action: 'purge', label: 'Purge…' },
+    warnings: [],
+    notes: [],
+    groups: [{ title: 'Sessions with secrets', explanation, ticked: true, open: true, rows }],
+  };
+}
+
+class SecretsReport {
+  constructor(
+    private readonly services: Services,
+    private readonly page: ChecklistPage,
+    private values: string[],
+    private readonly scan: SecretScan,
+  ) {}
+
+  private get scope(): string {
+    const { scanned, cancelled } = this.scan;
+    return `${countOf(scanned, 'session')}${cancelled ? ', before the scan was cancelled' : ''}`;
+  }
+
+  private get bringBack(): string | false {
+    return (
+      this.scan.dismissed > 0 && `Bring Back ${countOf(this.scan.dismissed, 'Dismissed Value')}`
     );
   }
-  const { sizes } = services.model;
-  await sizes.measure(
-    findings.map(({ session }) => session).filter(({ state }) => state === 'live'),
-  );
-  const group = {
-    title: 'Sessions with secrets',
-    explanation: 'Live and in the Trash. A purge erases the whole session.',
-    ticked: true,
-    open: true,
-    rows: findings.map(({ session, secrets }) => ({
-      session: sizes.applyTo(session),
-      details: secrets.map(({ kind, masked }) => `${kind}: ${masked}`),
-    })),
-  };
-  const checklist = {
-    title: 'Secrets',
-    action: 'Purge…',
-    warnings,
-    notes: [`Scanned ${scope}.`, ROTATE],
-    groups: [group],
-  };
-  page.show(checklist, (_action, ticked) =>
-    purgeAndTrace(services, findings, ticked).catch((error: unknown) => {
-      notifyError(services, error);
-      return false;
-    }),
-  );
-}
 
-/** Resolves to whether anything was purged. */
-async function purgeAndTrace(
-  services: Services,
-  findings: readonly Finding[],
-  ticked: readonly Session[],
-): Promise<boolean> {
-  const { outcomes } = await new Changes(services).delete(ticked, { asGroup: true, purge: true });
-  if (!outcomes.some(isDone)) return false;
+  tellOfNothing(): void {
+    const { bringBack } = this;
+    const [caveat] = this.scan.warnings;
+    this.page.close();
+    const text = [`No secrets were recognised in ${this.scope}.`, caveat, SCAN_LIMITS]
+      .filter(Boolean)
+      .join(' ');
+    notify(this.services, caveat ? 'Warning' : 'Information', text, {
+      [ADD_VALUE]: () => this.act('value', []),
+      ...(bringBack && { [bringBack]: () => this.act('undismiss', []) }),
+    });
+  }
 
-  const tickedIds = new Set(ticked.map(rowId));
-  const secrets = findings
-    .filter(({ session }) => tickedIds.has(rowId(session)))
-    .flatMap((finding) => finding.secrets);
-  const { traces, cancelled, warnings } = await withControls((controls) =>
-    services.registry.traceSecrets(
-      secrets.map(({ value }) => value),
-      controls,
-    ),
-  );
-  const isWhole = !cancelled && warnings.length === 0;
-  const verdict =
-    traces.length > 0
-      ? `They still stand in ${countOf(traces.length, 'place')}`
-      : `They stand nowhere else in ${isWhole ? "your agents' stores or the Trash" : 'what could be searched'}`;
-  const keys = unique(secrets.map(({ kind, masked }) => `${kind}: ${masked}`));
-  const page = new Page('traces', 'Rotate These Keys', ({ action, value }) => {
-    const trace = action === 'reveal' ? traces[Number(value)] : undefined;
-    if (trace) reveal(trace.path).catch((error: unknown) => notifyError(services, error));
-  });
-  page.show(`
-    <header><h1>Rotate these keys</h1>${paragraphs([ROTATE])}</header>
-    <main>
-      <ul>${keys.map((key) => `<li><code>${forHtml(key)}</code></li>`).join('')}</ul>
-      <h2>${verdict}</h2>
-      ${paragraphs([cancelled && 'The search was cancelled.', ...warnings], 'warning')}
-      <ul>${traces.map((trace, index) => traceHtml(services, trace, index)).join('')}</ul>
-      ${paragraphs(['Your projects, shell history and backups were not searched.'])}
-    </main>`);
-  return true;
-}
+  show(): void {
+    const { bringBack } = this;
+    const checklist: Checklist = {
+      ...checklistOf(this.services, this.scan.findings),
+      warnings: this.scan.warnings,
+      notes: [`Scanned ${this.scope}. ${SCAN_LIMITS}`, ROTATE],
+      links: [
+        { action: 'value', label: ADD_VALUE },
+        ...(bringBack ? [{ action: 'undismiss', label: bringBack }] : []),
+      ],
+    };
+    this.page.show(checklist, (action, ticked) =>
+      this.act(action, ticked).catch((error: unknown) => {
+        notifyError(this.services, error);
+        return false;
+      }),
+    );
+  }
 
-function traceHtml(
-  { machine }: Services,
-  { path, title, secrets }: SecretTrace,
-  index: number,
-): string {
-  const place = (title ? `${quotedTitle(title)}, in ` : '') + abbreviateHome(machine, path);
-  return `<li>${forHtml(oneLine(place))} <code>${forHtml(secrets.join(', '))}</code>
-    <button class="link" data-action="reveal" data-value="${index}">Reveal</button></li>`;
+  /** Resolves to whether the page has served. */
+  private async act(action: string, ticked: Session[]): Promise<boolean> {
+    const { services, page, values } = this;
+    if (action === 'go') return (await redact(services, ticked, values)).outcomes.some(isDone);
+    if (action === 'purge') return this.purge(ticked);
+    if (action === 'value') {
+      const value = await askForValue();
+      if (value) await findSecrets(services, page, [...values, value]);
+    } else if (action === 'undismiss') {
+      await services.registry.dismissSecrets({ forgetAll: true });
+      await findSecrets(services, page, values);
+    } else await this.dismiss(action.split(' ').slice(1).map(Number));
+    return false;
+  }
+
+  private async dismiss([place = -1, index = -1]: number[]): Promise<void> {
+    const { scan } = this;
+    const value = scan.findings[place]?.secrets[index]?.value;
+    if (value === undefined) return;
+    if (this.values.includes(value)) this.values = this.values.filter((each) => each !== value);
+    else {
+      await this.services.registry.dismissSecrets({ values: [value] });
+      scan.dismissed++;
+    }
+    scan.findings = scan.findings
+      .map((finding) => ({
+        ...finding,
+        secrets: finding.secrets.filter((each) => each.value !== value),
+      }))
+      .filter(({ secrets }) => secrets.length > 0);
+    if (scan.findings.length > 0) this.show();
+    else this.tellOfNothing();
+  }
+
+  private async purge(ticked: readonly Session[]): Promise<boolean> {
+    const { services } = this;
+    const { outcomes } = await new Changes(services).delete(ticked, { asGroup: true, purge: true });
+    if (!outcomes.some(isDone)) return false;
+    const tickedIds = new Set(ticked.map(rowId));
+    const secrets = this.scan.findings
+      .filter(({ session }) => tickedIds.has(rowId(session)))
+      .flatMap((finding) => finding.secrets);
+    const { traces, cancelled, warnings } = await withControls((controls) =>
+      services.registry.traceSecrets(secrets, controls),
+    );
+    showKeysToRotate(services, {
+      secrets,
+      places: traces.map(({ path, title, secrets: held }) => ({
+        path,
+        why: `${title ? quotedTitle(title) : 'It'} still holds ${held.join(', ')}.`,
+      })),
+      warnings: cancelled ? ['The search was cancelled.', ...warnings] : warnings,
+    });
+    return true;
+  }
 }

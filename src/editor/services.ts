@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import type { RegistryApi } from '../core/registry';
+import type { RegistryApi } from '../core/api';
 import type { Environment } from '../system/environment';
 import type { SearchView } from './sidebar/search-view';
 import type { SessionModel } from './sidebar/session-model';

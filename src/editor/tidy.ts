@@ -1,10 +1,11 @@
-import { mayProceed } from '../core/outcomes';
+import { isDone, mayProceed } from '../core/outcomes';
 import { countOf } from '../system/text';
 import { Changes } from './changes';
 import { notifyError } from './notifications';
 import type { ChecklistPage } from './pages/checklist';
 import { askForDays } from './pickers';
 import { withControls } from './progress';
+import { shrink } from './rewriting';
 import type { Services } from './services';
 
 const DAYS = 'cleanUpDays';
@@ -25,6 +26,7 @@ export async function offerTidying(services: Services, page: ChecklistPage): Pro
     await memory.update(DAYS, days);
     await offerTidying(services, page);
   };
+  const shrinkable = groups.flatMap(({ sessions }) => sessions.filter((each) => each.shrinkable));
   const checklist = {
     title: 'Clean Up',
     action: 'Move to Trash…',
@@ -39,12 +41,24 @@ export async function offerTidying(services: Services, page: ChecklistPage): Pro
       explanation,
       ticked: preselected,
       link: id === 'old' ? { action: 'days', label: 'Change the days…' } : undefined,
-      rows: sessions.map((session) => ({ session })),
+      rows: sessions.map((session) => {
+        const link = session.shrinkable && {
+          action: `shrink ${shrinkable.indexOf(session)}`,
+          label: 'Shrink…',
+        };
+        return { session, link };
+      }),
     })),
   };
   page.show(checklist, async (action, ticked) => {
     try {
       if (action === 'days') return await changeDays().then(() => false);
+      const large = action.startsWith('shrink') && shrinkable[Number(action.split(' ')[1])];
+      if (large) {
+        if ((await shrink(services, [large])).outcomes.some(isDone))
+          await offerTidying(services, page);
+        return false;
+      }
       const changes = new Changes(services);
       const offers = { 'Empty Trash…': () => changes.emptyTrash() };
       const { confirmation } = await changes.delete(ticked, { asGroup: true, offers });

@@ -10,7 +10,7 @@ import {
 import { version } from '../../package.json';
 import { BY_SCHEDULE, followSchedule } from '../core/delete/follow-schedule';
 import { PROTECTING_PACE } from '../core/protect/pace';
-import type { RegistryApi } from '../core/registry';
+import type { RegistryApi } from '../core/api';
 import type { Result } from '../model/result';
 import { resolveProject, type Environment } from '../system/environment';
 import { repeat } from '../system/repeat';

@@ -1,10 +1,11 @@
 import type { Stats } from 'node:fs';
 import type { Environment } from '../system/environment';
+import type { JsonObject } from '../system/json';
 import type { Known, Unknown } from '../system/look';
 import type { ProcessSnapshot } from '../system/processes/snapshot';
 import type { InUse } from './activity';
 import type { Conversation, Message, Resumption, Source } from './message';
-import type { Edit, Part, Renewal } from './part';
+import type { Edit, Part, Renewal, Slimming } from './part';
 import type { Remaining, StoreReport } from './result';
 import type {
   Footprint,
@@ -93,6 +94,10 @@ export interface Capabilities<S> {
   resume?(session: S): Resumption | Promise<Resumption>;
   /** What its own rename would write to a closed session. With no edits, the name is our label. */
   rename?(session: S, title: string): Edit[] | Promise<Edit[]>;
+  /** Its sessions still resume once text in them has been overwritten at the same length. */
+  redact?: Redaction;
+  /** How each of a closed session's own files can be made smaller, without any word that was said. */
+  shrink?(session: S, files: readonly string[]): Promise<Slimming[]>;
   /**
    * It sweeps old sessions. Builds a function, for one batch, that says how to keep the session with
    * these files from the sweep. Only `afterRestore` may it set other files aside.
@@ -125,6 +130,24 @@ export interface Capabilities<S> {
    */
   holdBack?(session: TrashedSession): Promise<Remaining[]>;
 }
+
+export interface Redaction {
+  /**
+   * A provider refuses a signed block that was edited, and the session could never go on. Asked of each
+   * JSON object that has a secret in or below its `field`.
+   */
+  unseal(block: JsonObject, field: string): Unsealing | undefined;
+  /**
+   * Asked of the records that follow an unsealed one, until it says `end`: which members tie this one
+   * to the block that has gone.
+   */
+  release?(record: JsonObject): { at: string[]; drop: string[] } | 'end' | undefined;
+  /** A rewind would write this file into the project. */
+  isFileBackup?(file: string): boolean;
+}
+
+/** What stands in the place of a signed block, or which of its members go. It must hold none of its text. */
+export type Unsealing = { replacement: JsonObject } | { drop: string[] };
 
 /** A value for the member at `keys` of a JSON file of the agent's settings. */
 export interface SettingChange {

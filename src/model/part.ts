@@ -1,3 +1,5 @@
+import type { JsonObject } from '../system/json';
+
 // Parts are plain data, because `trash.json` stores them and a later release must act on them.
 
 /** The lock that an agent takes on one of its files, and that we therefore take too. */
@@ -158,3 +160,10 @@ export type Edit =
       set: Record<string, string | number>;
       where: Record<string, string>;
     };
+
+/** How one file is made smaller. */
+export type Slimming =
+  /** A JSONL file. `slim` gives a record's smaller form, if it has one. */
+  | { path: string; slim: (record: JsonObject) => JsonObject | undefined }
+  /** The text that takes a whole file's place. */
+  | { path: string; text: string };

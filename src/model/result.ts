@@ -1,3 +1,5 @@
+import type { Secret } from '../system/secrets/secret';
+
 // The public shapes. Fields may be added; none may be removed or change its meaning.
 
 export type Activity = 'closed' | 'open' | 'busy' | 'unknown';
@@ -5,8 +7,12 @@ export type SessionState = 'live' | 'tombstoned';
 /** Who said a message. `note` is what the agent added by itself, such as a summary or an error. */
 export type Role = 'user' | 'assistant' | 'thinking' | 'tool-call' | 'tool-result' | 'note';
 
-/** `truncated`: it is an earlier version of a session that was then cut short. */
-export type TrashedBecause = 'vanished' | 'truncated';
+/** `truncated` and `shrunk`: it is an earlier version of a session that was then cut short, or shrunk. */
+export type TrashedBecause = 'vanished' | 'truncated' | 'shrunk';
+
+export function isEarlierVersion({ trashedBecause }: { trashedBecause?: TrashedBecause }): boolean {
+  return trashedBecause === 'truncated' || trashedBecause === 'shrunk';
+}
 
 /** The label of an entry that is no session, but what is left of one. */
 export const GONE_LABEL = 'gone';
@@ -38,8 +44,10 @@ export interface Session {
   pinned?: boolean;
   /** It has a safety copy. */
   protected?: true;
-  /** In the trash: why it came there from its safety copy. Absent after an ordinary delete. */
+  /** In the trash: why it came there, unless that was an ordinary delete. */
   trashedBecause?: TrashedBecause;
+  /** In Clean Up and Storage: it is large, and its agent's sessions can be shrunk. */
+  shrinkable?: true;
   /** The request comes from inside it. */
   current?: true;
   /** It goes to the trash once it has closed. */
@@ -100,6 +108,14 @@ export interface SearchResult extends Listing {
   cancelled?: boolean;
 }
 
+export interface Finding {
+  /** Its title is masked. */
+  session: Session;
+  secrets: Secret[];
+  /** Whether its agent's sessions can be redacted. */
+  canRedact: boolean;
+}
+
 export interface FootprintEntry {
   kind: string;
   path: string;
@@ -138,6 +154,9 @@ export type Code =
   | 'session/restore-failed'
   | 'session/not-tombstoned'
   | 'session/purge-failed'
+  | 'session/unsupported'
+  | 'session/nothing-to-change'
+  | 'session/rewrite-failed'
   | 'session/cancelled'
   | 'registry/busy'
   | 'registry/bad-config'
@@ -159,7 +178,19 @@ export interface RemainingCopy extends Pick<Session, 'sessionId' | 'deletionId' 
   relation: RelatedSession['relation'];
 }
 
-export interface Outcome {
+/** What a redaction or a shrinking does to a session, or would do. */
+export interface Rewriting {
+  /** Without their values. */
+  secrets?: Pick<Secret, 'kind' | 'masked'>[];
+  /** How often the secrets are overwritten. */
+  places?: number;
+  /** How many of its backups of the project's files are changed. */
+  fileBackups?: number;
+  /** By how much it gets smaller. */
+  savedBytes?: number;
+}
+
+export interface Outcome extends Rewriting {
   sessionId: string;
   agent?: string;
   title?: string;
@@ -172,6 +203,8 @@ export interface Outcome {
     | 'purged'
     | 'purged_with_blob_cleanup_failures'
     | 'scheduled'
+    | 'redacted'
+    | 'shrunk'
     | 'skipped'
     | 'failed';
   code?: Code;
@@ -204,7 +237,7 @@ export interface Result {
   outcomes: Outcome[];
   warnings?: string[];
   /** Only from a dry run: the sessions that the real run would take. */
-  planned?: Session[];
+  planned?: (Session & Rewriting)[];
 }
 
 /** A change to the setting of an agent's own sweep. An absent value is a setting that is not set. */

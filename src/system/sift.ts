@@ -51,9 +51,10 @@ function chunksIn(file: string, reader?: Reader): AsyncGenerator<Buffer> {
 
 /**
  * The runs of whole lines that pass the sieve, unpacked if the name says zstd. Each is valid only
- * until the next is asked for. A line beyond `LONGEST_LINE` comes in pieces.
+ * until the next is asked for. A line beyond `LONGEST_LINE` comes in pieces. Give a `reader` where
+ * the file may be anyone's database, whatever its name.
  */
-async function* siftBlocks(
+export async function* siftBlocks(
   file: string,
   sieve: Sieve = () => true,
   reader?: Reader,
@@ -96,17 +97,10 @@ export async function* siftRecords(
   }
 }
 
-/**
- * A text file in stretches of whole lines, without those that the sieve rejects. Give a `reader`
- * where the file may be anyone's database, whatever its name.
- */
-export async function* siftText(
-  file: string | undefined,
-  sieve?: Sieve,
-  reader?: Reader,
-): AsyncGenerator<string> {
+/** A text file in stretches of whole lines, without those that the sieve rejects. */
+export async function* siftText(file: string | undefined, sieve?: Sieve): AsyncGenerator<string> {
   if (file === undefined) return;
-  for await (const block of siftBlocks(file, sieve, reader)) yield block.toString('utf8');
+  for await (const block of siftBlocks(file, sieve)) yield block.toString('utf8');
 }
 
 /** As `siftText`, for a text that is shown: a small file is one stretch, whatever its last line and the sieve. */

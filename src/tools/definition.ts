@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Controls } from '../core/controls';
 import { RegistryError } from '../core/outcomes';
-import type { RegistryApi } from '../core/registry';
+import type { RegistryApi } from '../core/api';
 import type { Caller } from '../model/agent';
 import type { Result } from '../model/result';
 import { messageOf } from '../system/errors';

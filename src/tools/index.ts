@@ -4,6 +4,7 @@ import { getStorage, listSessions, searchSessions } from './finding';
 import { pinSession, restoreSession, restoreSessions } from './keeping';
 import { purgeSession, purgeSessions } from './purging';
 import { getSession, readSession } from './reading';
+import { findSecrets, redactSecrets } from './secrets';
 
 export const TOOLS: readonly Tool[] = [
   listSessions,
@@ -18,6 +19,8 @@ export const TOOLS: readonly Tool[] = [
   pinSession,
   purgeSession,
   purgeSessions,
+  findSecrets,
+  redactSecrets,
 ];
 
 export const ALIASES: readonly Tool[] = [

@@ -27,7 +27,10 @@ export const session = z.looseObject({
   current: z.boolean().optional().describe('The call comes from inside it.'),
   scheduled: z.boolean().optional().describe('It goes to the trash once it has closed.'),
   protected: z.boolean().optional().describe('It has a safety copy.'),
-  trashedBecause: z.string().optional().describe('Something else removed or truncated it.'),
+  trashedBecause: z
+    .string()
+    .optional()
+    .describe('Something else removed or truncated it, or it was shrunk.'),
   state: z.enum(['live', 'tombstoned']),
   activity: z.enum(['closed', 'open', 'busy', 'unknown']),
 });
@@ -97,6 +100,19 @@ export const storage = z.looseObject({
   notice,
 });
 
+export const findings = z.looseObject({
+  findings: z.array(
+    z.looseObject({
+      session,
+      secrets: z.array(z.looseObject({ kind: z.string(), masked: z.string() })),
+    }),
+  ),
+  total: z.number(),
+  scanned: z.number(),
+  warnings: z.array(z.string()),
+  notice,
+});
+
 export const pinning = z.looseObject({ pinned: z.boolean(), session, notice });
 
 const outcome = z.looseObject({
@@ -111,6 +127,7 @@ const outcome = z.looseObject({
     'purged',
     'purged_with_blob_cleanup_failures',
     'scheduled',
+    'redacted',
     'skipped',
     'failed',
   ]),

@@ -72,6 +72,7 @@ function summarize(outcomes: readonly Outcome[]): string {
       'a scheduled delete is cancelled',
     outcomes.some(({ outcome, reason }) => outcome === 'restored' && reason) &&
       'some parts did not come back: see `reason`',
+    outcomes.some(({ outcome }) => outcome === 'redacted') && 'each key must still be rotated',
     outcomes.some(({ outcome, remaining }) => outcome !== 'restored' && remaining?.length) &&
       'some text remains in the places under `remaining`',
   ];

@@ -10,8 +10,9 @@ import { openaiChat } from './model/openai-chat';
 const SWITCHES = ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD'];
 
 /** The real 1.x. OpenCode 2 takes the same settings. */
-export async function realOpenCode(home: TestHome) {
-  const model = await MockModel.start(home, openaiChat);
+export async function realOpenCode(home: TestHome, wire = openaiChat) {
+  const model = await MockModel.start(home, wire);
+  const npm = wire === openaiChat ? '@ai-sdk/openai-compatible' : '@ai-sdk/anthropic';
   const cwd = path.dirname(write(home.path('projects', 'shop', 'cart.js'), 'total\n'));
   for (const name of SWITCHES) home.variables[`OPENCODE_DISABLE_${name}`] = '1';
   home.variables.npm_config_offline = 'true';
@@ -22,7 +23,7 @@ export async function realOpenCode(home: TestHome) {
     autoupdate: false,
     share: 'disabled',
     enabled_providers: ['mock'],
-    provider: { mock: { npm: '@ai-sdk/openai-compatible', options, models: { m: {} } } },
+    provider: { mock: { npm, options, models: { m: {} } } },
   });
   const longOutput = (canary: string) => ({
     tool: 'bash',

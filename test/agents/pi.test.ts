@@ -9,39 +9,9 @@ import { eventually } from '../support/wait';
 import { MockModel } from './model/mock-model';
 import { openaiChat } from './model/openai-chat';
 import { becomes } from './observing';
+import { realPi } from './real-pi';
 import { threePromises } from './scenario';
 import { openTerminal } from './terminal';
-
-async function realPi(home: TestHome) {
-  const model = await MockModel.start(home, openaiChat);
-  const program = tool('agents').pi;
-  const cwd = path.dirname(write(home.path('projects', 'shop', 'cart.js'), 'total\n'));
-  home.variables.PI_OFFLINE = '1';
-  const mock = { baseUrl: `${model.url}/v1`, api: 'openai-completions', apiKey: 'dummy' };
-  write(home.path('.pi', 'agent', 'settings.json'), { defaultProvider: 'mock', defaultModel: 'm' });
-  write(home.path('.pi', 'agent', 'models.json'), {
-    providers: { mock: { ...mock, models: [{ id: 'm' }] } },
-  });
-  const run = (...args: string[]) => home.run(program, ['--mode', 'json', ...args], { cwd });
-  return {
-    model,
-    open: (...args: string[]) => openTerminal(home, cwd, [program, ...args]),
-    async converse(prompt: string, ...args: string[]): Promise<string> {
-      const { stdout, stderr, status } = await run(...args, '-p', prompt);
-      assert.equal(status, 0, stderr);
-      return JSON.parse(stdout.split('\n')[0]).id;
-    },
-    async resume(id: string) {
-      const before = model.requests.length;
-      await run('--session', id, '-p', 'again');
-      return model.requests.length > before ? model.lastRequest : undefined;
-    },
-    longOutput: (canary: string) => ({
-      tool: 'bash',
-      input: { command: `seq -f '${canary} line %g.' 1 3000` },
-    }),
-  };
-}
 
 const outcomeOf = async (home: TestHome, ...args: string[]) =>
   (await home.json(...args, '--yes')).outcomes[0];

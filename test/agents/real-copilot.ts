@@ -12,8 +12,8 @@ import { openTerminal } from './terminal';
 const FLAGS = ['--allow-all-tools', '--log-level', 'debug'];
 
 /** Sets a throw-away home up for the pinned Copilot CLI, talking to a mock model. */
-export async function realCopilot(home: TestHome) {
-  const model = await MockModel.start(home, openaiChat);
+export async function realCopilot(home: TestHome, wire = openaiChat) {
+  const model = await MockModel.start(home, wire);
   const program = tool('agents')['copilot-cli'];
   const cwd = home.path('projects', 'shop');
   write(home.path('projects', 'shop', 'cart.js'), 'total\n');
@@ -26,6 +26,10 @@ export async function realCopilot(home: TestHome) {
     COPILOT_MODEL: 'mock-model',
     COPILOT_PROVIDER_BASE_URL: `${model.url}/v1`,
     COPILOT_PROVIDER_API_KEY: 'dummy',
+    ...(wire !== openaiChat && {
+      COPILOT_PROVIDER_TYPE: 'anthropic',
+      COPILOT_PROVIDER_BASE_URL: model.url,
+    }),
   });
   const run = (...args: string[]) => home.run(program, ['-s', ...FLAGS, ...args], { cwd });
   return {

@@ -2,6 +2,7 @@ import { pathFromVariable } from '../../system/environment';
 import { defineAgent } from '../kit/define';
 import { reportOf, versionNotes } from '../kit/notes';
 import { projectFolders } from '../kit/scan';
+import { unsealThinking } from '../kit/signed-blocks';
 import { signsOfUse } from './activity';
 import { sidebarFolders } from './desktop';
 import { asides } from './asides';
@@ -21,6 +22,7 @@ import {
 } from './places';
 import { sessionOfProcess } from './process-records';
 import { sharedFilesInUse } from './sharing';
+import { shrink } from './shrinking';
 import { holdBackRecords, postponeRecord } from './sidebar';
 import { sweepStopOf } from './sweep';
 import { traces } from './traces';
@@ -74,6 +76,8 @@ export const claudeCode = defineAgent<ClaudeSession>({
       const line = JSON.stringify({ type: 'custom-title', customTitle, sessionId });
       return [{ kind: 'append', path: location, line }];
     },
+    redact: { unseal: unsealThinking, isFileBackup: (file) => /[\\/]file-history[\\/]/.test(file) },
+    shrink,
     // The 30-day sweep goes by each file's own time.
     expire: () => () => ({ touch: true }),
     stopSweep: stores.map(sweepStopOf),

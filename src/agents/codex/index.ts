@@ -24,6 +24,7 @@ import {
   storeOfRollout,
   usualStore,
 } from './places';
+import { redaction } from './redaction';
 import { rename } from './rename';
 import { resume } from './resume';
 import { findRollouts } from './rollout-files';
@@ -83,6 +84,7 @@ export const codex = defineAgent<CodexSession>({
   can: (stores, env) => ({
     resume,
     rename,
+    redact: redaction,
     forksNeedSource: true,
     holdBack: supersededDatabases,
     shareFiles: (pastes) =>

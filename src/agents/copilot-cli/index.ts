@@ -1,4 +1,5 @@
 import { defineAgent } from '../kit/define';
+import { dropping, unsealThinking } from '../kit/signed-blocks';
 import { filesMentionedIn, tempFolderOf } from '../kit/temp-files';
 import { mayRunInteractively, signsOfUse } from './activity';
 import { asides } from './asides';
@@ -37,6 +38,13 @@ export const copilotCli = defineAgent<CopilotSession>({
       const isUsual = origin === 'main' && folder === usualStore(env);
       const args = [`--resume=${sessionId}`];
       return { program: 'copilot', args, ...(!isUsual && { variables: { COPILOT_HOME: folder } }) };
+    },
+    redact: {
+      unseal: (block, field) =>
+        field === 'reasoningText'
+          ? dropping(block, 'reasoningText', 'reasoningOpaque', 'encryptedContent')
+          : unsealThinking(block),
+      isFileBackup: (file) => /[\\/]rewind-file-snapshots[\\/]backups[\\/]/.test(file),
     },
     identifyCaller: () => env.variables.COPILOT_AGENT_SESSION_ID,
     shareFiles: async (files) => filesMentionedIn(await everyEventLog(stores), files),

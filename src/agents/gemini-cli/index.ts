@@ -4,6 +4,7 @@ import { countOf } from '../../system/text';
 import { defineAgent } from '../kit/define';
 import { reportOf } from '../kit/notes';
 import { projectFolders } from '../kit/scan';
+import { dropping } from '../kit/signed-blocks';
 import { runsIn, signsOfUse } from './activity';
 import { asides } from './asides';
 import { messages, plainTranscript } from './conversation';
@@ -58,6 +59,8 @@ export const geminiCli = defineAgent<GeminiSession>({
       if (!copy?.facts.projectHash || !copy.file.endsWith('.jsonl')) return [];
       return [{ kind: 'append', path: copy.file, line: JSON.stringify({ $set: { summary } }) }];
     },
+    // Only the turn that is under way must have its signatures.
+    redact: { unseal: (part) => dropping(part, 'thoughtSignature') },
     expire: (occasion) => renewalFinder(main, occasion?.afterRestore),
     stopSweep: [main, ...others].map(sweepStopOf),
     // Only hooks are given it.

@@ -17,6 +17,7 @@ import { findOpenCode } from './processes';
 import { messages } from './reader';
 import { resume } from './resumption';
 import type { OpenCodeSession } from './session';
+import { unseal } from './signed-parts';
 import { isTabsFile } from './tabs';
 import { outputsInUse } from './tool-output';
 import { traces } from './traces';
@@ -57,6 +58,7 @@ export const opencode = defineAgent<OpenCodeSession>({
         set: { title },
         where: { id },
       })),
+    redact: { unseal },
     holdBack,
     shareFiles: (files, live) => outputsInUse(stores, files, live),
     postpone: (removal) => postpone(stores[0], removal),

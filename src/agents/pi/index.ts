@@ -5,6 +5,7 @@ import { defineAgent } from '../kit/define';
 import { ownFile, sharedFile } from '../kit/footprints';
 import { reportOf } from '../kit/notes';
 import { projectFolders } from '../kit/scan';
+import { dropping, unsealThinking } from '../kit/signed-blocks';
 import { filesMentionedIn, tempFolderOf } from '../kit/temp-files';
 import { signsOfUse } from './activity';
 import { asides } from './asides';
@@ -69,6 +70,10 @@ export const pi = defineAgent<PiSession>({
       const link = { id: randomToken().slice(0, 8), parentId: facts?.leaf, timestamp: env.now() };
       const line = JSON.stringify({ type: 'session_info', ...link, name });
       return link.parentId ? [{ kind: 'append', path: location, line }] : [];
+    },
+    redact: {
+      unseal: (block) =>
+        unsealThinking(block) ?? dropping(block, 'thoughtSignature', 'textSignature'),
     },
     identifyCaller: () => env.variables.PI_SESSION_ID,
     shareFiles: async (files) => filesMentionedIn(await everyTranscript([main, ...others]), files),

@@ -53,6 +53,10 @@ export class MarkStore {
     };
   }
 
+  fileOf(session: Marked): string {
+    return this.files.fileOf(session);
+  }
+
   /** Only for the holder of the lock. */
   async change({ agent, sessionId }: Marked, change: Partial<Mark>): Promise<void> {
     const file = this.files.fileOf({ agent, sessionId });

@@ -170,6 +170,6 @@ export class Packer {
   }
 }
 
-function packedNameOf(file: string): string {
+export function packedNameOf(file: string): string {
   return `${randomToken().slice(0, 8)}-${safeName(path.basename(file).slice(-80))}.gz`;
 }

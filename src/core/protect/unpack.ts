@@ -93,7 +93,8 @@ export async function moveIntoTrash(
   let later = 0;
   while (await exists(placeAt(later))) later++;
   const tombstone = { ...entry.tombstone, ...facts, payload: placeAt(later) };
-  await leaveNews(context, tombstone.deletionId);
+  // The person has asked for a shrinking, and needs no telling.
+  if (trashedBecause !== 'shrunk') await leaveNews(context, tombstone.deletionId);
   await fs.rename(unpacked.folder, tombstone.payload);
   await syncFolder(unpacked.site);
   await context.tombstones.write(tombstone);

@@ -1,4 +1,4 @@
-import type { Outcome } from '../../model/result';
+import { isEarlierVersion, type Outcome } from '../../model/result';
 import type { Catalog } from '../catalog/catalog';
 import { spareNeeded } from '../catalog/dependents';
 import { copyKey, type Entry, type TrashedEntry } from '../catalog/entry';
@@ -70,7 +70,7 @@ export function withRemainders(
 export function isRemainderOf(sessions: readonly Entry[], { tombstone }: TrashedEntry): boolean {
   const isIts = (other: Entry): boolean =>
     !other.tombstone?.isRemainder &&
-    other.session.trashedBecause !== 'truncated' &&
+    !isEarlierVersion(other.session) &&
     copyKey(other.tombstone ?? other.session) === copyKey(tombstone);
   return tombstone.isRemainder === true && sessions.some(isIts);
 }

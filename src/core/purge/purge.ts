@@ -1,4 +1,4 @@
-import type { Outcome, Result } from '../../model/result';
+import { isEarlierVersion, type Outcome, type Result } from '../../model/result';
 import { readCatalog, type Catalog } from '../catalog/catalog';
 import type { Entry, TrashedEntry } from '../catalog/entry';
 import { namingRefusals } from '../catalog/left-out';
@@ -128,7 +128,7 @@ async function choose(
     const [live] = matches.live;
     const reason = 'It is live. Only a session in the trash can be purged.';
     // A session takes its earlier versions along.
-    const latest = matches.trashed.filter(({ session }) => session.trashedBecause !== 'truncated');
+    const latest = matches.trashed.filter(({ session }) => !isEarlierVersion(session));
     const wanted = latest.length > 0 && !live ? latest : matches.trashed;
     planned.add(
       ambiguity(ref, matches, wanted) ??

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Part } from '../../model/part';
+import { isEarlierVersion } from '../../model/result';
 import { once, unique } from '../../system/collections';
 import { entryAt, namesIn } from '../../system/files';
 import { known, valueOf } from '../../system/look';
@@ -25,15 +26,11 @@ export async function earlierVersionTest(
   const leaving = new Set(going);
   const staying = [...catalog.live, ...catalog.trashed].filter(
     (entry) =>
-      !leaving.has(entry) &&
-      !entry.tombstone?.isRemainder &&
-      entry.tombstone?.trashedBecause !== 'truncated',
+      !leaving.has(entry) && !entry.tombstone?.isRemainder && !isEarlierVersion(entry.session),
   );
   const ids = new Set(staying.map(({ session }) => idKey(session)));
   const goesWhole = new Set(
-    going
-      .filter(({ session }) => session.trashedBecause !== 'truncated')
-      .map(({ session }) => idKey(session)),
+    going.filter(({ session }) => !isEarlierVersion(session)).map(({ session }) => idKey(session)),
   );
   return ({ tombstone }) => {
     if (!tombstone.trashedBecause) return false;
@@ -44,9 +41,7 @@ export async function earlierVersionTest(
       name.startsWith(prefix) && deletionIdOf(copies, name) !== tombstone.deletionId;
     if (copied.some(isLater)) return true;
     const mayLiveOn = gapIn(catalog, tombstone.agent, 'place') !== undefined;
-    return (
-      tombstone.trashedBecause === 'truncated' && (mayLiveOn || goesWhole.has(idKey(tombstone)))
-    );
+    return isEarlierVersion(tombstone) && (mayLiveOn || goesWhole.has(idKey(tombstone)));
   };
 }
 
@@ -66,13 +61,11 @@ export function earlierVersionsOf(
 ): TrashedEntry[] {
   const leaving = new Set(going);
   const whole = going.filter(
-    ({ tombstone }) => !tombstone?.isRemainder && tombstone?.trashedBecause !== 'truncated',
+    ({ tombstone }) => !tombstone?.isRemainder && !isEarlierVersion(tombstone ?? {}),
   );
   const ids = new Set(whole.map(({ session }) => idKey(session)));
   for (const entry of live) if (!leaving.has(entry)) ids.delete(idKey(entry.session));
-  return trashed.filter(
-    ({ session }) => session.trashedBecause === 'truncated' && ids.has(idKey(session)),
-  );
+  return trashed.filter(({ session }) => isEarlierVersion(session) && ids.has(idKey(session)));
 }
 
 /** Builds a function that removes a purged entry's safety copies, and none of a later or another session. */

@@ -95,7 +95,7 @@ async function leftByDelete(
   return remaining;
 }
 
-async function askAgent(
+export async function askAgent(
   context: Context,
   catalog: Catalog,
   agentId: string,

@@ -28,8 +28,8 @@ export interface SearchRequest extends Omit<ListRequest, 'watch'> {
   text: string;
   /** Finds the sessions that have each word of the text, in any messages. */
   allWords?: boolean;
-  /** Hides recognised secrets in titles and snippets, or in titles alone. */
-  mask?: boolean | 'titles';
+  /** Hides recognised secrets in titles and snippets. */
+  mask?: boolean;
 }
 
 export async function searchSessions(
@@ -64,7 +64,7 @@ export async function searchSessions(
     if (!isShown) continue;
     const snippets: Snippet[] = [];
     for (const match of matches)
-      snippets.push(snippetOf(request.mask === true ? await maskedAround(match) : match));
+      snippets.push(snippetOf(request.mask ? await maskedAround(match) : match));
     const title = request.mask ? await maskTitle(entry.session.title) : entry.session.title;
     sessions.push({ ...entry.session, title, snippets });
     found?.(sessions.at(-1) as Hit);

@@ -1,18 +1,19 @@
+import type { Remaining } from '../../model/result';
 import { unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
-import { readGunzipped } from '../../system/gzip';
-import { withoutEscapes } from '../../system/json';
 import { withMaskedTitles } from '../../system/masking';
 import { OutsideReader } from '../../system/outside-reader';
-import { isBelow, outermost, realPathOrSame } from '../../system/paths';
-import { siftText } from '../../system/sift';
-import { TextSearch } from '../../system/text-search';
+import { isBelow, isLog, outermost, realPathOrSame } from '../../system/paths';
+import { ownSecret, type Secret } from '../../system/secrets/secret';
+import { ValueFinder } from '../../system/secrets/value-finder';
 import { turnTaker } from '../../system/time';
 import { filesBelow } from '../../system/trees';
 import { readCatalog, topLevel, type Catalog } from '../catalog/catalog';
+import type { Entry } from '../catalog/entry';
 import type { Context } from '../context';
 import type { Controls } from '../controls';
 import { siftMessages } from '../read/messages';
+import { blocksOf, blocksOfPacked } from './stored-text';
 
 export interface SecretTrace {
   path: string;
@@ -26,81 +27,93 @@ export interface SecretTrace {
 
 export interface SecretTraces {
   traces: SecretTrace[];
+  /** The places that could not be searched. */
+  unsearched: Remaining[];
   cancelled: boolean;
-  /** What could not be searched. */
+  /** Those places, and the stores that could not be listed. */
   warnings: string[];
 }
 
+/** Looks for these values in every file of every store, and in the registry. */
 export async function traceSecrets(
   context: Context,
-  values: readonly string[],
+  values: readonly (string | Secret)[],
   { signal, progress }: Controls,
 ): Promise<SecretTraces> {
-  const { maskOf } = await import('../../system/secrets');
-  const wanted = unique(values).map((value) => {
-    const needle = needleOf(value);
-    return { needle, masked: maskOf(value), search: new TextSearch(needle) };
-  });
-  const sieve = (bytes: Buffer): boolean => {
-    signal?.throwIfAborted();
-    return wanted.some(({ search }) => search.mayBeIn(bytes));
+  const finder = new ValueFinder(
+    values.map((each) => (typeof each === 'string' ? ownSecret(each) : each)),
+  );
+  const traces: SecretTrace[] = [];
+  const unsearched: Remaining[] = [];
+  const fail = (path: string, error: unknown, how = ''): void => {
+    if (!signal?.aborted)
+      unsearched.push({ path, why: `It was not searched${how}: ${messageOf(error)}` });
   };
-  const traces = new Map<string, SecretTrace>();
   const takeTurn = turnTaker();
   const look = async (
     place: Omit<SecretTrace, 'secrets'>,
-    texts: AsyncIterable<string | { text: string }>,
+    blocks: AsyncIterable<Buffer>,
   ): Promise<void> => {
-    await takeTurn();
     if (signal?.aborted) return;
-    const secrets = new Set<string>();
+    // A file may be named after a prompt.
+    const secrets = new Set(finder.secretsIn(Buffer.from(place.path)));
     try {
-      for await (const each of texts) {
-        const text = withoutEscapes(typeof each === 'string' ? each : each.text);
-        for (const { needle, masked } of wanted) if (text.includes(needle)) secrets.add(masked);
+      for await (const block of blocks) {
+        for (const secret of finder.secretsIn(block)) secrets.add(secret);
+        await takeTurn();
+        signal?.throwIfAborted();
       }
     } catch (error) {
-      if (!signal?.aborted)
-        context.warnings.add(`${place.path} was not searched: ${messageOf(error)}`);
+      fail(place.path, error);
     }
     if (secrets.size > 0)
-      traces.set(`${place.path} ${place.sessionId ?? ''}`, { ...place, secrets: [...secrets] });
+      traces.push({
+        ...place,
+        path: finder.masked(place.path),
+        secrets: unique([...secrets].map(({ masked }) => masked)),
+      });
   };
+  async function* messagesOf(entry: Entry): AsyncGenerator<Buffer> {
+    for await (const { text } of siftMessages(context, entry, (bytes) => finder.isIn(bytes)))
+      yield Buffer.from(text);
+  }
 
   progress?.({ message: 'Searching every store', done: 0, total: 0 });
   const catalog = await readCatalog(context);
-  // A database splits a long value over pages, and a server has no file: so ask the sessions too.
+  using reader = new OutsideReader(signal);
+  const transcripts = new Set<string>();
   for (const entry of [...topLevel(catalog), ...catalog.trashed]) {
     const { location, sessionId, title } = entry.session;
-    await look({ path: location, sessionId, title }, siftMessages(context, entry, sieve));
+    if (isLog(location)) transcripts.add(realPathOrSame(location));
+    // A database splits a long value over pages, and a server has no file: so ask those sessions.
+    await look(
+      { path: location, sessionId, title },
+      isLog(location) ? blocksOf(location, reader) : messagesOf(entry),
+    );
   }
-  const named = new Set([...traces.values()].map((trace) => realPathOrSame(trace.path)));
+  const named = new Set([...transcripts, ...traces.map((trace) => realPathOrSame(trace.path))]);
   const copies = realPathOrSame(context.copies.folder);
-  using reader = new OutsideReader(signal);
   for (const root of await rootsOf(context, catalog)) {
     try {
       for await (const file of filesBelow(root)) {
         if (signal?.aborted) break;
         if (reader.failure) throw reader.failure;
         const isCopy = file.endsWith('.gz') && isBelow(copies, file);
-        const through = isCopy ? { chunks: readGunzipped } : reader;
-        if (!named.has(file)) await look({ path: file }, siftText(file, sieve, through));
+        if (!named.has(file))
+          await look({ path: file }, isCopy ? blocksOfPacked(file) : blocksOf(file, reader));
       }
     } catch (error) {
-      context.warnings.add(`${root} was not searched in full: ${messageOf(error)}`);
+      fail(root, error, ' in full');
     }
   }
   return {
-    traces: await withMaskedTitles([...traces.values()]),
+    traces: await withMaskedTitles(
+      traces.map((each) => ({ ...each, title: each.title && finder.masked(each.title) })),
+    ),
+    unsearched,
     cancelled: signal?.aborted ?? false,
-    warnings: [...context.warnings],
+    warnings: [...context.warnings, ...unsearched.map(({ path, why }) => why.replace('It', path))],
   };
-}
-
-/** Of a key with many lines, one from the middle: the first are the same in every key. */
-function needleOf(value: string): string {
-  const lines = value.split(/\s+/).filter((line) => line.length >= 40);
-  return /\s/.test(value) ? (lines[Math.floor(lines.length / 2)] ?? value) : value;
 }
 
 async function rootsOf({ agents, home }: Context, { trashed }: Catalog): Promise<string[]> {

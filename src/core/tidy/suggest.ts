@@ -6,11 +6,10 @@ import { isPinned, type LiveEntry } from '../catalog/entry';
 import { applyFilter, type Scope } from '../catalog/select';
 import type { Context } from '../context';
 import { provenEmpty, provenHomeless } from './proofs';
-import { survey, type Survey } from './survey';
+import { LARGE_BYTES, survey, type Survey } from './survey';
 
 const DEFAULT_DAYS = 90;
 const MOST_LARGEST = 20;
-const LARGE_BYTES = 10_000_000;
 
 export const GROUP_IDS = [
   'empty',

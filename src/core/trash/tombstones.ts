@@ -50,7 +50,7 @@ export const deletionFields = {
   /** The session is live again, and this is only what its restore could not put back. */
   isRemainder: z.optional(z.boolean()),
   /** It was made from a safety copy, and took nothing from the store. */
-  trashedBecause: z.optional(z.enum(['vanished', 'truncated'])),
+  trashedBecause: z.optional(z.enum(['vanished', 'truncated', 'shrunk'])),
 };
 
 export const settingSchema = z.object({
@@ -164,7 +164,7 @@ export class TombstoneStore {
     }
   }
 
-  private fileOf({ deletionId }: Tombstone | CleanupRecord): string {
+  fileOf({ deletionId }: Tombstone | CleanupRecord): string {
     return path.join(this.folder, `${deletionId}.json`);
   }
 }

@@ -31,7 +31,7 @@ function prepare(name: string, title: string): vscode.PreparedToolInvocation {
     'Session Registry will list what would be erased for good, and ask you before it does.';
   return {
     invocationMessage: title,
-    ...(name.startsWith('purge') && { confirmationMessages: { title, message } }),
+    ...(/^(?:purge|redact)/.test(name) && { confirmationMessages: { title, message } }),
   };
 }
 

@@ -8,14 +8,24 @@ import { rowId, summaryOf } from '../sidebar/rows';
 import { totalOf } from '../sidebar/sizes';
 import { button, Page, paragraphs, type PageEvent } from './page';
 
+interface Link {
+  action: string;
+  label: string;
+}
+
 export interface ChecklistGroup {
   title: string;
   explanation: string;
   ticked: boolean;
   open?: boolean;
-  /** A link beside the explanation, with its action. */
-  link?: { action: string; label: string };
-  rows: { session: Session; details?: string[] }[];
+  /** Beside the explanation. */
+  link?: Link;
+  rows: {
+    session: Session;
+    remark?: string;
+    link?: Link;
+    details?: { text: string; link?: Link }[];
+  }[];
 }
 
 export interface Checklist {
@@ -25,6 +35,12 @@ export interface Checklist {
   groups: ChecklistGroup[];
   /** The label of the button that goes on. */
   action: string;
+  /** A second button that acts on the ticked sessions. */
+  otherAction?: Link;
+  /** Below the notes. */
+  links?: Link[];
+  /** More rows are to come, so nothing can be done yet. */
+  isFilling?: boolean;
 }
 
 type Act = (action: string, ticked: Session[]) => Promise<boolean>;
@@ -44,7 +60,26 @@ export class ChecklistPage {
 
   constructor(private readonly machine: Machine) {}
 
-  show({ title, notes, warnings, groups, action }: Checklist, act: Act): void {
+  get isOpen(): boolean {
+    return this.page !== undefined;
+  }
+
+  close(): void {
+    this.page?.close();
+  }
+
+  /** `quietly` leaves the focus where it is. */
+  show(checklist: Checklist, act: Act, { quietly = false } = {}): void {
+    const {
+      title,
+      notes,
+      warnings,
+      groups,
+      action,
+      otherAction,
+      links = [],
+      isFilling,
+    } = checklist;
     const sessionsOf = ({ rows }: ChecklistGroup): Session[] => rows.map(({ session }) => session);
     const preselected = new Set(
       groups
@@ -58,13 +93,15 @@ export class ChecklistPage {
     for (const id of ids) if (!this.ticks.has(id)) this.ticks.set(id, preselected.has(id));
     const indexes = new Map(ids.map((id, index) => [id, index]));
     const data = {
+      isFilling,
       sizes: this.sessions.map(({ bytes }) => bytes),
       ticked: ids.flatMap((id, index) => (this.ticks.get(id) ? index : [])),
       groups: groups.map(({ rows }) => ({
-        rows: rows.map(({ session, details = [] }) => ({
+        rows: rows.map(({ session, remark, link, details = [] }) => ({
           index: indexes.get(rowId(session)),
           title: session.title,
-          facts: this.factsOf(session),
+          facts: this.factsOf(session, remark),
+          link,
           details,
         })),
       })),
@@ -72,19 +109,21 @@ export class ChecklistPage {
     const sections = groups.map((group, place) =>
       groupHtml({ ...group, open: group.open ?? this.unfolded.has(place) }),
     );
-    this.page?.panel.reveal();
+    if (!quietly) this.page?.panel.reveal();
     this.page ??= new Page('checklist', title, (event) => this.handle(event));
     this.page.show(`
-      <header><h1>${forHtml(title)}</h1>${paragraphs(notes)}${paragraphs(warnings.slice(0, 3), 'warning')}</header>
+      <header><h1>${forHtml(title)}</h1>${paragraphs(notes)}${paragraphs(warnings.slice(0, 3), 'warning')}
+        ${links.length > 0 ? `<p class="links">${links.map((each) => button(each.action, each.label, 'link')).join('')}</p>` : ''}</header>
       <main data-checklist="${forHtml(JSON.stringify(data))}">${sections.join('')}</main>
       <footer>
-        <button id="go" class="primary">${forHtml(action)}</button>${button('cancel', 'Close')}
+        <button id="go" class="primary go">${forHtml(action)}</button>
+        ${otherAction ? `<button id="${otherAction.action}" class="secondary go">${forHtml(otherAction.label)}</button>` : ''}${button('cancel', 'Close')}
         <span id="total" class="quiet" role="status"></span>
       </footer>`);
   }
 
-  private factsOf(session: Session): string {
-    const facts = [summaryOf(session), abbreviateHome(this.machine, session.cwd ?? '')];
+  private factsOf(session: Session, remark?: string): string {
+    const facts = [remark, summaryOf(session), abbreviateHome(this.machine, session.cwd ?? '')];
     return oneLine(facts.filter(Boolean).join(' · '));
   }
 

@@ -3,7 +3,6 @@ import { quotedTitle, VERDICTS, withTitles } from '../../core/wording';
 import type { Outcome, Remaining, Session } from '../../model/result';
 import { groupBy } from '../../system/collections';
 import { abbreviateHome } from '../../system/environment';
-import { titleMasker } from '../../system/masking';
 import { countOf, oneLine } from '../../system/text';
 import { forHtml } from '../escape';
 import { notifyError } from '../notifications';
@@ -60,14 +59,8 @@ class DetailsHtml {
   ): Promise<DetailsHtml> {
     const now = await services.registry.list({ state: 'all' });
     const copiesOf = copyFinder(now);
-    const copies = outcomes.flatMap(({ copies = [], agent }) =>
-      copies.flatMap(({ sessionId }) => copiesOf({ sessionId, agent })),
-    );
-    // A fork's title may hold the very key that the purge was for.
-    const mask = await titleMasker([...outcomes, ...copies].flatMap(({ title }) => title ?? []));
     return new DetailsHtml(services, outcomes, {
       copiesOf,
-      mask,
       purgeCopy,
       isWhole: now.warnings.length === 0,
     });
@@ -78,7 +71,6 @@ class DetailsHtml {
     outcomes: readonly Outcome[],
     private readonly present: {
       copiesOf: ReturnType<typeof copyFinder>;
-      mask: (title: string) => string;
       purgeCopy: (copy: Session) => Promise<unknown>;
       /** No store was unreadable, so a session that is not listed is gone. */
       isWhole: boolean;
@@ -98,9 +90,7 @@ class DetailsHtml {
   private section(alike: readonly Outcome[]): string {
     const first = alike[0] as Outcome;
     const { outcome, reason, remaining = [], cleanupPending } = first;
-    const titles = alike.map(({ title, sessionId }) =>
-      quotedTitle(this.present.mask(title ?? sessionId)),
-    );
+    const titles = alike.map(({ title, sessionId }) => quotedTitle(title ?? sessionId));
     const others = titles.slice(NAMED_IN_HEADING);
     const rest = `<details><summary>And ${countOf(others.length, 'more session')}</summary>${paragraphs(others)}</details>`;
     return `<section>
@@ -115,17 +105,17 @@ class DetailsHtml {
     { agent, copies = [], outcome, cleanupPending }: Outcome,
     { path, why }: Remaining,
   ): string {
-    const { copiesOf, mask, purgeCopy, isWhole } = this.present;
+    const { copiesOf, purgeCopy, isWhole } = this.present;
     const named = copies.filter(({ location }) => location === path);
     const present = named.flatMap(({ sessionId }) => copiesOf({ sessionId, agent }));
     const titleOf = (sessionId: string): string | undefined => {
       const [session] = copiesOf({ sessionId, agent });
-      return session && mask(session.title);
+      return session?.title;
     };
     if (named.length > 0 && present.length === 0 && isWhole && !cleanupPending)
       return '<li class="quiet">The session that held a copy has gone too.</li>';
     const buttons = present.flatMap((copy) => {
-      const name = present.length > 1 ? quotedTitle(mask(copy.title)) : 'It';
+      const name = present.length > 1 ? quotedTitle(copy.title) : 'It';
       return [
         this.button(`Purge ${name} Too…`, () => purgeCopy(copy), 'primary'),
         this.button(`Read ${name}`, () =>

@@ -12,6 +12,7 @@ import { bytesOf, totalOf } from '../sidebar/sizes';
 import { paragraphs } from './page';
 
 const MOST_PROJECTS = 12;
+const MOST_SHRINKABLE = 5;
 
 /** What a click on a bar shows. */
 export type Target = ViewFilter | 'trash' | 'leftovers' | 'copies';
@@ -30,7 +31,7 @@ interface Bar {
 export function storageHtml(
   inventory: Inventory,
   projects: Projects,
-): { html: string; targets: (Target | undefined)[] } {
+): { html: string; targets: (Target | undefined)[]; shrinkable: Session[] } {
   const { live, warnings } = inventory;
   const byAge = groupBy(live, (session) => ageOf(session));
   const agents = [...groupBy(live, ({ agentName }) => agentName)].map(([name, own]) => ({
@@ -49,11 +50,25 @@ export function storageHtml(
     ([title, own]) =>
       `<h2>${title}</h2>${own.map((bar) => barHtml(bar, bars.indexOf(bar), scale)).join('')}`,
   );
+  const shrinkable = live
+    .filter((session) => session.shrinkable)
+    .sort((one, other) => other.bytes - one.bytes)
+    .slice(0, MOST_SHRINKABLE);
   const html = `<main id="storage">
     <h1>Storage</h1>${paragraphs([summaryOf(inventory)])}${paragraphs(warnings.slice(0, 3).map(oneLine), 'warning')}
-    ${chart.join('')}
+    ${chart[0]}${shrinkableHtml(shrinkable)}${chart.slice(1).join('')}
   </main>`;
-  return { html, targets: bars.map(({ target }) => target) };
+  return { html, targets: bars.map(({ target }) => target), shrinkable };
+}
+
+function shrinkableHtml(sessions: readonly Session[]): string {
+  const rows = sessions.map(
+    ({ title, bytes }, index) => `<div class="large">
+      <span class="name">${forHtml(title)}</span> <span class="quiet">${formatBytes(bytes)}</span>
+      <button id="shrink-${index}" class="link" data-action="shrink" data-value="${index}" aria-label="Shrink ${forHtml(title)}">Shrink…</button>
+    </div>`,
+  );
+  return rows.length > 0 ? `<h2>Large sessions that may shrink</h2>${rows.join('')}` : '';
 }
 
 function summaryOf({ live, leftovers, trashed, safetyCopies, otherBytes }: Inventory): string {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Inventory } from '../../core/tidy/inventory';
+import type { Session } from '../../model/result';
 import { messageOf } from '../../system/errors';
 import { Throttle } from '../../system/throttle';
 import type { Services } from '../services';
@@ -18,6 +19,7 @@ export class StoragePage {
   private page?: Page;
   private following?: vscode.Disposable;
   private targets: (Target | undefined)[] = [];
+  private shrinkable: Session[] = [];
   private otherBytes: Inventory['otherBytes'];
   private nextWalkAt = 0;
   private readonly measuring = new Throttle(
@@ -52,6 +54,8 @@ export class StoragePage {
   private handle({ action, value }: PageEvent): void {
     if (action === 'ready') this.measuring.request();
     else if (action === 'bar') this.show(this.targets[Number(value)]);
+    else if (action === 'shrink')
+      void vscode.commands.executeCommand('sessionRegistry.shrink', this.shrinkable[Number(value)]);
     else if (COMMANDS.includes(action))
       void vscode.commands.executeCommand(`sessionRegistry.${action}`);
     else if (action === 'closed') {
@@ -91,8 +95,11 @@ export class StoragePage {
     sizes.adopt(inventory.live);
     await projects.learn(inventory.live);
     this.otherBytes = inventory.otherBytes ?? this.otherBytes;
-    const { html, targets } = storageHtml({ ...inventory, otherBytes: this.otherBytes }, projects);
-    this.targets = targets;
+    const { html, targets, shrinkable } = storageHtml(
+      { ...inventory, otherBytes: this.otherBytes },
+      projects,
+    );
+    [this.targets, this.shrinkable] = [targets, shrinkable];
     this.page?.replace('storage', html);
   }
 }

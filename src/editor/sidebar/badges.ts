@@ -16,6 +16,7 @@ const BADGES = {
   protected: { badge: '✓' },
   vanished: { badge: 'V' },
   truncated: { badge: 'E' },
+  shrunk: { badge: 'E' },
   unknown: { badge: '?' },
   trashed: { badge: 'D', color: 'gitDecoration.ignoredResourceForeground' },
 } satisfies Record<string, { badge: string; color?: string }>;

@@ -17,7 +17,12 @@ const ACTIVITIES: Record<Activity, string | undefined> = {
   unknown: 'maybe open',
 };
 
-const ARRIVALS = { deleted: 'deleted', vanished: 'vanished', truncated: 'earlier version, kept' };
+const ARRIVALS = {
+  deleted: 'deleted',
+  vanished: 'vanished',
+  truncated: 'earlier version, kept',
+  shrunk: 'earlier version, kept',
+};
 
 /** What a row must say because nothing above it does. */
 export interface RowContext {
@@ -131,7 +136,7 @@ export function tooltipOf(session: Session): vscode.MarkdownString {
     ['Scheduled', session.scheduled && 'goes to the Trash once it has closed'],
     ['Pinned', session.pinned ? 'bulk actions and retention skip it' : undefined],
     ['Protected', session.protected && 'it has a safety copy'],
-    ['From its safety copy', explainCause(session)],
+    ['Why it is here', explainCause(session)],
     ['Expires', explainExpiry(session)],
     ['Project', session.cwd],
     ['Branch', session.branch],

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { RegistryApi } from '../../core/registry';
+import type { RegistryApi } from '../../core/api';
 import type { Hit, Snippet } from '../../model/result';
 import { countOf, oneLine } from '../../system/text';
 import { Throttle } from '../../system/throttle';
@@ -122,7 +122,7 @@ export class SearchView implements vscode.TreeDataProvider<Row>, vscode.Disposab
         { location: { viewId: VIEW } },
         () =>
           this.services.registry.search(
-            { text, state: 'all', limit: MOST_HITS },
+            { text, state: 'all', limit: MOST_HITS, mask: true },
             { signal: running.signal, found },
           ),
       );

@@ -1,6 +1,6 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { RegistryApi } from '../../core/registry';
+import type { RegistryApi } from '../../core/api';
 import type { AtRisk, Listing, PendingCleanup, Session } from '../../model/result';
 import { groupBy } from '../../system/collections';
 import type { Machine } from '../../system/environment';

@@ -1,6 +1,6 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { RegistryApi } from '../../core/registry';
+import type { RegistryApi } from '../../core/api';
 import { GONE_LABEL, type Session } from '../../model/result';
 import { sum } from '../../system/collections';
 import { messageOf } from '../../system/errors';

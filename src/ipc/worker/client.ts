@@ -3,7 +3,7 @@ import { createBirpc, type BirpcReturn } from 'birpc';
 import type { Log } from '../../core/context';
 import { ask, type Controls } from '../../core/controls';
 import { RegistryError } from '../../core/outcomes';
-import type { RegistryApi } from '../../core/registry';
+import type { RegistryApi } from '../../core/api';
 import type { Machine } from '../../system/environment';
 import { messageOf } from '../../system/errors';
 import { channelOver, type EditorFunctions, type WorkerFunctions } from './protocol';
@@ -64,6 +64,7 @@ export class RegistryClient {
       editor: (call, action, resource) => this.running.get(call)?.editor?.(action, resource),
       progress: (call, progress) => this.running.get(call)?.progress?.(progress),
       found: (call, hit) => this.running.get(call)?.found?.(hit),
+      foundSecrets: (call, finding) => this.running.get(call)?.foundSecrets?.(finding),
       log,
       changed: onChange,
     };

@@ -2,8 +2,8 @@ import type { MessagePort, Worker } from 'node:worker_threads';
 import type { ChannelOptions } from 'birpc';
 import type { Log } from '../../core/context';
 import type { EditorAction, Progress, Question } from '../../core/controls';
-import type { RegistryApi } from '../../core/registry';
-import type { Answer, Code, Hit } from '../../model/result';
+import type { RegistryApi } from '../../core/api';
+import type { Answer, Code, Finding, Hit } from '../../model/result';
 
 // The registry runs in a worker thread, so that no scan or database ever blocks the editor.
 // Functions and signals cannot cross threads, so each call has a number that stands for its controls.
@@ -26,6 +26,7 @@ export interface EditorFunctions {
   editor(call: number, action: EditorAction, resource: string): Promise<void> | undefined;
   progress(call: number, progress: Progress): void;
   found(call: number, hit: Hit): void;
+  foundSecrets(call: number, finding: Finding): void;
   log: Log;
   changed(): void;
 }

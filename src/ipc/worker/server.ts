@@ -4,6 +4,7 @@ import type { Controls } from '../../core/controls';
 import { RegistryError } from '../../core/outcomes';
 import { Registry, type RegistryOptions } from '../../core/registry';
 import { messageOf } from '../../system/errors';
+import { withMaskedTitles } from '../../system/masking';
 import { channelOver, type EditorFunctions, type WorkerFunctions } from './protocol';
 
 export function serveRegistry(
@@ -19,11 +20,14 @@ export function serveRegistry(
         signal: abort.signal,
         progress: (progress) => void editor.progress(call, progress),
         found: (hit) => void editor.found(call, hit),
+        foundSecrets: (finding) => void editor.foundSecrets(call, finding),
         confirm: (question) => editor.confirm(call, question),
         editor: hasEditor ? (...request) => editor.editor(call, ...request) : undefined,
       };
       try {
-        return { json: JSON.stringify(await registry[method](request as never, controls)) };
+        // Here, so that no view can show a key in a title, and the rules stay off the editor's thread.
+        const result = await withMaskedTitles(await registry[method](request as never, controls));
+        return { json: JSON.stringify(result) };
       } catch (error) {
         const code = error instanceof RegistryError ? error.code : undefined;
         return { error: messageOf(error), name: (error as Error | undefined)?.name, code };
@@ -35,7 +39,7 @@ export function serveRegistry(
   };
   const editor = createBirpc<EditorFunctions, WorkerFunctions>(functions, {
     ...channelOver(port),
-    eventNames: ['progress', 'found', 'log', 'changed'],
+    eventNames: ['progress', 'found', 'foundSecrets', 'log', 'changed'],
   });
   const registry = new Registry({
     ...options,

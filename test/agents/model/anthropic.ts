@@ -1,5 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import { signatureOf } from './history-checks';
 import { sendEvents, type Wire } from './mock-model';
+
+const eventsOf = (index: number, block: unknown, ...deltas: unknown[]) => [
+  { type: 'content_block_start', index, content_block: block },
+  ...deltas.map((delta) => ({ type: 'content_block_delta', index, delta })),
+  { type: 'content_block_stop', index },
+];
 
 export const anthropic: Wire = ({ body }, reply, response) => {
   const id = randomUUID().replaceAll('-', '');
@@ -11,6 +18,11 @@ export const anthropic: Wire = ({ body }, reply, response) => {
           'tool_use',
         ]
       : [{ type: 'text', text: '' }, { type: 'text_delta', text: reply.text }, 'end_turn'];
+  const { thinking = '' } = reply;
+  const thought = [
+    { type: 'thinking_delta', thinking },
+    { type: 'signature_delta', signature: signatureOf(thinking) },
+  ];
   const usage = { input_tokens: 10, output_tokens: 1 };
   sendEvents(response, [
     {
@@ -24,9 +36,8 @@ export const anthropic: Wire = ({ body }, reply, response) => {
         usage,
       },
     },
-    { type: 'content_block_start', index: 0, content_block: block },
-    { type: 'content_block_delta', index: 0, delta },
-    { type: 'content_block_stop', index: 0 },
+    ...(thinking ? eventsOf(0, { type: 'thinking', thinking: '' }, ...thought) : []),
+    ...eventsOf(thinking ? 1 : 0, block, delta),
     { type: 'message_delta', delta: { stop_reason: stop }, usage },
     { type: 'message_stop' },
   ]);

@@ -4,7 +4,8 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import type { TestHome } from '../../support/home';
 
-export type Reply = { text: string } | { tool: string; input: object };
+/** `thinking` comes first, signed. */
+export type Reply = ({ text: string } | { tool: string; input: object }) & { thinking?: string };
 
 /** A function decides from the request's body, which has the results so far. */
 type Step = Reply | 'hang' | ((request: string) => Reply);
@@ -20,6 +21,9 @@ export type Wire = (
 export class MockModel {
   /** The bodies of the requests that offered tools, which are the ones with the conversation. */
   readonly requests: string[] = [];
+  /** If set, it refuses a request in which this finds a fault, as the real API does. */
+  check?: (body: unknown) => string | undefined;
+  readonly refusals: string[] = [];
   url = '';
   private readonly scripts = new Map<string, Step[]>();
 
@@ -30,6 +34,12 @@ export class MockModel {
       if (request.method !== 'POST' || !raw.startsWith('{'))
         return void response.writeHead(404).end();
       const body = JSON.parse(raw);
+      const message = model.check?.(body);
+      if (message) {
+        model.refusals.push(message);
+        const error = JSON.stringify({ error: { type: 'invalid_request_error', message } });
+        return void response.writeHead(400, { 'content-type': 'application/json' }).end(error);
+      }
       const reply = body.tools?.length ? model.next(raw) : { text: '{"title":"Mock title"}' };
       if (reply !== 'hang') wire({ url: request.url ?? '', body }, reply, response);
     });

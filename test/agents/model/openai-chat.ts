@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { signatureOf } from './history-checks';
 import { sendEvents, type Wire } from './mock-model';
 
 /** OpenAI's chat completions, which most agents can speak. */
@@ -17,6 +18,11 @@ export const openaiChat: Wire = ({ body }, reply, response) => {
           ],
         }
       : { role: 'assistant', content: reply.text };
+  if (reply.thinking)
+    Object.assign(message, {
+      reasoning_text: reply.thinking,
+      reasoning_opaque: signatureOf(reply.thinking),
+    });
   const finish_reason = 'tool' in reply ? 'tool_calls' : 'stop';
   const common = { id: `chatcmpl-${randomUUID()}`, created: 1, model: body.model };
   const usage = { prompt_tokens: 10, completion_tokens: 1, total_tokens: 11 };

@@ -61,10 +61,14 @@ export class RowSaver {
 }
 
 /** The rows that a delete saved. A damaged line is an error, since skipping it would lose a row. */
-export async function* readSavedRows(savedAt: string, table?: string): AsyncGenerator<SavedRow> {
+export async function* readSavedRows(
+  savedAt: string,
+  table?: string,
+  chunks: AsyncIterable<Buffer> = readChunks(savedAt),
+): AsyncGenerator<SavedRow> {
   const damaged = new Error(`the saved rows in ${savedAt} are damaged`);
   const pieces: Buffer[] = [];
-  for await (const lines of splitLines(readChunks(savedAt))) {
+  for await (const lines of splitLines(chunks)) {
     for (const { bytes } of lines) {
       pieces.push(bytes);
       if (bytes.at(-1) !== NEWLINE) continue;

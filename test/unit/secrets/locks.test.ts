@@ -62,7 +62,8 @@ describe("secrets: another extension's database", () => {
 describe('secrets: the process that reads files', () => {
   function setUp() {
     const made = claudeHome();
-    made.store.session();
+    // A transcript is read directly, and any other file through that process.
+    write(made.store.path('file-history', made.store.session().id, 'a@v1'), 'a backup');
     const padding = 'a line\n'.repeat(150_000);
     return { ...made, file: write(made.store.path('notes.txt'), padding + githubToken()) };
   }

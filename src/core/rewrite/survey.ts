@@ -1,0 +1,62 @@
+import type { Redaction } from '../../model/agent';
+import type { Secret } from '../../system/secrets/secret';
+import type { ValueFinder } from '../../system/secrets/value-finder';
+import type { Context } from '../context';
+import { visitText } from '../parts/overwrite';
+import type { TextPlace } from '../parts/overwrite/visitor';
+import { patchOf, type Patch } from './patches';
+import { planOverwriting, planRelease } from './stretches';
+
+/** A place, and what a survey has found in it. */
+export interface SurveyedPlace extends TextPlace {
+  redaction: Redaction;
+  /** One for each occurrence that its patches remove. */
+  overwritten: Secret[];
+  patches: Patch[];
+  /** Why an occurrence stays. */
+  whyLeft?: string;
+  error?: unknown;
+}
+
+export function toSurvey(place: TextPlace, redaction: Redaction): SurveyedPlace {
+  return { ...place, redaction, overwritten: [], patches: [] };
+}
+
+/** Reads these places, and notes on each what a redaction would overwrite there. */
+export async function survey(
+  context: Context,
+  places: readonly SurveyedPlace[],
+  finder: ValueFinder,
+  signal?: AbortSignal,
+): Promise<void> {
+  /** The place in which the last record, or one shortly before it, was unsealed. */
+  let unsealedIn: SurveyedPlace | undefined;
+  const errors = await visitText(context, places, {
+    writes: false,
+    mayChange(bytes) {
+      signal?.throwIfAborted();
+      return unsealedIn !== undefined || finder.isIn(bytes);
+    },
+    change(place, bytes, shape) {
+      const { stretches, done, whyLeft } = planOverwriting(
+        bytes,
+        finder.occurrencesIn(bytes),
+        shape,
+        place.redaction,
+      );
+      const released = unsealedIn === place ? planRelease(bytes, place.redaction) : undefined;
+      const isUnsealed = stretches.some(({ text }) => text !== undefined);
+      unsealedIn =
+        (released ?? isUnsealed) && place.redaction.release && shape.column === undefined
+          ? place
+          : undefined;
+      const all = [...stretches, ...(released ?? [])];
+      if (all.length > 0) place.patches.push(patchOf(bytes, all));
+      for (const { secret } of done) place.overwritten.push(secret);
+      place.whyLeft ??= whyLeft;
+      return undefined;
+    },
+  });
+  signal?.throwIfAborted();
+  for (const [place, error] of errors) place.error = error;
+}

@@ -1,0 +1,110 @@
+import assert from 'node:assert/strict';
+import { candidatesIn } from '../../../src/system/secrets/candidates';
+import { secretsInEach } from '../../../src/system/secrets/rules';
+import {
+  BARE_WAYS,
+  HARMLESS,
+  madeUp,
+  MARKED_KEYS,
+  NAMED_KEYS,
+  NAMED_WAYS,
+} from '../../support/key-corpus';
+
+const SEEDS = Array.from({ length: 20 }, (_, seed) => seed);
+
+/** As a file has it, as a transcript does, and as a tool's arguments in a transcript do. */
+const STORED = [
+  (text: string) => text,
+  JSON.stringify,
+  (text: string) => JSON.stringify(JSON.stringify({ text })),
+];
+
+const scan = (texts: string[]) =>
+  secretsInEach(texts.map((text) => candidatesIn(Buffer.from(text))));
+
+/** A key counts as found only if no long piece of its last random stretch is left over. */
+async function missesOf(
+  shapes: Record<string, string>,
+  way: (name: string, value: string) => string,
+) {
+  const cases = Object.entries(shapes).flatMap(([name, shape]) =>
+    SEEDS.map((seed) => ({
+      name,
+      key: madeUp(shape, seed),
+      shape,
+      store: STORED[seed % STORED.length],
+    })),
+  );
+  const found = await scan(cases.map(({ name, key, store }) => store(way(name, key))));
+  const missed = cases.filter(({ key, shape }, index) => {
+    const tail = shape.slice(shape.lastIndexOf('}') + 1);
+    const end = key.slice(0, key.length - tail.length).slice(-8);
+    return !found[index].some(({ value }) => key.includes(value) && value.includes(end));
+  });
+  return { missed: missed.map(({ name }) => name), total: cases.length };
+}
+
+describe('the rules for secrets', () => {
+  const suites = [
+    ...Object.entries(NAMED_WAYS).map(
+      ([way, write]) => [way, write, { ...MARKED_KEYS, ...NAMED_KEYS }] as const,
+    ),
+    ...Object.entries(BARE_WAYS).map(([way, write]) => [way, write, MARKED_KEYS] as const),
+  ];
+  for (const [way, write, shapes] of suites) {
+    it(`find 99% of the keys in ${way}, and 90% of each sort`, async () => {
+      const { missed, total } = await missesOf(shapes, write);
+      const often = Object.keys(shapes).filter(
+        (name) => missed.filter((each) => each === name).length > SEEDS.length / 10,
+      );
+      assert.deepEqual(often, []);
+      assert.ok(missed.length <= total / 100, missed.join());
+    });
+  }
+
+  it('raise no alarm for hashes, ids, placeholders, code or image data', async () => {
+    const texts = HARMLESS.flatMap((shape) =>
+      SEEDS.map((seed) => STORED[seed % STORED.length](madeUp(shape, seed))),
+    );
+    const found = await scan(texts);
+    assert.deepEqual(
+      [
+        ...new Set(
+          found.flatMap((secrets, index) =>
+            secrets.length > 0 ? HARMLESS[Math.floor(index / SEEDS.length)] : [],
+          ),
+        ),
+      ],
+      [],
+    );
+  });
+
+  const chosen = {
+    'DB_PASSWORD=hunter2': 'hunter2',
+    'DB_PASSWORD=correcthorsebatterystaple': 'correcthorsebatterystaple',
+    'MYSQL_ROOT_PASSWORD="Wint3r&Spring;2026"': 'Wint3r&Spring;2026',
+    'spring.datasource.password=Sommer2026!': 'Sommer2026!',
+    'db_password=bluewhale': 'bluewhale',
+    'password: Pässw0rt-77': 'Pässw0rt-77',
+    'ADMIN_PASSWORD=$3cr3t!Pass9': '$3cr3t!Pass9',
+    'JWT_SECRET=supersecretkey2026': 'supersecretkey2026',
+    'the password for the staging box is Tr0ub4dor&3': 'Tr0ub4dor&3',
+    'psql --password Tr0ub4dor3 shop': 'Tr0ub4dor3',
+    'curl -u deploy:Tr0ub4dor3 https://shop.test': 'Tr0ub4dor3',
+    '<password>Tr0ub4dor3</password>': 'Tr0ub4dor3',
+    'machine shop.test login dev password q7Zp2Lx9Vb4k': 'q7Zp2Lx9Vb4k',
+    'https://shop.test/v1?api_key=q7Zp2Lx9Vb4kT8mN&page=2': 'q7Zp2Lx9Vb4kT8mN',
+    'Authorization: Bearer q7Zp2Lx9Vb4kT8mNw3Rd': 'q7Zp2Lx9Vb4kT8mNw3Rd',
+    'postgres://app:p@ss%23w0rd@db.internal/shop': 'p@ss%23w0rd',
+  };
+  for (const [text, value] of Object.entries(chosen)) {
+    it(`find exactly the secret in ${text}`, async () => {
+      const [secrets] = await scan([JSON.stringify({ text: `first\n${text}\nlast` })]);
+      assert.deepEqual(
+        secrets.map((secret) => secret.value),
+        [value],
+      );
+      assert.ok(!secrets[0].masked.includes(value.slice(0, 4)), secrets[0].masked);
+    });
+  }
+});

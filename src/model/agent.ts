@@ -134,20 +134,20 @@ export interface Capabilities<S> {
 export interface Redaction {
   /**
    * A provider refuses a signed block that was edited, and the session could never go on. Asked of each
-   * JSON object that has a secret in or below its `field`.
+   * JSON object around a secret, with the keys that lead from it to the secret. It says how the signed
+   * block goes, or `leave` if that is not safe either.
    */
-  unseal(block: JsonObject, field: string): Unsealing | undefined;
-  /**
-   * Asked of the records that follow an unsealed one, until it says `end`: which members tie this one
-   * to the block that has gone.
-   */
-  release?(record: JsonObject): { at: string[]; drop: string[] } | 'end' | undefined;
+  unseal(object: JsonObject, keys: JsonKeys): Unsealing[] | 'leave';
+  /** Asked of the lines after an unsealed one, until it says `end`: what ties each to the block that has gone. */
+  release?(record: JsonObject): Unsealing[] | 'end';
   /** A rewind would write this file into the project. */
   isFileBackup?(file: string): boolean;
 }
 
-/** What stands in the place of a signed block, or which of its members go. It must hold none of its text. */
-export type Unsealing = { replacement: JsonObject } | { drop: string[] };
+export type JsonKeys = readonly (string | number)[];
+
+/** What replaces the object `at` these keys, or which of its members go. The journal keeps it, so it holds no text. */
+export type Unsealing = { at?: JsonKeys } & ({ replacement: JsonObject } | { drop: string[] });
 
 /** A value for the member at `keys` of a JSON file of the agent's settings. */
 export interface SettingChange {

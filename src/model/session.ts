@@ -107,6 +107,8 @@ export interface Traces {
 /** The sessions that a purge leaves. */
 export interface Survivors<S> {
   live: readonly S[];
+  /** A redaction asks, so the store still has the sessions in question, though `live` does not. */
+  areInStore?: boolean;
   /** Reads the other sessions in the trash. */
   trashed(): Promise<TrashedSession[]>;
   /** False if `trashed` lacks some, whose tombstone or payload cannot be read. */

@@ -1,13 +1,9 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import net, { type AddressInfo } from 'node:net';
-import { readJson, write } from '../support/files';
 import { newHome, type TestHome } from '../support/home';
-import { tool } from '../support/tools';
-import { eventually } from '../support/wait';
-import { becomes, driver, outcomeOf, realOpenCode } from './opencode-driver';
+import { becomes, outcomeOf } from './opencode-driver';
 import { realOpenCode2 } from './real-opencode-2';
-import { threePromises, type RealAgent } from './scenario';
+import { threePromises } from './scenario';
 import { openTerminal } from './terminal';
 
 const listed = async (home: TestHome) =>

@@ -4,15 +4,15 @@ import { write } from '../support/files';
 import type { TestHome } from '../support/home';
 import { tool } from '../support/tools';
 import { eventually } from '../support/wait';
+import { APIS, type Api } from './model/apis';
 import { MockModel } from './model/mock-model';
-import { openaiChat } from './model/openai-chat';
 
 const SWITCHES = ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD'];
 
 /** The real 1.x. OpenCode 2 takes the same settings. */
-export async function realOpenCode(home: TestHome, wire = openaiChat) {
-  const model = await MockModel.start(home, wire);
-  const npm = wire === openaiChat ? '@ai-sdk/openai-compatible' : '@ai-sdk/anthropic';
+export async function realOpenCode(home: TestHome, api: Api = 'chat') {
+  const model = await MockModel.start(home, APIS[api].wire);
+  const npm = `@ai-sdk/${{ chat: 'openai-compatible', messages: 'anthropic', responses: 'openai' }[api]}`;
   const cwd = path.dirname(write(home.path('projects', 'shop', 'cart.js'), 'total\n'));
   for (const name of SWITCHES) home.variables[`OPENCODE_DISABLE_${name}`] = '1';
   home.variables.npm_config_offline = 'true';
@@ -23,7 +23,13 @@ export async function realOpenCode(home: TestHome, wire = openaiChat) {
     autoupdate: false,
     share: 'disabled',
     enabled_providers: ['mock'],
-    provider: { mock: { npm, options, models: { m: {} } } },
+    provider: {
+      mock: {
+        npm,
+        options,
+        models: { m: api === 'responses' ? { id: 'gpt-5', reasoning: true } : {} },
+      },
+    },
   });
   const longOutput = (canary: string) => ({
     tool: 'bash',

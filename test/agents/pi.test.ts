@@ -1,13 +1,10 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import path from 'node:path';
-import { read, write } from '../support/files';
+import { read } from '../support/files';
 import { newHome, type TestHome } from '../support/home';
 import { tool } from '../support/tools';
 import { offeredAs } from '../support/verdicts';
 import { eventually } from '../support/wait';
-import { MockModel } from './model/mock-model';
-import { openaiChat } from './model/openai-chat';
 import { becomes } from './observing';
 import { realPi } from './real-pi';
 import { threePromises } from './scenario';

@@ -5,15 +5,15 @@ import { write } from '../support/files';
 import { newHome, type TestHome } from '../support/home';
 import { tool } from '../support/tools';
 import { eventually } from '../support/wait';
+import { APIS, type Api } from './model/apis';
 import { MockModel } from './model/mock-model';
-import { openaiChat } from './model/openai-chat';
 import { openTerminal } from './terminal';
 
 const FLAGS = ['--allow-all-tools', '--log-level', 'debug'];
 
 /** Sets a throw-away home up for the pinned Copilot CLI, talking to a mock model. */
-export async function realCopilot(home: TestHome, wire = openaiChat) {
-  const model = await MockModel.start(home, wire);
+export async function realCopilot(home: TestHome, api: Api = 'chat') {
+  const model = await MockModel.start(home, APIS[api].wire);
   const program = tool('agents')['copilot-cli'];
   const cwd = home.path('projects', 'shop');
   write(home.path('projects', 'shop', 'cart.js'), 'total\n');
@@ -26,7 +26,8 @@ export async function realCopilot(home: TestHome, wire = openaiChat) {
     COPILOT_MODEL: 'mock-model',
     COPILOT_PROVIDER_BASE_URL: `${model.url}/v1`,
     COPILOT_PROVIDER_API_KEY: 'dummy',
-    ...(wire !== openaiChat && {
+    ...(api === 'responses' && { COPILOT_PROVIDER_WIRE_API: 'responses' }),
+    ...(api === 'messages' && {
       COPILOT_PROVIDER_TYPE: 'anthropic',
       COPILOT_PROVIDER_BASE_URL: model.url,
     }),

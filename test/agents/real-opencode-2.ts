@@ -5,7 +5,7 @@ import { readJson, write } from '../support/files';
 import type { TestHome } from '../support/home';
 import { tool } from '../support/tools';
 import { eventually } from '../support/wait';
-import type { Wire } from './model/mock-model';
+import type { Api } from './model/apis';
 import { driver, realOpenCode } from './opencode-driver';
 import type { RealAgent } from './scenario';
 
@@ -17,8 +17,8 @@ async function freePort() {
   return port;
 }
 
-export async function realOpenCode2(home: TestHome, wire?: Wire) {
-  const old = await realOpenCode(home, wire);
+export async function realOpenCode2(home: TestHome, api?: Api) {
+  const old = await realOpenCode(home, api);
   const { model, cwd } = old;
   const { program, run, converse } = driver(home, tool('agents')['opencode-2'], cwd);
   // On its usual port it would meet the service of whoever runs the tests.

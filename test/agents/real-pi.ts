@@ -3,19 +3,23 @@ import path from 'node:path';
 import { write } from '../support/files';
 import type { TestHome } from '../support/home';
 import { tool } from '../support/tools';
+import { APIS, type Api } from './model/apis';
 import { MockModel } from './model/mock-model';
-import { openaiChat } from './model/openai-chat';
 import { openTerminal } from './terminal';
 
-export async function realPi(home: TestHome, wire = openaiChat) {
-  const model = await MockModel.start(home, wire);
+export async function realPi(home: TestHome, api: Api = 'chat') {
+  const model = await MockModel.start(home, APIS[api].wire);
   const program = tool('agents').pi;
   const cwd = path.dirname(write(home.path('projects', 'shop', 'cart.js'), 'total\n'));
   home.variables.PI_OFFLINE = '1';
-  const mock =
-    wire === openaiChat
-      ? { baseUrl: `${model.url}/v1`, api: 'openai-completions' }
-      : { baseUrl: model.url, api: 'anthropic-messages' };
+  const mock = {
+    baseUrl: api === 'messages' ? model.url : `${model.url}/v1`,
+    api: {
+      chat: 'openai-completions',
+      messages: 'anthropic-messages',
+      responses: 'openai-responses',
+    }[api],
+  };
   write(home.path('.pi', 'agent', 'settings.json'), { defaultProvider: 'mock', defaultModel: 'm' });
   write(home.path('.pi', 'agent', 'models.json'), {
     providers: { mock: { ...mock, apiKey: 'dummy', models: [{ id: 'm' }] } },

@@ -5,16 +5,14 @@ import { write } from '../support/files';
 import { newHome, type TestHome } from '../support/home';
 import { madeUp, MARKED_KEYS } from '../support/key-corpus';
 import { eventually } from '../support/wait';
-import { anthropic } from './model/anthropic';
+import { APIS, type Api } from './model/apis';
 import {
-  faultInChat,
   faultInContents,
   faultInMessages,
   faultInResponses,
   signatureOf,
 } from './model/history-checks';
 import type { MockModel, Reply } from './model/mock-model';
-import { openaiChat } from './model/openai-chat';
 import { realOpenCode } from './opencode-driver';
 import { PERMISSIONS, realClaude } from './real-claude';
 import { realCodex } from './real-codex';
@@ -51,6 +49,8 @@ interface Driver {
   places: string[];
   /** Whether the agent sends signed reasoning back. */
   returnsSignatures?: boolean;
+  /** Reasoning that came with a call cannot be taken out, and so is named. */
+  keepsReasoning?: boolean;
 }
 
 async function typeAndQuit(
@@ -64,31 +64,49 @@ async function typeAndQuit(
   await terminal.ends();
 }
 
-async function copilot(home: TestHome, wire: typeof anthropic): Promise<Driver> {
-  const { model, cwd, interactive, run } = await realCopilot(home, wire);
-  return {
-    model,
-    check: wire === anthropic ? faultInMessages : faultInChat,
-    shell: (command) => ({ tool: 'bash', input: { command, description: 'Run' } }),
-    more: [
-      {
-        tool: 'edit',
-        input: { path: path.join(cwd, '.env'), old_str: 'PORT=1', new_str: 'PORT=2' },
-      },
-    ],
-    converse: async (prompt) => typeAndQuit(await interactive(), prompt, '/exit'),
-    resume: (id) => run(`--resume=${id}`, '-p', 'again'),
-    places: [
-      'events.jsonl',
-      'workspace.yaml',
-      'command-history-state.json',
-      'session-store.db',
-      'logs',
-      'backups',
-    ],
-    returnsSignatures: true,
-  };
-}
+/** They speak several APIs, and keep each one's signed reasoning in another way. */
+const ON_ANY_API: Record<string, (home: TestHome, api: Api) => Promise<Omit<Driver, 'check'>>> = {
+  async 'Copilot CLI'(home, api) {
+    const { model, cwd, interactive, run } = await realCopilot(home, api);
+    const edit = { path: path.join(cwd, '.env'), old_str: 'PORT=1', new_str: 'PORT=2' };
+    return {
+      model,
+      shell: (command) => ({ tool: 'bash', input: { command, description: 'Run' } }),
+      more: [{ tool: 'edit', input: edit }],
+      converse: async (prompt) => typeAndQuit(await interactive(), prompt, '/exit'),
+      resume: (id) => run(`--resume=${id}`, '-p', 'again'),
+      places: [
+        'events.jsonl',
+        'workspace.yaml',
+        'command-history-state.json',
+        'session-store.db',
+        'logs',
+        'backups',
+      ],
+    };
+  },
+  async OpenCode(home, api) {
+    const { model, converse } = await realOpenCode(home, api);
+    return {
+      model,
+      shell: (command) => ({ tool: 'bash', input: { command, description: 'Run' } }),
+      converse,
+      resume: (id) => converse('--session', id, 'again'),
+      places: ['opencode.db', 'tool-output'],
+    };
+  },
+  async 'OpenCode 2'(home, api) {
+    const { model, converse, resume, startService } = await realOpenCode2(home, api);
+    await startService();
+    const shell = (command: string) => ({ tool: 'shell', input: { command } });
+    return { model, shell, converse, resume, places: ['opencode.db', 'shell'] };
+  },
+  async Pi(home, api) {
+    const { model, converse, resume } = await realPi(home, api);
+    const shell = (command: string) => ({ tool: 'bash', input: { command } });
+    return { model, shell, converse, resume, places: ['sessions', 'pi-bash'] };
+  },
+};
 
 const DRIVERS: Record<string, (home: TestHome) => Promise<Driver>> = {
   async 'Claude Code'(home) {
@@ -133,8 +151,6 @@ const DRIVERS: Record<string, (home: TestHome) => Promise<Driver>> = {
       returnsSignatures: true,
     };
   },
-  'Copilot CLI': (home) => copilot(home, openaiChat),
-  "Copilot CLI on Anthropic's API": (home) => copilot(home, anthropic),
   async 'Gemini CLI'(home) {
     const { model, cwd, program, resume } = await realGemini(home);
     return {
@@ -150,44 +166,23 @@ const DRIVERS: Record<string, (home: TestHome) => Promise<Driver>> = {
       places: ['chats', 'logs.json', 'tool-outputs'],
     };
   },
-  async OpenCode(home) {
-    const { model, converse } = await realOpenCode(home, anthropic);
-    return {
-      model,
-      check: faultInMessages,
-      shell: (command) => ({ tool: 'bash', input: { command, description: 'Run' } }),
-      converse,
-      resume: (id) => converse('--session', id, 'again'),
-      places: ['opencode.db', 'tool-output'],
-      returnsSignatures: true,
-    };
-  },
-  async 'OpenCode 2'(home) {
-    const { model, converse, resume, startService } = await realOpenCode2(home, anthropic);
-    await startService();
-    return {
-      model,
-      check: faultInMessages,
-      shell: (command) => ({ tool: 'shell', input: { command } }),
-      converse,
-      resume,
-      places: ['opencode.db', 'shell'],
-      returnsSignatures: true,
-    };
-  },
-  async Pi(home) {
-    const { model, converse, resume } = await realPi(home, anthropic);
-    return {
-      model,
-      check: faultInMessages,
-      shell: (command) => ({ tool: 'bash', input: { command } }),
-      converse,
-      resume,
-      places: ['sessions', 'pi-bash'],
-      returnsSignatures: true,
-    };
-  },
 };
+for (const [name, start] of Object.entries(ON_ANY_API)) {
+  for (const api of [
+    'messages',
+    'responses',
+    ...(name === 'Copilot CLI' ? ['chat'] : []),
+  ] as Api[]) {
+    const returnsSignatures = name !== 'Copilot CLI' || api === 'messages';
+    const keepsReasoning = name === 'Pi' && api === 'responses';
+    DRIVERS[`${name} (${api})`] = async (home) => ({
+      ...(await start(home, api)),
+      check: APIS[api].check,
+      returnsSignatures,
+      keepsReasoning,
+    });
+  }
+}
 
 describe('a redacted session', () => {
   for (const [name, start] of Object.entries(DRIVERS)) {
@@ -201,7 +196,7 @@ describe('a redacted session', () => {
       );
       const cue = model.script(
         { ...shell(`cat .env; echo ${TYPED} first-output`), thinking: `They gave me ${TYPED}` },
-        { ...shell(`for line in $(seq 2500); do cat .env; done`), thinking: KEPT_THOUGHT },
+        { ...shell('yes "$(cat .env)" | head -n 4500'), thinking: KEPT_THOUGHT },
         ...more,
         { text: `All finished with ${PRINTED}`, thinking: `The password is ${PASSWORD}` },
       );
@@ -226,22 +221,32 @@ describe('a redacted session', () => {
         JSON.stringify(outcomes),
       );
       const remaining: Remaining[] = outcomes[0].remaining;
-      const isNamed = (file: string) => remaining.some((place) => place.path === file);
+      const kept = agent.keepsReasoning ? [(await home.json('show', id)).location] : [];
       assert.deepEqual(
-        holders().filter((file) => !isNamed(file)),
-        [],
+        holders().filter((file) => !file.endsWith('.gz') || kept.length === 0),
+        kept,
       );
-      assert.deepEqual((await home.json('secrets')).findings, []);
+      for (const file of holders())
+        assert.ok(
+          remaining.some((place) => place.path === file),
+          file,
+        );
+      if (kept.length > 0) assert.match(remaining[0].why, /signed reasoning/);
+      assert.equal((await home.json('secrets')).findings.length, kept.length);
 
       const before = model.requests.length;
       await agent.resume(id);
+      const sent =
+        kept.length > 0
+          ? model.lastRequest.replace(`They gave me ${TYPED}`, '')
+          : model.lastRequest;
       assert.deepEqual([model.refusals, model.requests.length > before], [[], true]);
       assert.match(
         model.lastRequest,
         /Deploy the shop with REDACTED_+ today.*first-output.*All finished with REDACTED.*again/s,
       );
       assert.deepEqual(
-        PIECES.filter((piece) => model.lastRequest.includes(piece)),
+        PIECES.filter((piece) => sent.includes(piece)),
         [],
       );
       if (agent.returnsSignatures) assert.ok(model.lastRequest.includes(signatureOf(KEPT_THOUGHT)));

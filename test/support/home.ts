@@ -97,8 +97,9 @@ export class TestHome {
   }
 
   /** The files, the registry's included, whose name or bytes hold the word in any case, packed or not. */
-  traces(word: string) {
-    const holds = (text: string) => text.toLowerCase().includes(word.toLowerCase());
+  traces(word: string, { exactCase = false } = {}) {
+    const holds = (text: string) =>
+      exactCase ? text.includes(word) : text.toLowerCase().includes(word.toLowerCase());
     return filesBelow(this.root).filter(
       (file) => holds(file) || readingsOf(file).some((bytes) => holds(bytes.toString('latin1'))),
     );

@@ -15,17 +15,17 @@ import { snapshotWithRows } from './sqlite';
 
 export interface AgentSubject {
   /** Writes the subject, with every kind of part, and another session whose canary is `CANARY-other`. */
-  build(home: TestHome): Subject;
+  build(home: TestHome, canary?: string): Subject;
   /** Its conversations are rows or records, so the damage that files suffer does not apply. */
   inDatabase?: boolean;
 }
 
-const canary = 'CANARY-gone';
+const CANARY = 'CANARY-gone';
 
 /** What the conformance suite puts each agent through, by the agent's id. */
 export const SUBJECTS: Record<string, AgentSubject> = {
   'claude-code': {
-    build(home) {
+    build(home, canary = CANARY) {
       const store = new ClaudeStore(home.root);
       store.session({ prompt: 'CANARY-other' });
       const { id } = store.fullSession(canary);
@@ -34,17 +34,17 @@ export const SUBJECTS: Record<string, AgentSubject> = {
     },
   },
   'copilot-cli': {
-    build(home) {
+    build(home, canary = 'CANARY-zvanished') {
       const store = new CopilotStore(home.root);
       store.fullSession('CANARY-other');
-      const { id } = store.fullSession('CANARY-zvanished');
+      const { id } = store.fullSession(canary);
       store.session();
       // A full-text index splits the word, and shares its start with the other canary.
-      return { id, canary: 'vanished', state: () => snapshotWithRows(home) };
+      return { id, canary: canary.slice(-8), state: () => snapshotWithRows(home) };
     },
   },
   'vscode-chat': {
-    build(home) {
+    build(home, canary = CANARY) {
       const workspace = new VsCodeStore(home.root).workspace();
       workspace.chat('CANARY-other');
       const { id } = workspace.fullChat(canary);
@@ -53,7 +53,7 @@ export const SUBJECTS: Record<string, AgentSubject> = {
     },
   },
   codex: {
-    build(home) {
+    build(home, canary = CANARY) {
       const store = CodexStore.in(home);
       store.fullThread('CANARY-other');
       const { id } = store.fullThread(canary);
@@ -62,7 +62,7 @@ export const SUBJECTS: Record<string, AgentSubject> = {
     },
   },
   'gemini-cli': {
-    build(home) {
+    build(home, canary = CANARY) {
       const project = new GeminiProject(home.root);
       const other = project.session({ prompt: 'CANARY-other' });
       project.log(other.id, 'CANARY-other', { time: START - 1000 });
@@ -73,7 +73,7 @@ export const SUBJECTS: Record<string, AgentSubject> = {
   },
   opencode: {
     inDatabase: true,
-    build(home) {
+    build(home, canary = CANARY) {
       const store = new OpenCodeStore(home.root);
       store.fullSession('CANARY-other');
       const { id, at } = store.fullSession(canary);
@@ -82,7 +82,7 @@ export const SUBJECTS: Record<string, AgentSubject> = {
     },
   },
   dsh: {
-    build(home) {
+    build(home, canary = CANARY) {
       const store = new DshStore(home.root);
       store.fullSession('CANARY-other');
       const { id } = store.fullSession(canary);
@@ -92,7 +92,7 @@ export const SUBJECTS: Record<string, AgentSubject> = {
   },
   'llm-gateway': {
     inDatabase: true,
-    build(home) {
+    build(home, canary = CANARY) {
       const store = new GatewayStore(home);
       store.session('CANARY-other');
       const id = store.fullSession(canary);
@@ -101,14 +101,14 @@ export const SUBJECTS: Record<string, AgentSubject> = {
     },
   },
   'lmstudio-mcp': {
-    build(home) {
+    build(home, canary = CANARY) {
       const store = new LmStudioStore(home.path('.lmstudio-mcp'));
       store.fullSession('CANARY-other');
       return { id: store.fullSession(canary), canary, state: () => home.snapshot() };
     },
   },
   pi: {
-    build(home) {
+    build(home, canary = CANARY) {
       const store = new PiStore(home);
       store.fullSession('CANARY-other');
       return { id: store.fullSession(canary).id, canary, state: () => home.snapshot() };
@@ -120,7 +120,7 @@ export const SUBJECTS: Record<string, AgentSubject> = {
 export function gatewayOnServer(home: TestHome, port: number): Subject {
   const gateway = new GatewayServer(home, port, 21);
   gateway.session('CANARY-other');
-  return { id: gateway.fullSession(canary), canary, state: () => gateway.state() };
+  return { id: gateway.fullSession(CANARY), canary: CANARY, state: () => gateway.state() };
 }
 
 export function forEveryAgent(what: string, suite: (subject: AgentSubject, id: string) => void) {

@@ -1,5 +1,5 @@
 import { defineAgent } from '../kit/define';
-import { dropping, unsealThinking } from '../kit/signed-blocks';
+import { dropping } from '../kit/signed-blocks';
 import { filesMentionedIn, tempFolderOf } from '../kit/temp-files';
 import { mayRunInteractively, signsOfUse } from './activity';
 import { asides } from './asides';
@@ -10,6 +10,9 @@ import { logOf, messages } from './messages';
 import { report } from './notes';
 import { AGENT_NAME, historyOf, stateOf, storeFolders, storeOf, usualStore } from './places';
 import { traces } from './traces';
+
+/** A reply's reasoning in all the forms that its event keeps. They go together. */
+const REASONING = ['reasoningText', 'reasoningOpaque', 'reasoningBlocks', 'encryptedContent'];
 
 export const copilotCli = defineAgent<CopilotSession>({
   id: 'copilot-cli',
@@ -40,10 +43,8 @@ export const copilotCli = defineAgent<CopilotSession>({
       return { program: 'copilot', args, ...(!isUsual && { variables: { COPILOT_HOME: folder } }) };
     },
     redact: {
-      unseal: (block, field) =>
-        field === 'reasoningText'
-          ? dropping(block, 'reasoningText', 'reasoningOpaque', 'encryptedContent')
-          : unsealThinking(block),
+      unseal: (data, [field]) =>
+        REASONING.includes(String(field)) ? dropping(data, REASONING) : [],
       isFileBackup: (file) => /[\\/]rewind-file-snapshots[\\/]backups[\\/]/.test(file),
     },
     identifyCaller: () => env.variables.COPILOT_AGENT_SESSION_ID,

@@ -60,7 +60,7 @@ export const geminiCli = defineAgent<GeminiSession>({
       return [{ kind: 'append', path: copy.file, line: JSON.stringify({ $set: { summary } }) }];
     },
     // Only the turn that is under way must have its signatures.
-    redact: { unseal: (part) => dropping(part, 'thoughtSignature') },
+    redact: { unseal: (part) => dropping(part, ['thoughtSignature']) },
     expire: (occasion) => renewalFinder(main, occasion?.afterRestore),
     stopSweep: [main, ...others].map(sweepStopOf),
     // Only hooks are given it.

@@ -1,6 +1,7 @@
 import { groupBy } from '../../system/collections';
 import { listAt, parseJson, textAt, type JsonObject } from '../../system/json';
 import { readChunks, recordOf, splitLines } from '../../system/lines';
+import type { Row } from '../../system/sqlite/database';
 import type { Purge } from '../kit/description';
 import { claimPrompts } from '../kit/trace-rules';
 import { partsInFiles, partsInTrash, promptIn } from './conversation';
@@ -99,25 +100,28 @@ function mayBelongTo({ prompts, calls }: PurgedFamily, { sent, isShell }: Entry)
 }
 
 async function* survivingParts(survivors: Purge<OpenCodeSession>): AsyncGenerator<MessagePart> {
+  const own = survivors.areInStore ? survivors.purged.flatMap(({ ids }) => ids) : [];
   for (const store of survivors.stores)
-    for (const file of await databasesOf(store)) yield* promptsInDatabase(file);
+    for (const file of await databasesOf(store)) yield* promptsInDatabase(file, new Set(own));
   for (const { mainRows, location } of survivors.live)
     if (mainRows.length === 0) yield* partsInFiles(location);
   for (const session of await survivors.trashed()) yield* partsInTrash(session);
 }
 
-function* promptsInDatabase(file: string): Generator<MessagePart> {
+function* promptsInDatabase(file: string, except: ReadonlySet<unknown>): Generator<MessagePart> {
   using database = openSeen(file);
+  function* rowsOf(sql: string): Generator<Row> {
+    for (const row of database.rows(sql)) if (!except.has(row.session_id)) yield row;
+  }
   if (database.has('message', 'id', 'data') && database.has('part', 'message_id', 'data')) {
     // Messages first, so that the far larger parts of the replies are never read.
-    const sql = `SELECT data FROM part WHERE message_id IN (SELECT id FROM message WHERE instr(data, '"role":"user"'))`;
-    for (const { data } of database.rows(sql))
-      yield { role: 'user', part: parseJson(String(data)) };
+    const sql = `SELECT * FROM part WHERE message_id IN (SELECT id FROM message WHERE instr(data, '"role":"user"'))`;
+    for (const { data } of rowsOf(sql)) yield { role: 'user', part: parseJson(String(data)) };
   }
   if (database.has('session_message', 'type', 'data')) {
-    const sql = "SELECT type, data FROM session_message WHERE type IN ('user', 'shell')";
-    for (const { type, data } of database.rows(sql)) yield* partsOfWholeMessage(type, dataOf(data));
+    const sql = "SELECT * FROM session_message WHERE type IN ('user', 'shell')";
+    for (const { type, data } of rowsOf(sql)) yield* partsOfWholeMessage(type, dataOf(data));
   }
   if (database.has('session_inbox'))
-    for (const row of database.rows('SELECT * FROM session_inbox')) yield* partsOfQueued(row);
+    for (const row of rowsOf('SELECT * FROM session_inbox')) yield* partsOfQueued(row);
 }

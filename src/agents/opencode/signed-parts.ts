@@ -1,15 +1,12 @@
-import type { Unsealing } from '../../model/agent';
-import { isObject, type JsonObject } from '../../system/json';
-import { dropping } from '../kit/signed-blocks';
+import type { JsonKeys, Unsealing } from '../../model/agent';
+import type { JsonObject } from '../../system/json';
+import { blocksAfterReasoning, dropping } from '../kit/signed-blocks';
 
-/**
- * Reasoning without its provider's data is not sent again as reasoning. Each release has another name
- * for that data, such as `metadata` or `native`.
- */
-export function unseal(part: JsonObject): Unsealing | undefined {
-  if (part.type !== 'reasoning') return undefined;
-  return dropping(
-    part,
-    ...Object.keys(part).filter((name) => name !== 'time' && isObject(part[name])),
+/** Reasoning without its provider's data is not sent again as reasoning. 1.x has it in `metadata`. */
+export function unseal(object: JsonObject, keys: JsonKeys): Unsealing[] {
+  if (object.type === 'reasoning')
+    return dropping(object, ['metadata', 'providerMetadata', 'native']);
+  return blocksAfterReasoning(object, keys, 'reasoning').flatMap(([index, block]) =>
+    dropping(block, ['native'], ['content', index]),
   );
 }

@@ -5,13 +5,13 @@ import { defineAgent } from '../kit/define';
 import { ownFile, sharedFile } from '../kit/footprints';
 import { reportOf } from '../kit/notes';
 import { projectFolders } from '../kit/scan';
-import { dropping, unsealThinking } from '../kit/signed-blocks';
 import { filesMentionedIn, tempFolderOf } from '../kit/temp-files';
 import { signsOfUse } from './activity';
 import { asides } from './asides';
 import { everyTranscript, list, type PiSession } from './list';
 import { messages } from './messages';
 import * as places from './places';
+import { unseal } from './signed-blocks';
 import { tempFilesOf } from './temp-files';
 import { traces } from './traces';
 
@@ -71,10 +71,7 @@ export const pi = defineAgent<PiSession>({
       const line = JSON.stringify({ type: 'session_info', ...link, name });
       return link.parentId ? [{ kind: 'append', path: location, line }] : [];
     },
-    redact: {
-      unseal: (block) =>
-        unsealThinking(block) ?? dropping(block, 'thoughtSignature', 'textSignature'),
-    },
+    redact: { unseal },
     identifyCaller: () => env.variables.PI_SESSION_ID,
     shareFiles: async (files) => filesMentionedIn(await everyTranscript([main, ...others]), files),
   }),

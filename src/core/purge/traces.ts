@@ -101,6 +101,7 @@ export async function askAgent(
   agentId: string,
   sessions: readonly TrashedSession[],
   others: readonly TrashedEntry[],
+  { areInStore = false } = {},
 ): Promise<Map<TrashedSession, Traces>> {
   const agent = agentOf(context, agentId);
   if (!agent) {
@@ -118,6 +119,7 @@ export async function askAgent(
     const trashed = once(() => exposeReadable(others.map(({ tombstone }) => tombstone)));
     return agent.traces(sessions, {
       live: liveSessionsOf(catalog, agentId),
+      areInStore,
       trashed,
       isTrashKnown: async () => !catalog.trashGap && (await trashed()).length === others.length,
     });

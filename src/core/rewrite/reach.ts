@@ -15,13 +15,13 @@ import { footprintsOf } from '../catalog/footprints';
 import { agentOf, boundaryOf, returnBoundaries, type Context } from '../context';
 import { confineFootprint } from '../delete/prepare';
 import { contentsInStore } from '../parts/in-store';
-import { placeOfFile, textPlacesOf } from '../parts/overwrite';
+import { textPlacesOf } from '../parts/overwrite';
 import { confine } from '../parts/transfer';
 import type { PurgeTarget } from '../purge/check';
 import { askAgent, findAllTraces } from '../purge/traces';
 import { MANIFEST } from '../trash/manifest';
 import { Payload } from '../trash/payload';
-import { toSurvey, type SurveyedPlace } from './survey';
+import { ownRecord, toSurvey, type SurveyedPlace } from './survey';
 
 // All that a purge of a session would reach, as places whose text can be overwritten.
 
@@ -54,8 +54,9 @@ export async function reachOf(
     entries.filter((entry) => entry.tombstone !== undefined),
   );
   for (const [{ session }, reach] of reaches) {
-    const label = toSurvey(
-      placeOfFile(context.marks.fileOf(session)),
+    const label = ownRecord(
+      context.marks.fileOf(session),
+      'label',
       collector.redactionOf(session.agent),
     );
     reach.places = uniqueBy([...reach.places, label], ({ part, savedAt }) =>
@@ -109,6 +110,7 @@ class Collector {
         agent,
         [...asTrashed.keys()],
         catalog.trashed.filter(stays),
+        { areInStore: true },
       );
       for (const [session, entry] of asTrashed)
         await this.addTraces(entry, traces.get(session), boundary);
@@ -133,7 +135,7 @@ class Collector {
           path.join(payload.folder, MANIFEST),
           context.tombstones.fileOf(tombstone),
         ])
-          places.push(toSurvey(placeOfFile(file), this.redactionOf(tombstone.agent)));
+          places.push(ownRecord(file, 'title', this.redactionOf(tombstone.agent)));
         // What the store has of a session that is live again is reached from there.
         const isLive = catalog.live.some(({ session }) => idKey(session) === idKey(tombstone));
         targets.push({ entry, manifest, isEarlierVersion: isLive });

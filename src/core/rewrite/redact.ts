@@ -110,7 +110,9 @@ export async function redactSessions(
 
 /** A yes counts for the session as it was shown. */
 function stateOf(family: Family): string {
-  return JSON.stringify(family.map(({ session }) => [session.location, session.updatedAt]).sort());
+  return JSON.stringify(
+    family.map(({ session }) => [session.location, session.updatedAt, session.bytes]).sort(),
+  );
 }
 
 async function conclude(

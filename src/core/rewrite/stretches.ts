@@ -1,11 +1,12 @@
 import {
   findNodeAtLocation,
   findNodeAtOffset,
+  getNodePath,
   parseTree,
   type Node,
   type ParseError,
 } from 'jsonc-parser';
-import type { Redaction, Unsealing } from '../../model/agent';
+import type { JsonKeys, Redaction, Unsealing } from '../../model/agent';
 import { parseObject } from '../../system/json';
 import type { Occurrence } from '../../system/secrets/value-finder';
 import type { Shape } from '../parts/overwrite/visitor';
@@ -14,9 +15,11 @@ import type { Stretch } from './patches';
 // Which bytes of a record a redaction may overwrite: text, and never keys, ids or paths.
 
 const STRUCTURAL =
-  /^(?:id|uuid|type|role|slug|cwd|path|location|payload|directory|timestamp|model|hash)$|(?:Ids?|ID|Uuid|Path|FileName|Hash|Dir|_ids?|_uuid|_path|_hash|_dir)$/;
+  /^(?:id|uuid|type|role|slug|cwd|path|directory|timestamp|model|hash)$|(?:Ids?|ID|Uuid|Path|FileName|Hash|Dir|_ids?|_uuid|_path|_hash|_dir)$/;
 /** Such as a tool's argument `access_key_id`. */
 const SECRET_NAME = /key|secret|token/i;
+
+const ABSOLUTE_PATH = /^(?:~?\/|[A-Za-z]:[\\/])[^\s?=]*[\\/][^\s?=]*\.\w{1,8}$/;
 
 function isStructural(name: string | undefined): boolean {
   return name !== undefined && STRUCTURAL.test(name) && !SECRET_NAME.test(name);
@@ -46,7 +49,9 @@ function propertiesAround(node: Node): Node[] {
 }
 
 /** `undefined` if the replacement does not fit. */
-function stretchesFor(block: Node, unsealing: Unsealing): Stretch[] | undefined {
+function stretchesFor(object: Node, unsealing: Unsealing): Stretch[] | undefined {
+  const block = findNodeAtLocation(object, [...(unsealing.at ?? [])]);
+  if (!block) return undefined;
   if ('replacement' in unsealing) {
     const text = JSON.stringify(unsealing.replacement);
     return Buffer.byteLength(text) <= block.length
@@ -74,25 +79,31 @@ export interface Overwriting {
 }
 
 const IN_NAME = 'It stands in a key, an id or a path, which are never changed.';
-const IN_SIGNED_BLOCK = 'It stands in a signed block that could not be taken out.';
+const IN_SIGNED_BLOCK =
+  "It stands in the model's signed reasoning, without which the session could not go on.";
 
 export function planOverwriting(
   bytes: Buffer,
   occurrences: readonly Occurrence[],
   { mayBeJson, column }: Shape,
-  redaction: Redaction,
+  { redaction, onlyField }: { redaction: Redaction; onlyField?: string },
 ): Overwriting {
   if (occurrences.length === 0) return { stretches: [], done: [] };
   if (isStructural(column)) return { stretches: [], done: [], whyLeft: IN_NAME };
   const root = mayBeJson ? treeOf(bytes) : undefined;
   const plan: Overwriting = { stretches: [], done: [] };
   const parsed = new Map<Node, ReturnType<typeof parseObject>>();
-  const unseal = (property: Node): Stretch[] | undefined => {
-    const block = property.parent as Node;
-    if (!parsed.has(block))
-      parsed.set(block, parseObject(bytes.toString('utf8', block.offset, endOf(block))));
-    const unsealing = redaction.unseal(parsed.get(block) ?? {}, nameOf(property));
-    return unsealing ? stretchesFor(block, unsealing) : [];
+  const unseal = (property: Node, keys: JsonKeys): (Stretch[] | undefined)[] => {
+    const object = property.parent as Node;
+    if (!parsed.has(object))
+      parsed.set(object, parseObject(bytes.toString('utf8', object.offset, endOf(object))));
+    const unsealings = redaction.unseal(
+      parsed.get(object) ?? {},
+      keys.slice(getNodePath(object).length),
+    );
+    return unsealings === 'leave'
+      ? [undefined]
+      : unsealings.map((each) => stretchesFor(object, each));
   };
   for (const occurrence of occurrences) {
     const { start, end } = occurrence;
@@ -104,11 +115,14 @@ export function planOverwriting(
       start > node.offset &&
       end < endOf(node) &&
       own?.children?.[0] !== node;
-    if (root && (!isText || isStructural(own && nameOf(own)))) {
+    const name = own && nameOf(own);
+    const isName = isStructural(name) || ABSOLUTE_PATH.test(String(node?.value));
+    if (onlyField ? name !== onlyField || !isText : root && (!isText || isName)) {
       plan.whyLeft = IN_NAME;
       continue;
     }
-    const unsealed = properties.map(unseal);
+    const keys = node ? getNodePath(node) : [];
+    const unsealed = properties.flatMap((property) => unseal(property, keys));
     if (unsealed.includes(undefined)) plan.whyLeft = IN_SIGNED_BLOCK;
     else {
       plan.stretches.push({ start, end }, ...unsealed.flatMap((each) => each ?? []));
@@ -120,9 +134,8 @@ export function planOverwriting(
 
 /** What must go from a record that follows an unsealed one. `undefined` once no more can depend on that. */
 export function planRelease(bytes: Buffer, redaction: Redaction): Stretch[] | undefined {
-  const ties = redaction.release?.(parseObject(bytes.toString('utf8')) ?? {});
+  const ties = redaction.release?.(parseObject(bytes.toString('utf8')) ?? {}) ?? 'end';
   if (ties === 'end') return undefined;
-  const root = ties && treeOf(bytes);
-  const block = root && findNodeAtLocation(root, ties.at);
-  return (block && stretchesFor(block, ties)) ?? [];
+  const root = ties.length > 0 && treeOf(bytes);
+  return root ? ties.flatMap((each) => stretchesFor(root, each) ?? []) : [];
 }

@@ -2,7 +2,7 @@ import type { Redaction } from '../../model/agent';
 import type { Secret } from '../../system/secrets/secret';
 import type { ValueFinder } from '../../system/secrets/value-finder';
 import type { Context } from '../context';
-import { visitText } from '../parts/overwrite';
+import { placeOfFile, visitText } from '../parts/overwrite';
 import type { TextPlace } from '../parts/overwrite/visitor';
 import { patchOf, type Patch } from './patches';
 import { planOverwriting, planRelease } from './stretches';
@@ -10,6 +10,8 @@ import { planOverwriting, planRelease } from './stretches';
 /** A place, and what a survey has found in it. */
 export interface SurveyedPlace extends TextPlace {
   redaction: Redaction;
+  /** In a record of our own, only this is text. */
+  onlyField?: string;
   /** One for each occurrence that its patches remove. */
   overwritten: Secret[];
   patches: Patch[];
@@ -20,6 +22,10 @@ export interface SurveyedPlace extends TextPlace {
 
 export function toSurvey(place: TextPlace, redaction: Redaction): SurveyedPlace {
   return { ...place, redaction, overwritten: [], patches: [] };
+}
+
+export function ownRecord(file: string, onlyField: string, redaction: Redaction): SurveyedPlace {
+  return { ...toSurvey(placeOfFile(file), redaction), onlyField };
 }
 
 /** Reads these places, and notes on each what a redaction would overwrite there. */
@@ -42,7 +48,7 @@ export async function survey(
         bytes,
         finder.occurrencesIn(bytes),
         shape,
-        place.redaction,
+        place,
       );
       const released = unsealedIn === place ? planRelease(bytes, place.redaction) : undefined;
       const isUnsealed = stretches.some(({ text }) => text !== undefined);

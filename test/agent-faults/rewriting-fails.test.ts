@@ -1,0 +1,3 @@
+import { REWRITE_FAILURES, rewritesHold } from '../support/rewrite-faults';
+
+describe('rewriting', () => rewritesHold(REWRITE_FAILURES));

@@ -1,0 +1,3 @@
+import { REWRITE_KILLED, rewritesHold } from '../support/rewrite-faults';
+
+describe('rewriting', () => rewritesHold(REWRITE_KILLED));

@@ -1,0 +1,166 @@
+import assert from 'node:assert/strict';
+import path from 'node:path';
+import { ClaudeStore } from '../fixtures/claude-code';
+import { sessionWithImages } from '../fixtures/claude-images';
+import { CopilotStore } from '../fixtures/copilot-cli';
+import { byId, verdicts, YES } from './answers';
+import { ageLocks, CRASH, type Subject } from './every-step';
+import { intercept } from './faults.cjs';
+import { filesBelow, readingsOf, write } from './files';
+import { CLI, newHome, type TestHome } from './home';
+import { githubToken } from './keys';
+import { protectAll, removeBehindOurBack, textsOf, trashOf } from './safety-net';
+import { snapshotWithRows } from './sqlite';
+
+type Verb = 'redact' | 'shrink';
+/** Runs a rewrite with a fault at step N, and says whether it got that far. */
+type Fault = (home: TestHome, verb: Verb, id: string, step: number) => Promise<boolean>;
+
+const KEY = githubToken();
+/** A search index shares the start of a word with its neighbours. */
+const END = KEY.slice(-20);
+
+const failing =
+  (lasting: boolean): Fault =>
+  async (home, verb, id, step) => {
+    const registry = home.registry();
+    let calls = 0;
+    const undo = intercept(() => {
+      if (++calls === step || (lasting && calls > step)) throw CRASH;
+    });
+    const { outcomes } = await registry[verb]({ select: byId(id) }, YES).finally(undo);
+    assert.equal(outcomes.length, 1);
+    return calls >= step;
+  };
+
+export const REWRITE_FAILURES = {
+  'one step fails': failing(false),
+  'every step from one on fails': failing(true),
+};
+
+export const REWRITE_KILLED: Record<string, Fault> = {
+  async 'the process is killed'(home, verb, id, step) {
+    const args = ['-r', path.join(__dirname, 'faults.cjs'), CLI, verb, id, '--yes'];
+    return (
+      (await home.run(process.execPath, args, { env: { KILL_AT: String(step) } })).signal ===
+      'SIGKILL'
+    );
+  },
+};
+
+/** Sets the home up, and returns the session with the check of what must hold after a fault. */
+type Scene = (home: TestHome) => Promise<{ verb: Verb; id: string; check(): Promise<void> }>;
+
+async function recover(home: TestHome) {
+  ageLocks(home.root);
+  const { interrupted, warnings } = await home.registry().doctor();
+  assert.deepEqual([interrupted, warnings.filter((each) => !/ will erase /.test(each))], [[], []]);
+  const unfinished = ['rewrites', 'trash/.unpacking'].flatMap((name) =>
+    filesBelow(home.path('.session-registry', name)),
+  );
+  assert.deepEqual(
+    unfinished.filter((file) => !file.endsWith('.tmp')),
+    [],
+  );
+}
+
+/** After recovery the agent's store has all of the key or none, and a second redaction takes the rest. */
+const redacting =
+  (
+    build: (home: TestHome) => Pick<Subject, 'id'>,
+    prepare?: (home: TestHome, id: string) => Promise<unknown>,
+  ): Scene =>
+  async (home) => {
+    const { id } = build(home);
+    const said = (await textsOf(home, id)).map((text) =>
+      text.replaceAll(KEY, 'REDACTED'.padEnd(KEY.length, '_')),
+    );
+    await prepare?.(home, id);
+    const holders = () =>
+      home
+        .traces(END)
+        .filter(
+          (file) =>
+            !file.includes(`${path.sep}safety${path.sep}`) &&
+            !file.includes(`${path.sep}cache${path.sep}`),
+        );
+    const [before, held] = [snapshotWithRows(home), holders()];
+    const check = async () => {
+      for (const journal of filesBelow(home.path('.session-registry', 'rewrites')))
+        assert.ok(!readingsOf(journal).join().includes(KEY.slice(4, 16)));
+      await recover(home);
+      if (holders().length > 0)
+        assert.deepEqual([snapshotWithRows(home), holders()], [before, held]);
+      if (home.traces(END).length > 0)
+        await home.registry().redact({ select: byId(id), values: [KEY] }, YES);
+      assert.deepEqual(home.traces(END), []);
+      if ((await home.registry().show({ id })).protected) await removeBehindOurBack(home, id);
+      if ((await trashOf(home)).length > 0)
+        assert.equal((await home.registry().restore(byId(id))).outcomes[0].reason, undefined);
+      assert.deepEqual(await textsOf(home, id), said);
+    };
+    return { verb: 'redact', id, check };
+  };
+
+function inFiles(home: TestHome) {
+  const store = new ClaudeStore(home.root);
+  const thinking = { type: 'thinking', thinking: 'Harmless', signature: 'c2lnbmVk' };
+  const session = store.session({
+    prompt: `Use ${KEY}`,
+    records: [{ type: 'api-request-blob', message: { content: [{ ...thinking, thinking: KEY }] } }],
+  });
+  store.pasted(session, KEY);
+  write(store.path('file-history', session.id, 'env@v1'), `TOKEN=${KEY}\n`);
+  return session;
+}
+
+const inRows = (home: TestHome) => new CopilotStore(home.root).session({ prompt: `Use ${KEY}` });
+
+export const REWRITE_SCENES: Record<string, Scene> = {
+  'a redaction of files and lines is all or nothing': redacting(inFiles),
+  'a redaction of rows and entries is all or nothing': redacting(inRows),
+  'a redaction in the trash is all or nothing': redacting(inRows, (home, id) =>
+    home.registry().delete({ select: byId(id) }),
+  ),
+  'a redacted session stays protected': redacting(inFiles, (home) => protectAll(home)),
+  async 'a shrunk session keeps its words, and the original is in its store or the trash'(home) {
+    const { id } = sessionWithImages(new ClaudeStore(home.root), { turns: 4, imageBytes: 3000 });
+    const spoken = async () =>
+      (await textsOf(home, id)).flatMap((text) => text.match(/^(?:Prompt|Answer) \d[a-z ]+/) ?? []);
+    const [before, said] = [home.snapshot(), await spoken()];
+    const check = async () => {
+      await recover(home);
+      assert.deepEqual([Object.keys(home.snapshot()), await spoken()], [Object.keys(before), said]);
+      const registry = home.registry();
+      const [original] = (await registry.list({ state: 'tombstoned' })).sessions;
+      if (original) {
+        await registry.delete({ select: byId(id) });
+        assert.deepEqual(verdicts(await registry.restore(byId(original.deletionId!))), [
+          'restored',
+        ]);
+      }
+      assert.deepEqual(home.snapshot(), before);
+    };
+    return { verb: 'shrink', id, check };
+  },
+};
+
+/** One test for each scene and fault, which is injected at each step in turn. */
+export function rewritesHold(faults: Record<string, Fault>) {
+  for (const [name, scene] of Object.entries(REWRITE_SCENES)) {
+    for (const [how, fault] of Object.entries(faults)) {
+      it(`${name}, when ${how}`, async () => {
+        for (let step = 1; ; step++) {
+          const home = newHome();
+          const { verb, id, check } = await scene(home);
+          const reached = await fault(home, verb, id, step);
+          await check().catch((error: Error) => {
+            throw Object.assign(error, { message: `At step ${step}: ${error.message}` });
+          });
+          await home.dispose();
+          if (!reached) return assert.ok(step > 5, 'the faults never reached the product');
+        }
+      });
+    }
+  }
+}

@@ -1,7 +1,7 @@
 import { isDone } from '../core/outcomes';
 import type { SecretScan } from '../core/secrets/find';
 import { describeSecret, quotedTitle, ROTATE, SCAN_LIMITS } from '../core/wording';
-import type { Finding, Session } from '../model/result';
+import type { Finding, Result, Session } from '../model/result';
 import { countOf } from '../system/text';
 import { Changes } from './changes';
 import { notify, notifyError } from './notifications';
@@ -113,7 +113,7 @@ class SecretsReport {
     });
   }
 
-  show(): void {
+  show({ quietly = false } = {}): void {
     const { bringBack } = this;
     const checklist: Checklist = {
       ...checklistOf(this.services, this.scan.findings),
@@ -124,19 +124,22 @@ class SecretsReport {
         ...(bringBack ? [{ action: 'undismiss', label: bringBack }] : []),
       ],
     };
-    this.page.show(checklist, (action, ticked) =>
-      this.act(action, ticked).catch((error: unknown) => {
-        notifyError(this.services, error);
-        return false;
-      }),
+    this.page.show(
+      checklist,
+      (action, ticked) =>
+        this.act(action, ticked).catch((error: unknown) => {
+          notifyError(this.services, error);
+          return false;
+        }),
+      { quietly },
     );
   }
 
   /** Resolves to whether the page has served. */
   private async act(action: string, ticked: Session[]): Promise<boolean> {
     const { services, page, values } = this;
-    if (action === 'go') return (await redact(services, ticked, values)).outcomes.some(isDone);
-    if (action === 'purge') return this.purge(ticked);
+    if (action === 'go') return this.dropDone(await redact(services, ticked, values));
+    if (action === 'purge') return this.dropDone(await this.purge(ticked));
     if (action === 'value') {
       const value = await askForValue();
       if (value) await findSecrets(services, page, [...values, value]);
@@ -145,6 +148,18 @@ class SecretsReport {
       await findSecrets(services, page, values);
     } else await this.dismiss(action.split(' ').slice(1).map(Number));
     return false;
+  }
+
+  /** Leaves the sessions that still hold their secrets. Says whether there is none. */
+  private dropDone({ outcomes }: Result): boolean {
+    const done = new Set(
+      outcomes.filter(isDone).map(({ agent, sessionId }) => `${agent} ${sessionId}`),
+    );
+    this.scan.findings = this.scan.findings.filter(
+      ({ session }) => !done.has(`${session.agent} ${session.sessionId}`),
+    );
+    if (done.size > 0 && this.scan.findings.length > 0) this.show({ quietly: true });
+    return this.scan.findings.length === 0;
   }
 
   private async dismiss([place = -1, index = -1]: number[]): Promise<void> {
@@ -166,10 +181,10 @@ class SecretsReport {
     else this.tellOfNothing();
   }
 
-  private async purge(ticked: readonly Session[]): Promise<boolean> {
+  private async purge(ticked: readonly Session[]): Promise<Result> {
     const { services } = this;
-    const { outcomes } = await new Changes(services).delete(ticked, { asGroup: true, purge: true });
-    if (!outcomes.some(isDone)) return false;
+    const result = await new Changes(services).delete(ticked, { asGroup: true, purge: true });
+    if (!result.outcomes.some(isDone)) return result;
     const tickedIds = new Set(ticked.map(rowId));
     const secrets = this.scan.findings
       .filter(({ session }) => tickedIds.has(rowId(session)))
@@ -185,6 +200,6 @@ class SecretsReport {
       })),
       warnings: cancelled ? ['The search was cancelled.', ...warnings] : warnings,
     });
-    return true;
+    return result;
   }
 }

@@ -30,8 +30,7 @@ export interface Redacting {
   remaining: Reach['remaining'];
 }
 
-export const PURGE_INSTEAD =
-  'Rotate the key, and purge the session if the key must leave this machine.';
+const PURGE_INSTEAD = 'Rotate the key. A purge erases it together with the session.';
 
 export function familiesOf(
   { live, trashed }: Catalog,

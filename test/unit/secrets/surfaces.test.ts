@@ -53,7 +53,7 @@ describe('secrets on the command line', () => {
     runs.push(await home.cli('redact', '--all', '--yes'));
     assert.match(
       runs[2].stdout,
-      /^Redacted: .*Rotate each key.*Still there: .*Skipped: .*purge the session.*session\/unsupported/s,
+      /^Redacted: .*Rotate each key.*Still there: .*Skipped: .*A purge erases it.*session\/unsupported/s,
     );
     assert.deepEqual(
       [

@@ -20,7 +20,7 @@ import type { ExcerptRequest, Image, ImageRequest } from './read/one-message';
 import type { Passage, PassageRequest } from './read/passage';
 import type { ConversationPage, ReadRequest } from './read/read';
 import type { RestoreRequest } from './restore/restore';
-import type { RedactRequest } from './rewrite/redact';
+import type { RedactRequest } from './rewrite/choose';
 import type { Renamed, RenameRequest } from './rewrite/rename';
 import type { ShrinkRequest } from './rewrite/shrink';
 import type { SearchRequest } from './search/search';

@@ -9,26 +9,29 @@ import type { Span } from './text-search';
 const MASK_WINDOW = 16_384;
 
 /** Most titles have nothing of the kind, and cost no more than this test. */
-const MAY_HOLD_SECRET = /\S{16}|pass|pw|secret|key|token|:\S+@|curl /i;
+const MAY_HOLD_SECRET = /\S{16}|pass|pw|secret|key|token|:\S+@|curl | -[pa]|ied /i;
 /** A long word with digits and both cases, at the end of a title or before an ellipsis. */
 const CUT_KEY = /(?=[\w+=-]*\d)(?=[\w+=-]*[a-z])(?=[\w+=-]*[A-Z])[\w+=-]{16,}(?=…|\.\.\.|$)/g;
 /** Any long word with a digit or an address in it, where a title has been cut. */
 const CUT_WORD = /(?=[!-~•]*(?:\d|:\/\/|=))[!-~•]{16,}(?=(?:…|\.\.\.)$)/;
 
-/** It loads the rules only if it must. */
-async function secretsInEach(texts: readonly string[]): Promise<Secret[][]> {
-  const candidates = texts.map((text) => candidatesIn(Buffer.from(text)));
+/** For texts from `candidatesIn`. It loads the rules only if it must. */
+export async function secretsInEach(candidates: readonly string[]): Promise<Secret[][]> {
   return candidates.some(Boolean)
     ? (await import('./secrets/rules')).secretsInEach(candidates)
     : [];
 }
+
+const candidatesInText = (text: string): string => candidatesIn(Buffer.from(text));
 
 /** The text with each secret overwritten, at the same length so that positions in it still hold. */
 function blotOut(text: string, secrets: readonly Secret[] = []): string {
   const blot = (found: string): string => BLOT.repeat(found.length);
   let blotted = text;
   for (const { value } of secrets.toSorted((one, other) => other.value.length - one.value.length)) {
-    for (const line of value.split('\n').filter((each) => /^\S+$/.test(each.trim()))) {
+    for (const line of value
+      .split('\n')
+      .filter((each) => each.trim() !== '' && !each.startsWith('-----'))) {
       // As it stands in the text, where a slash may be escaped.
       const spelled = (sign: string): string =>
         `(?:\\\\*\\${sign}|\\\\+u${sign.charCodeAt(0).toString(16).padStart(4, '0')})`;
@@ -43,10 +46,14 @@ function blotOut(text: string, secrets: readonly Secret[] = []): string {
 }
 
 /** Masks a span of a text and what is near it. Cut only afterwards: half a key is not recognised. */
-export async function maskedAround<T extends Span & { text: string }>(part: T): Promise<T> {
+export async function maskedAround<T extends Span & { text: string }>(
+  part: T,
+  known: readonly Secret[],
+): Promise<T> {
   const from = Math.max(0, part.start - MASK_WINDOW);
   const near = part.text.slice(from, part.end + MASK_WINDOW);
-  const [secrets] = await secretsInEach([near]);
+  const [found = []] = await secretsInEach([candidatesInText(near)]);
+  const secrets = [...found, ...known.filter(({ value }) => near.includes(value))];
   return { ...part, text: blotOut(near, secrets), start: part.start - from, end: part.end - from };
 }
 
@@ -60,7 +67,7 @@ function blotOutCutKey(title: string): string {
 /** Builds a function that masks the secrets in any of these titles. */
 export async function titleMasker(titles: readonly string[]): Promise<(title: string) => string> {
   const suspects = unique(titles.filter((title) => MAY_HOLD_SECRET.test(title)));
-  const secrets = await secretsInEach(suspects);
+  const secrets = await secretsInEach(suspects.map(candidatesInText));
   const masked = new Map(
     suspects.map((title, index) => {
       const blotted = blotOutCutKey(blotOut(title, secrets[index]));

@@ -13,6 +13,8 @@ const ALPHABETS: Record<string, string> = {
   c: LOWER.toUpperCase() + DIGITS,
   w: LOWER + LOWER.toUpperCase(),
   d: DIGITS,
+  s: `${LOWER}${LOWER.toUpperCase()}${DIGITS}!@#%^*()-_+=[]{}`,
+  j: `${LOWER}${DIGITS}!@#$%^&*(-_=+)`,
 };
 const UUID = '{h8}-{h4}-4{h3}-a{h3}-{h12}';
 
@@ -204,5 +206,17 @@ export const HARMLESS = [
   'PWD=/home/dev/shop2\nOLDPWD=/home/dev\nSSH_KEY=~/.ssh/id_ed25519\nMAX_TOKENS=128000',
   'The password is required. The token is invalid. A secret is something hidden.',
   '"jsonwebtoken": "^9.0.2", "js-tokens": "4.0.0", "minipass": "^7.1.2"',
+  '--- PASS: TestHTTP2Server (0.01s)\nPASS: test_sha256_digest\nTests pass: 142/142\nfirst_pass = conv2d_out',
+  'PWD=/workspace\npwd: C:/Users/bob2/app\nAWS_SECRET=prod/db/credentials',
+  'password = hashed_password2\nconst password = base64Password;\npassword: Argon2Hash',
+  '"@inquirer/password": "workspace:1", "forgotPassword": "Passwort2"',
+  'the password is base64-encoded. Enter password: 2024-01-05T10:00:00Z',
+  'http://localhost:3000?email=bob@shop.test',
+  'SHOW_PASSWORD=always\nDB_PASSWORD_FILE=secrets.enc\nSECRET_KEY_ID={a20}\nTOKEN_EXPIRY_SECONDS=8640000',
+  '({email:!0,password:!0,range:!0},{password:b,rawPassword:x,zip64:A})',
+  'mkdir -p build/v2 && docker run -p 8080:80 shop && mysql -u root -p shop_v2 && git commit -a --amend',
+  'passphrase: this._certConfig.passphrase, STENCIL_PASS_DEPTH_PASS: 0x0B96;',
+  '-----BEGIN PRIVATE KEY-----\nMIIE...\n-----END PRIVATE KEY-----',
+  'password = base64.b16encode(random_bytes[8:])\nbuild: pass --debug-nghttp2 to configure',
   '.sk-fading-circle-container-element task-{h32}',
 ];

@@ -7,12 +7,15 @@ import { isBelow } from '../../system/paths';
 import { formatBytes } from '../../system/text';
 import { sideFolderOf, type ClaudeSession } from './list';
 
-const KEPT_TURNS = 3;
+/** One turn can run for hours. So of the last turns, only the last calls or bytes stay, whichever is more. */
+const KEPT = { turns: 3, results: 12, bytes: 5e6 };
 /** Tool output beyond this many characters is cut to its two ends. */
 const LONGEST_OUTPUT = 16_000;
 const KEPT_END = 1000;
 /** Smaller ones are icons, and not worth a note. */
 const SMALLEST_IMAGE = 1000;
+const ONE_PIXEL =
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg==';
 const OUTPUT_NAME = /tool-results[\\/]+([\w.-]+)/g;
 
 const noteOn = (what: string, length: number): string =>
@@ -30,24 +33,39 @@ function beginsTurn(record: JsonObject): boolean {
   );
 }
 
-/** When the turns that stay began, and the files of tool output that they name. */
-async function lastTurnsOf(transcript: string): Promise<{ since: number; outputs: Set<string> }> {
-  const turns: { since: number; outputs: string[] }[] = [];
+/** A prompt or a tool's result. */
+interface Step {
+  offset: number;
+  time: number;
+  isPrompt: boolean;
+  /** The files of tool output that it names. */
+  outputs: string[];
+}
+
+/** When the part that stays began, and the files of tool output that it names. */
+async function keptPartOf(transcript: string): Promise<{ since: number; outputs: Set<string> }> {
+  const steps: Step[] = [];
+  let offset = 0;
   for await (const lines of splitLines(readChunks(transcript))) {
     for (const line of lines) {
       const record = line.bytes.includes('"user"') ? recordOf(line) : undefined;
-      if (
-        record &&
-        beginsTurn(record) &&
-        turns.push({ since: timeAt(record, 'timestamp') ?? 0, outputs: [] }) > KEPT_TURNS
-      )
-        turns.shift();
+      const time = record?.type === 'user' ? timeAt(record, 'timestamp') : undefined;
+      if (record && time !== undefined)
+        steps.push({ offset, time, isPrompt: beginsTurn(record), outputs: [] });
+      offset += line.bytes.length;
       if (!line.bytes.includes('tool-results')) continue;
       for (const [, name = ''] of line.bytes.toString('latin1').matchAll(OUTPUT_NAME))
-        turns.at(-1)?.outputs.push(name);
+        steps.at(-1)?.outputs.push(name);
     }
   }
-  return { since: turns[0]?.since ?? 0, outputs: new Set(turns.flatMap(({ outputs }) => outputs)) };
+  const startOf = (isPrompt: boolean, count: number): number =>
+    steps.filter((step) => step.isPrompt === isPrompt).at(-count)?.offset ?? 0;
+  const start = Math.max(
+    startOf(true, KEPT.turns),
+    Math.min(startOf(false, KEPT.results), offset - KEPT.bytes),
+  );
+  const kept = steps.filter((step) => step.offset >= start);
+  return { since: kept[0]?.time ?? 0, outputs: new Set(kept.flatMap(({ outputs }) => outputs)) };
 }
 
 function cutOutput(text: string): string {
@@ -71,8 +89,10 @@ function slimmed(value: unknown, isOutput: boolean): unknown {
       type: 'text',
       text: noteOn(value.type === 'image' ? 'An image' : 'A document', 0.75 * data.length),
     };
+  // The screen's own copy of an image, or one that was attached. The latter is sent, and must not be empty.
+  if (typeof value.base64 === 'string' && String(value.type).startsWith('image/'))
+    return { ...value, type: 'image/png', base64: ONE_PIXEL };
   const members = Object.entries(value).map(([name, member]) => {
-    // The screen's own copy of an image. The model is sent the one above.
     if (isOutput && name === 'base64' && typeof member === 'string') return [name, ''];
     return [
       name,
@@ -89,11 +109,9 @@ async function cutFile(file: string): Promise<Slimming[]> {
     for await (const chunk of readChunks(file, start)) return chunk.toString('utf8', 0, KEPT_END);
     return '';
   };
+  const text = `${await endAt(0)}\n${noteOn('Output', size - 2 * KEPT_END)}\n${await endAt(size - KEPT_END)}`;
   return [
-    {
-      path: file,
-      text: `${await endAt(0)}\n${noteOn('Output', size - 2 * KEPT_END)}\n${await endAt(size - KEPT_END)}`,
-    },
+    { path: file, text: file.endsWith('.json') ? JSON.stringify([{ type: 'text', text }]) : text },
   ];
 }
 
@@ -101,7 +119,7 @@ export async function shrink(
   { location }: ClaudeSession,
   files: readonly string[],
 ): Promise<Slimming[]> {
-  const { since, outputs } = await lastTurnsOf(location);
+  const { since, outputs } = await keptPartOf(location);
   const slim = (record: JsonObject): JsonObject | undefined =>
     (timeAt(record, 'timestamp') ?? Infinity) < since
       ? (slimmed(record, false) as JsonObject)
@@ -111,7 +129,7 @@ export async function shrink(
     const isOutput = isBelow(path.join(sideFolderOf(location), 'tool-results'), file);
     if (file === location || /^agent-.+\.jsonl$/.test(path.basename(file)))
       slimmings.push({ path: file, slim });
-    else if (isOutput && file.endsWith('.txt') && !outputs.has(path.basename(file)))
+    else if (isOutput && /\.(?:txt|json)$/.test(file) && !outputs.has(path.basename(file)))
       slimmings.push(...(await cutFile(file)));
   }
   return slimmings;

@@ -1,6 +1,5 @@
 import { compare, type Addressed, type Conversation } from '../../model/message';
 import type { Role, Session } from '../../model/result';
-import { maskedAround } from '../../system/masking';
 import { forTerminal, oneLine, shorten } from '../../system/text';
 import { locateOne, type SessionRef } from '../catalog/select';
 import type { Context } from '../context';
@@ -9,6 +8,7 @@ import { RegistryError } from '../outcomes';
 import { isSpoken } from '../wording';
 import { parseCursor, parseHit, spellCursor, type Cursor } from './cursor';
 import { searchFor } from './find';
+import { maskerFor, type Masker } from './masker';
 import { conversationOf, digestOf, everyMessage } from './messages';
 import { END, START, stretchBefore, stretchFrom, type Stretch } from './paging';
 
@@ -58,7 +58,7 @@ export async function readPassage(
   const conversation = await conversationOf(context, entry, { signal, isBrowsed: true });
   const [cursor, ...others] = await cursorsOf(conversation, place);
   const { messages, hasEarlier, next } = await stretchAt(conversation, cursor);
-  const shown = await fill(messages, cursor, characters);
+  const shown = await fill(messages, cursor, characters, maskerFor(context, entry));
   const taken = messages.filter((message) => shown.has(message));
   const [first, last] = [taken[0], taken.at(-1)];
   const following = (last && messages[messages.indexOf(last) + 1]?.address) ?? next;
@@ -116,6 +116,7 @@ async function fill(
   messages: readonly Addressed[],
   cursor: Cursor,
   characters: number,
+  mask: Masker,
 ): Promise<Map<Addressed, PassageMessage>> {
   const isEarlier = ({ address }: Addressed): boolean => compare(address, cursor.address) < 0;
   const earlier = messages.filter(isEarlier).reverse();
@@ -125,7 +126,7 @@ async function fill(
   for (let turn = 0; earlier.length + later.length > 0; turn++) {
     const side = later.length === 0 || (turn % 3 === 2 && earlier.length > 0) ? earlier : later;
     const message = side.shift() as Addressed;
-    const part = await partOf(message, turn === 0 ? cursor : undefined, characters);
+    const part = await partOf(message, turn === 0 ? cursor : undefined, characters, mask);
     const size = JSON.stringify(part).length + 1;
     if (size > room && turn > 0) side.length = 0;
     else {
@@ -141,6 +142,7 @@ async function partOf(
   message: Addressed,
   cursor: Cursor | undefined,
   characters: number,
+  mask: Masker,
 ): Promise<PassageMessage> {
   const { role, text, tool, at, undone, subagent, address } = message;
   const { kind, character = 0 } = cursor ?? {};
@@ -153,7 +155,7 @@ async function partOf(
   );
   const start = kind === 'rest' ? character : Math.max(0, aroundMatch);
   const end = Math.min(text.length, start + length);
-  const masked = await maskedAround({ text, start, end });
+  const masked = await mask({ text, start, end });
   const shown = forTerminal(masked.text.slice(masked.start, masked.end)).toWellFormed();
   // A part from the middle is read again from the message's start.
   const unread = kind === 'rest' || start === 0 ? end : 0;

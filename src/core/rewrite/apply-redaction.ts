@@ -1,15 +1,11 @@
 import type { Redaction } from '../../model/agent';
-import type { Outcome, Remaining } from '../../model/result';
 import { uniqueBy } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 import { entryAt } from '../../system/files';
 import type { ValueFinder } from '../../system/secrets/value-finder';
 import { agentOf, type Context } from '../context';
-import { failed, outcomeOf } from '../outcomes';
 import { remnantsOf } from '../parts/overwrite';
 import { fileOf } from '../parts/overwrite/visitor';
-import type { SecretTraces } from '../secrets/trace';
-import { ROTATE } from '../wording';
 import { applyRewrite, type Unfinished } from './finish';
 import { redactCopy } from './in-copies';
 import { newRewrite, recordRewrite, type JournalPlace, type Rewrite } from './journal';
@@ -65,70 +61,4 @@ function rewriteFor(context: Context, planned: readonly Redacting[]): Rewrite {
     patches: uniqueBy(patches, ({ digest }) => digest),
     remnants: uniqueBy(remnants, fileOf),
   });
-}
-
-/** Says what was done to a session, and names every place in which one of its secrets still stands or may. */
-export function outcomeOfRedaction(
-  { session, places, main, remaining }: Redacting,
-  unfinished: Unfinished,
-  { traces, unsearched, cancelled }: SecretTraces,
-  home: string,
-): Outcome {
-  const { secrets = [], fileBackups } = session;
-  const files = new Set(places.map(fileOf));
-  const waiting = [...unfinished].flatMap(([path, why]) =>
-    files.has(path) ? { path, why: `Will be retried: ${why}` } : [],
-  );
-  const stuck = main.find(
-    (file) => unfinished.has(file) && traces.some(({ path }) => path === file),
-  );
-  const whyLeft = new Map(
-    places.map((place) => [
-      fileOf(place),
-      place.error ? `It could not be changed: ${messageOf(place.error)}` : place.whyLeft,
-    ]),
-  );
-  const standing = traces.flatMap(({ path, sessionId, secrets: held }): Remaining[] => {
-    const own = held.filter((masked) => secrets.some((secret) => secret.masked === masked));
-    const holder =
-      sessionId === undefined || sessionId === session.sessionId
-        ? 'It'
-        : `The session ${sessionId}`;
-    return own.length > 0
-      ? [
-          {
-            path,
-            why: [`${holder} still holds ${own.join(', ')}.`, whyLeft.get(path)]
-              .filter(Boolean)
-              .join(' '),
-          },
-        ]
-      : [];
-  });
-  const unread = places.flatMap((place) =>
-    place.error ? { path: fileOf(place), why: whyLeft.get(fileOf(place)) ?? '' } : [],
-  );
-  const stopped = cancelled
-    ? [{ path: home, why: 'The search for other places was cancelled.' }]
-    : [];
-  const rest = {
-    remaining: uniqueBy(
-      [...waiting, ...standing, ...unread, ...remaining, ...unsearched, ...stopped],
-      ({ path, why }) => path + why,
-    ),
-    cleanupPending: waiting.length > 0,
-  };
-  if (stuck)
-    return {
-      ...failed(session, 'session/rewrite-failed', `${unfinished.get(stuck)}. ${ROTATE}`),
-      ...rest,
-    };
-  return {
-    ...outcomeOf(session, 'redacted'),
-    secrets,
-    places: session.places,
-    fileBackups,
-    reason: ROTATE,
-    ...rest,
-  };
 }

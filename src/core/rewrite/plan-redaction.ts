@@ -21,7 +21,8 @@ export type Family = [Entry, ...Entry[]];
 export interface Redacting {
   /** As it is shown, with what the redaction does to it. */
   session: Session & Rewriting;
-  family: Family;
+  /** Those that stand in it, whether or not they can be overwritten. */
+  secrets: Secret[];
   places: SurveyedPlace[];
   /** The files that hold its conversation. */
   main: string[];
@@ -136,7 +137,7 @@ export async function planRedaction(
         places: count,
         fileBackups: unique(backups.map(({ part }) => part.path)).length,
       },
-      family,
+      secrets: unique([...places.flatMap(({ held }) => [...held]), ...[...copies.values()].flat()]),
       places,
       main: own.flatMap(({ places: [first] }) => (first ? fileOf(first) : [])),
       copies: [...copies.keys()],

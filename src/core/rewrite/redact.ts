@@ -1,35 +1,24 @@
-import type { Caller } from '../../model/agent';
 import type { Outcome, Result } from '../../model/result';
 import { uniqueBy } from '../../system/collections';
 import { messageOf } from '../../system/errors';
-import { keyOf, type Secret } from '../../system/secrets/secret';
+import { keyOf } from '../../system/secrets/secret';
 import { ValueFinder } from '../../system/secrets/value-finder';
 import { readCatalog, type Catalog } from '../catalog/catalog';
-import { idKey, type Entry } from '../catalog/entry';
+import { idKey } from '../catalog/entry';
 import { namingRefusals } from '../catalog/left-out';
 import { withLeftovers } from '../catalog/leftovers';
-import {
-  ambiguity,
-  assertKnownAgent,
-  finder,
-  notFound,
-  type Filter,
-  type SessionRef,
-} from '../catalog/select';
 import type { Context } from '../context';
 import { ask, type Controls } from '../controls';
 import { exclusively } from '../exclusive';
-import { failed, mayProceed, RegistryError, resultOf } from '../outcomes';
+import { mayProceed, RegistryError, resultOf } from '../outcomes';
 import { redactQuestion } from '../questions';
-import { entriesToScan } from '../secrets/find';
 import { ownSecrets } from '../secrets/own-values';
-import { Scan } from '../secrets/scan';
-import { traceSecrets } from '../secrets/trace';
-import { applyRedaction, outcomeOfRedaction } from './apply-redaction';
+import { outcomesOf } from './aftermath';
+import { applyRedaction } from './apply-redaction';
+import { chooseFamilies, type RedactRequest } from './choose';
 import { clearRemnants, type Unfinished } from './finish';
 import {
   familiesOf,
-  nothingToRedact,
   planRedaction,
   withoutNames,
   withoutRefused,
@@ -37,17 +26,6 @@ import {
   type Redacting,
 } from './plan-redaction';
 import { changedSinceQuestion } from './refusals';
-
-export interface RedactRequest {
-  /** Named sessions, or all that pass a filter and hold a secret. */
-  select: SessionRef[] | Filter;
-  /** The person's own values. They take the place of the recognised secrets, unless `alsoRecognised`. */
-  values?: string[];
-  alsoRecognised?: boolean;
-  dryRun?: boolean;
-  /** Absent when a person makes the request directly. */
-  caller?: Caller;
-}
 
 const readAll = async (context: Context): Promise<Catalog> =>
   withLeftovers(context, await readCatalog(context));
@@ -62,7 +40,14 @@ export async function redactSessions(
   const own = ownSecrets(request.values);
   const catalog = await readAll(context);
   const settled: Outcome[] = [];
-  const { families, recognised } = await choose(context, catalog, request, own, controls, settled);
+  const { families, recognised } = await chooseFamilies(
+    context,
+    catalog,
+    request,
+    own,
+    controls,
+    settled,
+  );
   const secrets = [
     ...withoutNames(context, own, families, true),
     ...withoutNames(context, recognised, families, false),
@@ -104,7 +89,18 @@ export async function redactSessions(
     return late;
   });
   for (const each of refusals) each.title &&= values.masked(each.title);
-  const done = applied ? await conclude(context, applied, values.secrets, controls) : [];
+  if (!applied) return resultOf(confirmation, preview, [...refusals, ...settled]);
+  const uncleared = await clearRemnants(context, applied.id).catch((error: unknown) => {
+    context.warnings.add(`The databases will be cleared later: ${messageOf(error)}`);
+    return [];
+  });
+  const unfinished = new Map([...applied.unfinished, ...uncleared]);
+  const done = await outcomesOf(
+    context,
+    applied.planned,
+    { unfinished, finder: values, isOfAll: recognised.length > 0 },
+    controls,
+  );
   return resultOf(confirmation, preview, [...done, ...refusals, ...settled]);
 }
 
@@ -113,87 +109,4 @@ function stateOf(family: Family): string {
   return JSON.stringify(
     family.map(({ session }) => [session.location, session.updatedAt, session.bytes]).sort(),
   );
-}
-
-async function conclude(
-  context: Context,
-  { planned, id, unfinished }: { planned: Redacting[]; id: string; unfinished: Unfinished },
-  secrets: readonly Secret[],
-  controls: Controls,
-): Promise<Outcome[]> {
-  const uncleared = await clearRemnants(context, id).catch((error: unknown) => {
-    context.warnings.add(`The databases will be cleared later: ${messageOf(error)}`);
-    return [];
-  });
-  const traces = await traceSecrets(context, secrets, controls);
-  return planned.map((each) =>
-    outcomeOfRedaction(each, new Map([...unfinished, ...uncleared]), traces, context.home),
-  );
-}
-
-/** The families to redact, and the secrets that the rules recognise in them. */
-async function choose(
-  context: Context,
-  catalog: Catalog,
-  { select, values, alsoRecognised, caller }: RedactRequest,
-  own: readonly Secret[],
-  controls: Controls,
-  settled: Outcome[],
-): Promise<{ families: Family[]; recognised: Secret[] }> {
-  const isNamed = Array.isArray(select);
-  const onlyOwn = values !== undefined && !alsoRecognised;
-  if (!isNamed) assertKnownAgent(context, select);
-  const entries = isNamed
-    ? named(context, catalog, select, settled)
-    : await entriesToScan(context, catalog, select);
-  const all = familiesOf(
-    catalog,
-    entries.map(({ session }) => session),
-  );
-  const candidates = isNamed ? await withoutRefused(context, all, caller, settled) : all;
-  if (isNamed && onlyOwn) return { families: candidates, recognised: [] };
-
-  const scan = new Scan(context, controls, own, onlyOwn);
-  const found = new Map<Entry, Secret[]>();
-  for await (const [entry, secrets] of scan.through(catalog, candidates.flat()))
-    found.set(entry, secrets);
-  controls.signal?.throwIfAborted();
-  const holding = candidates.filter((family) => {
-    const failure = family.map((entry) => scan.failures.get(entry)).find(Boolean);
-    const hasSecrets = family.some((entry) => found.has(entry));
-    if (hasSecrets || !isNamed) return hasSecrets;
-    const [{ session }] = family;
-    settled.push(
-      failure
-        ? failed(session, 'session/rewrite-failed', `It could not be scanned: ${failure}`)
-        : nothingToRedact(session),
-    );
-    return false;
-  });
-  const families = isNamed ? holding : await withoutRefused(context, holding, caller, settled);
-  const secrets = families.flat().flatMap((entry) => found.get(entry) ?? []);
-  return {
-    families,
-    recognised: uniqueBy(
-      secrets.filter((each) => !own.includes(each)),
-      keyOf,
-    ),
-  };
-}
-
-function named(
-  context: Context,
-  catalog: Catalog,
-  refs: readonly SessionRef[],
-  settled: Outcome[],
-): Entry[] {
-  const find = finder(catalog);
-  return refs.flatMap((ref) => {
-    assertKnownAgent(context, ref);
-    const matches = find(ref);
-    const meant = uniqueBy([...matches.live, ...matches.trashed], ({ session }) => idKey(session));
-    const refusal = meant.length > 0 ? ambiguity(ref, matches, meant) : notFound(ref);
-    if (refusal) settled.push(refusal);
-    return refusal ? [] : meant;
-  });
 }

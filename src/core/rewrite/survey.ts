@@ -12,6 +12,7 @@ export interface SurveyedPlace extends TextPlace {
   redaction: Redaction;
   /** In a record of our own, only this is text. */
   onlyField?: string;
+  held: Set<Secret>;
   /** One for each occurrence that its patches remove. */
   overwritten: Secret[];
   patches: Patch[];
@@ -21,7 +22,7 @@ export interface SurveyedPlace extends TextPlace {
 }
 
 export function toSurvey(place: TextPlace, redaction: Redaction): SurveyedPlace {
-  return { ...place, redaction, overwritten: [], patches: [] };
+  return { ...place, redaction, held: new Set(), overwritten: [], patches: [] };
 }
 
 export function ownRecord(file: string, onlyField: string, redaction: Redaction): SurveyedPlace {
@@ -44,12 +45,9 @@ export async function survey(
       return unsealedIn !== undefined || finder.isIn(bytes);
     },
     change(place, bytes, shape) {
-      const { stretches, done, whyLeft } = planOverwriting(
-        bytes,
-        finder.occurrencesIn(bytes),
-        shape,
-        place,
-      );
+      const occurrences = finder.occurrencesIn(bytes);
+      for (const { secret } of occurrences) place.held.add(secret);
+      const { stretches, done, whyLeft } = planOverwriting(bytes, occurrences, shape, place);
       const released = unsealedIn === place ? planRelease(bytes, place.redaction) : undefined;
       const isUnsealed = stretches.some(({ text }) => text !== undefined);
       unsealedIn =

@@ -2,7 +2,7 @@ import type { Message } from '../../model/message';
 import type { Hit, SearchResult, Snippet } from '../../model/result';
 import { sum, unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
-import { maskedAround, maskTitle } from '../../system/masking';
+import { maskTitle } from '../../system/masking';
 import { startScout, type Scout } from '../../system/scout';
 import type { Sieve } from '../../system/sift';
 import { oneLine } from '../../system/text';
@@ -16,6 +16,7 @@ import type { Controls } from '../controls';
 import { RegistryError } from '../outcomes';
 import { searchFor } from '../read/find';
 import { spellHit } from '../read/cursor';
+import { maskerFor } from '../read/masker';
 import { digestOf, siftMessages } from '../read/messages';
 
 const MOST_SNIPPETS = 3;
@@ -63,8 +64,8 @@ export async function searchSessions(
     total++;
     if (!isShown) continue;
     const snippets: Snippet[] = [];
-    for (const match of matches)
-      snippets.push(snippetOf(request.mask ? await maskedAround(match) : match));
+    const mask = maskerFor(context, entry);
+    for (const match of matches) snippets.push(snippetOf(request.mask ? await mask(match) : match));
     const title = request.mask ? await maskTitle(entry.session.title) : entry.session.title;
     sessions.push({ ...entry.session, title, snippets });
     found?.(sessions.at(-1) as Hit);

@@ -27,23 +27,45 @@ export interface SecretTrace {
 
 export interface SecretTraces {
   traces: SecretTrace[];
-  /** The places that could not be searched. */
-  unsearched: Remaining[];
   cancelled: boolean;
-  /** Those places, and the stores that could not be listed. */
+  /** What could not be searched. */
   warnings: string[];
 }
+
+/** A place, with the very secrets that stand in it. */
+export type Holding = Omit<SecretTrace, 'secrets'> & { held: Secret[] };
 
 /** Looks for these values in every file of every store, and in the registry. */
 export async function traceSecrets(
   context: Context,
   values: readonly (string | Secret)[],
-  { signal, progress }: Controls,
+  controls: Controls,
 ): Promise<SecretTraces> {
   const finder = new ValueFinder(
     values.map((each) => (typeof each === 'string' ? ownSecret(each) : each)),
   );
-  const traces: SecretTrace[] = [];
+  const { holdings, unsearched } = await findTraces(context, finder, controls);
+  const traces = holdings.map(({ held, ...place }) => ({
+    ...place,
+    title: place.title && finder.masked(place.title),
+    secrets: unique(held.map(({ masked }) => masked)),
+  }));
+  return {
+    traces: await withMaskedTitles(traces),
+    cancelled: controls.signal?.aborted ?? false,
+    warnings: [
+      ...context.warnings,
+      ...unsearched.map(({ path, why }) => why.replace('It', () => path)),
+    ],
+  };
+}
+
+export async function findTraces(
+  context: Context,
+  finder: ValueFinder,
+  { signal, progress }: Controls,
+): Promise<{ holdings: Holding[]; unsearched: Remaining[] }> {
+  const holdings: Holding[] = [];
   const unsearched: Remaining[] = [];
   const fail = (path: string, error: unknown, how = ''): void => {
     if (!signal?.aborted)
@@ -67,11 +89,7 @@ export async function traceSecrets(
       fail(place.path, error);
     }
     if (secrets.size > 0)
-      traces.push({
-        ...place,
-        path: finder.masked(place.path),
-        secrets: unique([...secrets].map(({ masked }) => masked)),
-      });
+      holdings.push({ ...place, path: finder.masked(place.path), held: [...secrets] });
   };
   async function* messagesOf(entry: Entry): AsyncGenerator<Buffer> {
     for await (const { text } of siftMessages(context, entry, (bytes) => finder.isIn(bytes)))
@@ -91,7 +109,7 @@ export async function traceSecrets(
       isLog(location) ? blocksOf(location, reader) : messagesOf(entry),
     );
   }
-  const named = new Set([...transcripts, ...traces.map((trace) => realPathOrSame(trace.path))]);
+  const named = new Set([...transcripts, ...holdings.map(({ path }) => realPathOrSame(path))]);
   const copies = realPathOrSame(context.copies.folder);
   for (const root of await rootsOf(context, catalog)) {
     try {
@@ -106,14 +124,7 @@ export async function traceSecrets(
       fail(root, error, ' in full');
     }
   }
-  return {
-    traces: await withMaskedTitles(
-      traces.map((each) => ({ ...each, title: each.title && finder.masked(each.title) })),
-    ),
-    unsearched,
-    cancelled: signal?.aborted ?? false,
-    warnings: [...context.warnings, ...unsearched.map(({ path, why }) => why.replace('It', path))],
-  };
+  return { holdings, unsearched };
 }
 
 async function rootsOf({ agents, home }: Context, { trashed }: Catalog): Promise<string[]> {

@@ -8,7 +8,7 @@ const SHORTEST_KEY = 19;
 /** Unbroken base64 of this length is an image or a signature, unless it begins like a key. */
 const BLOB = 256;
 const LONGEST_KEY = 8192;
-const LONGEST_PRIVATE_KEY = 20_000;
+const LONGEST_PRIVATE_KEY = 12_000;
 const BEFORE = 96;
 const AFTER = 48;
 const DASH = 0x2d;
@@ -27,14 +27,17 @@ const UUID_AT_END = /^(?:[a-z]+-)?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/;
 const MAY_BE_RANDOM = /\d[A-Za-z]|[A-Za-z]\d\d|[a-z][A-Z]{2}[a-z]|(?:[A-Z][a-z]?){4}[a-z]/;
 
 /** Between a name and its value, in any depth of escaping. */
-const JOINT = String.raw`(?:[\\"'\`\]\s:=>,*]|(?<=\\)(?:[nt]|u00[23][27de])|value|string|is ){1,40}`;
-const SUFFIX = String.raw`(?:[_-]?(?:[a-z]{2,10}\b|v?\d+)| base)?(?: (?:for|of|to|from) [\w. -]{1,30}?(?: is| was|:))?`;
+const JOINT = String.raw`(?:[\\"'\`\]\s:=>,*-]|(?<=\\)(?:[nt]|u00[23][27de])|value|string|is ){1,40}`;
+const SUFFIX = String.raw`(?:(?:_[a-z\d]{1,12}){1,2}|-?[a-z]{2,10}\b|\d+| base)?(?: (?:for|of|to|from) [\w. -]{1,30}?(?: is| was|:))?`;
 const CUE = new RegExp(
   [
-    String.raw`(?:pass|pw|secret)(?:word|wd|phrase|d)?${SUFFIX}${JOINT}[^\s"']{6}`,
+    String.raw`(?:pass|pw|secret)(?:word|wd|phrase|d)?${SUFFIX}${JOINT}(?:[^\s"']{6}|(?<=["'])\S+ \S)`,
     String.raw`(?:key|token|auth|credential|bearer|basic|_pat)${SUFFIX}${JOINT}(?=[^\s"']{0,40}\d|[a-z+/]{24})[^\s"']{10}`,
     String.raw`:\\*/\\*/(?:[^\s/@"]*:[^\s@"]{1,200}|[\da-f]{40})@`,
     String.raw`-(?:u|user) ["'\\]*[^\s:]+:`,
+    String.raw` -(?:p ?|a )(?<!mkdir -p )[^\s/.-]\S{5}`,
+    String.raw`(?:ied by |ied with \w+ by )\\*'`,
+    String.raw`@tcp\(`,
     'key(?: block)?-----(?<=private [^]{8,14})',
   ].join('|'),
   'iy',
@@ -42,7 +45,7 @@ const CUE = new RegExp(
 
 /** How the branches of `CUE` begin. */
 const CUE_STARTS =
-  'pas|pwd|pw=|pw:|pw |pw"|pw\\|sec|key|tok|aut|cre|bea|bas|_pa|://|:\\/|:\\\\|-u |-us';
+  'pas|pwd|pw=|pw:|pw |pw"|pw\\|sec|key|tok|aut|cre|bea|bas|_pa|://|:\\/|:\\\\|-u |-us| -p| -a|ied|@tc';
 
 /** Of three bytes in the low end of a number. It is the same in either case. */
 const hashOf = (bytes: number): number => Math.imul(bytes & 0x1f1f1f, 0x9e3779b1) >>> 18;
@@ -69,9 +72,8 @@ function addCues(spans: Span[], bytes: Buffer, text: string): void {
       CUE.lastIndex = start;
       if (!CUE.test(text)) continue;
       const isPrivateKey = text.endsWith('-----', CUE.lastIndex);
-      const body = isPrivateKey
-        ? text.slice(start, start + LONGEST_PRIVATE_KEY).indexOf('-----END')
-        : 0;
+      const rest = isPrivateKey ? text.slice(start, start + LONGEST_PRIVATE_KEY) : '';
+      const body = rest.includes('-----END') ? rest.indexOf('-----END') : rest.length;
       spans.push({ start, end: Math.max(CUE.lastIndex, start + body) });
     }
   }

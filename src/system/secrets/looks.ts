@@ -6,11 +6,12 @@ export function placeholderOf(length: number): string {
 }
 
 const PLACEHOLDER =
-  /x{5}|^x+$|\*{3}|\.{3}|•|…|redacted|example|placeholder|your|change[_-]?(?:me|this|it)|replace|insert|dummy|sample|(?:^|[_-])(?:fake|here|todo|my[_-](?:api|secret|token))(?:$|[_-])|12345678|abcdefgh/i;
+  /x{5}|^x+$|\*{3}|\.{3}|•|…|redacted|example|placeholder|(?<![a-z\d])your(?![a-z]\d)|change[_-]?(?:me|this|it)|replace|insert|dummy|sample|(?:^|[_-])(?:fake|here|todo|my[_-](?:api|secret|token))(?:$|[_-])|12345678|abcdefgh/i;
 /** `$NAME`, `${…}`, `$(…)`, `{…}`, `<…>`, `[…]`, `%NAME%` and `%s`. */
-const VARIABLE = /^(?:\$[A-Z_]\w*$|\$[a-z_]+[A-Za-z]*$|[<[{(]|%\w*%?$|%\()|[$#]\{|\$\(|\{\{|\$env:/;
+const VARIABLE =
+  /^(?:\$[A-Z_][A-Z\d_]*$|\$[a-z_]+[A-Za-z_]*$|\$?[<[{(][\w .:$'"-]*[>\]})]*$|%[A-Za-z_]*%?$|%\()|[$#]\{[\w.]{2,}(?:[}:([]|$)|\$\([a-z]{2}|\{\{[\w. ]|\$env:/;
 const COMMON =
-  /^(?:my|the|some|test|db|user|new|old|top|super)?[_-]?(?:pass(?:word|wd)?|p[a@]ssw[o0]rd|secret|token|api[_-]?key|postgres(?:ql)?|mysql|redis|mongo(?:db)?|admin|root|guest|user(?:name)?|default|localhost|test(?:ing)?|string|required|optional|undefined|hidden|masked|disabled|enabled|true|false|null|none|qwerty|abc|x-oauth-basic)[_-]?(?:1|123|1234|12345|123456)?$/i;
+  /^(?:my|the|some|test|db|user|new|old|top|super)?[_-]?(?:pass(?:word|wd)?|p[a@]ssw[o0]rd|secret|token|api[_-]?key|postgres(?:ql)?|mysql|redis|mongo(?:db)?|admin|root|guest|user(?:name)?|default|localhost|test(?:ing)?|string|required|optional|undefined|hidden|masked|disabled|enabled|true|false|null|none|always|never|prompt|interactive|qwerty|abc|x-oauth-basic)[_-]?(?:1|123|1234|12345|123456)?$/i;
 
 export const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 export const HEX = /^[0-9a-f]{16,}$/i;

@@ -3,6 +3,12 @@
 
 /** Where a pattern has a group, that is the secret. The first row that fits names it. */
 export const PROVIDERS: readonly (readonly [kind: string, pattern: RegExp])[] = [
+  // A private key's lines may have headers before them and anything but letters between, and no end.
+  [
+    'privatekey',
+    /-----BEGIN [A-Z ]{0,12}PRIVATE KEY(?: BLOCK)?-----(?:\s*[A-Z][\w-]+: [^\n]*){0,4}[^A-Za-z\d]{0,40}[A-Za-z\d+/]{40,}(?:[^A-Za-z\d_+/]{1,40}(?:[A-Za-z\d+/]{16,}(?!\w)|[A-Za-z\d+/]{1,15}(?==|\s*-----END)))*=*(?:\s*-----END [A-Z ]+-----)?/,
+  ],
+
   // Models
   ['anthropic', /sk-ant-[a-z]{3,6}\d\d-[\w-]{32,}/],
   ['openrouter', /sk-or-(?:v\d-)?[A-Za-z\d]{32,}/],
@@ -32,6 +38,10 @@ export const PROVIDERS: readonly (readonly [kind: string, pattern: RegExp])[] = 
   ['langsmith', /lsv2_(?:pt|sk)_[\da-f]{32}_[\da-f]{10}/],
   ['tavily', /tvly-(?:dev-|prod-)?[A-Za-z\d]{30,}/],
   ['firecrawl', /fc-[\da-f]{32}(?![\w-])/],
+  ['wandb', /wandb_v1_\w{60,}/],
+  ['e2b', /e2b_[\da-f]{40}/],
+  ['runpod', /rpa_[A-Za-z\d]{40,}/],
+  ['context7', /ctx7sk-[\da-f-]{36}/],
   ['zhipu', /[\da-f]{32}\.[A-Za-z\d]{16}(?![\w.-])/],
   ['bedrock', /(?:ABSK[A-Za-z\d+/]{100,}={0,2}|bedrock-api-key-[A-Za-z\d+/]{40,}={0,2})/],
 
@@ -48,6 +58,7 @@ export const PROVIDERS: readonly (readonly [kind: string, pattern: RegExp])[] = 
   ['fly', /(?:fo1_[\w-]{43}|fm[12][ar]?_[A-Za-z\d+/]{100,}={0,2})/],
   ['render', /rnd_[A-Za-z\d]{24,}/],
   ['cloudflare', /v1\.0-[\da-f]{24}-[\da-f]{146}/],
+  ['cloudflare', /cf(?:k|ut|at)_[A-Za-z\d]{40,}/],
   ['terraform', /[A-Za-z\d]{14}\.atlasv1\.[\w=-]{60,}/],
   ['pulumi', /pul-[\da-f]{40}/],
   ['doppler', /dp\.(?:pt|st|ct|sa|scim|audit)\.(?:[\w-]{2,35}\.)?[A-Za-z\d]{40,}/],

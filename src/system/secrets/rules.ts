@@ -39,12 +39,19 @@ const FORMATS = PROVIDERS.map(([kind, { source }]) => ({
 /** Among enough base64, some of it begins like a key. */
 const AMID_DATA = /[\w+/-]{40}[\d+_-]$/;
 
+/** As `grep --color` puts it in the middle of a key. */
+// eslint-disable-next-line no-control-regex -- matching terminal escapes is the point
+const END_OF_HIGHLIGHT = /\u001b\[m\u001b\[K/g;
+/** Secretlint's time grows with the square of the findings in one call. */
+const PIECE = /[^]{1,16000}[^\n]{0,16000}\S*/g;
+
 type Located = Secret & { start: number };
 
 /** Without what hides a key from the rules: escapes, colours, line numbers, and letters that run into it. */
 function scannable(text: string): string {
   return withoutEscapes(text)
-    .replace(/(?:[^\s -~À-ɏ]|\\+(?:033|x1b|e)(?=\[))+(?:\[[\d;]*m)?/g, ' ')
+    .replace(END_OF_HIGHLIGHT, '')
+    .replace(/(?:[^\s -~¡-ԯ€]|\\+(?:033|x1b|e)(?=\[))+(?:\[[\d;]*[mK])?/g, ' ')
     .replace(/^ *\d+(?:[\t |]|:(?![\w-]{35}(?![\w=-])))[\t :|]*/gm, '');
 }
 
@@ -60,6 +67,13 @@ function* byFormat(content: string): Generator<Located> {
 }
 
 async function bySecretlint(content: string): Promise<Located[]> {
+  const found: Located[] = [];
+  for (const { index, 0: piece } of content.matchAll(PIECE))
+    for (const each of await lint(piece)) found.push({ ...each, start: index + each.start });
+  return found;
+}
+
+async function lint(content: string): Promise<Located[]> {
   const { messages } = await lintSource({
     source: { content, filePath: 'session.txt', ext: '.txt', contentType: 'text' },
     options: { config, noPhysicFilePath: true },
@@ -77,18 +91,15 @@ async function bySecretlint(content: string): Promise<Located[]> {
 }
 
 function* byName(content: string): Generator<Located> {
-  for (const { kind, value, start, before, after = '', label } of namedSecretsIn(content))
-    yield {
-      kind,
-      value,
-      masked: label(BLOTS),
-      start,
-      ...(whyTooWeak(value) && { beside: { before, after } }),
-    };
+  for (const { kind, value, start, before, after = '', label } of namedSecretsIn(content)) {
+    // A file is read a line at a time.
+    const beside = whyTooWeak(value) && { before: before.replace(/^[^]*\n\s*/, ''), after };
+    yield { kind, value, masked: label(BLOTS), start, ...(beside && { beside }) };
+  }
 }
 
 function isReal(content: string, { kind, value, start }: Located): boolean {
-  if (kind === 'privatekey') return !value.includes('REDACTED');
+  if (kind === 'privatekey') return !/REDACTED|x{16}/i.test(value);
   return !isPlaceholder(value) && !AMID_DATA.test(content.slice(Math.max(0, start - 41), start));
 }
 
@@ -104,9 +115,9 @@ export async function secretsInEach(candidates: readonly string[]): Promise<Secr
   // Where several rules take the same text, the first has it.
   const taken = new Uint8Array(content.length);
   const found = [...formatted.filter((each) => isReal(content, each)), ...byName(content)]
-    .filter(({ kind, start, value }) => {
+    .filter(({ start, value }) => {
       const own = taken.subarray(start, start + value.length);
-      if (kind !== 'privatekey' && own.includes(1)) return false;
+      if (own.includes(1)) return false;
       own.fill(1);
       return true;
     })

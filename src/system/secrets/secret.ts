@@ -1,3 +1,5 @@
+import { unique, uniqueBy } from '../collections';
+
 export const BLOT = '•';
 export const BLOTS = BLOT.repeat(8);
 
@@ -34,7 +36,12 @@ export function keyOf({ value, beside }: Secret): string {
 
 /** For a list: without the keys that are only the start of another, as a cut title leaves one. */
 export function withoutPieces(secrets: readonly Secret[]): Secret[] {
-  const values = [...new Set(secrets.map(({ value }) => value))].sort();
+  // A title has a private key on one line.
+  const plain = ({ value }: Secret): string => value.replace(/\s/g, '');
+  const values = unique(secrets.map(plain)).sort();
   const pieces = new Set(values.filter((value, index) => values[index + 1]?.startsWith(value)));
-  return secrets.filter(({ kind, value }) => kind === 'password' || !pieces.has(value));
+  const whole = secrets.filter(
+    (secret) => secret.kind === 'password' || !pieces.has(plain(secret)),
+  );
+  return uniqueBy(whole, (secret) => (secret.beside?.before ?? '') + plain(secret));
 }

@@ -8,6 +8,10 @@ const ENCODED = /^%(?:25)*([\da-f]{2})/i;
 const ENTITY = /^&(?:amp;)*(amp|quot|apos|lt|gt|#\d{2,3}|#x[\da-f]{2});/i;
 const ENTITIES: Record<string, string> = { amp: '&', quot: '"', apos: "'", lt: '<', gt: '>' };
 
+/** A real tab or line break becomes the letter of its escape. */
+const FOLDED = new Uint8Array(256).map(
+  (_, byte) => ({ 9: 0x74, 10: 0x6e, 13: 0x72 })[byte] ?? byte,
+);
 const IS_SPECIAL = new Uint8Array(256);
 for (const byte of [0, BACKSLASH, PERCENT, AMPERSAND]) IS_SPECIAL[byte] = 1;
 
@@ -46,7 +50,7 @@ export function unescapeInto(
     const [start, byte] = [at, raw[at] as number];
     if (IS_SPECIAL[byte] === 0) {
       onByte?.(length, start, at + 1);
-      plain[length++] = byte;
+      plain[length++] = FOLDED[byte] as number;
       at++;
       continue;
     }
@@ -58,7 +62,7 @@ export function unescapeInto(
     for (const each of escape?.bytes ?? [next]) {
       if (each === 0 || each === BACKSLASH) continue;
       onByte?.(length, start, at);
-      plain[length++] = each;
+      plain[length++] = FOLDED[each] as number;
     }
   }
   return length;

@@ -8,10 +8,10 @@ import { unescaped, unescapeInto } from './unescape';
 const SHORTEST_PIECE = 12;
 /** Private keys of one sort have stretches in common. */
 const SHORTEST_PIECE_OF_PRIVATE_KEY = 28;
-const SHORTEST_LINE = 8;
-const SHORTEST_NEEDLE = 7;
-/** Any needle has a whole group of four bytes at one of the places that are looked at. */
-const STRIDE = SHORTEST_NEEDLE - 3;
+const LINE_OF_KEY = /[A-Za-z\d+/]{8,}=*/g;
+/** The bytes that are looked up at a time. */
+const GROUP = 4;
+const LONGEST_STRIDE = 4;
 const KEPT_SCRATCH = 1024 * 1024;
 
 interface Needle {
@@ -45,16 +45,29 @@ function needleOf(secret: Secret, text: string, shortest = SHORTEST_PIECE): Need
 /** The lines of a private key are stored with anything between them: escapes, numbers, indents. */
 function needlesOf(secret: Secret): Needle[] {
   if (!secret.value.startsWith('-----BEGIN')) return [needleOf(secret, secret.value)];
-  const lines = secret.value
-    .replace(/-----[A-Z ]+-----/g, '')
-    .split(/[\s\\]+/)
-    .filter((line) => line.length >= SHORTEST_LINE);
-  return lines.map((line, index) => {
+  const body = secret.value.replace(/-----[A-Z ]+-----|^[A-Z][\w-]+: .*/gm, '');
+  return (body.match(LINE_OF_KEY) ?? []).map((line, index) => {
     const needle = needleOf(secret, line, SHORTEST_PIECE_OF_PRIVATE_KEY);
-    return index === 0 && lines.length > 1
-      ? { ...needle, piece: undefined, isCommon: true }
+    // The first line begins as in every key of its sort, and OpenSSH's is nothing else.
+    return index === 0
+      ? {
+          ...needle,
+          piece: undefined,
+          isCommon: line.startsWith('b3BlbnNzaC1rZXktdjE') && line.length < 80,
+        }
       : needle;
   });
+}
+
+/**
+ * The places of a needle whose groups are looked up, so that every match has one that a stride meets. They
+ * leave out its start, which thousands of tokens may share.
+ */
+function offsetsOf({ bytes, own, piece }: Needle, stride: number): number[] {
+  const shortest = GROUP + stride - 1;
+  const first = piece?.from ?? Math.max(0, own.end - shortest);
+  const end = piece ? bytes.length : Math.min(bytes.length, first + shortest);
+  return Array.from({ length: end - first - GROUP + 1 }, (_, index) => first + index);
 }
 
 const hashOf = (group: number): number => Math.imul(group, 0x9e3779b1) >>> 12;
@@ -63,15 +76,19 @@ const hashOf = (group: number): number => Math.imul(group, 0x9e3779b1) >>> 12;
 export class ValueFinder {
   private readonly isKnown = new Uint8Array(2 ** 20);
   private readonly places: Map<number, { needle: Needle; offset: number }[]>;
+  private readonly stride: number;
   private readonly scratch = Buffer.allocUnsafeSlow(KEPT_SCRATCH);
 
   constructor(readonly secrets: readonly Secret[]) {
-    const places = secrets
-      .flatMap(needlesOf)
-      .filter(({ bytes }) => bytes.length >= SHORTEST_NEEDLE)
-      .flatMap((needle) =>
-        Array.from({ length: needle.bytes.length - 3 }, (_, offset) => ({ needle, offset })),
-      );
+    const needles = secrets.flatMap(needlesOf).filter(({ bytes }) => bytes.length >= GROUP);
+    const stride = needles.reduce(
+      (least, { bytes }) => Math.min(least, bytes.length - GROUP + 1),
+      LONGEST_STRIDE,
+    );
+    const places = needles.flatMap((needle) =>
+      offsetsOf(needle, stride).map((offset) => ({ needle, offset })),
+    );
+    this.stride = stride;
     this.places = groupBy(places, ({ needle, offset }) => needle.bytes.readInt32LE(offset));
     for (const group of this.places.keys()) this.isKnown[hashOf(group)] = 1;
   }
@@ -122,7 +139,7 @@ export class ValueFinder {
     const room = this.roomFor(raw);
     const plain = room.subarray(0, unescapeInto(room, raw));
     const found: Occurrence[] = [];
-    for (let at = 0; at + 4 <= plain.length; at += STRIDE) {
+    for (let at = 0; at + GROUP <= plain.length; at += this.stride) {
       const group = plain.readInt32LE(at);
       if (this.isKnown[hashOf(group)] === 0) continue;
       for (const { needle, offset } of this.places.get(group) ?? []) {

@@ -44,6 +44,23 @@ describe('Claude Code: shrinking', () => {
     ]);
   });
 
+  it('drops the early images of one long turn too, and leaves an attached one a pixel', async () => {
+    const { store, registry } = claudeHome();
+    const { id, transcript } = sessionWithImages(store, { turns: 20, imageBytes: 300_000 });
+    const [first, ...rest] = linesOf(transcript).filter((line) => !/"Prompt [1-9]/.test(line));
+    const file = { base64: 'aW1hZ2Vp'.repeat(1000), type: 'image/jpeg' };
+    const attachment = {
+      type: 'attachment',
+      timestamp: new Date(0),
+      attachment: { content: { type: 'image', file } },
+    };
+    write(transcript, `${[first, JSON.stringify(attachment), ...rest].join('\n')}\n`);
+    await registry.shrink({ select: byId(id) }, YES);
+    assert.ok(fs.statSync(transcript).size < 7e6);
+    assert.deepEqual(linesOf(transcript).slice(-25), rest.slice(-25));
+    assert.match(linesOf(transcript)[1], /"base64":"iVBOR[^"]{50,100}","type":"image\/png"/);
+  });
+
   it('puts the original in the trash, whole, as an earlier version that can take its place again', async () => {
     const { home, store, registry } = claudeHome();
     const { id } = sessionWithImages(store);

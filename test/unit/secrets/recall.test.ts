@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { generateKeyPairSync } from 'node:crypto';
 import { candidatesIn } from '../../../src/system/secrets/candidates';
 import { secretsInEach } from '../../../src/system/secrets/rules';
 import {
@@ -79,8 +80,62 @@ describe('the rules for secrets', () => {
     );
   });
 
+  for (const shape of ["SECRET_KEY = 'django-insecure-{j50}'", 'database:\n  password: {s20}\n']) {
+    it(`find 95% of the generated values in ${JSON.stringify(shape)}`, async () => {
+      const found = await scan(
+        Array.from({ length: 300 }, (_, seed) => JSON.stringify(madeUp(shape, seed))),
+      );
+      assert.ok(
+        found.filter(({ length }) => length > 0).length >= 285,
+        String(found.filter(({ length }) => length > 0).length),
+      );
+    });
+  }
+
+  it('find private keys of every sort: short, encrypted, or cut off', async () => {
+    const [ec, rsa] = [
+      generateKeyPairSync('ec', { namedCurve: 'P-256' }),
+      generateKeyPairSync('rsa', { modulusLength: 2048 }),
+    ];
+    const pems = [
+      generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }),
+      ec.privateKey.export({ type: 'sec1', format: 'pem' }),
+      rsa.privateKey.export({
+        type: 'pkcs1',
+        format: 'pem',
+        cipher: 'aes-128-cbc',
+        passphrase: 'phrase',
+      }),
+      rsa.privateKey.export({ type: 'pkcs8', format: 'pem' }).slice(0, 900),
+    ].map((pem) => String(pem).trim());
+    const found = await scan(pems.map((pem) => JSON.stringify({ text: `${pem}\n` })));
+    assert.deepEqual(
+      found.map((secrets) => secrets.map(({ value }) => value)),
+      pems.map((pem) => [pem]),
+    );
+  });
+
   const chosen = {
     'DB_PASSWORD=hunter2': 'hunter2',
+    'Server=db;Password=Qw8rT5yu&Zx91Kp;Encrypt=true': 'Qw8rT5yu&Zx91Kp',
+    "DB_PASSWORD=Xk9mQ2vL'p7z€Rt55w": "Xk9mQ2vL'p7z€Rt55w",
+    'connect(password=Ab8kLm29xPq)': 'Ab8kLm29xPq',
+    'PASSWORD=Zq8kLm29xPa,USER=bob,HOST=db1': 'Zq8kLm29xPa',
+    'DB_PASSWORD_READONLY=Zq8kLm29xPa': 'Zq8kLm29xPa',
+    'API_KEY_MISTRAL=q7Zp2Lx9Vb4kT8mNw3Rd': 'q7Zp2Lx9Vb4kT8mNw3Rd',
+    'GMAIL_PASSWORD="qwzx vbnm ijkl mnop"': 'qwzx vbnm ijkl mnop',
+    'DB_PASSWORD=пароль2026Секрет': 'пароль2026Секрет',
+    "define('DB_PASSWORD', 'Tr0ub4dor&3');": 'Tr0ub4dor&3',
+    'url: ${DB_PASSWORD:-Tr0ub4dor3}': 'Tr0ub4dor3',
+    '<add key="DbPassword" value="Tr0ub4dor3" />': 'Tr0ub4dor3',
+    "auth: { user: 'dev', pass: 'Tr0ub4dor3' }": 'Tr0ub4dor3',
+    'requirepass Tr0ub4dor3': 'Tr0ub4dor3',
+    'mysql -u root -pTr0ub4dor3 shop': 'Tr0ub4dor3',
+    'docker login -u dev -p Tr0ub4dor3': 'Tr0ub4dor3',
+    'redis-cli -h cache -a Tr0ub4dor3 ping': 'Tr0ub4dor3',
+    "CREATE USER dev IDENTIFIED BY 'Tr0ub4dor3';": 'Tr0ub4dor3',
+    'dev:Tr0ub4dor3@tcp(db:3306)/shop': 'Tr0ub4dor3',
+    'postgres://app:ab3/Kd9+xQ2mL0pZ@db/shop': 'ab3/Kd9+xQ2mL0pZ',
     'DB_PASSWORD=correcthorsebatterystaple': 'correcthorsebatterystaple',
     'MYSQL_ROOT_PASSWORD="Wint3r&Spring;2026"': 'Wint3r&Spring;2026',
     'spring.datasource.password=Sommer2026!': 'Sommer2026!',

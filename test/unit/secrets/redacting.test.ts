@@ -119,6 +119,59 @@ describe('a redaction', () => {
     assert.deepEqual((await registry.findSecrets()).findings, []);
   });
 
+  it('names the file in which a weak password also stands by itself, whatever stood between it and its name', async () => {
+    const { home, store, registry } = claudeHome();
+    const prompt = (one: string, other: string) =>
+      `- name: DB_PASSWORD\n  value: ${one}\npassword:\t${other}`;
+    const { id, transcript } = store.session({
+      prompt: prompt('s3cr3t', 'abc9zy'),
+      reply: 'I will try s3cr3t',
+    });
+    const [{ remaining }] = (await registry.redact({ select: byId(id) }, YES)).outcomes;
+    assert.deepEqual(await textsOf(home, id), [prompt('xxxxxx', 'xxxxxx'), 'I will try s3cr3t']);
+    assert.deepEqual(
+      remaining!.map((place) => place.path),
+      [transcript],
+    );
+    assert.match(remaining![0].why, /DB_PASSWORD=•+ without its name/);
+  });
+
+  it('names a recognised secret that it could not place, and only for the session that has it', async () => {
+    const { store, registry } = claudeHome();
+    const coloured = store.session({
+      prompt: `${KEY} \u001b[1mDB_PASSWORD\u001b[m\u001b[K=marmalade`,
+    });
+    const other = store.session({
+      prompt: 'DB_PASSWORD=Zq8kLm29xPa',
+      records: [{ tool_use_id: 'Zq8kLm29xPa' }],
+    });
+    const clean = store.session({ prompt: 'DB_PASSWORD=Ab8kLm29xPq' });
+    const { outcomes } = await registry.redact(
+      { select: byId(coloured.id, other.id, clean.id) },
+      YES,
+    );
+    assert.deepEqual(
+      outcomes.map(({ remaining }) => remaining!.some(({ path }) => path === other.transcript)),
+      [false, true, false],
+    );
+    assert.match(
+      JSON.stringify(outcomes[0].remaining),
+      /still holds DB_PASSWORD=•+, which could not be overwritten/,
+    );
+    assert.deepEqual(outcomes[2].remaining, []);
+  });
+
+  it('overwrites thousands of tokens of one issuer', async () => {
+    const { home, store, registry } = claudeHome();
+    const tokens = Array.from(
+      { length: 2000 },
+      (_, seed) => `${madeUp('eyJ{u33}.eyJ{u300}')}.${madeUp('{u43}', seed)}`,
+    );
+    const { id } = store.session({ reply: tokens.join('\n') });
+    assert.equal((await registry.redact({ select: byId(id) }, YES)).outcomes[0].places, 2000);
+    assert.deepEqual(home.traces(tokens[0].slice(0, 40)), []);
+  });
+
   it('refuses a value that is short, common, or part of an id or a path, without quoting it', async () => {
     const { home, store, registry } = claudeHome();
     const { id } = store.session({

@@ -143,6 +143,21 @@ describe('secrets and the agent tools', () => {
     assert.deepEqual(shown, []);
   });
 
+  it('hands a model no password that only another message names as one', async () => {
+    const { home, store } = claudeHome();
+    const { id } = store.session({
+      title: 'T',
+      prompt: 'DB_PASSWORD=Zq8kLm29!xPa',
+      reply: 'I connected using Zq8kLm29!xPa',
+    });
+    const { call } = await mcpClient(home);
+    for (const { text } of [
+      await call('search_sessions', { query: 'connected' }),
+      await call('read_session', { session_id: id }),
+    ])
+      assert.match(text, /connected using •{12}"/);
+  });
+
   it('leaves ordinary titles as they are', async () => {
     const { home, store } = claudeHome();
     const titles = [

@@ -1,0 +1,101 @@
+import { HEX, isPlaceholder, looksRandom, UUID } from './looks';
+import type { Role } from './names';
+
+// Whether what stands beside a secret's name is the secret, or code that only names one.
+
+/** `setting` is a variable of the environment, a flag or a query, after which no code can stand. */
+export type Manner = 'setting' | 'quoted' | 'bare';
+
+const NOT_A_SECRET =
+  /^(?:[~.]{0,2}\/[a-z._][a-z\d._-]*(?:\/|$)|\/Users\/|[A-Za-z]:[\\/]|[a-z]+:\/\/|--[a-z]|.*\]\(http|arn:|sha\d+[-:]|\$(?:2[aby]|argon2\w*|[156y])\$|pk_(?:live|test)_|0x[\da-fA-F]{40}$|ssh-|[\^~]?\d+\.\d+|\d+\/\d+|\d{4}-\d\d-\d\d|[a-z-]+(?:\/[a-z-]+)+$)|\.(?:pem|key|json|txt|p12|ts|js|py)$/;
+const CONSTANT = /^[A-Z]+\d*(?:_[A-Z\d]+)+$/;
+/** What the names of variables and types are made of, and passwords seldom. */
+const CODE_WORD =
+  /hash|token|buffer|bytes|string|array|base64|utf8|sha\d|md5|argon|crypt|encode|value|input|field|param|digest/i;
+
+/** As a password manager makes one: no word, and symbols anywhere. */
+function isGenerated(value: string): boolean {
+  if (/^\w+(?:\.\w+)+\(|^\/.*\/\./.test(value)) return false;
+  const hasAll = /[a-z]/.test(value) && /[A-Z]/.test(value) && /[^A-Za-z]/.test(value);
+  const words = value.match(/[A-Z]?[a-z]{4,}|[A-Z]{5,}/g) ?? [];
+  return (
+    value.length >= 12 &&
+    hasAll &&
+    words.join('').length < 0.4 * value.length &&
+    new Set(value).size > 0.6 * Math.min(value.length, 40)
+  );
+}
+
+/** A call, a member, a type, a name, or minified code. */
+function isCode(bare: string): boolean {
+  if (/^[!&*@]?[A-Za-z_$][\w$]*[([<]|,[\w$]+[:.=]|[{}]|^0x[\da-f]+;?$|^[[(]/i.test(bare))
+    return true;
+  const isRandom = (piece: string): boolean =>
+    piece.length >= 16 && !/[A-Z_][a-z]{5}/.test(piece) && looksRandom(piece);
+  if (/^[!&*@]?[A-Za-z_$][\w$]*(?:\??\.|::|->)[A-Za-z_]{2}/.test(bare))
+    return !bare.split('.').some(isRandom);
+  const name = /^([A-Za-z_][\w-]*)[,;)]*$/.exec(bare)?.[1];
+  if (name === undefined || isRandom(name)) return false;
+  if (CODE_WORD.test(name) || /^[a-z]+\d?[a-z]?(?:_[a-z]+\d?)+$|password\d?$/i.test(name))
+    return true;
+  return name !== bare && !/\d\d|\d[a-z]/.test(name);
+}
+
+function isPhrase(value: string): boolean {
+  // Google's passwords for apps come in four groups.
+  return (
+    /^(?:[a-z]{4} ){3}[a-z]{4}$/.test(value) ||
+    (value.length <= 64 &&
+      /^\S+(?: \S+){1,5}$/.test(value) &&
+      !/^[A-Z][a-z]+ [a-z]|[:{%]/.test(value))
+  );
+}
+
+/** `written` is the value with the punctuation that may follow it. */
+export function isSecret(
+  { kind, isCertain }: Role,
+  value: string,
+  manner: Manner,
+  written = value,
+): boolean {
+  if (value.length < 6 || isPlaceholder(value) || NOT_A_SECRET.test(value)) return false;
+  if (CONSTANT.test(value) && manner !== 'setting') return false;
+  if (/\s/.test(value))
+    return (
+      kind === 'password' &&
+      isCertain &&
+      (manner === 'setting' || /\d/.test(value)) &&
+      isPhrase(value)
+    );
+  if (
+    manner === 'bare' &&
+    isCode(written) &&
+    !(kind === 'password' && isCertain && isGenerated(value))
+  )
+    return false;
+  const isMixed =
+    /\p{L}/u.test(value) && /\d|\w[!@#$%^&*]/.test(value) && !/\\[a-z].*[\]+]|^\^/.test(value);
+  if (kind === 'password') {
+    if (
+      isCertain &&
+      (manner === 'setting' ||
+        (manner === 'bare' && /^[a-z]{3,}(?:-[a-z]{3,}){3,}$|^\d{8,12}$/.test(value)))
+    )
+      return true;
+    const isLikely = isCertain || manner !== 'bare' || looksRandom(value);
+    return (
+      isLikely && (isMixed || (value.length >= 12 && (looksRandom(value) || isGenerated(value))))
+    );
+  }
+  if (CONSTANT.test(value)) return false;
+  if (kind === 'secret' && manner === 'setting')
+    return value.length >= 12 || (isMixed && value.length >= 8);
+  if (!isCertain && (UUID.test(value) || (HEX.test(value) && kind === 'key'))) return false;
+  const hasShape =
+    (kind === 'secret' && manner === 'quoted') || /^[\w+/.:~|=!@#$%^&*-]+$/.test(value);
+  return (
+    value.length >= (manner === 'setting' ? 12 : 16) &&
+    hasShape &&
+    looksRandom(value.replace(/^django-insecure-|[^\w+/-]/g, ''))
+  );
+}

@@ -218,5 +218,6 @@ export const HARMLESS = [
   'passphrase: this._certConfig.passphrase, STENCIL_PASS_DEPTH_PASS: 0x0B96;',
   '-----BEGIN PRIVATE KEY-----\nMIIE...\n-----END PRIVATE KEY-----',
   'password = base64.b16encode(random_bytes[8:])\nbuild: pass --debug-nghttp2 to configure',
+  'password: /:([^]*)/.exec(user)?.[1]',
   '.sk-fading-circle-container-element task-{h32}',
 ];

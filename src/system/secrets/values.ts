@@ -6,8 +6,17 @@ import type { Role } from './names';
 /** `setting` is a variable of the environment, a flag or a query, after which no code can stand. */
 export type Manner = 'setting' | 'quoted' | 'bare';
 
-const NOT_A_SECRET =
-  /^(?:[~.]{0,2}\/[a-z._][a-z\d._-]*(?:\/|$)|\/Users\/|[A-Za-z]:[\\/]|[a-z]+:\/\/|--[a-z]|.*\]\(http|arn:|sha\d+[-:]|\$(?:2[aby]|argon2\w*|[156y])\$|pk_(?:live|test)_|0x[\da-fA-F]{40}$|ssh-|[\^~]?\d+\.\d+|\d+\/\d+|\d{4}-\d\d-\d\d|[a-z-]+(?:\/[a-z-]+)+$)|\.(?:pem|key|json|txt|p12|ts|js|py)$/;
+const NOT_SECRETS = [
+  // Paths and addresses
+  /^(?:[~.]{0,2}\/[a-z._][a-z\d._-]*(?:\/|$)|\/Users\/|[A-Za-z]:[\\/]|[a-z-]+(?:\/[a-z-]+)+$)/,
+  /\.(?:pem|key|json|txt|p12|ts|js|py)$|^[a-z]+:\/\/|\]\(http|^arn:/,
+  // Hashes and public keys
+  /^(?:sha\d+[-:]|\$(?:2[aby]|argon2\w*|[156y])\$|pk_(?:live|test)_|0x[\da-fA-F]{40}$|ssh-)/,
+  // Versions, counts and dates
+  /^(?:[\^~]?\d+\.\d+|\d+\/\d+|\d{4}-\d\d-\d\d)/,
+  // A flag, and a call of a method
+  /^(?:--[a-z]|(?:\w+|\/.*\/[a-z]*)(?:\.\w+)+\()/,
+];
 const CONSTANT = /^[A-Z]+\d*(?:_[A-Z\d]+)+$/;
 /** What the names of variables and types are made of, and passwords seldom. */
 const CODE_WORD =
@@ -15,7 +24,6 @@ const CODE_WORD =
 
 /** As a password manager makes one: no word, and symbols anywhere. */
 function isGenerated(value: string): boolean {
-  if (/^\w+(?:\.\w+)+\(|^\/.*\/\./.test(value)) return false;
   const hasAll = /[a-z]/.test(value) && /[A-Z]/.test(value) && /[^A-Za-z]/.test(value);
   const words = value.match(/[A-Z]?[a-z]{4,}|[A-Z]{5,}/g) ?? [];
   return (
@@ -51,51 +59,45 @@ function isPhrase(value: string): boolean {
   );
 }
 
-/** `written` is the value with the punctuation that may follow it. */
-export function isSecret(
-  { kind, isCertain }: Role,
-  value: string,
-  manner: Manner,
-  written = value,
-): boolean {
-  if (value.length < 6 || isPlaceholder(value) || NOT_A_SECRET.test(value)) return false;
-  if (CONSTANT.test(value) && manner !== 'setting') return false;
+/** Letters with a digit or a symbol, and no regular expression. */
+function isMixed(value: string): boolean {
+  return /\p{L}/u.test(value) && /\d|\w[!@#$%^&*]/.test(value) && !/\\[a-z].*[\]+]|^\^/.test(value);
+}
+
+/** Four words or more, or a long number. */
+const MEMORABLE = /^[a-z]{3,}(?:-[a-z]{3,}){3,}$|^\d{8,12}$/;
+
+function isPassword({ isCertain }: Role, value: string, manner: Manner, written: string): boolean {
   if (/\s/.test(value))
-    return (
-      kind === 'password' &&
-      isCertain &&
-      (manner === 'setting' || /\d/.test(value)) &&
-      isPhrase(value)
-    );
-  if (
-    manner === 'bare' &&
-    isCode(written) &&
-    !(kind === 'password' && isCertain && isGenerated(value))
-  )
-    return false;
-  const isMixed =
-    /\p{L}/u.test(value) && /\d|\w[!@#$%^&*]/.test(value) && !/\\[a-z].*[\]+]|^\^/.test(value);
-  if (kind === 'password') {
-    if (
-      isCertain &&
-      (manner === 'setting' ||
-        (manner === 'bare' && /^[a-z]{3,}(?:-[a-z]{3,}){3,}$|^\d{8,12}$/.test(value)))
-    )
-      return true;
-    const isLikely = isCertain || manner !== 'bare' || looksRandom(value);
-    return (
-      isLikely && (isMixed || (value.length >= 12 && (looksRandom(value) || isGenerated(value))))
-    );
-  }
+    return isCertain && (manner === 'setting' || /\d/.test(value)) && isPhrase(value);
+  if (isCertain && manner === 'setting') return true;
   if (CONSTANT.test(value)) return false;
+  if (manner === 'bare') {
+    if (isCertain && (isGenerated(value) || MEMORABLE.test(value))) return true;
+    if (isCode(written) || !(isCertain || looksRandom(value))) return false;
+  }
+  return isMixed(value) || isGenerated(value) || (value.length >= 12 && looksRandom(value));
+}
+
+function isKey({ kind, isCertain }: Role, value: string, manner: Manner, written: string): boolean {
+  if (/\s/.test(value) || CONSTANT.test(value) || (manner === 'bare' && isCode(written)))
+    return false;
   if (kind === 'secret' && manner === 'setting')
-    return value.length >= 12 || (isMixed && value.length >= 8);
+    return value.length >= 12 || (isMixed(value) && value.length >= 8);
   if (!isCertain && (UUID.test(value) || (HEX.test(value) && kind === 'key'))) return false;
   const hasShape =
     (kind === 'secret' && manner === 'quoted') || /^[\w+/.:~|=!@#$%^&*-]+$/.test(value);
-  return (
-    value.length >= (manner === 'setting' ? 12 : 16) &&
-    hasShape &&
-    looksRandom(value.replace(/^django-insecure-|[^\w+/-]/g, ''))
-  );
+  const core = value.replace(/^django-insecure-|[^\w+/-]/g, '');
+  return value.length >= (manner === 'setting' ? 12 : 16) && hasShape && looksRandom(core);
+}
+
+/** `written` is the value with the punctuation that may follow it. */
+export function isSecret(role: Role, value: string, manner: Manner, written = value): boolean {
+  if (
+    value.length < 6 ||
+    isPlaceholder(value) ||
+    NOT_SECRETS.some((pattern) => pattern.test(value))
+  )
+    return false;
+  return (role.kind === 'password' ? isPassword : isKey)(role, value, manner, written);
 }

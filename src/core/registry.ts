@@ -76,7 +76,7 @@ export interface RegistryOptions {
   agents: readonly AgentFactory[];
   log?: Log;
   limits?: Partial<Limits>;
-  /** The built `scout.ts`, with which a large search uses a second thread. */
+  /** The built `scout.ts`, with which a large search or scan uses a second thread. */
   scoutScript?: string;
   /** Called, whenever the last listing with `watch` is out of date. */
   onChange?: () => void;

@@ -87,6 +87,23 @@ describe('taking things out of a session', () => {
       fs.rmSync(home.path(name), { recursive: true });
   });
 
+  it('shows a finding while the scan still runs, and stops the scan when its page is closed', async () => {
+    const { store, ui } = window;
+    // Each word may be a key, so the rules have all of it to read.
+    const reply = `${madeUp('{a30} '.repeat(100))}\n`.repeat(4000);
+    for (let count = 0; count < 8; count++) store.session({ title: 'Slow', reply });
+    store.session({ prompt: `Deploy with ${KEY}` });
+    await command('Find Secrets');
+    await ui.webview.getByText('Scanning…').waitFor();
+    await ui.webview.getByText(`google: ${KEY.slice(0, 6)}`).waitFor();
+    assert.ok(await ui.webview.getByRole('button', { name: 'Redact…' }).isDisabled());
+    await ui.notification('Scanning').waitFor();
+    await ui.screenshot('secrets-scanning');
+    await ui.press('Close');
+    await ui.notification('Scanning').waitFor({ state: 'detached' });
+    assert.equal(await ui.tabs('Secrets').count(), 0);
+  });
+
   it('redacts from a row, and asks for a value where none is recognised', async () => {
     const { home, store, ui } = window;
     store.session({ title: 'Log in', prompt: `Use ${OWN}` });
@@ -122,6 +139,7 @@ describe('taking things out of a session', () => {
 
     await command('Clean Up');
     await ui.webview.getByText('Largest', { exact: true }).click();
+    await ui.webview.getByText('Shrink…').waitFor();
     await ui.screenshot('clean-up-shrink');
     await ui.press('Shrink… Screens');
     await ui.answer('Shrink');

@@ -10,8 +10,10 @@ import { siftMessages } from './messages';
 /** A larger transcript is not read through for every page and every hit. */
 const LARGEST_SCANNED = 50e6;
 /** Of what a snippet shows around its match. */
-const NEAR = 200;
-const MAY_BE_SECRET = /(?<!\S)(?=\S{8})\S*?(?:\p{L}[\d!@#$%^&*]|[\d!@#$%^&*]\p{L}|[\p{L}-]{16})/u;
+const NEAR = 120;
+/** A word that mixes letters with digits or symbols, or a long one with no capitals. Most text has none. */
+const MAY_BE_SECRET =
+  /(?=[^\s"'`]{8})[^\s"'`]{0,64}?(?:\p{L}\d|\d\p{L}|[\p{L}\d][!@#%^&*]+[\p{L}\d]|[\p{Ll}-]{16})/u;
 
 export type Masker = <T extends Span & { text: string }>(part: T) => Promise<T>;
 

@@ -1,9 +1,9 @@
 import type { Message } from '../../model/message';
 import type { Hit, SearchResult, Snippet } from '../../model/result';
-import { sum, unique } from '../../system/collections';
+import { unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 import { maskTitle } from '../../system/masking';
-import { startScout, type Scout } from '../../system/scout';
+import { filesToScout, startSearchScout, type SearchScout } from '../../system/scout';
 import type { Sieve } from '../../system/sift';
 import { oneLine } from '../../system/text';
 import type { Span, TextSearch } from '../../system/text-search';
@@ -21,7 +21,6 @@ import { digestOf, siftMessages } from '../read/messages';
 
 const MOST_SNIPPETS = 3;
 const MOST_WORDS = 10;
-const WORTH_A_THREAD_BYTES = 100e6;
 /** Little comes before a match, so that it shows in a narrow sidebar. */
 const CONTEXT = { before: 24, after: 100 };
 
@@ -85,17 +84,9 @@ async function scoutFor(
   { scoutScript }: Context,
   text: string,
   entries: readonly Entry[],
-): Promise<Scout | undefined> {
-  const transcripts = entries.flatMap(({ stored }) =>
-    stored?.location.endsWith('.jsonl') ? stored : [],
-  );
-  if (!scoutScript || sum(transcripts.map(({ bytes }) => bytes)) < WORTH_A_THREAD_BYTES)
-    return undefined;
-  return startScout(
-    scoutScript,
-    text,
-    transcripts.map(({ location }) => location),
-  );
+): Promise<SearchScout | undefined> {
+  const files = filesToScout(entries.flatMap(({ stored }) => stored ?? []));
+  return scoutScript && files.length > 0 ? startSearchScout(scoutScript, text, files) : undefined;
 }
 
 type Match = Message & Span & Pick<Snippet, 'digest' | 'hit'>;

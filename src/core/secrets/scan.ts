@@ -1,6 +1,7 @@
 import { uniqueBy } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 import { OutsideReader } from '../../system/outside-reader';
+import { filesToScout, startScanScout, type ScanScout } from '../../system/scout';
 import { candidatesIn } from '../../system/secrets/candidates';
 import { keyOf, type Secret } from '../../system/secrets/secret';
 import { ValueFinder } from '../../system/secrets/value-finder';
@@ -15,7 +16,7 @@ import { dismissalTest } from './dismissals';
 import { storedTextOf } from './stored-text';
 
 /** Each run of the rules has a fixed cost, so it waits for this much text, or this long. */
-const BATCH = { characters: 128 * 1024, ms: 100 };
+const BATCH = { characters: 128 * 1024, ms: 100, bytes: 5e6 };
 
 /** What has been read of one session, and waits for the rules. */
 interface Waiting {
@@ -57,14 +58,18 @@ export class Scan {
     );
     const count = counter(controls, 'Scanning', entries.length);
     using reader = new OutsideReader(controls.signal);
+    using scout = await this.scoutFor(entries);
     let since = performance.now();
     for (const entry of entries) {
+      // What has been found must not wait for a large session.
+      if (entry.session.bytes > BATCH.bytes) yield* this.findings();
       try {
         await this.read(
           entry,
           storedTextOf(context, reader, entry, {
             parts: footprints.get(entry),
             lines: lines.get(entry),
+            scout,
           }),
         );
         if (entry.stored && !footprints.has(entry)) throw new Error('its files cannot be found');
@@ -83,12 +88,24 @@ export class Scan {
     yield* this.findings();
   }
 
-  private async read(entry: Entry, blocks: AsyncIterable<Buffer>): Promise<void> {
+  /** It knows nothing of the person's own values. */
+  private async scoutFor(entries: readonly Entry[]): Promise<ScanScout | undefined> {
+    const { scoutScript } = this.context;
+    const files = filesToScout(entries.flatMap(({ stored }) => stored ?? []));
+    const isUseful = scoutScript && files.length > 0 && this.finder.secrets.length === 0;
+    return isUseful ? startScanScout(scoutScript, files) : undefined;
+  }
+
+  private candidatesIn(block: Buffer, { secrets }: Waiting): string {
+    for (const secret of new Set(this.finder.secretsIn(block))) secrets.push(secret);
+    return this.onlyOwn ? '' : candidatesIn(block);
+  }
+
+  private async read(entry: Entry, blocks: ReturnType<typeof storedTextOf>): Promise<void> {
     const own: Waiting = { entry, candidates: '', secrets: [] };
     this.waiting.push(own);
     for await (const block of blocks) {
-      for (const secret of new Set(this.finder.secretsIn(block))) own.secrets.push(secret);
-      const candidates = this.onlyOwn ? '' : candidatesIn(block);
+      const candidates = Buffer.isBuffer(block) ? this.candidatesIn(block, own) : block.candidates;
       own.candidates += candidates;
       if ((this.characters += candidates.length) >= BATCH.characters) await this.runRules();
       await this.takeTurn();

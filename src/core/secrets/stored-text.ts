@@ -3,6 +3,7 @@ import type { Part } from '../../model/part';
 import { readGunzipped } from '../../system/gzip';
 import type { OutsideReader } from '../../system/outside-reader';
 import { isLog } from '../../system/paths';
+import type { ScanScout } from '../../system/scout';
 import { siftBlocks } from '../../system/sift';
 import { filesBelow } from '../../system/trees';
 import type { Entry } from '../catalog/entry';
@@ -25,23 +26,31 @@ export function blocksOfPacked(file: string): AsyncGenerator<Buffer> {
 
 /**
  * Every byte of a session's files, since keys also stand in pastes, backups and records that nobody
- * shows. Each block is valid only until the next is asked for.
+ * shows. Each block is valid only until the next is asked for. Of a file that the scout has read, it gives the candidates.
  */
 export async function* storedTextOf(
   context: Context,
   reader: OutsideReader,
   entry: Entry,
-  { parts = [], lines = [] }: { parts?: readonly Part[]; lines?: readonly string[] },
-): AsyncGenerator<Buffer> {
+  {
+    parts = [],
+    lines = [],
+    scout,
+  }: { parts?: readonly Part[]; lines?: readonly string[]; scout?: ScanScout },
+): AsyncGenerator<Buffer | { candidates: string }> {
   // A title that was cut ends in the start of a key, which would pass for a second one.
   yield Buffer.from([entry.session.title.replace(/\S*(?:…|\.\.\.)”?$/, ''), ...lines].join('\n'));
   if (entry.tombstone) await new Payload(entry.tombstone).assertReachable(context.env);
   const places = entry.tombstone
     ? [entry.tombstone.payload]
     : [...ownFilesInStore(parts), ...sharedFilesAmong(parts)];
-  for (const place of places)
-    for await (const file of filesBelow(place))
-      if (!IMAGE.test(file)) yield* blocksOf(file, reader);
+  for (const place of places) {
+    for await (const file of filesBelow(place)) {
+      const candidates = scout?.candidatesOf(file);
+      if (candidates !== undefined) yield { candidates };
+      else if (!IMAGE.test(file)) yield* blocksOf(file, reader);
+    }
+  }
   if (entry.tombstone || entry.leftovers) return;
   if (entry.session.protected) yield* onlyInCopy(context, copyNameOf(entry.session));
   if (isOwnFile(parts[0])) return;

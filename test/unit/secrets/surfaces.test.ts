@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import type { Finding } from '../../../src/model/result';
 import { VsCodeStore } from '../../fixtures/vscode-chat';
 import { byId, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
@@ -36,6 +37,20 @@ describe('secrets on the command line', () => {
       /No secrets were recognised in 2 sessions.\nLeft out: 1 dismissed value/,
     );
     assert.equal((await home.json('secrets', '--reset-dismissed')).findings.length, 1);
+  });
+
+  it('are the same in a store that is large enough for a second thread', async () => {
+    const { home, store, registry } = claudeHome();
+    const reply = 'a line of plain words\n'.repeat(50_000);
+    for (let index = 0; index < 120; index++)
+      store.session({
+        title: 'T',
+        reply: reply + (index % 3 === 0 ? githubToken(String(index)) : ''),
+      });
+    const masksOf = (findings: Finding[]) =>
+      findings.map(({ session, secrets }) => [session.sessionId, secrets[0].masked]);
+    const alone = masksOf((await registry.findSecrets()).findings);
+    assert.deepEqual([masksOf((await home.json('secrets')).findings), alone.length], [alone, 40]);
   });
 
   it('are redacted only after a yes, and an agent that cannot be is told what to do instead', async () => {

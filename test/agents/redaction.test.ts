@@ -194,8 +194,13 @@ describe('a redacted session', () => {
         home.path('projects', 'shop', '.env'),
         `PORT=1\nGEMINI_API_KEY=${PRINTED}\nDB_PASSWORD=${PASSWORD}\n`,
       );
+      // Some agents store a command's output as it comes, and so a password that is cut.
+      const printSlowly = 'head -c -6 .env; sleep 1; tail -c 6 .env';
       const cue = model.script(
-        { ...shell(`cat .env; echo ${TYPED} first-output`), thinking: `They gave me ${TYPED}` },
+        {
+          ...shell(`${printSlowly}; echo ${TYPED} first-output`),
+          thinking: `They gave me ${TYPED}`,
+        },
         { ...shell('yes "$(cat .env)" | head -n 4500'), thinking: KEPT_THOUGHT },
         ...more,
         { text: `All finished with ${PRINTED}`, thinking: `The password is ${PASSWORD}` },

@@ -1,4 +1,5 @@
-import { unique, uniqueBy } from '../collections';
+import { groupBy, unique, uniqueBy } from '../collections';
+import { looksRandom } from './looks';
 
 export const BLOT = '•';
 export const BLOTS = BLOT.repeat(8);
@@ -34,14 +35,32 @@ export function keyOf({ value, beside }: Secret): string {
   return (beside?.before ?? '') + value;
 }
 
-/** For a list: without the keys that are only the start of another, as a cut title leaves one. */
+// A title has a private key on one line.
+const plain = ({ value }: Secret): string => value.replace(/\s/g, '');
+
+/** Those that are only the start of another, which `canBeWhole`. */
+function piecesAmong(secrets: readonly Secret[], canBeWhole: (value: string) => boolean): Secret[] {
+  const values = unique(secrets.map(plain)).sort().reverse();
+  const pieces = new Set<string>();
+  values.forEach((value, index) => {
+    const longer = values[index - 1];
+    if (longer?.startsWith(value) && (pieces.has(longer) || canBeWhole(longer))) pieces.add(value);
+  });
+  return secrets.filter((secret) => pieces.has(plain(secret)));
+}
+
+/** For a list: without the secrets that are only the start of another, as a cut title or output leaves one. */
 export function withoutPieces(secrets: readonly Secret[]): Secret[] {
-  // A title has a private key on one line.
-  const plain = ({ value }: Secret): string => value.replace(/\s/g, '');
-  const values = unique(secrets.map(plain)).sort();
-  const pieces = new Set(values.filter((value, index) => values[index + 1]?.startsWith(value)));
-  const whole = secrets.filter(
-    (secret) => secret.kind === 'password' || !pieces.has(plain(secret)),
+  const passwords = secrets.filter(({ kind }) => kind === 'password');
+  const pieces = new Set([
+    ...piecesAmong(secrets, () => true).filter(({ kind }) => kind !== 'password'),
+    // People do choose `sunshine` and `sunshine2024`, so only a random one under the same name counts.
+    ...[...groupBy(passwords, ({ masked }) => masked).values()].flatMap((alike) =>
+      piecesAmong(alike, looksRandom),
+    ),
+  ]);
+  return uniqueBy(
+    secrets.filter((secret) => !pieces.has(secret)),
+    (secret) => (secret.beside?.before ?? '') + plain(secret),
   );
-  return uniqueBy(whole, (secret) => (secret.beside?.before ?? '') + plain(secret));
 }

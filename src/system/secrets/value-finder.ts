@@ -38,7 +38,7 @@ function needleOf(secret: Secret, text: string, shortest = SHORTEST_PIECE): Need
   const known = /^eyJ.*\.|^.*\/\/.*\/|^(?:[A-Za-z]{1,10}\d{0,2}[_.-])*/.exec(text)?.[0] ?? '';
   const random = text.slice(known.length);
   const hasPieces =
-    !secret.beside && random.length >= 20 && !/\s/.test(text) && looksRandom(random);
+    !secret.beside && random.length > SHORTEST_PIECE && !/\s/.test(text) && looksRandom(random);
   return { secret, bytes, own, ...(hasPieces && { piece: { from: known.length, shortest } }) };
 }
 

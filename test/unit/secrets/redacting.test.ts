@@ -109,6 +109,32 @@ describe('a redaction', () => {
     assert.deepEqual([home.traces(KEY.slice(4, 16)), fs.statSync(wide).mode & 0o777], [[], 0o444]);
   });
 
+  it('counts a password once where output has cut it, and two that only begin alike as two', async () => {
+    const { home, store, registry } = claudeHome();
+    const password = madeUp('{a9}/&<{a5}7');
+    const linesOf = (...values: string[]) => values.map((each) => `DB_PASSWORD=${each}`).join('\n');
+    const cut = [6, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17].map((length) =>
+      password.slice(0, length),
+    );
+    const { id } = store.session({
+      prompt: linesOf(password, ...cut, 'sunshine', 'sunshine2024'),
+    });
+    const [finding] = (await registry.findSecrets()).findings;
+    const [outcome] = (await registry.redact({ select: byId(id) }, YES)).outcomes;
+    assert.deepEqual([finding.secrets.length, outcome.secrets!.length], [3, 3]);
+    assert.deepEqual([home.traces(cut[0]), home.traces('sunshine')], [[], []]);
+  });
+
+  it('overwrites most of a short random password, where no name stands beside it', async () => {
+    const { home, store, registry } = claudeHome();
+    const password = madeUp('{a9}/&<{a5}7');
+    const prompt = (whole: string, piece: string) => `DB_PASSWORD=${whole}\nIt printed ${piece}`;
+    const piece = password.slice(0, 13);
+    const { id } = store.session({ prompt: prompt(password, piece) });
+    await registry.redact({ select: byId(id) }, YES);
+    assert.equal((await textsOf(home, id))[0], prompt(placeholder(password), placeholder(piece)));
+  });
+
   it('overwrites a weak password only where it stands as one', async () => {
     const { home, store, registry } = claudeHome();
     const prompt = (one: string, other: string) =>

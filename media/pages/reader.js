@@ -114,6 +114,8 @@ function keepUp() {
 function showNewTurns(from, facts) {
   const old = [...sections.children].find((each) => each.facts.endsTurns);
   if (awaited || !old || precedes(from, old.facts.first) || precedes(old.facts.first, from)) return;
+  // It was read before a search loaded the section again, with another part of a cut message.
+  if (facts.wanted !== old.facts.wanted) return;
   if (JSON.stringify([old.facts.html, old.facts.next]) === JSON.stringify([facts.html, facts.next]))
     return;
   const [section, wasAtEnd] = [sectionOf({ ...facts, hasEarlier: old.facts.hasEarlier }), isAtEnd];

@@ -26,6 +26,16 @@ function isOnScreen(element: Locator) {
   });
 }
 
+/** What the page is told next, kept so that a test can have it arrive late. */
+function nextLookForNewTurns(page: Locator) {
+  return page.evaluateHandle(
+    () =>
+      new Promise((resolve) =>
+        addEventListener('message', ({ data }) => data.kind === 'tail' && resolve(data)),
+      ),
+  );
+}
+
 describe('the reader', () => {
   const window = sharedWindow({ settings: { 'window.autoDetectColorScheme': true } });
   const text = (words: string) => window.ui.webview.getByText(words, { exact: true });
@@ -122,8 +132,12 @@ describe('the reader', () => {
     await press('Show subagents and files that no turn mentions');
     await ui.webview.locator('summary', { hasText: /agent-a2.*Nobody called me/ }).waitFor();
 
+    const lateLook = await nextLookForNewTurns(ui.webview.locator('main'));
     await search('doubloon');
+    await ui.results.settle('Delegated');
     await ui.results.root.locator('.monaco-list-row', { hasText: 'stray doubloon' }).click();
+    await isOnScreen(ui.webview.locator('.fold mark.current'));
+    await lateLook.evaluate((data) => dispatchEvent(new MessageEvent('message', { data })));
     await isOnScreen(ui.webview.locator('.fold mark.current'));
     await ui.results.root.getByText('“doubloon” was found in 1 session').waitFor();
     await ui.screenshot('reader-subagent-hit');

@@ -56,7 +56,9 @@ describe('Connect an Agent', () => {
       await ui.answer('Connect with Skills'),
       /claude mcp add --scope user session-registry -- /,
     );
-    await ui.notification('Claude Code is connected').waitFor();
+    // Each of Claude Code's two commands may take two minutes. An error is shown in full.
+    const outcome = ui.notification(/Claude Code is connected|Show Log/);
+    assert.match(await outcome.innerText({ timeout: 240_000 }), /Claude Code is connected/);
 
     const own = randomUUID();
     const call = (name: string, input = {}) => ({ tool: `mcp__session-registry__${name}`, input });

@@ -8,9 +8,21 @@ const VSCODE = { regex: '^vscode$', message: 'Only editor/ and extension.ts impo
 const MCP = { regex: '^@modelcontextprotocol/', message: 'Only mcp/ imports the MCP SDK.' };
 const OS = { regex: '^(node:)?os$', message: 'Take what you need from the Environment.' };
 
+const HELD = 'Use system/fs.ts, which waits for a file that another program holds.';
+const OPENING_SYNC = ['openSync', 'readFileSync', 'writeFileSync', 'renameSync', 'rmSync'];
+const NODE_FS = [
+  { regex: '^node:fs/promises$', message: HELD },
+  {
+    regex: '^node:fs$',
+    importNames: [...OPENING_SYNC, 'promises', 'createReadStream'],
+    message: HELD,
+  },
+];
+
 const restrict = (files, ...patterns) => ({
   files,
-  rules: { 'no-restricted-imports': ['error', { patterns }] },
+  ignores: ['src/system/fs.ts'],
+  rules: { 'no-restricted-imports': ['error', { patterns: [...patterns, ...NODE_FS] }] },
 });
 
 export default defineConfig(
@@ -50,6 +62,7 @@ export default defineConfig(
       'no-restricted-properties': [
         'error',
         { object: 'process', property: 'env', message: OS.message },
+        ...OPENING_SYNC.map((property) => ({ object: 'fs', property, message: HELD })),
       ],
     },
   },

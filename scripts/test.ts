@@ -9,8 +9,9 @@ import { installChromium } from './tools/chromium';
 import { installCodeServer } from './tools/code-server';
 import { downloadDesktop } from './tools/desktop';
 import { installPackage } from './tools/installs';
-import { runMocha } from './tools/mocha';
+import { runMocha, runMochaUnderWine } from './tools/mocha';
 import { installPostgres } from './tools/postgres';
+import { installPowerShell } from './tools/powershell';
 import { makeThrowawayHome, throwawayVariables } from './tools/throwaway';
 
 const browserEditor = (): TestTools => ({
@@ -24,6 +25,8 @@ interface Suite {
   tools(): Promise<TestTools>;
   /** Its files run side by side, and their thousands of small homes go on a RAM disk if there is one. */
   parallel?: boolean;
+  /** The folders of other suites that it runs too. */
+  also?: string[];
 }
 
 const database = async (): Promise<TestTools> => ({ postgres: installPostgres() });
@@ -33,6 +36,12 @@ const SUITES: Record<string, Suite> = {
   faults: { timeoutMs: 120_000, tools: database, parallel: true },
   smoke: { timeoutMs: 180_000, tools: async () => browserEditor() },
   'agent-faults': { timeoutMs: 1_200_000, tools: database, parallel: true },
+  windows: {
+    timeoutMs: 120_000,
+    tools: async () => (process.platform === 'win32' ? {} : { underWine: true }),
+    parallel: true,
+    also: ['unit/conformance', 'unit/cli', 'unit/mcp'],
+  },
   install: { timeoutMs: 120_000, tools: async () => ({ installs: installPackage() }) },
   host: {
     timeoutMs: 600_000,
@@ -44,7 +53,11 @@ const SUITES: Record<string, Suite> = {
   ui: { timeoutMs: 180_000, tools: async () => browserEditor() },
   agents: {
     timeoutMs: 300_000,
-    tools: async () => ({ ...browserEditor(), agents: installAgents() }),
+    tools: async () => ({
+      ...browserEditor(),
+      agents: installAgents(),
+      powershell: installPowerShell(),
+    }),
   },
 };
 
@@ -54,24 +67,25 @@ async function runSuite(name: string, options: string[]): Promise<boolean> {
   const home = makeThrowawayHome(
     suite.parallel && fs.existsSync('/dev/shm') ? '/dev/shm' : undefined,
   );
-  const common = ['--require', './test/support/hooks.ts', '--timeout', `${suite.timeoutMs}`];
   const files = options.some((option) => option.endsWith('.test.ts'))
     ? []
-    : [`test/${name}/**/*.test.ts`];
+    : [name, ...(suite.also ?? [])].map((folder) => `test/${folder}/**/*.test.ts`);
   const ignored = tools.postgres ? [] : ['--ignore', 'test/**/*server.test.ts'];
+  const common = ['--require', './test/support/hooks.ts', '--timeout', `${suite.timeoutMs}`];
+  const run = {
+    args: [...common, ...ignored, ...options, ...files],
+    env: {
+      ...throwawayVariables(home),
+      // For the tests alone, which may leave nothing out in CI.
+      CI: process.env.CI ?? '',
+      NODE_NO_WARNINGS: '1',
+      TEST_TOOLS: JSON.stringify(tools),
+    },
+    // One more than the cores, since many tests wait for a lock or a time-out.
+    jobs: suite.parallel ? os.availableParallelism() + 1 : 1,
+  };
   try {
-    return runMocha({
-      args: [...common, ...ignored, ...options, ...files],
-      env: {
-        ...throwawayVariables(home),
-        // For the tests alone, which may leave nothing out in CI.
-        CI: process.env.CI ?? '',
-        NODE_NO_WARNINGS: '1',
-        TEST_TOOLS: JSON.stringify(tools),
-      },
-      // One more than the cores, since many tests wait for a lock or a time-out.
-      jobs: suite.parallel ? os.availableParallelism() + 1 : 1,
-    });
+    return tools.underWine ? await runMochaUnderWine(run, home) : runMocha(run);
   } finally {
     await eventually(() => fs.rmSync(home, { recursive: true, force: true }));
   }

@@ -16,10 +16,11 @@ jobs:
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 30
+    timeout-minutes: 120
     env:
       TEST_EDITOR: desktop
     steps:
+      - run: git config --global core.longpaths true
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
@@ -30,8 +31,10 @@ jobs:
         run: xvfb-run -a npx tsx scripts/test.ts host
       - if: runner.os != 'Linux'
         run: npx tsx scripts/test.ts host
-      # The core on this system's files and processes. The other unit tests need Linux.
-      - run: npx tsx scripts/test.ts unit test/unit/core/lifecycle.test.ts test/unit/core/model.test.ts test/unit/system/processes.test.ts
+      # A test that needs what this system lacks is listed as left out, with the reason.
+      - run: npx tsx scripts/test.ts unit
+      - if: runner.os == 'Windows'
+        run: npx tsx scripts/test.ts windows "test/windows/*.test.ts"
 
   everything:
     name: Every suite, in code-server
@@ -44,6 +47,10 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      # For Windows' Node and PowerShell.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - run: .ci/run
       - if: always()
         uses: actions/upload-artifact@v4

@@ -6,7 +6,9 @@ const ON_FIRST_CALL = ['node:crypto', 'node:child_process'];
 async function namesIn(specifier) {
   if (specifier !== 'vscode') return Object.keys(await import(specifier));
   const types = fs.readFileSync('node_modules/@types/vscode/index.d.ts', 'utf8');
-  return [...new Set(types.match(/(?<=^\texport (?:namespace|class|enum|const) )\w+/gm))];
+  const declared = types.match(/(?<=^\texport (?:namespace|class|enum|const) )\w+/gm);
+  // Cursor's own API is in no declaration of ours.
+  return [...new Set(declared), 'cursor'];
 }
 
 /**

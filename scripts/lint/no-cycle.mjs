@@ -6,7 +6,7 @@ export const noCycle = importRule((file, target, source) => {
   const ways = new Map([[target, [file, target]]]);
   for (const [reached, way] of ways) {
     if (reached === file)
-      return `Import cycle: ${way.map((each) => path.relative(source, each)).join(' > ')}`;
+      return `Import cycle: ${way.map((each) => path.relative(source, each).replaceAll(path.sep, '/')).join(' > ')}`;
     for (const next of targetsOf(reached)) if (!ways.has(next)) ways.set(next, [...way, next]);
   }
   return undefined;

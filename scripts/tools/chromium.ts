@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { chromium } from 'playwright-core';
-import { mustRun, onPath, PROJECT } from './shell';
+import { fromDebian, mustRun, onPath, PROJECT } from './shell';
 
 const NAMES = [
   'chromium',
@@ -22,12 +22,6 @@ function find(): string | undefined {
   return candidates.find((file) => file !== undefined && fs.existsSync(file));
 }
 
-function fromDebian(): void {
-  if (process.getuid?.() !== 0 || !onPath('apt-get')) throw new Error('apt-get needs root');
-  mustRun('apt-get', ['update', '-qq']);
-  mustRun('apt-get', ['install', '-y', '-qq', 'chromium']);
-}
-
 function fromPlaywright(): void {
   const cli = path.join(PROJECT, 'node_modules/playwright-core/cli.js');
   mustRun(process.execPath, [cli, 'install', '--no-shell', 'chromium']);
@@ -35,7 +29,7 @@ function fromPlaywright(): void {
 
 /** An installed browser if there is one; else Debian's when run as root, else Playwright's. */
 export function installChromium(): string {
-  for (const install of [fromDebian, fromPlaywright]) {
+  for (const install of [() => fromDebian('chromium'), fromPlaywright]) {
     if (find()) break;
     try {
       install();

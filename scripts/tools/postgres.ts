@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
-import { fromCondaForge, mustRun, onPath, PROJECT } from './shell';
+import { fromCondaForge, fromDebian, onPath, PROJECT } from './shell';
 
 const CONDA_VERSION = '17';
 const DEBIAN = '/usr/lib/postgresql';
@@ -19,17 +19,7 @@ export function installPostgres(): string | undefined {
   if (micromamba && isOpenToServer(PROJECT)) {
     return path.join(fromCondaForge(micromamba, 'postgresql', CONDA_VERSION), 'bin');
   }
-  if (process.getuid?.() === 0 && onPath('apt-get')) {
-    mustRun('apt-get', ['update', '-qq']);
-    mustRun('env', [
-      'DEBIAN_FRONTEND=noninteractive',
-      'apt-get',
-      'install',
-      '-y',
-      '-qq',
-      'postgresql',
-    ]);
-  }
+  fromDebian('postgresql');
   const added = fromSystem();
   const lack = 'There is no PostgreSQL server, and neither micromamba nor root to install one';
   if (!added && process.env.CI && process.platform === 'linux') throw new Error(lack);

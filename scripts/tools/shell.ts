@@ -36,11 +36,25 @@ export function npmInstall(folder: string, args: string[]): void {
   npm(['install', '--prefix', folder, ...quiet, ...args], folder);
 }
 
+/** Installs Debian's packages. It does nothing without root or `apt-get`. */
+export function fromDebian(...packages: string[]): void {
+  if (process.getuid?.() !== 0 || !onPath('apt-get')) return;
+  mustRun('apt-get', ['update', '-qq']);
+  const install = ['apt-get', 'install', '-y', '-qq', ...packages];
+  mustRun('env', ['DEBIAN_FRONTEND=noninteractive', ...install]);
+}
+
 /** A folder in `.tools` with a package from conda-forge, and from no other channel. */
-export function fromCondaForge(micromamba: string, name: string, version: string): string {
-  return installed(`${name}-conda-${version}`, (prefix) => {
+export function fromCondaForge(
+  micromamba: string,
+  name: string,
+  version: string,
+  system?: string,
+): string {
+  return installed(`${name}-conda-${version}${system ? `-${system}` : ''}`, (prefix) => {
     fs.rmdirSync(prefix);
     const channel = ['--override-channels', '-c', 'conda-forge'];
+    if (system) channel.push('--platform', system);
     mustRun(micromamba, ['create', '-y', '-q', '-p', prefix, ...channel, `${name}=${version}`]);
   });
 }

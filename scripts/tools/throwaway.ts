@@ -6,9 +6,9 @@ import path from 'node:path';
 
 const SYSTEM_PATH =
   process.platform === 'win32'
-    ? ['System32', 'System32/WindowsPowerShell/v1.0'].map((name) =>
-        path.join(process.env.SystemRoot ?? '', name),
-      )
+    ? ['System32', 'System32/WindowsPowerShell/v1.0']
+        .map((name) => path.join(process.env.SystemRoot ?? '', name))
+        .concat(path.join(process.env.ProgramFiles ?? 'C:\\Program Files', 'Git', 'cmd'))
     : ['/usr/bin', '/bin', '/usr/sbin'];
 // Not CI: agents act otherwise with it, and Gemini CLI will not open its terminal interface.
 const HARMLESS = ['DISPLAY', 'WAYLAND_DISPLAY', 'XAUTHORITY', 'SystemRoot', 'ComSpec', 'PATHEXT'];

@@ -1,10 +1,10 @@
-import fs from 'node:fs/promises';
 import { RegistryError } from '../core/outcomes';
 import { withoutValues } from '../core/secrets/find';
 import { describeSecret, ROTATE, SCAN_LIMITS } from '../core/wording';
 import type { Finding } from '../model/result';
 import { messageOf } from '../system/errors';
 import { sha256 } from '../system/files';
+import { fs } from '../system/fs';
 import { countOf, formatAge, oneLine } from '../system/text';
 import { change, withControls } from './change';
 import { textFitter } from './print';

@@ -1,12 +1,16 @@
 import path from 'node:path';
 import type { Machine } from '../system/environment';
 import { valueAt } from '../system/json';
+import { known, valueOf } from '../system/look';
 import { findProgram, run } from '../system/run';
 import { readSettings } from '../system/settings';
 import { SERVER_NAME } from '../tools/names';
 import { CLIENTS, type Client } from './clients';
 import { Launcher, type Runtime } from './launcher';
+import { removeSetting } from './remove-setting';
 import { installSkills, removeSkills, skillsIn } from './skills';
+
+const SERVER_LISTS = [['mcpServers'], ['mcp_servers'], ['mcp'], ['mcp', 'servers']];
 
 /** Registers our server with one installed agent, or undoes that. */
 export class Connection {
@@ -26,7 +30,8 @@ export class Connection {
   static findAll(machine: Machine, otherFolders: readonly string[] = []): Connection[] {
     const usual = ['.local/bin', '.claude/local'].map((folder) => path.join(machine.home, folder));
     return CLIENTS.flatMap((client) => {
-      const program = findProgram(machine, client.program, [...usual, ...otherFolders]);
+      const own = client.installsInto ? [path.join(machine.home, client.installsInto)] : [];
+      const program = findProgram(machine, client.program, [...usual, ...own, ...otherFolders]);
       return program === undefined ? [] : new Connection(client, program, machine);
     });
   }
@@ -43,7 +48,7 @@ export class Connection {
     return [
       `Writes the launcher ${this.launcher.file}`,
       ...(carried.length > 0 ? [`It carries these variables: ${carried.join(', ')}`] : []),
-      `Runs: ${this.spell(this.client.add(this.launcher.serverCommand))}`,
+      `Runs: ${this.spell(await this.addition())}`,
       `That replaces any server named ${SERVER_NAME} in its user settings.`,
       ...(named(false)
         ? [`With skills, also adds to ${path.join(this.folder, 'skills')}: ${named(false)}`]
@@ -56,14 +61,23 @@ export class Connection {
     await this.launcher.install(this.neededOf(runtime));
     // Some agents refuse to add a name twice.
     await this.unregister();
-    await this.runAgent(this.client.add(this.launcher.serverCommand));
+    await this.runAgent(await this.addition());
+    // An older release would rather ask its questions, and ends well when nobody answers.
+    if (!this.client.remove && this.listings().length === 0)
+      throw new Error(`${this.client.name} did not add the server. Update it, and try again.`);
     if (withSkills) await installSkills(this.folder);
   }
 
   async describeDisconnect(): Promise<string[]> {
     const ours = (await skillsIn(this.folder)).filter(({ standing }) => standing === 'ours');
+    const { remove, name } = this.client;
+    const edits = remove
+      ? [`Runs: ${this.spell(remove)}`]
+      : this.listings().map(({ file, keys }) => `Removes ${keys.join('.')} from ${file}`);
     return [
-      `Runs: ${this.spell(this.client.remove)}`,
+      ...(edits.length > 0
+        ? edits
+        : [`${name}'s user settings have no server named ${SERVER_NAME}.`]),
       ...ours.map(({ file }) => `Removes ${file}`),
     ];
   }
@@ -77,14 +91,33 @@ export class Connection {
     return this.client.marker ? { ...runtime, variables: undefined } : runtime;
   }
 
+  private async addition(): Promise<string[]> {
+    return this.client.add(this.launcher.serverCommand, async () =>
+      Number(/(\d+)\.\d+/.exec(await this.runAgent(['--version']))?.[1]),
+    );
+  }
+
   private async unregister(): Promise<void> {
-    await this.runAgent(this.client.remove).catch((error: unknown) => {
+    const { remove } = this.client;
+    if (!remove) {
+      for (const { file, keys } of this.listings()) await removeSetting(file, keys);
+      return;
+    }
+    await this.runAgent(remove).catch(async (error: unknown) => {
       // Most agents also fail when there is nothing to remove.
-      const settings = readSettings(this.client.settings(this.machine));
-      if (settings.is === 'no') return;
-      const isListed = (key: string): boolean =>
-        settings.is === 'unknown' || valueAt(settings.value, key, SERVER_NAME) !== undefined;
-      if (['mcpServers', 'mcp_servers'].some(isListed)) throw error;
+      const listed = await known(async () => this.listings());
+      if (listed.is !== 'yes' || listed.value.length > 0) throw error;
+    });
+  }
+
+  /** Where the agent's user settings have our server. Throws if one of them cannot be read. */
+  private listings(): { file: string; keys: string[] }[] {
+    return this.client.settings(this.machine).flatMap((file) => {
+      const settings = readSettings(file);
+      if (settings.is === 'no') return [];
+      return SERVER_LISTS.map((list) => ({ file, keys: [...list, SERVER_NAME] })).filter(
+        ({ keys }) => valueAt(valueOf(settings), ...keys) !== undefined,
+      );
     });
   }
 

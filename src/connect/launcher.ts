@@ -1,8 +1,8 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import { registryHome, type Machine } from '../system/environment';
 import { unlessMissing } from '../system/errors';
 import { exists, makeFolder, namesIn, randomToken, readJson } from '../system/files';
+import { fs } from '../system/fs';
 import { textAt } from '../system/json';
 import { carriedIn, variablesFileIn } from './variables';
 
@@ -34,7 +34,9 @@ export class Launcher {
   }
 
   get serverCommand(): string[] {
-    return this.machine.platform === 'win32' ? ['cmd', '/c', this.file, 'mcp'] : [this.file, 'mcp'];
+    if (this.machine.platform !== 'win32') return [this.file, 'mcp'];
+    // `/d` skips the person's AutoRun, which may print. Without `call`, a quoted path with & or ( breaks.
+    return ['cmd', '/d', '/c', 'call', this.file, 'mcp'];
   }
 
   async install({ executable, script, version, variables }: Runtime): Promise<void> {
@@ -59,8 +61,12 @@ export class Launcher {
       await update(manifest, JSON.stringify({ version, type: 'commonjs' }));
     }
     if (variables) await update(variablesFileIn(this.folder), JSON.stringify(variables, null, 2));
-    const spell = this.machine.platform === 'win32' ? batchFile : shellScript;
-    await update(this.file, spell(registryHome(this.machine), executable, bundle));
+    await update(
+      this.file,
+      this.machine.platform === 'win32'
+        ? batchFile(executable)
+        : shellScript(registryHome(this.machine), executable, bundle),
+    );
   }
 
   /** Keeps an installed launcher current; an editor's update can move its executable. */
@@ -92,17 +98,18 @@ function shellScript(home: string, executable: string, bundle: string): string {
   ].join('\n');
 }
 
-function batchFile(home: string, executable: string, bundle: string): string {
-  const escape = (text: string): string => text.replaceAll('%', '%%');
+/** It finds the registry from its own place, so only the runtime's path depends on the code page. */
+function batchFile(executable: string): string {
   return [
     '@echo off',
-    'setlocal',
-    'chcp 65001 >nul',
-    `set "SESSION_REGISTRY_HOME=${escape(home)}"`,
+    'setlocal DisableDelayedExpansion',
+    // This file is UTF-8. Without `<nul`, chcp would take the first message of the server's input.
+    '"%SystemRoot%\\System32\\chcp.com" 65001 <nul >nul',
+    'set "SESSION_REGISTRY_HOME=%~dp0.."',
     'set ELECTRON_RUN_AS_NODE=1',
-    `set "RUNTIME=${escape(executable)}"`,
+    `set "RUNTIME=${executable.replaceAll('%', '%%')}"`,
     'if not exist "%RUNTIME%" set RUNTIME=node',
-    `"%RUNTIME%" "${escape(bundle)}" %*`,
+    '"%RUNTIME%" "%~dp0cli.js" %*',
     '',
   ].join('\r\n');
 }

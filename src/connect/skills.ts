@@ -1,7 +1,7 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import { unlessMissing } from '../system/errors';
 import { makeFolder } from '../system/files';
+import { fs } from '../system/fs';
 import { instructionsOf, SLASH_COMMANDS, type SlashCommand } from '../tools/slash-commands';
 
 /** Tells our files from a person's own skill of the same name, which is never touched. */

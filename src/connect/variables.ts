@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Machine } from '../system/environment';
+import { readFileSync } from '../system/fs';
 import { isObject, parseJson } from '../system/json';
 import { CLIENTS } from './clients';
 
@@ -13,7 +14,7 @@ export function variablesFileIn(folder: string): string {
 
 export function carriedIn(folder: string): Record<string, string> {
   const file = variablesFileIn(folder);
-  const stored = fs.existsSync(file) ? parseJson(fs.readFileSync(file, 'utf8')) : {};
+  const stored = fs.existsSync(file) ? parseJson(readFileSync(file, 'utf8')) : {};
   return Object.fromEntries(
     Object.entries(isObject(stored) ? stored : {}).filter(
       (pair): pair is [string, string] => typeof pair[1] === 'string',

@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import { applyEdits, modify, parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import { expandHome, registryHome, type Machine } from '../system/environment';
 import { messageOf, unlessMissing } from '../system/errors';
+import { fs } from '../system/fs';
 import { isObject, type JsonObject } from '../system/json';
 import { replaceFile } from '../system/rewrite';
 import { SAFETY_NETS, type ConfigKey, type SafetyNet } from './config-keys';

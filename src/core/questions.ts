@@ -168,13 +168,17 @@ export async function discardQuestion(
 export async function stopQuestion(
   inUse: readonly { session: Session; fate: string }[],
   endsProcess: boolean,
+  killsAtOnce = false,
 ): Promise<Question> {
+  const loss = killsAtOnce
+    ? 'Work in progress is lost: Windows ends the program at once, with no time to save.'
+    : 'Work in progress is lost.';
   const subject = inUse.length === 1 ? 'This session is' : `${inUse.length} sessions are`;
   return {
     kind: 'stop',
     message: `${subject} in use. ${endsProcess ? 'Stop and delete?' : 'Delete anyway?'}`,
     consequence: endsProcess
-      ? 'Work in progress is lost. Nothing moves unless it stops within 15 seconds.'
+      ? `${loss} Nothing moves unless it stops within 15 seconds.`
       : 'If the agent still has it open, what it writes from now on may be lost.',
     lines: await linesOf(inUse.map(({ session, fate }) => dated(session, fate))),
     action: endsProcess ? 'Stop and Delete' : 'Delete Anyway',

@@ -4,6 +4,7 @@ import type { Resumption } from '../model/message';
 import type { Listing, Result, SearchResult, Session, SessionDetail } from '../model/result';
 import { registryHome, type Environment } from '../system/environment';
 import { messageOf } from '../system/errors';
+import { withHostnames } from '../system/hosts';
 import { ProcessLock } from '../system/process-lock';
 import { ProcessSnapshot } from '../system/processes/snapshot';
 import type { Secret } from '../system/secrets/secret';
@@ -91,7 +92,7 @@ async function catchUp(context: Context): Promise<void> {
 export class Registry implements RegistryApi {
   private readonly lasting: Omit<
     Context,
-    'config' | 'agents' | 'tombstones' | 'processes' | 'recover' | 'warnings'
+    'config' | 'agents' | 'tombstones' | 'seen' | 'processes' | 'recover' | 'warnings'
   >;
   private readonly watcher?: ChangeWatcher;
 
@@ -107,7 +108,6 @@ export class Registry implements RegistryApi {
       copies: new CopyStore(home),
       marks: new MarkStore(home),
       schedule: new ScheduleStore(home),
-      seen: new SeenPlaces(home, env.hostname, env.uid),
       cache: new ListingCache(home),
       lock: new ProcessLock(path.join(home, 'locks'), env),
     };
@@ -118,6 +118,8 @@ export class Registry implements RegistryApi {
     const context = await this.context();
     const watcher = request.watch ? this.watcher : undefined;
     if (watcher) await catchUp(context);
+    // While an agent writes, one such listing follows another.
+    if (watcher) context.processes.shareRecentAnswers();
     await watcher?.watchFolders(context, request.state === 'tombstoned' ? [] : context.agents);
     const { catalog, vanished } = await readCatalogWithLosses(
       context,
@@ -335,6 +337,8 @@ export class Registry implements RegistryApi {
     // Plan from settled stores: a half-deleted session is in no list.
     await recoverIfIdle(context);
     const result = await operation(context);
+    // The first change makes the home, and leaves records under today's name.
+    await withHostnames(context.env);
     for (const { outcome, agent = '?', sessionId, code } of result.outcomes) {
       context.log(
         code ? 'warn' : 'info',
@@ -345,13 +349,15 @@ export class Registry implements RegistryApi {
   }
 
   private async context(): Promise<Context> {
-    const { env } = this.lasting;
+    const env = await withHostnames(this.lasting.env);
     const read = await readConfig(env).catch((error: unknown) => error as RegistryError);
     const [config, configError] = read instanceof RegistryError ? [DEFAULT_CONFIG, read] : [read];
     const processes = new ProcessSnapshot(env.processes, env.platform);
     const setup = { env, processes, extraRoots: config.extraRoots };
     const context: Context = {
       ...this.lasting,
+      env,
+      seen: new SeenPlaces(env),
       config,
       configError,
       processes,

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { CONFIG_KEYS, type ConfigKey, type SafetyNet } from '../core/config-keys';
 import { messageOf } from '../system/errors';
+import { firstNameOf, withHostnames } from '../system/hosts';
 import { notify, notifyError } from './notifications';
 import type { Services } from './services';
 
@@ -39,10 +40,11 @@ export function syncStorageSettings(
   const seen = new Map<ConfigKey, string | undefined>();
   let syncing = Promise.resolve();
   const sync = async (): Promise<void> => {
+    const host = firstNameOf(await withHostnames(services.machine));
     for (const key of CONFIG_KEYS) {
       const value = vscode.workspace.getConfiguration(SECTION).inspect(key)?.globalValue;
       // One profile's memory is shared by all the remote machines that it opens.
-      const slot = `synced ${services.machine.hostname} ${key}`;
+      const slot = `synced ${host} ${key}`;
       const text = JSON.stringify(value) as string | undefined;
       // Another window may have been first to copy it.
       const changedHere = seen.has(key) && seen.get(key) !== text;

@@ -20,7 +20,14 @@ const GO_BETWEEN = `require('node:child_process')
 
 export function startLingering({ home, variables }: Environment, script: string): void {
   const args = ['-e', GO_BETWEEN, script, 'linger', `${process.pid}`];
-  spawn(process.execPath, args, { cwd: home, env: variables, windowsHide: true, stdio: 'ignore' })
+  // Windows ends a child with its parent, unless it is detached.
+  spawn(process.execPath, args, {
+    cwd: home,
+    env: variables,
+    detached: true,
+    windowsHide: true,
+    stdio: 'ignore',
+  })
     // Without it, the next of our processes moves the session.
     .on('error', () => undefined)
     .unref();

@@ -3,10 +3,12 @@ import * as z from 'zod/mini';
 import { once } from './collections';
 import { registryHome, type EditorStorage, type Environment, type Machine } from './environment';
 import { entryAt, filesIn, namesIn, readJson, removeFile } from './files';
+import { isThisHost, namesOf, withHostnames } from './hosts';
 import { textAt, valueAt } from './json';
 import { valueOf } from './look';
 import { lookAtPath } from './presence';
 import { lookForProcess } from './processes';
+import { ANY_TIME } from './processes/recent-answers';
 
 const announcementSchema = z.object({
   /** The host and pid namespace in which the pids mean something. */
@@ -37,15 +39,21 @@ export async function placeOf({ hostname, processes }: Environment): Promise<str
   return `${hostname} ${await processes.namespace()}`;
 }
 
+/** This place under each name that the machine has had. */
+async function ownPlaces(machine: Environment): Promise<string[]> {
+  const names = namesOf(await withHostnames(machine));
+  return Promise.all(names.map((hostname) => placeOf({ ...machine, hostname })));
+}
+
 /** The editor windows that are open here, last used first. Clears what crashed ones left. */
 export async function openWindows(machine: Environment): Promise<Announcement[]> {
-  const place = once(() => placeOf(machine));
+  const places = once(() => ownPlaces(machine));
   const windows: Announcement[] = [];
   for (const file of await filesIn(windowsFolder(machine))) {
     if (!file.endsWith('.json')) continue;
     const { data } = z.safeParse(announcementSchema, await readJson(file));
-    if (!data || data.place !== (await place())) continue;
-    if ((await lookForProcess(machine.processes, data)).is !== 'no') windows.push(data);
+    if (!data || !(await places()).includes(data.place)) continue;
+    if ((await lookForProcess(machine.processes, data, ANY_TIME)).is !== 'no') windows.push(data);
     else
       await Promise.all([removeFile(file), removeFile(file.replace(/json$/, 'sock'))]).catch(
         () => undefined,
@@ -67,15 +75,16 @@ export async function uncheckedWindows(machine: Environment): Promise<UncheckedW
   const found = await lookAtPath(folder);
   if (found.is === 'no') return [];
   valueOf(found);
-  const place = once(() => placeOf(machine));
+  const places = once(() => ownPlaces(machine));
   const { bootedAt = 0 } = machine;
   const unchecked: UncheckedWindow[] = [];
   for (const name of (await namesIn(folder)).filter((each) => each.endsWith('.json'))) {
     const file = path.join(folder, name);
     const record = await readJson(file);
     const { data } = z.safeParse(announcementSchema, record);
-    if (data && (!data.editor || data.place === (await place()))) continue;
-    const isOfThisHost = textAt(record, 'place')?.startsWith(`${machine.hostname} `) ?? true;
+    if (data && (!data.editor || (await places()).includes(data.place))) continue;
+    const host = textAt(record, 'place')?.replace(/ \S*$/, '');
+    const isOfThisHost = host === undefined || isThisHost(machine, host);
     const stats = await entryAt(file);
     if (!stats || (isOfThisHost && stats.mtimeMs < bootedAt)) continue;
     const editor = z.safeParse(announcementSchema.shape.editor, valueAt(record, 'editor')).data;

@@ -20,6 +20,8 @@ export interface Machine {
   variables: Variables;
   platform: NodeJS.Platform;
   hostname: string;
+  /** With the names that it has had before, oldest first. See `withHostnames`. */
+  hostnames?: readonly string[];
   /** When the system started, in milliseconds since 1970. */
   bootedAt?: number;
   /** Absent on Windows. */
@@ -32,6 +34,8 @@ export interface Machine {
 export interface Environment extends Machine {
   now(): Date;
   processes: ProcessTable;
+  /** What the machine is known by when its name changes. */
+  identify?(): Promise<string | undefined>;
 }
 
 export function expandHome(machine: Machine, value: string): string {

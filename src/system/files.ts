@@ -1,8 +1,8 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { lstatSync, readdirSync, statSync, type Dirent, type Stats } from 'node:fs';
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import { codeOf, unlessMissing, unlessMissingSync } from './errors';
+import { fs } from './fs';
 import { parseJson } from './json';
 
 export const PRIVATE_FOLDER = 0o700;

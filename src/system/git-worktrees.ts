@@ -1,5 +1,5 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
+import { fs } from './fs';
 import { parentsOf } from './paths';
 
 /** A further checkout of a repository. */

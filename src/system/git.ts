@@ -1,8 +1,8 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Machine } from './environment';
 import { unlessMissing } from './errors';
 import { exists, foldersIn } from './files';
+import { fs } from './fs';
 import { resolveLinks } from './paths';
 import { run } from './run';
 

@@ -1,8 +1,7 @@
-import { createReadStream } from 'node:fs';
-import fs from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { constants, createGunzip, createGzip } from 'node:zlib';
 import { PRIVATE_FILE } from './files';
+import { createReadStream, fs } from './fs';
 
 const CHUNK = 256 * 1024;
 

@@ -1,6 +1,6 @@
-import fs from 'node:fs/promises';
 import { parseTree, type Node, type ParseError } from 'jsonc-parser';
 import { unlessMissing } from './errors';
+import { fs } from './fs';
 
 /** An array's item or an object's member, as the file spells it. */
 export interface Member {

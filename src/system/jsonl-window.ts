@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { memoize } from './collections';
+import { openSync } from './fs';
 import { parseObject, type JsonObject } from './json';
 import { NEWLINE } from './lines';
 
@@ -85,7 +86,7 @@ export class FileEnds implements Disposable {
     file: string,
     private readonly size: number,
   ) {
-    this.descriptor = fs.openSync(file, 'r');
+    this.descriptor = openSync(file, 'r');
   }
 
   head(length: number): JsonlWindow {

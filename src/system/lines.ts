@@ -1,6 +1,6 @@
-import fs, { type FileHandle } from 'node:fs/promises';
 import { unlessMissing } from './errors';
 import { entryAt, sha256 } from './files';
+import { fs, type FileHandle } from './fs';
 import { parseObject, type JsonObject } from './json';
 import { isNamedLikeDatabase, readOutside } from './outside-reader';
 

@@ -1,5 +1,4 @@
 import { constants, type Stats } from 'node:fs';
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import { codeOf, unlessMissing } from './errors';
 import {
@@ -14,6 +13,7 @@ import {
   syncFolder,
   unlockFolder,
 } from './files';
+import { fs } from './fs';
 
 // Every function here can be repeated after a crash, and none overwrites. At any moment each
 // file is whole at its source, its destination or both.

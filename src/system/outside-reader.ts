@@ -1,5 +1,6 @@
 import { spawn, type ChildProcess } from 'node:child_process';
-import { isMissing, messageOf } from './errors';
+import { messageOf, unlessMissing } from './errors';
+import { whenFree } from './sharing';
 
 // Closing any descriptor of a file drops every POSIX lock that the process has on it. In the editor
 // we share a process with other extensions, whose SQLite connections would then lose their writes.
@@ -37,9 +38,11 @@ process.on('message', (file) => {
   }
 });`;
 
-type Answer =
-  | { bytes: Buffer; isLast: boolean; error?: undefined }
-  | { error: { code?: string; message: string } };
+interface Answer {
+  bytes: Buffer;
+  isLast: boolean;
+  error?: { code?: string; message: string };
+}
 
 /** Reads one file at a time through a child process, which starts with the first. */
 export class OutsideReader implements Disposable {
@@ -53,11 +56,8 @@ export class OutsideReader implements Disposable {
 
   /** A regular file's bytes. Anything else, and a file that is not there, has none. */
   async *chunks(file: string): AsyncGenerator<Buffer> {
-    for (let answer = await this.ask(file); ; answer = await this.ask('')) {
-      if (answer.error) {
-        if (isMissing(answer.error)) return;
-        throw Object.assign(new Error(), answer.error);
-      }
+    const first = await unlessMissing(whenFree(file, () => this.ask(file)));
+    for (let answer = first; answer; answer = await this.ask('')) {
       if (answer.bytes.length > 0) yield answer.bytes;
       if (answer.isLast) return;
     }
@@ -91,7 +91,10 @@ export class OutsideReader implements Disposable {
       killSignal: 'SIGKILL',
       windowsHide: true,
     })
-      .on('message', (answer) => this.waiting?.resolve(answer as Answer))
+      .on('message', (answer: Answer) => {
+        if (answer.error) this.waiting?.reject(Object.assign(new Error(), answer.error));
+        else this.waiting?.resolve(answer);
+      })
       .on('error', (error) => fail(messageOf(error)))
       .on('exit', (status, endedBy) => fail(endedBy ?? `status ${status}`));
   }

@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import { memoize } from './collections';
 import { unlessMissing } from './errors';
+import { fs } from './fs';
 
 /** Whether `target` lies strictly below `folder`, by name alone. */
 export function isBelow(folder: string, target: string): boolean {
@@ -112,4 +112,9 @@ export function safeName(text: string): string {
     .replace(/[^\w.@-]/g, '_')
     .replace(/^\.|\.$/g, '_')
     .slice(0, LONGEST_SAFE_NAME);
+}
+
+/** Whether a recorded path is a whole one of this system. Windows would take `/home` for `C:\home`. */
+export function isLocalPath(target: string): boolean {
+  return path.isAbsolute(target) && (path.sep === '/' || WINDOWS_PATH.test(target));
 }

@@ -1,8 +1,8 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { placeOf } from './editor-windows';
 import { registryHome, type Environment } from './environment';
 import { entryAt, makeFolder, namesIn, PRIVATE_FILE, removeFile, sha256 } from './files';
+import { rmSync, writeFileSync } from './fs';
 import { pidExists } from './processes/proof';
 
 // A question's list, for a form that cannot show it. It holds titles, so none may stay behind.
@@ -39,7 +39,7 @@ export async function writePreview(env: Environment, text: string): Promise<Prev
     for (const signal of ENDINGS) process.off(signal, end);
     // What stays is cleared as abandoned, and must not undo the person's answer.
     try {
-      fs.rmSync(file, { force: true });
+      rmSync(file, { force: true });
     } catch {
       return;
     }
@@ -50,7 +50,7 @@ export async function writePreview(env: Environment, text: string): Promise<Prev
   };
   for (const signal of ENDINGS) process.on(signal, end);
   try {
-    fs.writeFileSync(file, text, { mode: PRIVATE_FILE });
+    writeFileSync(file, text, { mode: PRIVATE_FILE });
     return { file, remove };
   } catch (error) {
     remove();

@@ -1,4 +1,3 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from './environment';
@@ -11,6 +10,8 @@ import {
   removeFile,
   sha256,
 } from './files';
+import { fs } from './fs';
+import { namesOf, withHostnames } from './hosts';
 import { lookForProcess } from './processes';
 
 // Each contender creates an empty file that names it, then looks: alone, it holds the lock. Names
@@ -31,6 +32,15 @@ export interface LockOptions {
   signal?: AbortSignal;
 }
 
+interface Identity {
+  scope: string;
+  start: string;
+  /** Absent when we pose as a stranger. */
+  namespace?: string;
+}
+
+const scopeOf = (place: string): string => sha256(place).slice(0, 12);
+
 function unlessAborted(turn: Promise<void>, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
@@ -42,7 +52,7 @@ function unlessAborted(turn: Promise<void>, signal?: AbortSignal): Promise<void>
 
 /** One holder at a time among all processes that share a folder. */
 export class ProcessLock {
-  private identity?: Promise<{ scope: string; start: string }>;
+  private identity?: Promise<Identity>;
   private lastInLine = Promise.resolve();
 
   constructor(
@@ -106,12 +116,21 @@ export class ProcessLock {
 
   private async isAlive(file: string, scope: string, pid: number, start: string): Promise<boolean> {
     const me = await this.whoAmI();
-    if (scope !== me.scope) {
+    if (scope !== me.scope && !(await this.isEarlierScope(scope))) {
       return Date.now() - ((await entryAt(file))?.mtimeMs ?? 0) < SILENT_FOR_MS;
     }
     // A process has one thread that locks, so this is ours or a crashed worker's.
     if (pid === process.pid) return claimsOfThisThread.has(file);
     return (await lookForProcess(this.env.processes, { pid, start })).is !== 'no';
+  }
+
+  /** Whether it is ours under a name that the machine has had before. */
+  private async isEarlierScope(scope: string): Promise<boolean> {
+    const { namespace } = await this.whoAmI();
+    if (namespace === undefined) return false;
+    return namesOf(await withHostnames(this.env)).some(
+      (name) => scopeOf(`${name} ${namespace}`) === scope,
+    );
   }
 
   private async withdraw(claim: string): Promise<void> {
@@ -120,7 +139,7 @@ export class ProcessLock {
     claimsOfThisThread.delete(claim);
   }
 
-  private whoAmI(): Promise<{ scope: string; start: string }> {
+  private whoAmI(): Promise<Identity> {
     const table = this.env.processes;
     this.identity ??= (async () => {
       const me = await table.find(process.pid).catch(() => undefined);
@@ -128,7 +147,11 @@ export class ProcessLock {
       // Without these nobody can check our pid, so pose as a stranger with a heartbeat.
       const isKnown = me?.start && namespace !== undefined;
       const place = isKnown ? `${this.env.hostname} ${namespace}` : randomToken();
-      return { scope: sha256(place).slice(0, 12), start: me?.start || '0' };
+      return {
+        scope: scopeOf(place),
+        start: me?.start || '0',
+        namespace: isKnown ? namespace : undefined,
+      };
     })();
     return this.identity;
   }

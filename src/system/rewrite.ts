@@ -1,9 +1,10 @@
-import fs, { type FileHandle } from 'node:fs/promises';
 import path from 'node:path';
 import { codeOf, unlessMissing } from './errors';
-import { draftOf, makeFolder, PRIVATE_FILE, removeFile, syncFolder } from './files';
+import { draftOf, exists, makeFolder, PRIVATE_FILE, removeFile, syncFolder } from './files';
+import { fs, impatientFs, type FileHandle } from './fs';
 import { chunksOf } from './lines';
 import { resolveLinks } from './paths';
+import { IS_WINDOWS, whenFree } from './sharing';
 
 export interface Rewrite {
   /** The file's present bytes; none if it is missing. Read them to the end. */
@@ -22,42 +23,92 @@ export async function rewriteFile(
   const file = await resolveLinks(link);
   await using old = await unlessMissing(fs.open(file));
   let consumed = 0;
-  async function* unread(): AsyncGenerator<Buffer> {
-    if (!old || old.fd < 0) return;
-    for await (const chunk of chunksOf(old, consumed)) {
+  async function* unread(source: FileHandle | undefined): AsyncGenerator<Buffer> {
+    if (!source) return;
+    for await (const chunk of chunksOf(source, consumed)) {
       consumed += chunk.length;
       yield chunk;
     }
   }
-  await swap(file, old, async (draft) => {
-    await edit({ chunks: unread(), write: (bytes) => draft.writeFile(bytes) });
-    for await (const chunk of unread()) await draft.writeFile(chunk);
-  });
-  for await (const chunk of unread()) await fs.appendFile(file, chunk);
-  await syncFolder(path.dirname(file));
+  const carryOver = async (source: FileHandle | undefined, to: string): Promise<void> => {
+    for await (const chunk of unread(source)) await fs.appendFile(to, chunk, { flush: true });
+  };
+  const carryOverFrom = async (source: string, to: string): Promise<void> => {
+    await using handle = await unlessMissing(fs.open(source));
+    await carryOver(handle, to);
+  };
+  await withDraft(
+    file,
+    old,
+    async (draft) => {
+      await edit({ chunks: unread(old), write: (bytes) => draft.writeFile(bytes) });
+      for await (const chunk of unread(old)) await draft.writeFile(chunk);
+    },
+    async (draft) => {
+      if (!old) return fs.rename(draft, file);
+      if (await replaceWhileOpen(draft, file)) return carryOver(old, file);
+      // A second name keeps the old file in reach, in place of our handle. Not every disk has links.
+      await old.close();
+      const former = await fs.link(file, formerOf(file)).then(
+        () => formerOf(file),
+        () => undefined,
+      );
+      await whenFree(file, async () => {
+        await carryOverFrom(former ?? file, draft);
+        await impatientFs.rename(draft, file);
+      });
+      if (former) await carryOverFrom(former, file);
+    },
+  );
 }
 
 /** Replaces a file that another program writes whole, keeping its owner and mode. */
 export async function replaceFile(link: string, data: string): Promise<void> {
   const file = await resolveLinks(link);
   await using old = await unlessMissing(fs.open(file));
-  await swap(file, old, (draft) => draft.writeFile(data));
-  await syncFolder(path.dirname(file));
+  await withDraft(
+    file,
+    old,
+    (draft) => draft.writeFile(data),
+    async (draft) => {
+      await old?.close();
+      await fs.rename(draft, file);
+    },
+  );
 }
 
-/** Removes the half-written copy that a crash during a rewrite leaves. */
+/** Removes what a crash during a rewrite leaves: the half-written copy, and the old file's second name. */
 export async function discardDraft(link: string): Promise<void> {
-  await removeFile(draftOf(await resolveLinks(link)));
+  const file = await resolveLinks(link);
+  await removeFile(draftOf(file));
+  if (await exists(formerOf(file))) await removeFile(formerOf(file));
 }
 
-async function swap(
+function formerOf(file: string): string {
+  return draftOf(`${file}.former`);
+}
+
+/** Windows does not replace a file that is open, nor do its disks when another system mounts them. */
+async function replaceWhileOpen(draft: string, file: string): Promise<boolean> {
+  if (IS_WINDOWS) return false;
+  try {
+    await fs.rename(draft, file);
+    return true;
+  } catch (error) {
+    if (codeOf(error) !== 'EPERM' && codeOf(error) !== 'EACCES') throw error;
+    return false;
+  }
+}
+
+async function withDraft(
   file: string,
   old: FileHandle | undefined,
   fill: (draft: FileHandle) => Promise<void>,
+  putInPlace: (draft: string) => Promise<void>,
 ): Promise<void> {
   const draft = draftOf(file);
   await makeFolder(path.dirname(file));
-  await removeFile(draft);
+  await discardDraft(file);
   try {
     {
       await using handle = await fs.open(draft, 'wx', PRIVATE_FILE);
@@ -65,16 +116,11 @@ async function swap(
       await fill(handle);
       await handle.sync();
     }
-    await fs.rename(draft, file).catch(async (error: unknown) => {
-      // Windows does not replace a file that is open.
-      if (!old || codeOf(error) !== 'EPERM') throw error;
-      await old.close();
-      await fs.rename(draft, file);
-    });
-  } catch (error) {
-    await removeFile(draft);
-    throw error;
+    await putInPlace(draft);
+  } finally {
+    for (const each of [draft, formerOf(file)]) if (await exists(each)) await removeFile(each);
   }
+  await syncFolder(path.dirname(file));
 }
 
 async function copyOwnership(from: FileHandle, to: FileHandle): Promise<void> {

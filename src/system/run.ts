@@ -61,7 +61,7 @@ export function findProgram(
   name: string,
   otherFolders: readonly string[] = [],
 ): string | undefined {
-  const onPath = (variables.PATH ?? variables.Path ?? '')
+  const onPath = (variables.PATH ?? '')
     .split(path.delimiter)
     .filter((folder) => path.isAbsolute(folder));
   const names = platform === 'win32' ? [`${name}.exe`, `${name}.cmd`] : [name];
@@ -69,4 +69,9 @@ export function findProgram(
     names.map((each) => path.join(folder, each)),
   );
   return candidates.find((file) => fs.existsSync(file) && fs.statSync(file).isFile());
+}
+
+/** By its whole path, since Windows would look in the working folder first. */
+export function windowsProgram({ variables }: Machine, ...names: string[]): string {
+  return path.join(variables.SYSTEMROOT ?? 'C:\\Windows', 'System32', ...names);
 }

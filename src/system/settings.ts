@@ -1,7 +1,7 @@
-import fs from 'node:fs';
 import { parse as parseLeniently, type ParseError } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { codeOf, isMissing } from './errors';
+import { readFileSync } from './fs';
 import { valueAt } from './json';
 import { NO, unknown, yes, type Look } from './look';
 import { statUnlessAbsent } from './presence';
@@ -25,7 +25,7 @@ function read(file: string, format: string, parse: (text: string) => unknown): L
   try {
     // A pipe would never end.
     if (!statUnlessAbsent(file)?.isFile()) return NO;
-    return yes(parse(new TextDecoder().decode(fs.readFileSync(file))));
+    return yes(parse(new TextDecoder().decode(readFileSync(file))));
   } catch (error) {
     // The parser's message quotes the file, which may hold a password.
     const cause = codeOf(error) ?? `it is not valid ${format}`;

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { unlessMissingSync } from './errors';
+import { openSync } from './fs';
 import { parseObject, type JsonObject } from './json';
 import { LONGEST_LINE, NEWLINE } from './lines';
 import { isNamedLikeDatabase, readOutside, type OutsideReader } from './outside-reader';
@@ -25,7 +26,7 @@ const spareBuffers: Buffer[] = [];
 async function* borrowedChunks(file: string): AsyncGenerator<Buffer> {
   // Without blocking, in case it is a pipe.
   const flags = fs.constants.O_RDONLY | fs.constants.O_NONBLOCK;
-  const descriptor = unlessMissingSync(() => fs.openSync(file, flags));
+  const descriptor = unlessMissingSync(() => openSync(file, flags));
   if (descriptor === undefined) return;
   const buffer = spareBuffers.pop() ?? Buffer.allocUnsafeSlow(CHUNK);
   try {

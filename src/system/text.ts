@@ -50,3 +50,8 @@ export function formatDate(isoTime: string): string {
   const local = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
   return local.toISOString().slice(0, 16).replace('T', ' ');
 }
+
+/** Whether it needs no quoting in any shell. */
+export function isPlainWord(word: string): boolean {
+  return /^[\w.:=/-]+$/.test(word);
+}

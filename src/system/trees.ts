@@ -1,8 +1,8 @@
 import type { Stats } from 'node:fs';
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import { unlessMissing } from './errors';
 import { entryAt, namesIn } from './files';
+import { fs } from './fs';
 
 export interface Size {
   files: number;

@@ -1,7 +1,7 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import { unlessMissing } from './errors';
 import { isMetadata, namesIn } from './files';
+import { fs } from './fs';
 import { resolveLinks } from './paths';
 
 async function deviceOf(folder: string): Promise<number | undefined> {

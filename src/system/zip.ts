@@ -1,7 +1,6 @@
-import { createReadStream } from 'node:fs';
-import fs, { type FileHandle } from 'node:fs/promises';
 import { pipeline } from 'node:stream';
 import { createInflateRaw } from 'node:zlib';
+import { createReadStream, fs, type FileHandle } from './fs';
 import { LONGEST_SCAN, wordFinder } from './lines';
 
 const END_SIGNATURE = 'PK\x05\x06';

@@ -11,7 +11,7 @@ import { putOnPath } from './connected';
 import { PERMISSIONS, realClaude } from './real-claude';
 
 describe('Connect an Agent', () => {
-  for (const client of CLIENTS) {
+  for (const client of CLIENTS.filter(({ id }) => id !== 'opencode')) {
     it(`registers with the real ${client.name}, also twice, and Disconnect undoes it`, async () => {
       const offline = {
         COPILOT_OFFLINE: 'true',

@@ -5,8 +5,9 @@ import * as fc from 'fast-check';
 import type { Session } from '../fixtures/dsh';
 import { verdicts } from './answers';
 import type { Subject } from './every-step';
-import { filesBelow } from './files';
+import { filesBelow, symlink } from './files';
 import { newHome, type TestHome } from './home';
+import { needs } from './needs';
 
 const join = (...pieces: (Buffer | string)[]) =>
   Buffer.concat(pieces.map((piece) => Buffer.from(piece)));
@@ -117,6 +118,7 @@ export function survivesDamage(build: (home: TestHome) => Subject) {
   }
 
   it('is listed, deleted and restored at 10 GB, without being copied', async () => {
+    needs('sparse files');
     const { files, listed, deleteAndRestore } = await prepare(build);
     const file = files.find((each) => !each.endsWith('.yaml'))!;
     fs.truncateSync(file, 10e9);
@@ -191,7 +193,7 @@ export function worksThroughALink(build: (home: TestHome) => Subject) {
     const folder = fs.statSync(store.path).isDirectory() ? store.path : path.dirname(store.path);
     const [before, elsewhere] = [state(), newHome().path('moved')];
     fs.renameSync(folder, elsewhere);
-    fs.symlinkSync(elsewhere, folder, 'junction');
+    symlink(elsewhere, folder, 'junction');
     const [{ outcome, reason }] = (await registry.delete({ select: [{ id }] })).outcomes;
     assert.deepEqual([outcome, reason], ['deleted', undefined]);
     assert.deepEqual(verdicts(await registry.restore([{ id }])), ['restored']);

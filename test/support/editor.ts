@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { chromium, type Page } from 'playwright-core';
 import { installExtension, serve } from '../../scripts/tools/code-server';
-import { write } from './files';
+import { filesBelow, read, write } from './files';
 import type { TestHome } from './home';
 import { tool } from './tools';
 import { Workbench } from './workbench';
@@ -27,12 +27,14 @@ export interface EditorOptions {
   companion?: string;
   /** For tests inside the extension host: the `.vsix` is not installed, and the URL names the extension. */
   development?: boolean;
+  /** Runs before the extension's own code, to make its `vscode` look like another editor's. */
+  disguise?: string;
 }
 
 /** Starts code-server and a browser in a throw-away home. Both end with the home. */
 export async function startEditor(
   home: TestHome,
-  { settings, untrusted, companion, development }: EditorOptions,
+  { settings, untrusted, companion, development, disguise }: EditorOptions,
 ) {
   const profile = { folder: home.path(EDITOR_FOLDER), variables: home.variables };
   write(path.join(profile.folder, 'data', 'User', 'settings.json'), {
@@ -45,6 +47,11 @@ export async function startEditor(
       recursive: true,
     });
   if (!development) installExtension(tool('codeServer'), profile);
+  if (disguise) {
+    const installed = filesBelow(path.join(profile.folder, 'extensions'));
+    const main = installed.find((file) => file.endsWith(path.join('dist', 'extension.js')))!;
+    write(main, `((vscode) => { ${disguise} })(require('vscode'));\n${read(main)}`);
+  }
   const args = ['--auth', 'none', ...(untrusted ? [] : ['--disable-workspace-trust'])];
   // Without this, newer builds ignore an extension in the URL. With it, they show no dialogs.
   if (development && !tool('codeServer').entry.includes('conda'))

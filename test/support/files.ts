@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import zlib from 'node:zlib';
 import { Decompress } from 'fzstd';
+import { has, needs } from './needs';
 
 export function write(file: string, content: string | Buffer | object = '') {
   fs.mkdirSync(path.dirname(file), { recursive: true });
@@ -13,7 +14,7 @@ export function write(file: string, content: string | Buffer | object = '') {
       ? content
       : JSON.stringify(content, null, 2),
   );
-  return file;
+  return path.normalize(file);
 }
 
 export const jsonl = (records: object[]) =>
@@ -22,6 +23,11 @@ export const jsonl = (records: object[]) =>
 export function append(file: string, records: object[]) {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.appendFileSync(file, jsonl(records));
+}
+
+export function symlink(...args: Parameters<typeof fs.symlinkSync>) {
+  needs('symbolic links');
+  fs.symlinkSync(...args);
 }
 
 export const read = (file: string) => fs.readFileSync(file, 'utf8');
@@ -73,3 +79,6 @@ export function assertAllExist(files: readonly string[]) {
     [],
   );
 }
+
+/** Windows has no modes: there a file is as private as the profile that it is in. */
+export const isPrivate = (mode: number) => !has('file modes') || (mode & 0o077) === 0;

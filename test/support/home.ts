@@ -8,14 +8,19 @@ import { makeThrowawayHome, throwawayVariables } from '../../scripts/tools/throw
 import { AGENTS } from '../../src/agents';
 import { Registry, type RegistryOptions } from '../../src/core/registry';
 import type { AgentFactory } from '../../src/model/agent';
-import type { Environment } from '../../src/system/environment';
+import type { Environment, Machine } from '../../src/system/environment';
 import { processTable } from '../../src/system/processes';
 import { ProcessSnapshot } from '../../src/system/processes/snapshot';
 import { contentOf, filesBelow, readingsOf, sha256, write } from './files';
+import { isWine } from './needs';
 import { onlyOwnProcesses } from './own-processes';
 import { eventually } from './wait';
+import { noteProcess, notedProcesses } from './wine/processes';
 
 export const CLI = path.join(PROJECT, 'dist', 'cli.js');
+
+/** All the processes of the system, or under Wine those that tests have started. */
+export const tableOf = (machine: Machine) => (isWine ? notedProcesses : processTable(machine));
 
 const perTest: TestHome[] = [];
 
@@ -62,7 +67,7 @@ export class TestHome {
       now: () => new Date(),
       ...changes,
     };
-    return { processes: onlyOwnProcesses(processTable(machine), this.started), ...machine };
+    return { processes: onlyOwnProcesses(tableOf(machine), this.started), ...machine };
   }
 
   registry(options: Partial<RegistryOptions> = {}) {
@@ -92,7 +97,10 @@ export class TestHome {
       (file) => !hidden.some((folder) => file.startsWith(folder)),
     );
     return Object.fromEntries(
-      files.map((file) => [path.relative(this.root, file), sha256(contentOf(file))]),
+      files.map((file) => [
+        path.relative(this.root, file).replaceAll(path.sep, '/'),
+        sha256(contentOf(file)),
+      ]),
     );
   }
 
@@ -113,6 +121,7 @@ export class TestHome {
       env: { ...this.variables, ...options.env },
     });
     if (child.pid) this.started.add(child.pid);
+    if (child.pid && isWine) noteProcess(child);
     const ended = once(child, 'exit').catch(() => undefined);
     this.onDispose(() => (child.kill('SIGKILL'), ended));
     return child;

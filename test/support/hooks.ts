@@ -1,6 +1,7 @@
 import { disposeHomes } from './home';
+import { noteRunningTest } from './needs';
 
 if (!process.env.TEST_TOOLS)
   throw new Error('Run the tests through scripts/test.ts, which hides the real home.');
 
-export const mochaHooks = { afterEach: disposeHomes };
+export const mochaHooks = { beforeEach: noteRunningTest, afterEach: disposeHomes };

@@ -6,7 +6,7 @@ import type { Registry } from '../../src/core/registry';
 import type { Result, Session } from '../../src/model/result';
 import { groupBy, once, unique } from '../../src/system/collections';
 import { byId, verdicts, YES } from './answers';
-import { filesBelow, read } from './files';
+import { filesBelow, read, symlink } from './files';
 import { newHome, type TestHome } from './home';
 import { pathsBelow, saveTree } from './saved-tree';
 import { LONG_AGO, type Scene } from './scenes';
@@ -56,7 +56,7 @@ async function furnish(home: TestHome, scene: Scene, aside: string) {
     fs.lutimesSync(place, LONG_AGO, LONG_AGO);
   const { id: open, pid } = await scene.open();
   fs.renameSync(home.path('drive'), path.join(aside, 'drive'));
-  fs.symlinkSync(path.join(aside, 'unmounted'), home.path('drive'), 'junction');
+  symlink(path.join(aside, 'unmounted'), home.path('drive'), 'junction');
   // A cache would answer in place of the file that cannot be read.
   fs.rmSync(home.path('.session-registry', 'cache'), { recursive: true, force: true });
   return { guarded: { open, pinned, needed: scene.needed, displaced, unreachable }, pid };

@@ -7,8 +7,8 @@ import type { ProcessTable } from '../../src/system/processes/table';
 export function onlyOwnProcesses(table: ProcessTable, started: ReadonlySet<number>): ProcessTable {
   return {
     ...table,
-    async all() {
-      const all = await table.all();
+    async all(since) {
+      const all = await table.all(since);
       const parents = new Map(all.map(({ pid, parentPid }) => [pid, parentPid]));
       const lineOf = (pid: number) => {
         const line = new Set([pid]);

@@ -1,20 +1,21 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
-import { processTable } from '../../src/system/processes';
 import type { ClaudeStore } from '../fixtures/claude-code';
 import { write } from './files';
-import type { TestHome } from './home';
+import { tableOf, type TestHome } from './home';
+import { needs } from './needs';
 
 /** A real process that does nothing until it is ended. */
 export async function idleProcess(
   home: TestHome,
   { ignoresSignals = false, cwd = home.root, args = [] as string[], argv0 = process.execPath } = {},
 ) {
+  if (ignoresSignals) needs('signals that a process can catch');
   const script = `${ignoresSignals ? "process.on('SIGTERM', () => {});" : ''} setInterval(() => {}, 1000); console.log();`;
   const child = home.spawn(process.execPath, ['-e', script, '--', ...args], { cwd, argv0 });
   await once(child.stdout!, 'data');
   const pid = child.pid!;
-  const { start } = (await processTable(home.env).find(pid))!;
+  const { start } = (await tableOf(home.env).find(pid))!;
   return {
     child,
     pid,

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { byId, verdicts, YES } from './answers';
 import type { Subject } from './every-step';
-import { filesBelow } from './files';
+import { filesBelow, isPrivate } from './files';
 import { newHome, type TestHome } from './home';
 
 /** Turns the net on for all sessions, and makes the copies. */
@@ -55,9 +55,7 @@ export function isCaughtByTheNet(build: (home: TestHome) => Subject) {
     assert.deepEqual(state(), before);
     assert.equal((await registry.show({ id })).protected, true);
     const files = copyFiles(home).map((file) => fs.statSync(file));
-    assert.ok(
-      files.length > 1 && files.every(({ mode, nlink }) => (mode & 0o77) === 0 && nlink === 1),
-    );
+    assert.ok(files.length > 1 && files.every(({ mode, nlink }) => isPrivate(mode) && nlink === 1));
     assert.equal((await registry.protect()).copied, 0);
   });
 

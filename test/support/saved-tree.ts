@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { symlink } from './files';
 
 /** Every file, folder and link below a folder, parents first. */
 export function pathsBelow(folder: string): string[] {
@@ -29,7 +30,7 @@ export function saveTree(root: string, isKept: (place: string) => boolean = () =
       if (content === false) {
         if (!now) fs.mkdirSync(place, { mode: stats.mode });
       } else if (typeof content === 'string') {
-        if (!now) fs.symlinkSync(content, place);
+        if (!now) symlink(content, place);
       } else if (!now || !fs.readFileSync(place).equals(content)) {
         fs.writeFileSync(place, content, { mode: stats.mode });
       }

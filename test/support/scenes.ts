@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { ClaudeStore } from '../fixtures/claude-code';
 import { CodexStore } from '../fixtures/codex';
 import { CopilotStore } from '../fixtures/copilot-cli';
@@ -101,7 +102,8 @@ function copilotCli(home: TestHome): Scene {
 
 function vscodeChat(home: TestHome): Scene {
   const store = new VsCodeStore(home.root);
-  const workspaceOn = (name: string) => store.workspace(`file://${project(home, name)}`, name);
+  const workspaceOn = (name: string) =>
+    store.workspace(pathToFileURL(project(home, name)).href, name);
   const workspace = workspaceOn('shop');
   workspace.fullChat('live');
   const gone = workspace.chat('Gone');
@@ -119,7 +121,7 @@ function vscodeChat(home: TestHome): Scene {
       const { pid } = await idleProcess(home);
       write(path.join(other.folder, 'vscode.lock'), { pid });
       write(path.join(store.user, 'globalStorage', 'storage.json'), {
-        windowsState: { lastActiveWindow: { folder: `file://${project(home, 'open')}` } },
+        windowsState: { lastActiveWindow: { folder: pathToFileURL(project(home, 'open')).href } },
       });
       return { id: other.chat('Open').id, pid };
     },
@@ -244,7 +246,10 @@ function llmGateway(home: TestHome): Scene {
   store.session('In the usual database');
   // Only the configuration tells of this one.
   store.logs = home.path('data', 'recorder.db');
-  write(path.join(store.folder, 'config.toml'), `[persistence]\npath = "${store.logs}"\n`);
+  write(
+    path.join(store.folder, 'config.toml'),
+    `[persistence]\npath = ${JSON.stringify(store.logs)}\n`,
+  );
   const leftover = store.session('Gone');
   store.evict(leftover);
   store.fullSession('live');

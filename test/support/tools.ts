@@ -10,7 +10,11 @@ export interface TestTools {
   /** The folder of `initdb` and `postgres`. */
   postgres?: string;
   installs?: Installs;
+  /** PowerShell 7. */
+  powershell?: string;
   agents?: Record<string, string>;
+  /** Set when Windows' Node runs the tests on Linux. */
+  underWine?: boolean;
 }
 
 export const tools: TestTools = JSON.parse(process.env.TEST_TOOLS ?? '{}');

@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { ProcessTable } from '../../src/system/processes/table';
 import { Database } from '../../src/system/sqlite/database';
 import { failReads, garbleReads } from './failing-reads';
+import { symlink } from './files';
 import { withDatabase } from './sqlite';
 
 export interface Fault {
@@ -27,7 +28,7 @@ function garble(file: string, from = 0) {
 function linkToAbsentDisk(place: string, aside: string) {
   const kept = path.join(aside, 'kept');
   fs.renameSync(place, kept);
-  fs.symlinkSync(path.join(aside, 'unmounted', path.basename(place)), place, 'junction');
+  symlink(path.join(aside, 'unmounted', path.basename(place)), place, 'junction');
   return () => {
     fs.rmSync(place, { recursive: true, force: true });
     fs.mkdirSync(path.dirname(place), { recursive: true });

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import type { Registry } from '../../src/core/registry';
 import { byId, verdicts, YES } from './answers';
+import { symlink } from './files';
 import { newHome, type TestHome } from './home';
 
 /** The groups in which Clean Up offers a session, apart from those that go by age and size. */
@@ -18,7 +19,7 @@ export async function offeredAs(registry: Registry, id: string) {
 export function moveBehindLink(place: string) {
   const target = newHome().path('elsewhere');
   fs.renameSync(place, target);
-  fs.symlinkSync(target, place, fs.statSync(target).isDirectory() ? 'junction' : 'file');
+  symlink(target, place, fs.statSync(target).isDirectory() ? 'junction' : 'file');
   return target;
 }
 

@@ -11,7 +11,7 @@ import { OpenCodeStore } from '../fixtures/opencode';
 import { PiStore } from '../fixtures/pi';
 import { VsCodeStore } from '../fixtures/vscode-chat';
 import { byId, verdicts, YES } from '../support/answers';
-import { write } from '../support/files';
+import { symlink, write } from '../support/files';
 import { newHome, type TestHome } from '../support/home';
 import { snapshotWithRows, withDatabase } from '../support/sqlite';
 
@@ -86,7 +86,7 @@ describe('every agent', () => {
     it(`${agent}: finds, deletes and restores sessions of gone, linked, non-ASCII, long and Windows projects`, async () => {
       const home = newHome();
       fs.mkdirSync(home.path('real'));
-      fs.symlinkSync(home.path('real'), home.path('link'), 'junction');
+      symlink(home.path('real'), home.path('link'), 'junction');
       const long = `/gone/${'very long/'.repeat(40)}end`;
       const projects = [
         { recorded: '/gone/café 店 #1?', asked: '/gone/café 店 #1?'.normalize('NFD') },

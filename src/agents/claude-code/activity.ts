@@ -1,6 +1,5 @@
 import path from 'node:path';
 import type { Holder } from '../../model/activity';
-import type { Environment } from '../../system/environment';
 import { namesIn } from '../../system/files';
 import { isObject, parseObject, textAt, timeAt, valueAt } from '../../system/json';
 import { holderOf, signsFor, type SignById } from '../kit/activity';
@@ -45,7 +44,7 @@ async function recordedSigns(
     const jobId =
       fields.kind === 'bg' ? (textAt(fields, 'jobId') ?? shortIdOf(sessionId)) : undefined;
     const holder: Holder = jobId
-      ? { ...(await jobHolder(store.env, folder, jobId, process.pid)), process }
+      ? { ...(await jobHolder(store, folder, jobId, process.pid)), process }
       : { ...holderOf(AGENT_NAME, process), stop: { by: 'signal' } };
     signs.push({ sessionId, activity, holder });
   }
@@ -54,7 +53,7 @@ async function recordedSigns(
 
 /** The daemon restarts a job that is signalled, so it must be stopped through `claude stop`. */
 async function jobHolder(
-  env: Environment,
+  { env, processes }: Store,
   folder: string,
   jobId: string,
   pid: number,
@@ -64,7 +63,7 @@ async function jobHolder(
     return { description: `a ${AGENT_NAME} background job`, closeInstead };
   }
   // An editor's PATH often lacks `claude`, but the job itself runs that program.
-  const running = await env.processes.executableOf(pid);
+  const running = await processes.executableOf(pid);
   const isClaude =
     running !== undefined && /claude(?:\.exe)?$|claude[\\/]versions[\\/][\d.]+$/.test(running);
   const isUsual = folder === usualStore(env) && !env.variables.CLAUDE_CONFIG_DIR;
@@ -81,7 +80,7 @@ async function jobHolder(
 
 /** Between a job's death and its restart only the daemon's roster knows of it. */
 async function restartingJobs(
-  { env, processes }: Store,
+  store: Store,
   folder: string,
   recorded: readonly SignById[],
   sessions: readonly ClaudeSession[],
@@ -99,7 +98,7 @@ async function restartingJobs(
   const workers = valueAt(roster, 'workers');
   if (!isObject(workers) || Object.keys(workers).length === 0) return [];
   const pid = Number(valueAt(roster, 'supervisorPid'));
-  const daemon = await processes.find(pid, timeAt(roster, 'updatedAt') ?? 0);
+  const daemon = await store.processes.find(pid, timeAt(roster, 'updatedAt') ?? 0);
   if (daemon.is === 'no') return [];
 
   const signs: SignById[] = [];
@@ -109,7 +108,7 @@ async function restartingJobs(
       ({ holder: { stop } }) => stop?.by === 'command' && stop.args.includes(jobId),
     );
     if (isRecorded) continue;
-    const holder = await jobHolder(env, folder, jobId, pid);
+    const holder = await jobHolder(store, folder, jobId, pid);
     signs.push({ sessionId: textAt(worker, 'sessionId'), activity, holder });
   }
   return signs;

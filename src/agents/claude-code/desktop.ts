@@ -1,8 +1,9 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import { pathFromVariable, type Machine } from '../../system/environment';
 import { unlessMissing } from '../../system/errors';
 import { exists } from '../../system/files';
+import { fs } from '../../system/fs';
+import { isThisHost } from '../../system/hosts';
 import { known } from '../../system/look';
 import type { Store } from '../kit/description';
 
@@ -60,7 +61,7 @@ async function isProfileLocked({ env, processes }: Store, profile: string): Prom
   const holder = await unlessMissing(fs.readlink(lock));
   if (holder === undefined) return false;
   const [, host, pid] = /^(.*)-(\d+)$/.exec(holder) ?? [];
-  if (host !== env.hostname) throw new Error(`${lock} is held by ${holder}`);
+  if (!isThisHost(env, host)) throw new Error(`${lock} is held by ${holder}`);
   const found = await processes.find(Number(pid), (await fs.lstat(lock)).mtimeMs);
   if (found.is === 'unknown') throw new Error(found.reason);
   return found.is === 'yes';

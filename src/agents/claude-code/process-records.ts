@@ -1,8 +1,8 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Environment } from '../../system/environment';
 import { unlessMissing } from '../../system/errors';
 import { entryAt, namesIn } from '../../system/files';
+import { fs } from '../../system/fs';
 import { parseObject, textAt, timeAt, type JsonObject } from '../../system/json';
 import { known, NO, unknown, type Look } from '../../system/look';
 import type { ProcessInfo } from '../../system/processes/table';

@@ -1,6 +1,6 @@
-import fs from 'node:fs/promises';
 import type { Remaining } from '../../model/result';
 import { messageOf } from '../../system/errors';
+import { fs } from '../../system/fs';
 import { lookAtPath } from '../../system/presence';
 
 // Reading the store so that what cannot be seen never passes for absent.

@@ -120,7 +120,7 @@ async function writerOf(store: Store, { pid, process: found }: ProcessRecord): P
   const holder = { description: `${AGENT_NAME} (pid ${pid}, whose record cannot be read)` };
   const all = await known(() => store.processes.all());
   const running = all.is === 'yes' ? all.value.find((each) => each.pid === pid) : undefined;
-  const cwd = await store.env.processes.cwdOf(pid);
+  const cwd = await store.processes.cwdOf(pid);
   const project = path.join(projectsOf(store.folder), folderNameOf(cwd));
   // Unless it runs in a project that has sessions, nothing narrows it down.
   if (found.is !== 'yes' || !running || cwd === undefined || !(await exists(project)))

@@ -95,10 +95,10 @@ export async function unsavedThreadTest(store: Store): Promise<(threadId: string
 }
 
 /** A kill leaves the lock file behind, so only the `flock` on it counts. */
-async function lockedThreads({ env }: Store, folder: string): Promise<Claim[]> {
+async function lockedThreads(store: Store, folder: string): Promise<Claim[]> {
   const entries = (await visibleEntries(locksOf(folder))).filter(({ name }) => LOCK.test(name));
   const fileOf = ({ name }: fs.Dirent): string => path.join(locksOf(folder), name);
-  const holders = await flockHolders(env, entries.filter((each) => each.isFile()).map(fileOf));
+  const holders = await flockHolders(store, entries.filter((each) => each.isFile()).map(fileOf));
   for (const link of entries.filter((each) => each.isSymbolicLink()))
     holders.set(fileOf(link), 'unknown');
   return [...holders].map(([file, pid]) => ({ threadId: path.basename(file, '.lock'), pid }));
@@ -119,6 +119,11 @@ function claimant(
 ): Holder {
   if (pid === 'unknown')
     return { description: `a ${AGENT_NAME} process that cannot be identified` };
+  if (pid === 'someone') {
+    const closeInstead =
+      'Windows does not say which one, so it cannot be ended for you. Close the session there, then delete again.';
+    return { description: `a ${AGENT_NAME} process`, closeInstead };
+  }
   if (!program) {
     const closeInstead = 'Close the session in that program, then delete again.';
     return { description: `the process with pid ${pid}`, closeInstead };

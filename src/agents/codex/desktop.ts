@@ -1,7 +1,7 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Part, RowSelector } from '../../model/part';
 import type { Remaining } from '../../model/result';
+import { fs } from '../../system/fs';
 import { known, valueOf } from '../../system/look';
 import { lookAtPath } from '../../system/presence';
 import { Database, failedAs, type Row } from '../../system/sqlite/database';

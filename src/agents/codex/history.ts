@@ -1,8 +1,8 @@
-import fs from 'node:fs/promises';
 import type { Source } from '../../model/message';
 import { groupBy, once, uniqueBy } from '../../system/collections';
 import { unlessMissing } from '../../system/errors';
 import { entryAt } from '../../system/files';
+import { fs } from '../../system/fs';
 import { isPacked } from '../../system/zstd';
 import { oncePerStore } from '../kit/stores';
 import type { CodexSession } from './list';

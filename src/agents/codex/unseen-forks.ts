@@ -1,5 +1,5 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
+import { fs } from '../../system/fs';
 import { look } from '../../system/look';
 import { isBelow } from '../../system/paths';
 import { DAY_MS } from '../../system/time';

@@ -85,7 +85,7 @@ function lockHolder(lock: Lock, commandLine: string, everyLock: readonly Lock[])
     return { description, closeInstead: 'Its lock is on the session. Quit it first.' };
   }
   if (process === 'elsewhere') {
-    const description = `${AGENT_NAME} (pid ${pid} in a container)`;
+    const description = `${AGENT_NAME} (pid ${pid} in a container, or another process)`;
     return { description, closeInstead: 'Close it there first.' };
   }
   if (!isStandalone(commandLine)) {

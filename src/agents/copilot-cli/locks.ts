@@ -43,7 +43,7 @@ export async function locksIn(
     }
   });
   const flocks = await flockHolders(
-    env,
+    { env, processes },
     claims.map(({ hold }) => hold),
   );
   for (const { folder, pid, lock, hold } of claims) {
@@ -61,6 +61,7 @@ export async function locksIn(
     if (typeof flock === 'number' && flock !== pid)
       locks.push({ folder, pid, holder: 'elsewhere' });
     else if (writer.is === 'yes' && !unconfirmed) locks.push({ folder, pid, holder: writer.value });
+    else if (flock === 'someone') locks.push({ folder, pid, holder: 'elsewhere' });
     else if (writer.is === 'unknown') locks.push({ folder, pid, holder: 'unidentified' });
     else if (writer.is !== 'no' || flock !== undefined)
       locks.push({ folder, pid, holder: 'unchecked' });

@@ -1,11 +1,12 @@
-const NATIVE = /^(?:"[^"]*[\\/]copilot\.exe"|(?:\S*[\\/])?copilot(?:\.exe)?)(?:\s|$)/;
-const IN_NODE = /^\S*node\S*\s+\S*(?:@github[\\/]copilot[\\/][\w-]+\.js|[\\/]copilot)(?:\s|$)/;
+const NATIVE = /^(?:"(?:[^"]*[\\/])?|\S*[\\/])?copilot(?:\.exe)?"?(?:\s|$)/;
+const IN_NODE =
+  /^(?:"[^"]*node[^"]*"|\S*node\S*)\s+(?:-\S+\s+)*(?:"[^"]*|\S*)(?:@github[\\/]copilot[\\/][\w-]+\.js|[\\/]copilot)"?(?:\s|$)/;
 const SERVING = /\s--(?:server|headless|acp|ui-server|ahp-host|embedded-host)(?:[\s=]|$)/;
 const WITHOUT_TERMINAL = /\s(?:-p|--prompt|--server|--headless|--acp)(?:[\s=]|$)/;
 const ONE_PROMPT = /\s(?:-p|--prompt)(?:[\s=]|$)/;
 
 /** The CLI in any mode. */
-export const COMMAND_LINE = new RegExp(`${NATIVE.source}|${IN_NODE.source}`);
+export const COMMAND_LINE = new RegExp(`${NATIVE.source}|${IN_NODE.source}`, 'i');
 
 /** Whether it serves an editor or the SDK, and so any project. */
 export function isServing(commandLine: string): boolean {

@@ -33,7 +33,7 @@ export async function signsOfUse(
     store.env.platform === 'win32' ? 'none' : lockStateOf(lockOf(session)),
   );
   const having = (state: LockState): DshSession[] => byLock.get(state) ?? [];
-  const locks = await flockHolders(store.env, having('file').map(lockOf));
+  const locks = await flockHolders(store, having('file').map(lockOf));
   const signs: Sign<DshSession>[] = [];
   const unchecked = [...having('unseen')];
   for (const session of having('file')) {

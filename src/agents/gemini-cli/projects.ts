@@ -1,6 +1,6 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import { entryAt, readJson, sha256 } from '../../system/files';
+import { fs } from '../../system/fs';
 import { isObject, valueAt } from '../../system/json';
 import { projectFolders } from '../kit/scan';
 import { isHashFolder, tempOf } from './places';

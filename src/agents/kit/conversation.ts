@@ -1,4 +1,3 @@
-import fs from 'node:fs/promises';
 import {
   APPENDIX,
   compare,
@@ -9,6 +8,7 @@ import {
   type Trail,
 } from '../../model/message';
 import { unlessMissing } from '../../system/errors';
+import { fs } from '../../system/fs';
 import { countOf } from '../../system/text';
 import { isPacked } from '../../system/zstd';
 import { Asides } from './asides';

@@ -1,8 +1,8 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Leftovers } from '../../model/session';
 import { uniqueBy } from '../../system/collections';
 import { entriesOf } from '../../system/files';
+import { fs } from '../../system/fs';
 import { known, NO, valueOf, yes, type Look } from '../../system/look';
 import { lookAtPath } from '../../system/presence';
 import { readActivity } from './activity';

@@ -1,6 +1,6 @@
-import fs from 'node:fs/promises';
 import type { Source, StoredImage } from '../../model/message';
 import type { TrashedSession } from '../../model/session';
+import { fs } from '../../system/fs';
 import { isObject, parseJson, textAt, type JsonObject } from '../../system/json';
 import { readRecords } from '../../system/lines';
 

@@ -1,5 +1,5 @@
-import fs from 'node:fs/promises';
 import type { Source } from '../../model/message';
+import { fs } from '../../system/fs';
 import type { JsonObject } from '../../system/json';
 import { readChunks, recordOf, splitLines } from '../../system/lines';
 import { siftRecords } from '../../system/sift';

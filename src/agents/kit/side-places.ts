@@ -1,8 +1,8 @@
 import type { Dirent } from 'node:fs';
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Remaining } from '../../model/result';
 import { entryAt, isMetadata, readJson } from '../../system/files';
+import { fs } from '../../system/fs';
 import { parseJson } from '../../system/json';
 import { valueOf } from '../../system/look';
 import { resolveLinks } from '../../system/paths';

@@ -1,3 +1,4 @@
+import { isThisHost } from '../../system/hosts';
 import { timeAt } from '../../system/json';
 import { NO, unknown, yes, type Look } from '../../system/look';
 import { signsFor, type SignById } from '../kit/activity';
@@ -79,7 +80,7 @@ async function lookAtJob({ env, processes }: GatewayStore, job: Row): Promise<Lo
   if (Number.isNaN(lease) || Number.isNaN(Number(job.pid ?? 0)))
     return unknown('its lease or its pid cannot be understood');
   if (lease !== undefined && lease > env.now().getTime()) return yes(job);
-  if (job.pid !== undefined && (job.owner_hostname ?? env.hostname) === env.hostname) {
+  if (job.pid !== undefined && isThisHost(env, job.owner_hostname ?? env.hostname)) {
     const latestStart = lease ?? (timeAt(job, 'started_at') ?? Infinity) + QUEUE_MS;
     return processes.find(Number(job.pid), latestStart);
   }

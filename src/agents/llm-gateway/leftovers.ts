@@ -1,7 +1,7 @@
-import fs from 'node:fs/promises';
 import { groupBy, sum, unique } from '../../system/collections';
 import { unlessMissing } from '../../system/errors';
 import { readJson } from '../../system/files';
+import { fs } from '../../system/fs';
 import { isObject, timeAt, valueAt } from '../../system/json';
 import type { LeftoversDescription } from '../kit/description';
 import { blankSession } from '../kit/leftovers';

@@ -1,13 +1,14 @@
 import fs from 'node:fs';
 import { parse } from 'jsonc-parser';
 import { unlessMissingSync } from '../../system/errors';
+import { openSync } from '../../system/fs';
 import { parseJson } from '../../system/json';
 
 const HEAD_BYTES = 64 * 1024;
 
 /** The start of a file: usually all of it. The server writes ids and titles before the text. */
 export function headOf(file: string, most = HEAD_BYTES): Buffer {
-  const descriptor = unlessMissingSync(() => fs.openSync(file, 'r'));
+  const descriptor = unlessMissingSync(() => openSync(file, 'r'));
   if (descriptor === undefined) return Buffer.alloc(0);
   try {
     const buffer = Buffer.allocUnsafe(Math.min(most, fs.fstatSync(descriptor).size));

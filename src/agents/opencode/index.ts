@@ -1,7 +1,7 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Postponement, Removal } from '../../model/agent';
 import { unlessMissing } from '../../system/errors';
+import { fs } from '../../system/fs';
 import { defineAgent } from '../kit/define';
 import type { Store } from '../kit/description';
 import { signsOfUse } from './activity';

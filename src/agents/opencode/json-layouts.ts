@@ -3,6 +3,7 @@ import path from 'node:path';
 import { groupBy } from '../../system/collections';
 import { unlessMissingSync } from '../../system/errors';
 import { entriesOf, foldersIn } from '../../system/files';
+import { readFileSync } from '../../system/fs';
 import { textAt, timeAt } from '../../system/json';
 import type { Sieve } from '../../system/sift';
 import type { Scan } from '../kit/scan';
@@ -71,9 +72,7 @@ export function isMessageFile(file: string): boolean {
 export function readRecord(file: string, largest: number, sieve?: Sieve): unknown {
   return unlessMissingSync(() => {
     const stats = fs.lstatSync(file);
-    return stats.isFile() && stats.size <= largest
-      ? dataOf(fs.readFileSync(file), sieve)
-      : undefined;
+    return stats.isFile() && stats.size <= largest ? dataOf(readFileSync(file), sieve) : undefined;
   });
 }
 

@@ -1,5 +1,5 @@
-import fs from 'node:fs/promises';
 import { entryAt } from '../../system/files';
+import { fs } from '../../system/fs';
 import { sharedFile } from '../kit/footprints';
 import { outputDigest } from './conversation';
 import type { OpenCodeStore } from './places';

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { randomToken } from '../../system/files';
 import { isBelow } from '../../system/paths';
+import { isPlainWord } from '../../system/text';
 import { defineAgent } from '../kit/define';
 import { ownFile, sharedFile } from '../kit/footprints';
 import { reportOf } from '../kit/notes';
@@ -63,7 +64,11 @@ export const pi = defineAgent<PiSession>({
       const { folder } = isBelow(sessionsOf(store.folder), location) ? store : main;
       const isUsual = folder === main.folder && folder === places.usualStore(env);
       const variables = isUsual ? {} : { variables: { PI_CODING_AGENT_DIR: folder } };
-      return { program: 'pi', args: ['--session', location], ...variables };
+      // Pi takes either slash on Windows, and a shell may take a backslash for an escape.
+      const file = location.replaceAll(path.sep, '/');
+      const isFoundById = isBelow(sessionsOf(store.folder), location);
+      const session = isFoundById && !isPlainWord(file) ? facts.id : file;
+      return { program: 'pi', args: ['--session', session], ...variables };
     },
     rename({ location, facts }, name) {
       // Unless the new record follows the last one, Pi resumes the session without its history.

@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { memoize, once } from '../../system/collections';
 import { uncheckedWindows } from '../../system/editor-windows';
-import type { Machine } from '../../system/environment';
 import { messageOf } from '../../system/errors';
 import { exists, foldersIn } from '../../system/files';
 import { realPathOrSame } from '../../system/paths';
@@ -45,7 +44,7 @@ function observe(store: Store): WhyOpen {
   const workspaces = memoize((user: string) => foldersIn(workspacesOf(user)));
   const recorded = memoize(recordedAsOpen);
   const listedByLsof = memoize(async (user: string) =>
-    openByLsof(env, (await workspaces(user)).map(stateOf)),
+    openByLsof(store, (await workspaces(user)).map(stateOf)),
   );
 
   const locked = memoize(async (user: string) => {
@@ -107,9 +106,9 @@ function observe(store: Store): WhyOpen {
 }
 
 /** Those of the files that `lsof` finds open in another process, or cannot tell about. */
-async function openByLsof(env: Machine, files: readonly string[]): Promise<Set<string>> {
+async function openByLsof(store: Store, files: readonly string[]): Promise<Set<string>> {
   const holders = await flockHolders(
-    env,
+    store,
     files.filter((file) => fs.existsSync(file)),
   );
   return new Set([...holders].flatMap(([file, pid]) => (pid === process.pid ? [] : file)));

@@ -7,6 +7,7 @@ import {
   type Environment,
   type Machine,
 } from '../../system/environment';
+import { readFileSync } from '../../system/fs';
 import { parseJson, textAt } from '../../system/json';
 import { projectKey, realPathOrSame } from '../../system/paths';
 
@@ -120,7 +121,7 @@ function announcedUserFolders(env: Machine): string[] {
   return names
     .filter((name) => name.endsWith('.json'))
     .flatMap((name) => {
-      const text = orNothing(() => fs.readFileSync(path.join(folder, name), 'utf8'));
+      const text = orNothing(() => readFileSync(path.join(folder, name), 'utf8'));
       const user = textAt(parseJson(text ?? ''), 'editor', 'userFolder');
       return user && path.isAbsolute(user) ? path.resolve(user) : [];
     });

@@ -64,7 +64,7 @@ export class ChangeWatcher {
   private async checkActivity(): Promise<void> {
     if (!this.followed) return;
     const { context, inUse } = this.followed;
-    const now = await refreshActivity(context, inUse);
+    const now = await context.processes.whileIdle(() => refreshActivity(context, inUse));
     const hasChanged = inUse.some(
       (entry) => now(entry).session.activity !== entry.session.activity,
     );

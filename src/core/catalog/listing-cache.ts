@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import { version } from '../../../package.json';
 import type { ListingMemory } from '../../model/agent';
 import { batchesOf } from '../../system/collections';
 import { foldersIn, makeFolder, PRIVATE_FILE, randomToken, removeTree } from '../../system/files';
+import { fs } from '../../system/fs';
 import { NEWLINE } from '../../system/lines';
 
 // Raise it whenever an agent changes what it remembers.

@@ -3,14 +3,10 @@ import path from 'node:path';
 import * as z from 'zod/mini';
 import type { Agent } from '../../model/agent';
 import { unique } from '../../system/collections';
-import {
-  isMetadata,
-  namesIn,
-  PRIVATE_FILE,
-  PRIVATE_FOLDER,
-  readJson,
-  sha256,
-} from '../../system/files';
+import { registryHome, type Machine } from '../../system/environment';
+import { isMetadata, namesIn, readJson } from '../../system/files';
+import { isThisHost } from '../../system/hosts';
+import { noteFile, writeNote } from '../../system/notes';
 import { isBelow, resolveLinks } from '../../system/paths';
 import { isUnmounted, mountPointOf, removableDriveOf } from '../../system/volumes';
 
@@ -25,18 +21,14 @@ type Place = z.infer<typeof placeSchema>;
 
 /**
  * The stores and drives that have been seen. A variable that is not set now, or a drive that is not
- * mounted, hides one without a trace. One file each, so that writers need no lock.
+ * mounted, hides one without a trace.
  */
 export class SeenPlaces {
   private readonly folder: string;
   private readonly noted = new Set<string>();
 
-  constructor(
-    private readonly home: string,
-    private readonly host: string,
-    private readonly uid: number | undefined,
-  ) {
-    this.folder = path.join(home, 'seen');
+  constructor(private readonly machine: Machine) {
+    this.folder = path.join(registryHome(machine), 'seen');
   }
 
   /** Remembers those of the agent's stores that exist. */
@@ -51,7 +43,8 @@ export class SeenPlaces {
 
   async noteDriveOf(target: string): Promise<void> {
     const drive = await mountPointOf(target).catch(() => undefined);
-    if (drive && drive !== path.dirname(drive)) this.note({ host: this.host, path: drive });
+    if (drive && drive !== path.dirname(drive))
+      this.note({ host: this.machine.hostname, path: drive });
   }
 
   async storesOf(agentId: string): Promise<string[]> {
@@ -73,7 +66,7 @@ export class SeenPlaces {
   async driveCheck(
     alsoKnown: readonly string[] = [],
   ): Promise<(target: string, record?: string) => Promise<void>> {
-    const seen = (await this.read()).filter(({ host }) => host === this.host);
+    const seen = (await this.read()).filter(({ host }) => isThisHost(this.machine, host));
     return async (target, record) => {
       const real = await resolveLinks(target);
       const drives = [
@@ -83,8 +76,10 @@ export class SeenPlaces {
       ];
       for (const drive of unique(drives.flat())) {
         if ((drive !== real && !isBelow(drive, real)) || !(await isUnmounted(drive))) continue;
-        const file = record ?? this.fileOf({ host: this.host, path: drive });
-        const advice = fs.existsSync(file) ? ` (if it is gone for good, remove ${file})` : '';
+        const own = seen.filter((each) => each.path === drive);
+        const files = record ? [record] : own.map(({ host }) => this.fileOf({ host, path: drive }));
+        const named = files.filter((file) => fs.existsSync(file)).join(' and ');
+        const advice = named && ` (if it is gone for good, remove ${named})`;
         throw new Error(`${target} is on the drive ${drive}, which is not mounted${advice}`);
       }
     };
@@ -102,27 +97,11 @@ export class SeenPlaces {
     return places;
   }
 
-  /** A listing must work in a home that cannot be written, so a failure is no error. */
   private note(place: Place): void {
-    const file = this.fileOf(place);
-    const draft = `${file}.${process.pid}`;
-    try {
-      if (fs.existsSync(file) || !this.isOwnHome()) return;
-      fs.mkdirSync(this.folder, { recursive: true, mode: PRIVATE_FOLDER });
-      fs.writeFileSync(draft, JSON.stringify(place), { mode: PRIVATE_FILE, flush: true });
-      fs.renameSync(draft, file);
-    } catch {
-      // The next process notes it.
-    }
-  }
-
-  /** Under `sudo`, our records would be unreadable to the person, and so stop their every change. */
-  private isOwnHome(): boolean {
-    const folder = fs.existsSync(this.home) ? this.home : path.dirname(this.home);
-    return this.uid !== 0 || fs.statSync(folder).uid === 0;
+    writeNote(this.machine, this.folder, place);
   }
 
   private fileOf(place: Place): string {
-    return path.join(this.folder, `${sha256(JSON.stringify(place)).slice(0, 32)}.json`);
+    return noteFile(this.folder, place);
   }
 }

@@ -1,3 +1,4 @@
+import { isThisHost } from '../../system/hosts';
 import { lookForProcess } from '../../system/processes';
 import type { Context } from '../context';
 import type { Tombstone } from '../trash/tombstones';
@@ -21,7 +22,7 @@ export async function isAwaitingEditor({ env }: Context, tombstone: Tombstone): 
   const { awaiting, host, deletedAt, deletionId } = tombstone;
   if (!awaiting) return false;
   const table = env.processes;
-  if (host !== env.hostname || awaiting.namespace !== (await table.namespace())) {
+  if (!isThisHost(env, host) || awaiting.namespace !== (await table.namespace())) {
     return env.now().getTime() - Date.parse(deletedAt) < UNSEEN_OWNER_MS;
   }
   return awaiting.pid === process.pid

@@ -1,9 +1,9 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Outcome } from '../../model/result';
 import { unlessMissing } from '../../system/errors';
 import { draftOf, entryAt, exists, makeFolder, removeFile } from '../../system/files';
+import { fs } from '../../system/fs';
 import { resourceOf } from '../catalog/activity';
 import { readCatalog } from '../catalog/catalog';
 import type { LiveEntry } from '../catalog/entry';

@@ -23,6 +23,7 @@ export class InUsePolicy {
 
   private constructor(
     private readonly options: InUseOptions,
+    private readonly platform: NodeJS.Platform,
     readonly isCallersOwn: (entry: LiveEntry) => boolean,
   ) {}
 
@@ -31,7 +32,11 @@ export class InUsePolicy {
     targets: readonly LiveEntry[],
     options: InUseOptions,
   ): Promise<InUsePolicy> {
-    return new InUsePolicy(options, await callerTest(context, targets, options.caller));
+    return new InUsePolicy(
+      options,
+      context.env.platform,
+      await callerTest(context, targets, options.caller),
+    );
   }
 
   /** Why the person is not even asked about this session. */
@@ -63,10 +68,9 @@ export class InUsePolicy {
       );
       return { session: entry.session, fate: [entry.session.activity, ...fates].join(', ') };
     });
-    return stopQuestion(
-      described,
-      entries.flatMap(holdersOf).some((holder) => holder.stop),
-    );
+    const stops = entries.flatMap(holdersOf).flatMap(({ stop }) => stop ?? []);
+    const killsAtOnce = this.platform === 'win32' && stops.some(({ by }) => by === 'signal');
+    return stopQuestion(described, stops.length > 0, killsAtOnce);
   }
 
   /** Records the person's yes to `question(entries)`. */

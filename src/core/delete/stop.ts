@@ -1,9 +1,9 @@
-import fs from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Holder } from '../../model/activity';
 import { uniqueBy } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 import { PRIVATE_FILE } from '../../system/files';
+import { fs } from '../../system/fs';
 import { lookForProcess, terminate } from '../../system/processes';
 import type { ProcessTable } from '../../system/processes/table';
 import { run } from '../../system/run';

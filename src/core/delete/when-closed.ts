@@ -1,6 +1,8 @@
 import type { Outcome, Result } from '../../model/result';
 import { unique } from '../../system/collections';
+import { isThisHost } from '../../system/hosts';
 import { lookForProcess } from '../../system/processes';
+import { ANY_TIME } from '../../system/processes/recent-answers';
 import { callerTest } from '../catalog/caller';
 import { gapIn, readCatalog, type Catalog } from '../catalog/catalog';
 import { spareNeeded } from '../catalog/dependents';
@@ -77,7 +79,8 @@ async function record(context: Context, catalog: Catalog, entry: LiveEntry): Pro
 
 /** Moves the scheduled sessions that have closed, and forgets those that are gone or pinned. */
 export async function deleteScheduled(context: Context): Promise<Result> {
-  if ((await findDue(context)).length === 0) return resultOf('not_needed', [], []);
+  const first = await context.processes.whileIdle(() => findDue(context));
+  if (first.length === 0) return resultOf('not_needed', [], []);
   const outcomes = await underLock(context, async () => {
     // Again, since the person may have cancelled one meanwhile.
     const due = await findDue(context);
@@ -109,7 +112,7 @@ async function move(context: Context, closed: LiveEntry[], controls: Controls): 
 async function findDue(context: Context): Promise<{ record: Scheduled; entry?: LiveEntry }[]> {
   const { env } = context;
   const waiting = (await context.schedule.read()).scheduled.filter(
-    ({ host, retryAt = '' }) => host === env.hostname && retryAt <= env.now().toISOString(),
+    ({ host, retryAt = '' }) => isThisHost(env, host) && retryAt <= env.now().toISOString(),
   );
   if (waiting.length === 0) return [];
   const catalog = await readCatalog(context, unique(waiting.map(({ agent }) => agent)));
@@ -129,7 +132,7 @@ async function hasClosed(
 ): Promise<boolean> {
   if (inUse || !askedThrough) return !inUse;
   if (askedThrough.namespace !== (await processes.namespace())) return false;
-  return (await lookForProcess(processes, askedThrough)).is === 'no';
+  return (await lookForProcess(processes, askedThrough, ANY_TIME)).is === 'no';
 }
 
 /** A process with other variables does not list that store at all. */

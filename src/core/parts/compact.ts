@@ -1,6 +1,6 @@
-import fs from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { PartOf } from '../../model/part';
+import { fs } from '../../system/fs';
 import { Database, quoted, requireSqlite } from '../../system/sqlite/database';
 import { formatBytes } from '../../system/text';
 import type { PartKind } from './kind';

@@ -1,7 +1,7 @@
-import fs from 'node:fs/promises';
 import { applyEdits, modify } from 'jsonc-parser';
 import type { Edit } from '../../model/part';
 import { entryAt, PRIVATE_FILE } from '../../system/files';
+import { fs } from '../../system/fs';
 import { NEWLINE } from '../../system/lines';
 import { readIfThere } from '../../system/presence';
 import { replaceFile } from '../../system/rewrite';

@@ -1,7 +1,7 @@
-import fs from 'node:fs/promises';
 import type { PartOf } from '../../model/part';
 import { groupBy, Multiset } from '../../system/collections';
 import { exists, PRIVATE_FILE, sha256 } from '../../system/files';
+import { fs } from '../../system/fs';
 import { parseJson } from '../../system/json';
 import type { JsonDocument, Member } from '../../system/json-document';
 import { requireSqlite } from '../../system/sqlite/database';

@@ -1,6 +1,6 @@
-import fs from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { draftOf, exists, makeFolder, removeFile, syncFile, syncFolder } from '../../system/files';
+import { fs } from '../../system/fs';
 
 // A frame is a shared file or database as it would be with no session in it. A safety copy has one
 // for the place that holds its conversation, so that it can return when that place has gone too.

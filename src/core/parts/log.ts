@@ -1,6 +1,6 @@
-import fs from 'node:fs/promises';
 import type { PartOf } from '../../model/part';
 import { unlessMissing } from '../../system/errors';
+import { fs } from '../../system/fs';
 import { chunksOf, lineDigest, NEWLINE, splitLines, wordFinder } from '../../system/lines';
 import type { PartKind } from './kind';
 

@@ -1,7 +1,7 @@
-import fs from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { PartOf } from '../../model/part';
 import { entryAt, exists, makeFolder, PRIVATE_FILE, removeFile } from '../../system/files';
+import { fs } from '../../system/fs';
 import type { PartKind } from './kind';
 
 export const marker: PartKind<PartOf<'marker'>> = {

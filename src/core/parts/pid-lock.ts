@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentLock } from '../../model/part';
 import type { Environment } from '../../system/environment';
 import { codeOf, unlessMissingSync } from '../../system/errors';
 import { draftOf, entryAt, PRIVATE_FILE, removeFile } from '../../system/files';
+import { fs, readFileSync } from '../../system/fs';
+import { isThisHost } from '../../system/hosts';
 import { parseObject, textAt, type JsonObject } from '../../system/json';
 import { look } from '../../system/look';
 
@@ -121,7 +121,7 @@ async function isAbandoned(file: string, lock: PidLock, env: Environment): Promi
   const holder = holderOf(file);
   const pid = holder?.pid;
   if (lock.style === 'owner-file') {
-    if (typeof pid !== 'number' || holder?.hostname !== env.hostname) return false;
+    if (typeof pid !== 'number' || !isThisHost(env, holder?.hostname)) return false;
   } else {
     const age = env.now().getTime() - stats.mtimeMs;
     if (age >= lock.staleMs) return true;

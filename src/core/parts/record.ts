@@ -1,10 +1,10 @@
-import fs from 'node:fs/promises';
 import { dirname } from 'node:path';
 import * as z from 'zod/mini';
 import type { PartOf } from '../../model/part';
 import { groupBy } from '../../system/collections';
 import { unlessMissing } from '../../system/errors';
 import { exists, makeFolder, PRIVATE_FILE, sha256, writeDurably } from '../../system/files';
+import { fs } from '../../system/fs';
 import { parseJson, valueAt } from '../../system/json';
 import { JsonDocument, type Member } from '../../system/json-document';
 import { editDocument, readDocument } from './documents';

@@ -1,8 +1,8 @@
-import fs from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Part, Renewal } from '../../model/part';
 import { unlessMissing } from '../../system/errors';
 import { entryAt, exists, syncFolder } from '../../system/files';
+import { fs } from '../../system/fs';
 import { Occupied } from '../../system/move';
 import type { Boundary } from '../../system/paths';
 import { touchTree } from '../../system/trees';

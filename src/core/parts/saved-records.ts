@@ -1,9 +1,9 @@
-import fs from 'node:fs/promises';
 import { dirname } from 'node:path';
 import * as z from 'zod/mini';
 import { groupBy } from '../../system/collections';
 import { unlessMissing } from '../../system/errors';
 import { makeFolder, PRIVATE_FILE, writeDurably } from '../../system/files';
+import { fs } from '../../system/fs';
 import { parseJson } from '../../system/json';
 
 // What `lines` and `entries` keep in a payload, and the order in which it goes back.

@@ -1,5 +1,5 @@
-import fs from 'node:fs/promises';
 import type { Slimming } from '../../model/part';
+import { fs } from '../../system/fs';
 import { NEWLINE, readChunks, recordOf, splitLines } from '../../system/lines';
 import { replaceFile, rewriteFile } from '../../system/rewrite';
 

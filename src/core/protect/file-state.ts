@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Stats } from 'node:fs';
-import fs from 'node:fs/promises';
 import { entryAt } from '../../system/files';
+import { fs } from '../../system/fs';
 import { readChunks } from '../../system/lines';
 import { isNamedLikeDatabase } from '../../system/outside-reader';
 import type { PackedFile } from '../trash/safety-copies';

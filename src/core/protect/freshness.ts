@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Part } from '../../model/part';
 import { sum } from '../../system/collections';
 import { sha256 } from '../../system/files';
+import { firstNameOf } from '../../system/hosts';
 import type { LiveEntry } from '../catalog/entry';
 import type { Context } from '../context';
 import { copiedAs, recordFilesOf } from '../parts/traits';
@@ -16,10 +17,9 @@ import { isAsPacked } from './file-state';
 export function stampOf({ env }: Context, { session, descendants }: LiveEntry): string {
   const { updatedAt, bytes, activity, title, cwd } = session;
   const below = sum(descendants.map((each) => each.bytes + (each.updatedAt % 1e9)));
-  return sha256(`${updatedAt} ${bytes} ${activity} ${below} ${env.hostname} ${cwd} ${title}`).slice(
-    0,
-    16,
-  );
+  return sha256(
+    `${updatedAt} ${bytes} ${activity} ${below} ${firstNameOf(env)} ${cwd} ${title}`,
+  ).slice(0, 16);
 }
 
 /** `undefined` if nothing tells when these records change. */

@@ -1,8 +1,8 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import { sum } from '../../system/collections';
 import { makeFolder, readJson, writeDurably } from '../../system/files';
+import { fs } from '../../system/fs';
 import { countOf } from '../../system/text';
 import { measure } from '../../system/trees';
 import type { Context } from '../context';

@@ -1,7 +1,7 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Session } from '../../model/result';
 import { makeFolder, namesIn, PRIVATE_FILE } from '../../system/files';
+import { fs } from '../../system/fs';
 import { readCatalog } from '../catalog/catalog';
 import type { Context } from '../context';
 

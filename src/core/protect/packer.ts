@@ -1,8 +1,8 @@
 import type { Stats } from 'node:fs';
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import { sum } from '../../system/collections';
 import { entryAt, isDraft, randomToken, removeFile } from '../../system/files';
+import { fs } from '../../system/fs';
 import { appendGzip } from '../../system/gzip';
 import { readChunks } from '../../system/lines';
 import { isNamedLikeDatabase, type OutsideReader } from '../../system/outside-reader';

@@ -53,8 +53,9 @@ export async function renewPinned(context: Context): Promise<void> {
   const agents = context.agents.flatMap(({ id, can }) =>
     can.expire && pinnedAgents.has(id) ? id : [],
   );
-  if (agents.length === 0 || dueIn(context, await readCatalog(context, agents)).length === 0)
-    return;
+  if (agents.length === 0) return;
+  const first = await context.processes.whileIdle(() => readCatalog(context, agents));
+  if (dueIn(context, first).length === 0) return;
   await underLock(context, async () => renewDue(context, await readCatalog(context, agents)), 0);
 }
 

@@ -52,11 +52,13 @@ export async function protectSessions(
   const agents = await agentsConcerned(context);
   const { catalog, vanished } = dryRun
     ? { catalog: await readCatalog(context, agents), vanished: [] }
-    : await readCatalogWithLosses(context, agents);
+    : await context.processes.whileIdle(() => readCatalogWithLosses(context, agents));
   const wanted = sessionsToProtect(context, catalog);
   // First, since that makes room.
   const retired = dryRun ? [] : [await retireUnneeded(context, catalog, agents)];
-  const workload = await findDue(context, catalog, wanted.filter(isIncluded));
+  const workload = await context.processes.whileIdle(() =>
+    findDue(context, catalog, wanted.filter(isIncluded)),
+  );
   const before = await readShortfall(context);
   const copying = new Copying(context, workload, before.misfits, controls);
   if (!dryRun) await copying.run();

@@ -1,4 +1,3 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { TrashedBecause } from '../../model/result';
 import { codeOf, isMissing } from '../../system/errors';
@@ -11,6 +10,7 @@ import {
   removeTree,
   syncFolder,
 } from '../../system/files';
+import { fs } from '../../system/fs';
 import { gunzipTo } from '../../system/gzip';
 import { mountPointOf } from '../../system/volumes';
 import type { TrashedEntry } from '../catalog/entry';

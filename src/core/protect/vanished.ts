@@ -2,6 +2,7 @@ import type { Session, TrashedBecause } from '../../model/result';
 import { groupBy, unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 import { removeTree } from '../../system/files';
+import { isThisHost } from '../../system/hosts';
 import { known, valueOf } from '../../system/look';
 import { lookAtPath } from '../../system/presence';
 import { countOf } from '../../system/text';
@@ -144,7 +145,7 @@ async function fateOf(
 ): Promise<TrashedBecause | undefined> {
   const store = await lookAtPath(setting.store);
   if (store.is === 'unknown') throw new Error(store.reason);
-  if (store.is === 'no' && host !== env.hostname)
+  if (store.is === 'no' && !isThisHost(env, host))
     throw new Error(`${setting.store} is not here, and may be on the host ${host}`);
   if (!isOwnFile(main?.part)) return 'vanished';
   const found = await lookAtPath(main.part.path);

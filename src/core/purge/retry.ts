@@ -1,3 +1,4 @@
+import { isThisHost } from '../../system/hosts';
 import type { Context } from '../context';
 import { isWorktree } from '../parts/traits';
 import type { CleanupRecord, Tombstone } from '../trash/tombstones';
@@ -9,7 +10,7 @@ import { runSlowCleanups, warnOfCleanup } from './slow-cleanup';
 export async function retryCleanups(context: Context, when: 'due' | 'now'): Promise<void> {
   const time = context.env.now().toISOString();
   const isDue = (host: string, retryAt = ''): boolean =>
-    host === context.env.hostname && (when === 'now' || retryAt <= time);
+    isThisHost(context.env, host) && (when === 'now' || retryAt <= time);
   const ready = async (): Promise<[CleanupRecord[], Tombstone[]]> => {
     const { cleanups, tombstones } = await context.tombstones.read();
     return [

@@ -3,6 +3,7 @@ import type { Part } from '../../model/part';
 import type { Answer, Outcome, Session } from '../../model/result';
 import type { Traces } from '../../model/session';
 import { FILE_CONCURRENCY } from '../../system/files';
+import { isThisHost } from '../../system/hosts';
 import { countOf } from '../../system/text';
 import type { Catalog } from '../catalog/catalog';
 import type { Entry } from '../catalog/entry';
@@ -54,7 +55,7 @@ export async function withoutOtherHosts<E extends Entry>(
 ): Promise<E[]> {
   const foreign = new Set<Session>();
   for (const { session, part } of await worktreesOf(entries)) {
-    if (!part.host || part.host === env.hostname) continue;
+    if (!part.host || isThisHost(env, part.host)) continue;
     foreign.add(session);
     const verb = session.state === 'live' ? 'Delete' : 'Purge';
     const reason = `Its worktree ${part.path} belongs to the host ${part.host}. ${verb} it there.`;

@@ -1,8 +1,8 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Session } from '../../model/result';
 import { unlessMissing } from '../../system/errors';
 import { draftOf, exists, PRIVATE_FILE, removeFile } from '../../system/files';
+import { fs } from '../../system/fs';
 import type { Entry } from '../catalog/entry';
 import type { SessionRef } from '../catalog/select';
 import type { Context } from '../context';

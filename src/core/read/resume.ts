@@ -1,10 +1,8 @@
 import type { Resumption } from '../../model/message';
 import { exists } from '../../system/files';
+import { isPlainWord } from '../../system/text';
 import { locateOne, type SessionRef } from '../catalog/select';
 import type { Context } from '../context';
-
-/** What needs no quoting in any shell. An id comes from a file's name, and so from anyone. */
-const PLAIN_WORD = /^[\w.:=/-]+$/;
 
 export async function planResume(context: Context, ref: SessionRef): Promise<Resumption> {
   const { entry } = await locateOne(context, ref);
@@ -15,7 +13,8 @@ export async function planResume(context: Context, ref: SessionRef): Promise<Res
   };
   if (!('program' in resumption)) return resumption;
   const words = [resumption.program, ...resumption.args];
-  if (stored.sessionId.startsWith('-') || !words.every((word) => PLAIN_WORD.test(word)))
+  // An id comes from a file's name, and so from anyone.
+  if (stored.sessionId.startsWith('-') || !words.every(isPlainWord))
     return { advice: 'Its id has characters that are not safe in a command.' };
   if (stored.cwd !== null && !(await exists(stored.cwd)))
     return { advice: `Its folder ${stored.cwd} is gone. From another, run: ${words.join(' ')}` };

@@ -10,6 +10,7 @@ import {
   removeFile,
   writeDurably,
 } from '../../system/files';
+import { isThisHost } from '../../system/hosts';
 import { parseJson } from '../../system/json';
 import { readIfThere } from '../../system/presence';
 import type { Context } from '../context';
@@ -68,7 +69,7 @@ export async function readRewrites(context: Context): Promise<Rewrite[]> {
         throw new Error(
           `${file}, an unfinished redaction, is damaged. Remove it, and look for secrets again.`,
         );
-      if (data.host === context.env.hostname) rewrites.push(data);
+      if (isThisHost(context.env, data.host)) rewrites.push(data);
     } catch (error) {
       context.warnings.add(messageOf(error));
     }

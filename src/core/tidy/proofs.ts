@@ -1,7 +1,7 @@
-import path from 'node:path';
 import type { Footprint } from '../../model/session';
 import { memoize } from '../../system/collections';
 import { known } from '../../system/look';
+import { isLocalPath } from '../../system/paths';
 import { lookAtPath } from '../../system/presence';
 import type { Entry, LiveEntry } from '../catalog/entry';
 import type { Context } from '../context';
@@ -32,7 +32,7 @@ export async function provenHomeless(
 ): Promise<LiveEntry[]> {
   const check = await known(() => seen.driveCheck());
   const isGone = memoize(async (folder: string): Promise<boolean> => {
-    if (!path.isAbsolute(folder) || check.is === 'unknown') return false;
+    if (!isLocalPath(folder) || check.is === 'unknown') return false;
     const found = await lookAtPath(folder);
     if (found.is === 'yes') await seen.noteDriveOf(folder);
     return found.is === 'no' && (await known(() => check.value(folder))).is === 'yes';

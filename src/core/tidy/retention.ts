@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Result } from '../../model/result';
 import { readJson, removeFile, writeDurably } from '../../system/files';
+import { isThisHost } from '../../system/hosts';
 import { valueAt } from '../../system/json';
 import { DAY_MS } from '../../system/time';
 import { readCatalog, topLevel, type Catalog } from '../catalog/catalog';
@@ -81,7 +82,7 @@ async function expired(
     .filter(
       (entry) => entry.stored.updatedAt > 0 && !entry.stored.isUnidentified && isUnused(entry),
     )
-    .filter(({ stored: { worktree } }) => !worktree || worktree.host === context.env.hostname);
+    .filter(({ stored: { worktree } }) => !worktree || isThisHost(context.env, worktree.host));
   const unpinned = old.filter((entry) => !isPinned(entry));
   return {
     catalog,

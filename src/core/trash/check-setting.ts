@@ -1,6 +1,6 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import { exists } from '../../system/files';
+import { fs } from '../../system/fs';
 import { known } from '../../system/look';
 import { parentsOf } from '../../system/paths';
 import { mountPointOf } from '../../system/volumes';

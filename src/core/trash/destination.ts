@@ -3,6 +3,7 @@ import type { Agent } from '../../model/agent';
 import type { StoredSession } from '../../model/session';
 import { memoize, once } from '../../system/collections';
 import { exists, makeFolder } from '../../system/files';
+import { isThisHost } from '../../system/hosts';
 import { isBelow, resolveLinks } from '../../system/paths';
 import { lookAtPath } from '../../system/presence';
 import { mountPointOf } from '../../system/volumes';
@@ -34,7 +35,7 @@ export class Destination {
   });
   private readonly driveCheck = once(async () => {
     const { tombstones, seen, env } = this.context;
-    const own = (await tombstones.read()).tombstones.filter(({ host }) => host === env.hostname);
+    const own = (await tombstones.read()).tombstones.filter(({ host }) => isThisHost(env, host));
     return seen.driveCheck(own.map(({ volume }) => volume));
   });
   /** What is written under an empty mount point is hidden once its drive is back. */

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { homeTrash } from '../../system/environment';
 import { namesIn } from '../../system/files';
+import { isThisHost } from '../../system/hosts';
 import { mountPointOf } from '../../system/volumes';
 import type { Context } from '../context';
 import { sharedFilesAmong } from '../parts/traits';
@@ -27,7 +28,7 @@ function isAnotherRegistrysWork(
   { registry, host, deletedAt }: Manifest,
 ): boolean {
   return (
-    (registry !== home || host !== env.hostname) &&
+    (registry !== home || !isThisHost(env, host)) &&
     env.now().getTime() - Date.parse(deletedAt) < ABANDONED_MS
   );
 }

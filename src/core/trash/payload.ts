@@ -1,7 +1,5 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { TrashedSession } from '../../model/session';
-import type { Machine } from '../../system/environment';
 import { unlessMissing } from '../../system/errors';
 import {
   entryAt,
@@ -15,6 +13,8 @@ import {
   syncFolder,
   writeDurably,
 } from '../../system/files';
+import { fs } from '../../system/fs';
+import { isThisHost, type Host } from '../../system/hosts';
 import { look, type Look } from '../../system/look';
 import { isBelow, safeName } from '../../system/paths';
 import { lookAtPath } from '../../system/presence';
@@ -46,13 +46,13 @@ export class Payload {
   }
 
   /** `no` once the trash has been emptied, which only its own host and volume can show. */
-  lookFor({ hostname }: Pick<Machine, 'hostname'>): Promise<Look<'in-folder' | 'in-recycle-bin'>> {
+  lookFor(machine: Host): Promise<Look<'in-folder' | 'in-recycle-bin'>> {
     const { system, volume, host, deletionId } = this.tombstone;
     return look(async () => {
       const found = await lookAtPath(this.folder);
       if (found.is === 'unknown') throw new Error(`${found.reason}.`);
       if (found.is === 'yes') return 'in-folder';
-      if (host !== hostname)
+      if (!isThisHost(machine, host))
         throw new Error(
           `It was deleted on the host ${host}. If that is gone for good, remove tombstones/${deletionId}.json.`,
         );
@@ -67,7 +67,7 @@ export class Payload {
     });
   }
 
-  async assertReachable(machine: Pick<Machine, 'hostname'>): Promise<void> {
+  async assertReachable(machine: Host): Promise<void> {
     const found = await this.lookFor(machine);
     if (found.is === 'unknown')
       throw new Error(`${this.folder} cannot be reached. ${found.reason}`);

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import { exists, makeFolder, PRIVATE_FILE, removeFile } from '../../system/files';
+import { fs } from '../../system/fs';
 
 // People purge when the disk is full, and a purge must write its journal before it frees anything.
 

@@ -1,4 +1,3 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import type { Session } from '../../model/result';
@@ -11,6 +10,7 @@ import {
   sha256,
   writeDurably,
 } from '../../system/files';
+import { fs } from '../../system/fs';
 import { parseJson } from '../../system/json';
 import { safeName } from '../../system/paths';
 import { readIfThere, statUnlessAbsent } from '../../system/presence';

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { readFileSync } from '../../system/fs';
 import { isObject } from '../../system/json';
 import { forHtml } from '../escape';
 
@@ -57,7 +58,7 @@ export class Page {
     const assets = (extension: string): string =>
       ['page', this.name, ...(MORE_ASSETS[this.name] ?? [])]
         .map((name) => path.join(ASSETS, `${name}.${extension}`))
-        .map((file) => (fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : ''))
+        .map((file) => (fs.existsSync(file) ? readFileSync(file, 'utf8') : ''))
         .join('\n');
     this.panel.webview.html = `<!DOCTYPE html>
       <html lang="en">

@@ -5,6 +5,7 @@ import type { Answer } from '../../model/result';
 import { openWindows, type Announcement } from '../../system/editor-windows';
 import type { Environment } from '../../system/environment';
 import { ancestorPids } from '../../system/processes';
+import { ANY_TIME } from '../../system/processes/recent-answers';
 import { encodeMessage, readMessage, replySchema, type DeletedNotice } from './protocol';
 
 export interface Windows {
@@ -17,7 +18,9 @@ export interface Windows {
 export async function findWindows(machine: Environment): Promise<Windows> {
   const windows = await openWindows(machine).catch((): Announcement[] => []);
   if (windows.length === 0) return { others: [] };
-  const ancestors = await ancestorPids(machine.processes).catch((): number[] => []);
+  const ancestors = await ancestorPids({ all: () => machine.processes.all(ANY_TIME) }).catch(
+    (): number[] => [],
+  );
   const [own] = ancestors.flatMap((pid) =>
     windows.filter((window) => window.pid === pid || window.terminalPids.includes(pid)),
   );

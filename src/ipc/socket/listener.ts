@@ -7,6 +7,8 @@ import type { Answer } from '../../model/result';
 import { placeOf, windowsFolder, type Announcement } from '../../system/editor-windows';
 import type { Environment, Machine } from '../../system/environment';
 import { makeFolder, PRIVATE_FILE, randomToken, writeDurably } from '../../system/files';
+import { rmSync } from '../../system/fs';
+import { withHostnames } from '../../system/hosts';
 import { encodeMessage, readMessage, requestSchema, type DeletedNotice } from './protocol';
 
 /** macOS allows 104 bytes, and Linux 108. */
@@ -40,11 +42,12 @@ export class WindowListener {
     const server = net.createServer((connection) => void serve(connection, token, handlers));
     await once(server.listen(socket), 'listening');
     if (machine.platform !== 'win32') fs.chmodSync(socket, PRIVATE_FILE);
-    const start = (await machine.processes.find(process.pid))?.start ?? '';
+    const me = await machine.processes.find(process.pid).catch(() => undefined);
     const fixed = {
-      place: await placeOf(machine),
+      // This notes the name too, so that a server finds the window after the name has changed.
+      place: await placeOf(await withHostnames(machine)),
       pid: process.pid,
-      start,
+      start: me?.start ?? '',
       socket,
       token,
       editor: machine.editor,
@@ -62,8 +65,8 @@ export class WindowListener {
   dispose(): void {
     this.closed = true;
     this.server.close();
-    fs.rmSync(this.file, { force: true });
-    if (this.spareFolder) fs.rmSync(this.spareFolder, { recursive: true, force: true });
+    rmSync(this.file, { force: true });
+    if (this.spareFolder) rmSync(this.spareFolder, { recursive: true, force: true });
   }
 }
 

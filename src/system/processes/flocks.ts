@@ -1,15 +1,17 @@
 import type { Stats } from 'node:fs';
-import fs from 'node:fs/promises';
 import type { Machine, Variables } from '../environment';
-import { codeOf } from '../errors';
+import { codeOf, isMissing } from '../errors';
+import { fs, impatientFs } from '../fs';
 import { known } from '../look';
 import { lookAtPath } from '../presence';
 import { run } from '../run';
 import { toolVariables } from './posix';
-import { garbled, wholeLines } from './proof';
+import { garbled, pidExists, wholeLines } from './proof';
+import { ANY_TIME, ONLY_NEW, RecentAnswers } from './recent-answers';
+import type { ProcessSnapshot } from './snapshot';
 
-/** The pid that holds a file's `flock`, or `unknown` when that cannot be told. */
-export type FlockHolder = number | 'unknown';
+/** The pid that holds a file's `flock`. `someone`: it is held, by whoever. `unknown`: it may be. */
+export type FlockHolder = number | 'someone' | 'unknown';
 
 type HolderFinder = (file: string, stats: Stats) => FlockHolder | undefined;
 
@@ -18,9 +20,11 @@ const LOCK = /^\d+: +(-> +)?(\S+) +\S+ +\S+ +(-?\d+) \S+:(\d+) \S+ \S+$/;
 /** The kernel hands the table over a page at a time, and may skip a lock if others go in between. */
 const SURELY_ONE_PAGE = 3500;
 
+const lsofAnswers = new RecentAnswers();
+
 /** Those of the files that are locked, or may be. Node cannot try a `flock` itself. */
 export async function flockHolders(
-  machine: Machine,
+  { env: machine, processes }: { env: Machine; processes?: Pick<ProcessSnapshot, 'isIdle'> },
   files: readonly string[],
   variables = toolVariables(machine.variables),
 ): Promise<Map<string, FlockHolder>> {
@@ -35,7 +39,10 @@ export async function flockHolders(
   const finder = await known(() => {
     if (machine.platform === 'linux') return fromProcLocks();
     const paths = [...present.keys()];
-    return machine.platform === 'win32' ? byReading(paths) : fromLsof(machine, paths, variables);
+    if (machine.platform === 'win32') return byReading(paths);
+    const question = JSON.stringify([...present].map(([file, { ino }]) => [file, ino]));
+    const since = processes?.isIdle ? ANY_TIME : ONLY_NEW;
+    return lsofAnswers.get(question, since, () => fromLsof(machine, paths, variables));
   });
   for (const [file, stats] of present) {
     const holder = finder.is === 'yes' ? finder.value(file, stats) : 'unknown';
@@ -80,16 +87,20 @@ async function fromLsof(
       holders.set(value, pid);
   }
   // Only root is shown what other users have open.
-  return (_, stats) => holders.get(stats.ino) ?? (uid && stats.uid !== uid ? 'unknown' : undefined);
+  return (_, stats) => {
+    const holder = holders.get(stats.ino);
+    if (holder !== undefined && pidExists(holder)) return holder;
+    return uid && stats.uid !== uid ? 'unknown' : undefined;
+  };
 }
 
 /** Windows' locks are mandatory, so reading a locked file fails. It does not say whose lock it is. */
 async function byReading(files: readonly string[]): Promise<HolderFinder> {
-  const unreadable = new Set<string>();
+  const holders = new Map<string, FlockHolder>();
   for (const file of files) {
-    await fs.readFile(file).catch((error: unknown) => {
-      if (codeOf(error) !== 'ENOENT') unreadable.add(file);
+    await impatientFs.readFile(file).catch((error: unknown) => {
+      if (!isMissing(error)) holders.set(file, codeOf(error) === 'EBUSY' ? 'someone' : 'unknown');
     });
   }
-  return (file) => (unreadable.has(file) ? 'unknown' : undefined);
+  return (file) => holders.get(file);
 }

@@ -4,6 +4,7 @@ import { look, valueOf, type Look } from '../look';
 import { linuxProcesses } from './linux';
 import { posixProcesses, toolVariables } from './posix';
 import { pidExists } from './proof';
+import { ONLY_NEW } from './recent-answers';
 import type { ProcessInfo, ProcessTable } from './table';
 import { windowsProcesses } from './windows';
 
@@ -12,22 +13,29 @@ export type ProcessId = Pick<ProcessInfo, 'pid' | 'start'>;
 
 export function processTable(machine: Machine): ProcessTable {
   const table = platformTable(machine);
-  return { ...table, find: async (pid) => (pidExists(pid) ? table.find(pid) : undefined) };
+  return {
+    ...table,
+    find: async (pid, since) => (pidExists(pid) ? table.find(pid, since) : undefined),
+  };
 }
 
-function platformTable({ platform, variables }: Machine): ProcessTable {
-  if (platform === 'linux') return linuxProcesses;
-  return platform === 'win32'
-    ? windowsProcesses(variables)
-    : posixProcesses(toolVariables(variables));
+function platformTable(machine: Machine): ProcessTable {
+  if (machine.platform === 'linux') return linuxProcesses;
+  return machine.platform === 'win32'
+    ? windowsProcesses(machine)
+    : posixProcesses(toolVariables(machine.variables));
 }
 
 export function lookForProcess(
   table: ProcessTable,
   { pid, start }: ProcessId,
+  since?: number,
 ): Promise<Look<ProcessInfo>> {
   return look(async () => {
-    const found = await table.find(pid);
+    let found = await table.find(pid, since);
+    // An earlier answer may show the process that had the pid before this one.
+    if (found && found.start !== start && found.start !== '' && start !== '')
+      found = await table.find(pid, ONLY_NEW);
     if (found && (found.start === '' || start === ''))
       throw new Error(`it is not known when process ${pid} began`);
     return found?.start === start ? found : undefined;
@@ -48,9 +56,9 @@ export async function ancestorPids(table: Pick<ProcessTable, 'all'>): Promise<nu
   return pids;
 }
 
-/** Asks a process to end, unless its pid has passed to another. */
+/** Asks a process to end, unless its pid has passed to another. On Windows that ends it at once. */
 export async function terminate(table: ProcessTable, target: ProcessId): Promise<void> {
-  const found = await lookForProcess(table, target);
+  const found = await lookForProcess(table, target, ONLY_NEW);
   try {
     if (found.is !== 'no') process.kill(valueOf(found).pid, 'SIGTERM');
   } catch (error) {

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { codeOf, unlessMissingSync } from '../errors';
+import { readFileSync } from '../fs';
 import { confirmAbsent, garbled, ownerOf, withOwnProcess } from './proof';
 import type { ProcessInfo, ProcessTable, RunningProgram } from './table';
 
@@ -10,7 +11,7 @@ const STAT = /^\d+ \((.*)\) (\w) (\d+) (?:-?\d+ ){17}(\d+) [^)]*$/s;
 
 function readProc(file: string): string | undefined {
   try {
-    return fs.readFileSync(`/proc/${file}`, 'utf8');
+    return readFileSync(`/proc/${file}`, 'utf8');
   } catch (error) {
     if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ESRCH') return undefined;
     throw error;

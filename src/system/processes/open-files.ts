@@ -1,7 +1,7 @@
 import { readdirSync, readlinkSync } from 'node:fs';
-import fs from 'node:fs/promises';
 import type { Machine } from '../environment';
 import { codeOf, isMissing } from '../errors';
+import { fs } from '../fs';
 import { pidExists } from './proof';
 
 const WRITABLE = 0o200;

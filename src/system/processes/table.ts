@@ -10,18 +10,23 @@ export interface ProcessInfo {
 
 export interface RunningProgram extends ProcessInfo {
   commandLine: string;
+  /** Set where the list of processes has it. */
+  executable?: string;
 }
 
-/** Questions about running processes. Each rejects when the system will not say. */
+/**
+ * Questions about running processes. Each rejects when the system will not say. Where asking starts
+ * a program, its answer is used again if it was given after `since`: by default, in the last few seconds.
+ */
 export interface ProcessTable {
   /** Names the set of pids that this table can see; empty where there is only one. */
   namespace(): Promise<string>;
   /** `undefined` only when there is no such process, or it has ended. */
-  find(pid: number): Promise<ProcessInfo | undefined>;
+  find(pid: number, since?: number): Promise<ProcessInfo | undefined>;
   /** Without those that the system hides from this user. */
-  all(): Promise<RunningProgram[]>;
+  all(since?: number): Promise<RunningProgram[]>;
   /** `undefined` when it cannot be read. */
-  cwdOf(pid: number): Promise<string | undefined>;
+  cwdOf(pid: number, since?: number): Promise<string | undefined>;
   /** `undefined` when it cannot be read. */
-  executableOf(pid: number): Promise<string | undefined>;
+  executableOf(pid: number, since?: number): Promise<string | undefined>;
 }

@@ -1,6 +1,9 @@
+import { closeSync } from 'node:fs';
 import type { DatabaseSync, SQLInputValue, SQLOutputValue } from 'node:sqlite';
 import { messageOf } from '../errors';
+import { openSync } from '../fs';
 import { statUnlessAbsent } from '../presence';
+import { IS_WINDOWS } from '../sharing';
 
 const BUSY_WAIT_MS = 3000;
 
@@ -45,6 +48,8 @@ export class Database implements Disposable {
   static open(file: string, mode: 'read' | 'write' = 'read'): Database | undefined {
     if (!statUnlessAbsent(file)) return undefined;
     const { DatabaseSync } = requireSqlite();
+    // SQLite gives up on a held file too soon. Only on Windows: elsewhere a close drops our locks.
+    if (IS_WINDOWS) closeSync(openSync(file, 'r'));
     // With foreign keys on, a delete would cascade into rows that we have not saved.
     const connection = new DatabaseSync(file, {
       readOnly: mode === 'read',

@@ -10,7 +10,8 @@ import { Boundary } from '../../../src/system/paths';
 import { ClaudeDesktop } from '../../fixtures/claude-desktop';
 import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
-import { assertAllExist, read, write } from '../../support/files';
+import { assertAllExist, read, symlink, write } from '../../support/files';
+import { needs } from '../../support/needs';
 import { idleProcess } from '../../support/running';
 
 const DAY = 86_400_000;
@@ -127,23 +128,22 @@ describe('Claude Desktop: the sidebar', () => {
     assertAllExist([record]);
   });
 
-  if (process.platform !== 'win32') {
-    it('goes by the profile’s lock too, unless its holder is dead', async () => {
-      const { home, registry, desktop } = desktopHome();
-      const { pid } = await idleProcess(home);
-      const holders = [`${os.hostname()}-${pid}`, 'laptop-1', `${os.hostname()}-${2 ** 22 + 1}`];
-      const stayed = [];
-      for (const holder of holders) {
-        const { id, record } = desktop.session('Title');
-        const lock = path.join(desktop.profile, 'SingletonLock');
-        fs.symlinkSync(holder, lock);
-        await registry.delete({ select: byId(id) });
-        stayed.push(fs.existsSync(record));
-        fs.unlinkSync(lock);
-      }
-      assert.deepEqual(stayed, [true, true, false]);
-    });
-  }
+  it('goes by the profile’s lock too, unless its holder is dead', async () => {
+    needs('POSIX locks');
+    const { home, registry, desktop } = desktopHome();
+    const { pid } = await idleProcess(home);
+    const holders = [`${os.hostname()}-${pid}`, 'laptop-1', `${os.hostname()}-${2 ** 22 + 1}`];
+    const stayed = [];
+    for (const holder of holders) {
+      const { id, record } = desktop.session('Title');
+      const lock = path.join(desktop.profile, 'SingletonLock');
+      symlink(holder, lock);
+      await registry.delete({ select: byId(id) });
+      stayed.push(fs.existsSync(record));
+      fs.unlinkSync(lock);
+    }
+    assert.deepEqual(stayed, [true, true, false]);
+  });
 
   it('keeps a record of several transcripts until the last of them goes', async () => {
     const { store, registry, desktop } = desktopHome();

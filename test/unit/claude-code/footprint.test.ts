@@ -4,7 +4,15 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
-import { append, assertAllExist, filesBelow, jsonl, read, write } from '../../support/files';
+import {
+  append,
+  assertAllExist,
+  filesBelow,
+  jsonl,
+  read,
+  symlink,
+  write,
+} from '../../support/files';
 import { claudeRecord } from '../../support/running';
 
 describe('Claude Code: the three promises', () => {
@@ -100,7 +108,7 @@ describe('Claude Code: the three promises', () => {
     const session = store.session();
     const blob = store.pasted(session, 'long paste');
     await registry.delete({ select: byId(session.id) });
-    fs.symlinkSync(home.path('loop'), home.path('loop'));
+    symlink(home.path('loop'), home.path('loop'));
     home.configure({ extraRoots: { 'claude-code': ['~/loop'] } });
     const [{ outcome, cleanupPending }] = (await registry.purge({ select: {} }, YES)).outcomes;
     assert.deepEqual(
@@ -205,8 +213,8 @@ describe('Claude Code: the three promises', () => {
       write(home.path('precious', session.id, '1.json'), 'x'),
     ];
     fs.mkdirSync(store.path('file-history'));
-    fs.symlinkSync(home.path('precious'), store.path('file-history', session.id), 'junction');
-    fs.symlinkSync(home.path('precious'), store.path('tasks'), 'junction');
+    symlink(home.path('precious'), store.path('file-history', session.id), 'junction');
+    symlink(home.path('precious'), store.path('tasks'), 'junction');
     const [{ reason }] = (await registry.delete({ select: byId(session.id) })).outcomes;
     assert.match(reason!, /behind a link.*tasks/);
     const [{ remaining }] = (await registry.purge({ select: byId(session.id) }, YES)).outcomes;

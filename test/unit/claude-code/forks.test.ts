@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
-import { jsonl, read, write } from '../../support/files';
+import { jsonl, read, symlink, write } from '../../support/files';
 
 function forked() {
   const world = claudeHome();
@@ -101,7 +101,7 @@ describe('Claude Code: tool output that a fork points at', () => {
     const { home, store, source, fork, purge, assertLent } = forked();
     write(home.path('away', `${fork.id}.jsonl`), read(fork.transcript));
     fs.rmSync(fork.transcript);
-    fs.symlinkSync(home.path('disk'), store.path('projects', '-big'), 'junction');
+    symlink(home.path('disk'), store.path('projects', '-big'), 'junction');
     const [{ cleanupPending }] = await purge(source.id);
     assert.ok(cleanupPending);
     assertLent();

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { processTable } from '../../../src/system/processes';
 import { answering, byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
 import { filesBelow, read, sha256, write } from '../../support/files';
+import { needs } from '../../support/needs';
 import { claudeRecord, idleProcess, runningClaude } from '../../support/running';
 import { eventually } from '../../support/wait';
 
@@ -202,7 +202,7 @@ describe('Claude Code: sessions in use', () => {
   it('never deletes the session that the caller runs in', async () => {
     const { home, store, registry } = claudeHome();
     const session = store.session();
-    claudeRecord(store, (await processTable(home.env).find(process.ppid))!, {
+    claudeRecord(store, (await home.env.processes.find(process.ppid))!, {
       sessionId: session.id,
     });
     const { outcomes } = await registry.delete({ select: byId(session.id), ...BOTH }, answering());
@@ -213,6 +213,7 @@ describe('Claude Code: sessions in use', () => {
   });
 
   it('marks an old release’s session unknown while such a process runs in its project', async () => {
+    needs('the working folders of processes');
     const { home, store, registry } = claudeHome();
     store.session({ cwd: home.root, fields: { version: '2.0.60' } });
     store.session({ cwd: '/elsewhere', fields: { version: '2.0.60' } });

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { ClaudeStore, type SessionOptions } from '../../fixtures/claude-code';
 import { byId, verdicts } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
-import { append, jsonl, write } from '../../support/files';
+import { append, jsonl, symlink, write } from '../../support/files';
 
 const custom = (customTitle: string) => ({ type: 'custom-title', customTitle });
 const ai = { type: 'ai-title', aiTitle: 'AI' };
@@ -133,7 +133,7 @@ describe('Claude Code: listing', () => {
     store.session();
     const moved = new ClaudeStore(home.root, home.path('moved')).session();
     const extra = new ClaudeStore(home.root, home.path('extra')).session({ at: new Date() });
-    fs.symlinkSync(home.path('moved'), home.path('alias'), 'junction');
+    symlink(home.path('moved'), home.path('alias'), 'junction');
     home.variables.CLAUDE_CONFIG_DIR = home.path('moved');
     home.configure({ extraRoots: { 'claude-code': ['~/extra', '~/alias'] } });
     const registry = home.registry();
@@ -149,7 +149,7 @@ describe('Claude Code: listing', () => {
     const { home, store, registry } = claudeHome();
     store.session();
     fs.mkdirSync(home.path('broken'));
-    fs.symlinkSync(home.path('broken', 'projects'), home.path('broken', 'projects'));
+    symlink(home.path('broken', 'projects'), home.path('broken', 'projects'));
     home.configure({ extraRoots: { 'claude-code': ['~/broken'] } });
     const { total, warnings } = await registry.list();
     assert.equal(total, 1);

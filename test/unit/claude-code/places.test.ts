@@ -5,7 +5,7 @@ import zlib from 'node:zlib';
 import type { Outcome } from '../../../src/model/result';
 import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
-import { assertAllExist, read, write } from '../../support/files';
+import { assertAllExist, read, symlink, write } from '../../support/files';
 
 const placesOf = ({ remaining = [] }: Outcome) =>
   [...new Set(remaining.map((each) => each.path))].sort();
@@ -109,7 +109,7 @@ describe('Claude Code: a place that cannot be seen', () => {
     it(`is named by a delete, which goes on, when ${place} is on a disk that is away`, async () => {
       const { home, store, registry } = claudeHome();
       const session = store.session();
-      fs.symlinkSync(home.path('unmounted'), store.path(place), 'junction');
+      symlink(home.path('unmounted'), store.path(place), 'junction');
       const result = await registry.delete({ select: byId(session.id) });
       assert.deepEqual(verdicts(result), ['deleted']);
       assert.deepEqual(placesOf(result.outcomes[0]), [store.path(place)]);
@@ -131,7 +131,7 @@ describe('Claude Code: a place that cannot be seen', () => {
     const plan = write(store.path('plans', 'shared.md'), 'plan');
     write(home.path('disk', `${hidden.id}.jsonl`), read(hidden.transcript));
     fs.rmSync(hidden.transcript);
-    fs.symlinkSync(home.path('disk'), store.path('projects', '-big'), 'junction');
+    symlink(home.path('disk'), store.path('projects', '-big'), 'junction');
     await registry.delete({ select: byId(session.id), purge: true }, YES);
     assert.equal(read(plan), 'plan');
   });

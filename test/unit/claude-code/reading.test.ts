@@ -6,7 +6,7 @@ import { ClaudeStore } from '../../fixtures/claude-code';
 import { intercept } from '../../support/faults.cjs';
 import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
-import { jsonl, read, write } from '../../support/files';
+import { jsonl, read, symlink, write } from '../../support/files';
 import { hasItsLeftoversCleaned, isReadAndSearched, SAID } from '../../support/reading';
 import { claudeRecord } from '../../support/running';
 
@@ -134,7 +134,7 @@ describe('Claude Code: leftovers', () => {
     const { home, store, registry } = claudeHome();
     store.fullSession('CANARY');
     fs.rmSync(store.path('projects'), { recursive: true });
-    fs.symlinkSync(home.path('unmounted'), store.path('projects'), 'junction');
+    symlink(home.path('unmounted'), store.path('projects'), 'junction');
     assert.deepEqual(
       (await registry.suggest()).groups.flatMap(({ sessions }) => sessions),
       [],

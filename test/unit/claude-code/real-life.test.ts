@@ -4,7 +4,7 @@ import path from 'node:path';
 import { LONGEST_LINE } from '../../../src/system/lines';
 import { byId, verdicts } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
-import { jsonl, write } from '../../support/files';
+import { jsonl, symlink, write } from '../../support/files';
 
 describe('Claude Code: stores as people have them', () => {
   it('moves a parent with 1,400 subagents and back', async () => {
@@ -27,7 +27,7 @@ describe('Claude Code: stores as people have them', () => {
     for (const cwd of [home.path('real'), 'C:\\Work\\shop', 'c:\\Work\\shop', long])
       store.session({ cwd });
     fs.mkdirSync(home.path('real'));
-    fs.symlinkSync(home.path('real'), home.path('link'), 'junction');
+    symlink(home.path('real'), home.path('link'), 'junction');
     const found = async (project: string) => (await registry.list({ project })).total;
     assert.deepEqual(
       [await found(home.path('link')), await found('c:/work/shop/'), await found(long)],
@@ -39,7 +39,7 @@ describe('Claude Code: stores as people have them', () => {
     const { home, store, registry } = claudeHome();
     const { id } = store.fullSession('CANARY');
     fs.renameSync(store.path('projects'), home.path('big-disk'));
-    fs.symlinkSync(home.path('big-disk'), store.path('projects'), 'junction');
+    symlink(home.path('big-disk'), store.path('projects'), 'junction');
     const before = home.snapshot();
     assert.deepEqual(verdicts(await registry.delete({ select: byId(id) })), ['deleted']);
     await registry.restore(byId(id));

@@ -6,7 +6,7 @@ import type { ClaudeFixture, ClaudeStore } from '../../fixtures/claude-code';
 import { ClaudeDesktop } from '../../fixtures/claude-desktop';
 import { byId, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
-import { jsonl, write } from '../../support/files';
+import { jsonl, symlink, write } from '../../support/files';
 
 type Change = (store: ClaudeStore, session: ClaudeFixture) => unknown;
 
@@ -43,7 +43,7 @@ describe('Claude Code: an empty session', () => {
     'a plan': (store) => write(store.path('plans', 'its-plan.md'), 'x'),
     'a team': (store, session) => store.team(session, 'x'),
     'backups on a disk that is away': (store) =>
-      fs.symlinkSync(path.join(store.home, 'unmounted'), store.path('file-history'), 'junction'),
+      symlink(path.join(store.home, 'unmounted'), store.path('file-history'), 'junction'),
   };
   for (const [name, add] of Object.entries(WORK)) {
     it(`is no longer offered once it has ${name}`, async () => {
@@ -118,12 +118,12 @@ describe('Claude Code: what the sweep leaves', () => {
     'its transcript is in a hidden folder': (store, { id }) =>
       write(store.path('projects', '.old', `${id}.jsonl`), '{}'),
     'a hidden folder is on a disk that is away': (store) =>
-      fs.symlinkSync(path.join(store.home, 'away'), store.path('projects', '.old'), 'junction'),
+      symlink(path.join(store.home, 'away'), store.path('projects', '.old'), 'junction'),
     'the history has a second hard link': (store) =>
       fs.linkSync(store.history, path.join(store.home, 'history.jsonl')),
     'it has files in a folder that is linked from elsewhere': (store, { id }) => {
       write(path.join(store.home, 'shared', id, 'a@v1'), 'x');
-      fs.symlinkSync(path.join(store.home, 'shared'), store.path('file-history'), 'junction');
+      symlink(path.join(store.home, 'shared'), store.path('file-history'), 'junction');
     },
   };
   for (const [doubt, raise] of Object.entries(DOUBTS)) {

@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import { ClaudeStore } from '../../fixtures/claude-code';
 import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
-import { assertAllExist, read, write } from '../../support/files';
+import { assertAllExist, read, symlink, write } from '../../support/files';
+import { needs } from '../../support/needs';
 import { idleProcess, runningClaude } from '../../support/running';
 
 function world() {
@@ -42,6 +43,7 @@ describe('Claude Code: a process that names no session in a record', () => {
   });
 
   it('may hold what its arguments name, and what was written in its project since it began', async () => {
+    needs('the working folders of processes');
     const { store, start, assertUnknown } = world();
     store.session();
     const named = store.session({ cwd: '/elsewhere' });
@@ -60,10 +62,11 @@ describe('Claude Code: a process that names no session in a record', () => {
 
   const DAMAGE = {
     'is empty': (file: string) => write(file, ''),
-    'cannot be opened': (file: string) => (fs.rmSync(file), fs.symlinkSync(file, file)),
+    'cannot be opened': (file: string) => (fs.rmSync(file), symlink(file, file)),
   };
   for (const [how, damage] of Object.entries(DAMAGE)) {
     it(`may hold any session of its project if its record ${how}, until it ends`, async () => {
+      needs('the working folders of processes');
       const { home, store, cwd, assertUnknown } = world();
       const session = store.session();
       store.session({ cwd: '/elsewhere' });

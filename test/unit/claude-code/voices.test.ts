@@ -4,7 +4,7 @@ import path from 'node:path';
 import { called, chain, result, said, subagentOf } from '../../fixtures/claude-turns';
 import { byId, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
-import { append, write } from '../../support/files';
+import { append, symlink, write } from '../../support/files';
 import { linesOf } from '../../support/reading';
 
 /** What is read after the fixture's own first turn. `records` gets the id of that turn's reply. */
@@ -238,7 +238,7 @@ describe('Claude Code: who said what', () => {
     append(session.transcript, [result('t1', listed)]);
     fs.mkdirSync(linked.side);
     fs.mkdirSync(home.path('elsewhere'));
-    fs.symlinkSync(home.path('elsewhere'), path.join(linked.side, 'tool-results'), 'junction');
+    symlink(home.path('elsewhere'), path.join(linked.side, 'tool-results'), 'junction');
     store.output(session, path.join(linked.side, 'tool-results', 'b2.txt'), 'PRIVATE');
     assert.doesNotMatch((await linesOf(home, session.id)).join(), /PRIVATE/);
   });

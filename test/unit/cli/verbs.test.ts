@@ -12,6 +12,7 @@ import { claudeHome } from '../../support/claude';
 import { read, write } from '../../support/files';
 import { CLI, type TestHome } from '../../support/home';
 import { githubToken } from '../../support/keys';
+import { standIn } from '../../support/programs';
 import { onTerminal } from './terminal';
 
 const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000);
@@ -23,11 +24,6 @@ async function pipedTo(home: TestHome, input: string, ...args: string[]) {
   child.stdin!.end(input);
   const [output, [status]] = await Promise.all([text(child.stdout!), once(child, 'close')]);
   return { ...JSON.parse(output), status };
-}
-
-function fakeProgram(home: TestHome, name: string, script: string) {
-  fs.chmodSync(write(home.path('bin', name), `#!/bin/sh\n${script}\n`), 0o755);
-  home.variables.PATH = `${home.path('bin')}:${home.variables.PATH}`;
 }
 
 describe('the command line’s filters', () => {
@@ -85,7 +81,7 @@ describe('the command line’s filters', () => {
     for (const args of commands) {
       const several = await home.cli(...args, '--project', 'shop');
       assert.equal(several.status, 2, args.join(' '));
-      assert.match(several.stderr, /fits 2 projects: \/clients\/shop, .*projects\/shop\./);
+      assert.match(several.stderr, /fits 2 projects: \/clients\/shop, .*projects.shop\./);
       const none = await home.cli(...args, '--project', 'shpo');
       assert.match(none.stderr, /No session was found in a project "shpo"/, args.join(' '));
     }
@@ -158,7 +154,7 @@ describe('the command line’s verbs', () => {
     const { id, cwd } = store.session();
     assert.match((await home.cli('resume', id)).stderr, /folder .* is gone/);
     fs.mkdirSync(cwd, { recursive: true });
-    fakeProgram(home, 'claude', 'echo "$PWD $* [$ELECTRON_RUN_AS_NODE]"');
+    standIn(home, 'claude', 'echo "$PWD $* [$ELECTRON_RUN_AS_NODE]"');
     home.variables.ELECTRON_RUN_AS_NODE = '1';
     assert.equal((await home.cli('resume', id)).stdout, `${cwd} --resume ${id} []\n`);
     const planned = await home.json('resume', id);
@@ -191,7 +187,7 @@ describe('the command line’s verbs', () => {
     const { home } = claudeHome();
     const { id } = new CodexStore(home.path('work', 'codex')).thread();
     const usual = CodexStore.in(home).thread();
-    fakeProgram(home, 'codex', 'echo "$*" >> "$HOME/calls"');
+    standIn(home, 'codex', 'echo "$*" >> "$HOME/calls"');
     const elsewhere = { CODEX_HOME: home.path('work', 'codex'), OPENAI_API_KEY: '/secret' };
     const connect = (...args: string[]) =>
       home.run(process.execPath, [CLI, 'connect', 'codex', ...args], { env: elsewhere });
@@ -205,11 +201,11 @@ describe('the command line’s verbs', () => {
     const overridden = await home.run(launcher, ['list'], { env: { CODEX_HOME: home.path('x') } });
     assert.ok(!overridden.stdout.includes(id));
     assert.deepEqual(home.traces('OPENAI_API_KEY'), []);
-    for (const marker of ['CLAUDECODE', 'COPILOT_AGENT_SESSION_ID', 'GEMINI_CLI']) {
+    for (const marker of ['CLAUDECODE', 'COPILOT_AGENT_SESSION_ID', 'GEMINI_CLI', 'OPENCODE']) {
       const { stdout } = await home.run(launcher, ['list'], { env: { [marker]: '1' } });
       assert.deepEqual([stdout.includes(usual.id), stdout.includes(id)], [true, false]);
     }
-    fakeProgram(home, 'claude', '');
+    standIn(home, 'claude', '');
     assert.equal((await home.cli('connect', 'claude', '--yes')).status, 0);
     assert.ok((await home.run(launcher, ['list'])).stdout.includes(id));
     assert.equal((await home.json('disconnect', 'codex', '--yes')).confirmation, 'accepted');
@@ -289,7 +285,10 @@ describe('what the command line shows', () => {
       const { shown } = await onTerminal(home, args, { columns: 60, typed: 'n\n' });
       // A path is left for the terminal to break, so that it can be copied.
       const tooLong = shown.split('\n').filter((line) => stringWidth(line) > 60);
-      assert.deepEqual([args, tooLong.filter((line) => !/^ *\/\S+$/.test(line))], [args, []]);
+      assert.deepEqual(
+        [args, tooLong.filter((line) => !/^ *(?:\/|\w:\\)\S+$/.test(line))],
+        [args, []],
+      );
     }
     const { shown } = await onTerminal(home, ['list'], { columns: 60 });
     assert.match(shown, new RegExp(`${id.slice(0, 8)} +claude-code .* A long title about`));

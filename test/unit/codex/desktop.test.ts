@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CodexStore, item } from '../../fixtures/codex';
 import { byId, YES } from '../../support/answers';
-import { read, write } from '../../support/files';
+import { read, symlink, write } from '../../support/files';
 import { dump, snapshotWithRows, withDatabase } from '../../support/sqlite';
 import { setUp } from './support';
 
@@ -57,7 +57,7 @@ describe('Codex: pastes', () => {
     const { home, store, registry } = setUp();
     const { prompt, file } = store.paste('Pears');
     const { id } = store.thread({ prompt });
-    fs.symlinkSync(home.path('unmounted'), store.path('sessions', '2020'), 'junction');
+    symlink(home.path('unmounted'), store.path('sessions', '2020'), 'junction');
     const { outcomes } = await registry.delete({ select: byId(id), purge: true }, YES);
     assert.deepEqual([outcomes[0].cleanupPending, read(file)], [true, 'Pears']);
   });

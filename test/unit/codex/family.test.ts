@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { answering, byId, verdicts, YES } from '../../support/answers';
 import { write } from '../../support/files';
 import { snapshotWithRows } from '../../support/sqlite';
-import { FORCE, needsLinux, runningCodex, setUp } from './support';
+import { FORCE, runningCodex, setUp } from './support';
 
 describe('Codex: subagents', () => {
   it('go and return with their parent, at any depth, also when only the database links them', async () => {
@@ -162,8 +162,7 @@ describe('Codex: forks', () => {
     assert.deepEqual(await erase(source.id), [fork.file]);
   });
 
-  it('that are in use keep their source until the person lets them be stopped', async function () {
-    needsLinux.call(this);
+  it('that are in use keep their source until the person lets them be stopped', async () => {
     const { home, store, registry, remove, trashed } = setUp();
     const source = store.thread();
     const fork = store.thread({ forkOf: source });

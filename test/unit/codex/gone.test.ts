@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { CodexStore, newId } from '../../fixtures/codex';
 import { byId, verdicts, YES } from '../../support/answers';
-import { write } from '../../support/files';
+import { symlink, write } from '../../support/files';
 import { snapshotWithRows, withDatabase } from '../../support/sqlite';
 import { setUp } from './support';
 
@@ -78,12 +78,12 @@ describe('Codex: a thread whose rollout is gone', () => {
       alter(store.database('state_5'), 'ALTER TABLE threads RENAME TO conversations'),
     'the table of items has another name': (store) =>
       alter(store.database('thread_history_1'), 'ALTER TABLE thread_items RENAME TO items'),
-    'a database is a broken link': (store) => fs.symlinkSync('nowhere', store.database('state_6')),
+    'a database is a broken link': (store) => symlink('nowhere', store.database('state_6')),
     'the names are garbled': (store) => write(store.path('session_index.jsonl'), '\u0001\u0002\n'),
     "the desktop app's database is damaged": (store) =>
       write(store.path('sqlite', 'codex.db'), 'no database '.repeat(100)),
     'a link stands among the rollouts': (store) =>
-      fs.symlinkSync(store.path('..', 'disk'), store.path('sessions', 'older')),
+      symlink(store.path('..', 'disk'), store.path('sessions', 'older')),
   };
   for (const [doubt, cause] of Object.entries(doubts)) {
     it(`is not offered while ${doubt}`, async () => {

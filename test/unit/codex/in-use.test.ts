@@ -4,11 +4,9 @@ import fs from 'node:fs';
 import { event, newId } from '../../fixtures/codex';
 import { byId, verdicts, YES } from '../../support/answers';
 import { append } from '../../support/files';
-import { FORCE, needsLinux, runningCodex, setUp } from './support';
+import { FORCE, runningCodex, setUp } from './support';
 
 describe('Codex: a session in use', () => {
-  before(needsLinux);
-
   it('is open while its lock is held, and busy while a turn of its last segment runs', async () => {
     const { home, store, registry } = setUp();
     const thread = store.thread();

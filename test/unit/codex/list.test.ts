@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { codex } from '../../../src/agents/codex';
 import { CodexStore, event, newId, PROJECT, TIME } from '../../fixtures/codex';
-import { append, read, write } from '../../support/files';
+import { append, read, symlink, write } from '../../support/files';
 import { CLI } from '../../support/home';
 import { snapshotWithRows, withDatabase } from '../../support/sqlite';
 import { setUp } from './support';
@@ -145,7 +145,7 @@ describe('Codex: the list', () => {
     store.thread();
     home.variables.CODEX_HOME = home.path('moved');
     const ids = ['moved', 'extra'].map((name) => new CodexStore(home.path(name)).thread().id);
-    fs.symlinkSync(home.path('extra'), home.path('alias'), 'junction');
+    symlink(home.path('extra'), home.path('alias'), 'junction');
     home.configure({ extraRoots: { codex: [home.path('extra'), home.path('alias')] } });
     assert.deepEqual(await live(), ids);
   });

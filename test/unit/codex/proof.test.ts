@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { CodexStore, event, TIME } from '../../fixtures/codex';
 import { byId, YES } from '../../support/answers';
-import { read, write } from '../../support/files';
+import { read, symlink, write } from '../../support/files';
 import { withDatabase } from '../../support/sqlite';
-import { needsLinux, runningCodex, setUp } from './support';
+import { runningCodex, setUp } from './support';
 
 describe('Codex: what needs proof', () => {
   it('a thread with work anywhere is not empty', async () => {
@@ -42,7 +42,7 @@ describe('Codex: what needs proof', () => {
     store.thread({ meta: { cwd: home.root } });
     const linked = store.thread({ records });
     fs.renameSync(linked.file, home.path('moved.jsonl'));
-    fs.symlinkSync(home.path('moved.jsonl'), linked.file);
+    symlink(home.path('moved.jsonl'), linked.file);
     const { id } = store.thread();
     assert.deepEqual(await offered('project-gone'), [id]);
   });
@@ -53,7 +53,7 @@ describe('Codex: what needs proof', () => {
     const fork = store.thread({ forkOf: source });
     const later = store.thread();
     fs.renameSync(fork.file, home.path('moved.jsonl'));
-    fs.symlinkSync(home.path('moved.jsonl'), fork.file);
+    symlink(home.path('moved.jsonl'), fork.file);
     assert.deepEqual(
       [await remove(source.id), await remove(unrelated.id)],
       [['session/delete-failed'], ['deleted']],
@@ -69,8 +69,7 @@ describe('Codex: what needs proof', () => {
   it('a thread stays while a folder of a later date cannot be read', async () => {
     const { home, store, remove } = setUp();
     const [first, second] = [store.thread(), store.thread()];
-    const hide = (...date: string[]) =>
-      fs.symlinkSync(home.path('disk'), store.path('sessions', ...date));
+    const hide = (...date: string[]) => symlink(home.path('disk'), store.path('sessions', ...date));
     hide('2026', '02');
     assert.deepEqual(await remove(first.id), ['deleted']);
     hide('2026', '04');
@@ -107,8 +106,7 @@ describe('Codex: what needs proof', () => {
     assert.deepEqual(await purge(source.id), ['session/purge-failed']);
   });
 
-  it('a failed process query is unknown only for threads that take no lock', async function () {
-    needsLinux.call(this);
+  it('a failed process query is unknown only for threads that take no lock', async () => {
     const { home, store } = setUp();
     const threads = [store.thread(), store.thread(), store.thread({ legacy: true })];
     await runningCodex(home, store, { locks: [threads[1].id] });
@@ -124,7 +122,7 @@ describe('Codex: what needs proof', () => {
   it('no thread is closed while the folder of locks is a broken link', async () => {
     const { home, store, registry } = setUp();
     const { id } = store.thread();
-    fs.symlinkSync(home.path('disk'), store.path('thread-writer-locks'));
+    symlink(home.path('disk'), store.path('thread-writer-locks'));
     assert.equal((await registry.show({ id })).activity, 'unknown');
   });
 
@@ -171,13 +169,12 @@ describe('Codex: what needs proof', () => {
     assert.deepEqual([await erase(other.id), await erase(id)], [[], [store.database('goals_1')]]);
   });
 
-  it('a thread is open if a home that shares its rollout has its lock', async function () {
-    needsLinux.call(this);
+  it('a thread is open if a home that shares its rollout has its lock', async () => {
     const { home, store } = setUp();
     const { id } = store.thread();
     const twin = new CodexStore(home.path('work'));
     fs.mkdirSync(twin.root, { recursive: true });
-    fs.symlinkSync(store.path('sessions'), twin.path('sessions'));
+    symlink(store.path('sessions'), twin.path('sessions'));
     home.configure({ extraRoots: { codex: [twin.root] } });
     await runningCodex(home, twin, { locks: [id] });
     assert.equal((await home.registry().show({ id })).activity, 'open');

@@ -4,11 +4,11 @@ import path from 'node:path';
 import { zstdCompressSync } from 'node:zlib';
 import { CodexStore, event, item, newId, reply, spawning, TIME, told } from '../../fixtures/codex';
 import { byId, verdicts, YES } from '../../support/answers';
-import { append, filesBelow, jsonl, read, write } from '../../support/files';
+import { append, filesBelow, jsonl, read, symlink, write } from '../../support/files';
 import { newHome, type TestHome } from '../../support/home';
 import { hasItsLeftoversCleaned, isReadAndSearched, SAID } from '../../support/reading';
 import { dump, snapshotWithRows, withDatabase } from '../../support/sqlite';
-import { needsLinux, runningCodex, setUp } from './support';
+import { runningCodex, setUp } from './support';
 
 const turn = [
   item({
@@ -207,7 +207,7 @@ describe('Codex: leftovers', () => {
     fs.rmSync(moved.file);
     const gone = typed(store);
     assert.deepEqual(await suggested(home, 'leftovers'), [gone]);
-    fs.symlinkSync(home.path('unmounted'), store.path('archived_sessions'), 'junction');
+    symlink(home.path('unmounted'), store.path('archived_sessions'), 'junction');
     const { groups, warnings } = await home.registry().suggest();
     assert.deepEqual(groups.find(({ id }) => id === 'leftovers')?.sessions, []);
     assert.match(warnings.join(), /archived_sessions is a link that leads nowhere/);
@@ -225,8 +225,7 @@ describe('Codex: leftovers', () => {
     assert.match(warnings.join(), /leftovers cannot be looked for/);
   });
 
-  it('leaves out a locked thread, and one that a running Codex may have made', async function () {
-    needsLinux.call(this);
+  it('leaves out a locked thread, and one that a running Codex may have made', async () => {
     const home = newHome();
     const store = CodexStore.in(home);
     store.thread();

@@ -4,6 +4,7 @@ import { CodexStore } from '../../fixtures/codex';
 import { byId, verdicts, YES } from '../../support/answers';
 import { write } from '../../support/files';
 import { newHome, type TestHome } from '../../support/home';
+import { needs } from '../../support/needs';
 import { linesOf } from '../../support/reading';
 
 export const FORCE = { force: true, stopActivity: true };
@@ -70,6 +71,7 @@ export async function runningCodex(
     lingers = false,
   },
 ) {
+  needs('the flock program');
   const locking = locks.flatMap((id) => [
     'flock',
     '--no-fork',
@@ -84,8 +86,4 @@ export async function runningCodex(
   child.stdin!.write('ready');
   await once(child.stdout!, 'data');
   return { child, isRunning: () => child.exitCode === null && child.signalCode === null };
-}
-
-export function needsLinux(this: Mocha.Context) {
-  if (process.platform !== 'linux') this.skip();
 }

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { formatBytes } from '../../../src/system/text';
 import { answering, byId, verdicts, YES } from '../../support/answers';
-import { filesBelow, write } from '../../support/files';
+import { filesBelow, symlink, write } from '../../support/files';
 import { newHome } from '../../support/home';
 import { pathsBelow } from '../../support/saved-tree';
 import { LONG_AGO, SCENES } from '../../support/scenes';
@@ -157,7 +157,7 @@ forEveryAgent('what is claimed of a session', ({ build }, agent) => {
     home.configure({});
     assert.deepEqual(await offered(), { isOffered: true, warnings: '' });
     fs.rmSync(home.path('disk'), { recursive: true });
-    fs.symlinkSync(home.path('unmounted'), home.path('disk'), 'junction');
+    symlink(home.path('unmounted'), home.path('disk'), 'junction');
     const { isOffered, warnings } = await offered();
     assert.deepEqual([isOffered, warnings.includes(other)], [false, true]);
   });

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { AGENTS } from '../../../src/agents';
 import { byId, verdicts, YES } from '../../support/answers';
+import { symlink } from '../../support/files';
 import type { TestHome } from '../../support/home';
 import { copyFiles, isCaughtByTheNet, textsOf, trashOf } from '../../support/safety-net';
 import { forEveryAgent } from '../../support/subjects';
@@ -41,7 +42,7 @@ forEveryAgent('a protected session', ({ build, inDatabase }, agent) => {
     const copies = copyFiles(home);
     for (const store of storesOf(home)) {
       fs.rmSync(store, { recursive: true });
-      fs.symlinkSync(home.path('a-missing-disk'), store);
+      symlink(home.path('a-missing-disk'), store);
     }
     home.configure({ safetyNet: 'off' });
     assert.match((await registry.protect()).warnings.join('\n'), /safety copies wait/);

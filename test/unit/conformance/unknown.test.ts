@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { byId, verdicts, YES } from '../../support/answers';
+import { symlink } from '../../support/files';
 import { newHome, type TestHome } from '../../support/home';
 import { forEveryAgent } from '../../support/subjects';
 
@@ -12,8 +13,8 @@ async function storeOf(home: TestHome, agent: string) {
 forEveryAgent('what cannot be seen', ({ build }, agent) => {
   const OUT_OF_SIGHT = {
     'is a link to a disk that is not there': (home: TestHome, folder: string) =>
-      fs.symlinkSync(home.path('unmounted'), folder, 'junction'),
-    'cannot be opened': (_: TestHome, folder: string) => fs.symlinkSync(folder, folder),
+      symlink(home.path('unmounted'), folder, 'junction'),
+    'cannot be opened': (_: TestHome, folder: string) => symlink(folder, folder),
   };
   for (const [how, hide] of Object.entries(OUT_OF_SIGHT)) {
     it(`is reported, and has no leftovers, when the store ${how}`, async () => {

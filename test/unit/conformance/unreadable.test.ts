@@ -1,3 +1,4 @@
+import { needs } from '../../support/needs';
 import { assertNeverBolder } from '../../support/never-bolder';
 import { SCENES } from '../../support/scenes';
 import { forEveryAgent } from '../../support/subjects';
@@ -6,7 +7,7 @@ forEveryAgent('any one file, folder, table or probe that is unreadable', (_, age
   for (const [store, build] of Object.entries(SCENES[agent]))
     it(`adds nothing to Clean Up and lifts no refusal, in ${store}`, async function () {
       // The scenes hold locks with `flock`, and give their processes the agents' names.
-      if (process.platform !== 'linux') this.skip();
+      needs('the flock program');
       this.timeout(900_000);
       await assertNeverBolder(agent, build);
     });

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { DEAD_PID } from '../../fixtures/copilot-cli';
 import { byId, verdicts, YES } from '../../support/answers';
 import { write } from '../../support/files';
+import { needs } from '../../support/needs';
 import { idleProcess } from '../../support/running';
 import { copilotHome } from './setup';
 
@@ -64,8 +65,8 @@ describe('Copilot CLI: a session in use', () => {
     }
   });
 
-  it('goes by the flock where the pid says otherwise', async function () {
-    if (process.platform !== 'linux') return this.skip();
+  it('goes by the flock where the pid says otherwise', async () => {
+    needs('the flock program');
     const { home, store, registry, sessionOf, runningCli } = copilotHome();
     const [held, unheld, cli] = [store.session(), store.session(), await runningCli()];
     store.lock(held, DEAD_PID);

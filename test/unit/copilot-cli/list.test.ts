@@ -5,7 +5,7 @@ import path from 'node:path';
 import { copilotCli } from '../../../src/agents/copilot-cli';
 import { CopilotStore } from '../../fixtures/copilot-cli';
 import { byId, verdicts, YES } from '../../support/answers';
-import { append, read, write } from '../../support/files';
+import { append, read, symlink, write } from '../../support/files';
 import { CLI } from '../../support/home';
 import { snapshotWithRows, withDatabase } from '../../support/sqlite';
 import { copilotHome } from './setup';
@@ -38,7 +38,7 @@ describe('Copilot CLI: the list', () => {
     fs.mkdirSync(store.path('session-state', empty));
     const stranger = write(store.path('session-state', 'notes', 'todo.txt'));
     store.index(randomUUID(), 'Rows with no folder');
-    fs.symlinkSync(home.path('tmp'), store.path('session-state', randomUUID()), 'junction');
+    symlink(home.path('tmp'), store.path('session-state', randomUUID()), 'junction');
 
     const { sessions, warnings } = await registry.list();
     const ids = [torn.id, binary.id, unused.id, empty, custom.id];
@@ -58,7 +58,7 @@ describe('Copilot CLI: the list', () => {
     const ids = [at('own'), at('state', '.copilot'), at('extra')].map((each) => each.bare().id);
     fs.mkdirSync(home.path('config', '.copilot'), { recursive: true });
     const link = home.path('config', '.copilot', 'session-state');
-    fs.symlinkSync(home.path('own', 'session-state'), link, 'junction');
+    symlink(home.path('own', 'session-state'), link, 'junction');
     Object.assign(home.variables, {
       COPILOT_HOME: home.path('own'),
       XDG_STATE_HOME: home.path('state'),

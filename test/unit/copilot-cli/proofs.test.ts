@@ -5,7 +5,8 @@ import { copilotCli } from '../../../src/agents/copilot-cli';
 import { CopilotStore } from '../../fixtures/copilot-cli';
 import { byId, verdicts, YES } from '../../support/answers';
 import { failReads } from '../../support/failing-reads';
-import { append, read, write } from '../../support/files';
+import { append, read, symlink, write } from '../../support/files';
+import { needs } from '../../support/needs';
 import { idleProcess } from '../../support/running';
 import { withDatabase } from '../../support/sqlite';
 import {
@@ -140,7 +141,7 @@ describe('Copilot CLI: what a delete cannot see', () => {
     const twin = new CopilotStore(home.root, home.path('work'));
     twin.index(id, 'CANARY-zvanished');
     twin.type('CANARY-zvanished');
-    fs.symlinkSync(store.path('session-state'), twin.path('session-state'), 'junction');
+    symlink(store.path('session-state'), twin.path('session-state'), 'junction');
     home.configure({ extraRoots: { 'copilot-cli': [twin.root] } });
     await purge(id);
     assert.deepEqual(home.traces('vanished'), []);
@@ -164,6 +165,7 @@ describe('Copilot CLI: what a delete cannot see', () => {
 
 describe('Copilot CLI: a closed session', () => {
   it('is unknown only if its release writes no lock, and a CLI without one runs in its project', async () => {
+    needs('the working folders of processes');
     const { home, store, sessionOf } = copilotHome();
     const [old, current] = [store.bare({ version: '0.0.400' }), store.bare()];
     const activities = async () => [

@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { Registry } from '../../../src/core/registry';
 import { CopilotStore } from '../../fixtures/copilot-cli';
 import { byId } from '../../support/answers';
-import { append, read, write } from '../../support/files';
+import { append, read, symlink, write } from '../../support/files';
 import { hasItsLeftoversCleaned, isReadAndSearched, SAID } from '../../support/reading';
 import { snapshotWithRows, withDatabase } from '../../support/sqlite';
 import { copilotHome } from './setup';
@@ -110,7 +110,7 @@ describe('Copilot CLI: a conversation', () => {
     started('{"type":"user.message","data":{"content":"An import');
     started('{"type":"tool.user_requested"}\n');
     fs.rmSync(store.bare().events);
-    fs.symlinkSync(store.bare().events, store.unused().events);
+    symlink(store.bare().events, store.unused().events);
     write(`${store.unused().folder}.jsonl`, read(store.bare().events));
     assert.deepEqual(await suggested(registry, 'empty'), empty.sort());
   });
@@ -170,7 +170,7 @@ describe('Copilot CLI: leftovers', () => {
     const { home, store, registry } = copilotHome();
     store.session();
     fs.rmSync(store.path('session-state'), { recursive: true });
-    fs.symlinkSync(home.path('unmounted'), store.path('session-state'));
+    symlink(home.path('unmounted'), store.path('session-state'));
     assert.deepEqual(await suggested(registry, 'leftovers'), []);
   });
 });

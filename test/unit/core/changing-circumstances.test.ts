@@ -5,7 +5,7 @@ import { ClaudeStore } from '../../fixtures/claude-code';
 import { answering, byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
 import { intercept } from '../../support/faults.cjs';
-import { append, filesBelow, read, readJson, write } from '../../support/files';
+import { append, filesBelow, read, readJson, symlink, write } from '../../support/files';
 import { runningClaude } from '../../support/running';
 
 describe('when things change between two steps', () => {
@@ -137,7 +137,7 @@ describe('two Claude Code stores that share projects/', () => {
     const second = new ClaudeStore(home.root, home.path('work'));
     fs.mkdirSync(store.path('projects'));
     fs.mkdirSync(second.root);
-    fs.symlinkSync(store.path('projects'), second.path('projects'), 'junction');
+    symlink(store.path('projects'), second.path('projects'), 'junction');
     home.configure({ extraRoots: { 'claude-code': ['~/work'] } });
     const { id } = second.fullSession('CANARY');
     await runningClaude(home, second, { sessionId: id, status: 'busy' });

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
 import { intercept } from '../../support/faults.cjs';
-import { filesBelow, read, readJson, write } from '../../support/files';
+import { filesBelow, read, readJson, symlink, write } from '../../support/files';
 
 async function withOneTrashed() {
   const world = claudeHome();
@@ -60,7 +60,7 @@ describe('a damaged registry', () => {
     const { home, store, registry } = claudeHome();
     const foreign = write(home.path('scratch', '0-theirs', 'file'));
     fs.mkdirSync(home.path('.session-registry'));
-    fs.symlinkSync(home.path('scratch'), home.path('.session-registry', 'cache'), 'junction');
+    symlink(home.path('scratch'), home.path('.session-registry', 'cache'), 'junction');
     const { id } = store.session({ title: 'CANARY' });
     await registry.list();
     assert.ok(home.traces('CANARY').some((file) => file.startsWith(home.path('scratch'))));

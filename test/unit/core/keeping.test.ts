@@ -4,7 +4,7 @@ import type { DeleteRequest } from '../../../src/core/delete/request';
 import { DAY_MS } from '../../../src/system/time';
 import { answering, byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
-import { filesBelow, read, write } from '../../support/files';
+import { filesBelow, read, symlink, write } from '../../support/files';
 import { claudeRecord, runningClaude } from '../../support/running';
 
 const daysAgo = (days: number) => new Date(Date.now() - days * DAY_MS);
@@ -218,7 +218,7 @@ describe('clean-up', () => {
 
   it('calls nothing a leftover while part of the store cannot be listed', async () => {
     const { home, store, registry } = cluttered();
-    fs.symlinkSync(home.path('tmp'), store.path('projects', 'moved-elsewhere'), 'junction');
+    symlink(home.path('tmp'), store.path('projects', 'moved-elsewhere'), 'junction');
     assert.deepEqual(
       (await registry.suggest()).groups.find(({ id }) => id === 'leftovers')!.sessions,
       [],

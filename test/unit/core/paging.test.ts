@@ -7,6 +7,7 @@ import type { PageMessage, Place } from '../../../src/core/read/read';
 import { called, chain, result, said, subagentOf } from '../../fixtures/claude-turns';
 import { claudeHome } from '../../support/claude';
 import { append, jsonl, write } from '../../support/files';
+import { has, needs } from '../../support/needs';
 import { exportsOf, linesOf } from '../../support/reading';
 
 const gist = ({ text, tool, subagent }: Pick<PageMessage, 'text' | 'tool' | 'subagent'>) =>
@@ -58,7 +59,7 @@ describe('paging', () => {
   it('opens the end of a 1 TB transcript, which only reading nothing before it can', async () => {
     const { store, registry } = claudeHome();
     const { id, transcript } = store.session();
-    if (process.platform !== 'win32') fs.truncateSync(transcript, 1e12);
+    if (has('sparse files')) fs.truncateSync(transcript, 1e12);
     const earlier = chain(
       null,
       Array.from({ length: 3000 }, () => said('user', 'x'.repeat(100))),
@@ -120,9 +121,10 @@ describe('paging', () => {
   });
 
   it('stops a Find on a cancel', async () => {
+    needs('sparse files');
     const { store, registry } = claudeHome();
     const { id, transcript } = store.session();
-    if (process.platform !== 'win32') fs.truncateSync(transcript, 1e12);
+    fs.truncateSync(transcript, 1e12);
     const signal = AbortSignal.timeout(100);
     await assert.rejects(registry.find({ ref: { id }, text: 'x' }, { signal }), /abort/i);
   });

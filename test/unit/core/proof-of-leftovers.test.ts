@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { ClaudeStore } from '../../fixtures/claude-code';
 import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
-import { filesBelow, read, write } from '../../support/files';
+import { filesBelow, read, symlink, write } from '../../support/files';
 import type { TestHome } from '../../support/home';
 import { canMount, mountVolume } from '../../support/volumes';
 
@@ -18,7 +18,7 @@ function sharingHistory(world: ReturnType<typeof claudeHome>, root: string) {
   const second = new ClaudeStore(world.home.root, root);
   world.store.session();
   fs.mkdirSync(root, { recursive: true });
-  fs.symlinkSync(world.store.history, second.history);
+  symlink(world.store.history, second.history);
   return second.session();
 }
 

@@ -5,8 +5,9 @@ import { LONGEST_LINE } from '../../../src/system/lines';
 import { ClaudeStore } from '../../fixtures/claude-code';
 import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
-import { filesBelow, readJson, write } from '../../support/files';
+import { filesBelow, readJson, symlink, write } from '../../support/files';
 import { CLI } from '../../support/home';
+import { needs } from '../../support/needs';
 import { canMount, mountVolume } from '../../support/volumes';
 
 async function trashedSession(config: object = {}) {
@@ -35,7 +36,7 @@ describe('a payload that is not where its tombstone says', () => {
       trash: '~/disk/trash',
     });
     fs.renameSync(home.path('disk'), home.path('away'));
-    fs.symlinkSync(home.path('unmounted'), home.path('disk'), 'junction');
+    symlink(home.path('unmounted'), home.path('disk'), 'junction');
     assert.deepEqual(verdicts(await registry.purge({ select }, YES)), ['session/purge-failed']);
     const [{ reason }] = (await registry.delete({ select: byId(store.session().id) })).outcomes;
     assert.match(reason!, /cannot be reached: .*disk is a link that leads nowhere/);
@@ -168,8 +169,8 @@ describe('a purge', () => {
     assert.deepEqual(home.traces('CANARY'), []);
   });
 
-  it('erases read-only folders, which a delete and a restore keep as they are', async function () {
-    if (process.platform === 'win32') this.skip();
+  it('erases read-only folders, which a delete and a restore keep as they are', async () => {
+    needs('file modes');
     const { home, store } = claudeHome();
     const session = store.session({ prompt: 'CANARY' });
     const file = write(store.path('tasks', session.id, 'module', 'a.go'), 'CANARY');

@@ -6,6 +6,7 @@ import { PROJECT } from '../../../scripts/tools/shell';
 import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
 import { assertAllExist, read, write } from '../../support/files';
+import { needs } from '../../support/needs';
 
 // As Claude Code does it: under its lock, and here slowly, so that a rewrite without the lock loses lines.
 const APPENDER = `
@@ -92,6 +93,7 @@ describe('races', () => {
   });
 
   it('a suspended holder keeps the lock however old it is, and a dead one loses it at once', async () => {
+    needs('signals that a process can catch');
     const { home, store, registry } = claudeHome({ limits: { lockWaitMs: 300 } });
     const select = byId(store.session().id);
     const locks = home.path('.session-registry', 'locks');

@@ -6,6 +6,7 @@ import { byId } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
 import { read, readJson } from '../../support/files';
 import { HOSTILE } from '../../support/hostile';
+import { has } from '../../support/needs';
 
 const said = (content: string) => ({ type: 'user', message: { content } });
 
@@ -33,7 +34,7 @@ describe('reading', () => {
     const { id, transcript } = store.session({
       records: Array.from({ length: 200 }, () => said('more')),
     });
-    if (process.platform !== 'win32') fs.truncateSync(transcript, 1e12);
+    if (has('sparse files')) fs.truncateSync(transcript, 1e12);
     assert.equal((await registry.read({ ref: { id } })).messages.length, 100);
   });
 

@@ -6,8 +6,10 @@ import { byId, verdicts, YES } from '../../support/answers';
 import { filesBelow, read, readJson, write } from '../../support/files';
 import { fixtureEnvironment, fixtureState } from '../../support/format-fixture';
 import { newHome } from '../../support/home';
+import { needs } from '../../support/needs';
 
 function open(format: number) {
+  needs('POSIX paths');
   const fixture = path.join(__dirname, '..', '..', 'fixtures', `format-${format}`);
   const expected = readJson(path.join(fixture, 'expected.json'));
   const home = newHome();

@@ -12,6 +12,7 @@ import { claudeHome } from '../../support/claude';
 import { intercept } from '../../support/faults.cjs';
 import { append, read, readJson, write } from '../../support/files';
 import { githubToken } from '../../support/keys';
+import { needs } from '../../support/needs';
 import { copyFiles, protectAll, textsOf, trashOf } from '../../support/safety-net';
 import { withDatabase } from '../../support/sqlite';
 import { canMount, mountVolume } from '../../support/volumes';
@@ -60,6 +61,7 @@ describe('which sessions get a safety copy', () => {
 
 describe('a safety copy', () => {
   it('is opened by gunzip, and grows by about a new turn', async () => {
+    needs('a POSIX shell');
     const { home, store, registry } = claudeHome();
     const { id, transcript } = store.session({ reply: noise(1e6) });
     await protectAll(home);

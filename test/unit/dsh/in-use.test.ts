@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { onPath } from '../../../scripts/tools/shell';
 import { byId, verdicts, YES } from '../../support/answers';
 import { write } from '../../support/files';
 import type { TestHome } from '../../support/home';
+import { needs } from '../../support/needs';
 import { idleProcess } from '../../support/running';
 import { harness, setUp } from './setup';
 
@@ -17,8 +17,8 @@ async function holdLock(home: TestHome, folder: string) {
 }
 
 describe('DeepSeek Harness: a session in use', () => {
-  it('is open or busy while its lock, or a subagent’s, is held, and the holder is not ended', async function () {
-    if (!onPath('flock')) this.skip();
+  it('is open or busy while its lock, or a subagent’s, is held, and the holder is not ended', async () => {
+    needs('the flock program');
     const { home, store, registry, listed } = setUp();
     const session = store.session({ generation: 4 });
     const subagent = store.session({ generation: 4, subagentOf: session });
@@ -39,8 +39,8 @@ describe('DeepSeek Harness: a session in use', () => {
     assert.equal((await listed())[0].activity, 'closed');
   });
 
-  it('is unknown without a lock file: in its project under a headless run, anywhere under a host', async function () {
-    if (process.platform === 'win32') this.skip();
+  it('is unknown without a lock file: in its project under a headless run, anywhere under a host', async () => {
+    needs('the working folders of processes');
     const { home, store, listed } = setUp();
     const { cwd } = store.session({ title: 'here' });
     store.session({ title: 'there', cwd: '/elsewhere' });

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { DshStore, frame, STARTED } from '../../fixtures/dsh';
-import { read, write } from '../../support/files';
+import { read, symlink, write } from '../../support/files';
 import { CLI } from '../../support/home';
 import { setUp } from './setup';
 
@@ -34,7 +34,7 @@ describe('DeepSeek Harness: the list', () => {
     store.register(store.session());
     const file = store.registry;
     fs.renameSync(file, home.path('workspace.json'));
-    fs.symlinkSync(home.path('workspace.json'), file);
+    symlink(home.path('workspace.json'), file);
     assert.match((await registry.list()).warnings.join(), /workspace\.json cannot be read/);
   });
 

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { DshStore } from '../../fixtures/dsh';
 import { byId, YES } from '../../support/answers';
 import { read, readJson, write } from '../../support/files';
+import { needs } from '../../support/needs';
 import {
   hasItsPromptsKept,
   isNoLongerOffered,
@@ -100,8 +101,8 @@ describe('DeepSeek Harness: what a delete cannot see', () => {
 });
 
 describe('DeepSeek Harness: a closed session', () => {
-  it('is unknown after a failed process query only if it has no lock that could tell', async function () {
-    if (process.platform !== 'linux') this.skip();
+  it('is unknown after a failed process query only if it has no lock that could tell', async () => {
+    needs('the flock program');
     const { home, store } = setUp();
     store.session({ title: 'lockless' });
     const lockOf = (title: string) =>

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { DshStore, frame, type Session } from '../../fixtures/dsh';
 import { byId, verdicts, YES } from '../../support/answers';
-import { write } from '../../support/files';
+import { symlink, write } from '../../support/files';
 import { hasItsLeftoversCleaned, isReadAndSearched, SAID } from '../../support/reading';
 import { harness, setUp } from './setup';
 
@@ -165,7 +165,7 @@ describe('DeepSeek Harness: leftovers', () => {
   type Doubt = (context: ReturnType<typeof start>, project: string) => unknown;
   const linkTo = (target: string, project: string) => {
     fs.rmSync(project, { recursive: true });
-    fs.symlinkSync(target, project, 'junction');
+    symlink(target, project, 'junction');
   };
   const doubts: Record<string, Doubt> = {
     'the Harness runs': ({ home }) => harness(home, ['--profile', 'headless']),

@@ -5,6 +5,7 @@ import type { ProgramInFolder } from '../../../src/system/processes/snapshot';
 import { GeminiProject } from '../../fixtures/gemini-cli';
 import { byId, verdicts, YES } from '../../support/answers';
 import { newHome, type TestHome } from '../../support/home';
+import { needs } from '../../support/needs';
 import { idleProcess } from '../../support/running';
 
 async function unknownTitles(home: TestHome) {
@@ -14,6 +15,7 @@ async function unknownTitles(home: TestHome) {
 
 describe('Gemini CLI: a session in use', () => {
   it('is unknown while Gemini runs in its project, and force ends no process', async () => {
+    needs('the working folders of processes');
     const home = newHome();
     const shop = new GeminiProject(home.root);
     const { id } = shop.session({ prompt: 'shop' });
@@ -30,6 +32,7 @@ describe('Gemini CLI: a session in use', () => {
   });
 
   it('is found by its hash in an old folder, and in any project over ACP', async () => {
+    needs('the working folders of processes');
     const home = newHome();
     const [shop] = ['shop', 'blog'].map((slug) => {
       const project = new GeminiProject(home.root, { slug });

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { GeminiProject, message, START } from '../../fixtures/gemini-cli';
 import { verdicts, YES } from '../../support/answers';
-import { append, filesBelow, read, write } from '../../support/files';
+import { append, filesBelow, read, symlink, write } from '../../support/files';
 import { newHome, type TestHome } from '../../support/home';
 
 const listed = async (home: TestHome) => (await home.registry().list()).sessions;
@@ -116,7 +116,7 @@ describe('Gemini CLI: the list', () => {
     const project = new GeminiProject(home.root);
     project.session();
     write(home.path('outside', 'chats', 'session-2026-01-05T10-00-aaaaaaaa.jsonl'));
-    fs.symlinkSync(home.path('outside'), path.join(project.store, 'tmp', 'link'), 'junction');
+    symlink(home.path('outside'), path.join(project.store, 'tmp', 'link'), 'junction');
     const { total, warnings } = await home.registry().list();
     assert.equal(total, 1);
     assert.match(warnings.join(), /link out of the store/);

@@ -5,6 +5,7 @@ import { DAY_MS } from '../../../src/system/time';
 import { GeminiProject, lastUpdated, message, START, toolRun } from '../../fixtures/gemini-cli';
 import { append, jsonl, read, write } from '../../support/files';
 import { newHome } from '../../support/home';
+import { needs } from '../../support/needs';
 import { hasItsLeftoversCleaned, isReadAndSearched, SAID } from '../../support/reading';
 import { idleProcess } from '../../support/running';
 
@@ -233,6 +234,7 @@ describe('Gemini CLI: leftovers', () => {
   });
 
   it('has none in a project where Gemini runs', async () => {
+    needs('the working folders of processes');
     const { home, project, suggested } = setUp();
     const ids = [project, new GeminiProject(home.root, { slug: 'wiki' })].map((each) => {
       const { id } = each.session();

@@ -10,6 +10,7 @@ import { unknown } from '../../../src/system/look';
 import { answering, byId, verdicts, YES } from '../../support/answers';
 import { write } from '../../support/files';
 import { newHome } from '../../support/home';
+import { needs } from '../../support/needs';
 import { plainAgent } from '../../support/plain-agent';
 
 function setUp(description: Partial<AgentDescription<SessionIn>>) {
@@ -45,7 +46,7 @@ describe('the agent kit', () => {
     const world = setUp({
       traces: ({ store, purged: [session] }) =>
         ['before', 'broken', 'after'].map((name) => [
-          `${store.folder}/${name}`,
+          path.join(store.folder, name),
           (file) =>
             name === 'broken' && rule.isBroken ? fail() : session.remove(purgedFile(file)),
         ]),
@@ -91,7 +92,7 @@ describe('the agent kit', () => {
       list: async (store) =>
         isBroken ? fail() : fs.existsSync(main) ? [blankSession(store, 'mine', main)] : [],
       traces: ({ store, purged: [session] }) => [
-        [`${store.folder}/shared`, (file) => session.remove(purgedFile(file))],
+        [path.join(store.folder, 'shared'), (file) => session.remove(purgedFile(file))],
       ],
     });
     const shared = write(home.path('store', 'shared'), 'CANARY');
@@ -112,7 +113,7 @@ describe('the agent kit', () => {
     const { home } = setUp({
       list: async (store) =>
         ids
-          .map((id) => blankSession(store, id, `${store.folder}/${id}`))
+          .map((id) => blankSession(store, id, path.join(store.folder, id)))
           .filter(({ location }) => fs.existsSync(location)),
       footprints:
         ({ live, stays }) =>
@@ -130,6 +131,7 @@ describe('the agent kit', () => {
   });
 
   it('dates a file that cannot be looked at by its folder', async () => {
+    needs('an error for a name that is too long');
     const folder = path.dirname(write(newHome().path('store', 'file')));
     const scan = new Scan();
     const scanned = await scan.file(path.join(folder, 'x'.repeat(300)), fail);
@@ -140,7 +142,7 @@ describe('the agent kit', () => {
   it('says why it suggests no leftovers when a store cannot tell which sessions exist', async () => {
     const { home } = setUp({
       leftovers: {
-        candidates: async (store) => [blankSession(store, 'gone', `${store.folder}/gone`)],
+        candidates: async (store) => [blankSession(store, 'gone', path.join(store.folder, 'gone'))],
         existingIds: async () => unknown('its logs may be elsewhere'),
       },
     });

@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
 import path from 'node:path';
 import { GatewayStore } from '../../fixtures/llm-gateway';
 import { byId, verdicts, YES } from '../../support/answers';
-import { write } from '../../support/files';
+import { symlink, write } from '../../support/files';
 import { newHome } from '../../support/home';
 import { idleProcess } from '../../support/running';
 import { withDatabase } from '../../support/sqlite';
@@ -64,7 +63,7 @@ describe('llm-cli-gateway: what needs proof', () => {
     'the configuration is damaged': ({ store }) =>
       write(path.join(store.folder, 'config.toml'), '[persis'),
     'the recorder is on a disk that is not there': ({ home, store }) => {
-      fs.symlinkSync(home.path('unmounted'), home.path('disk'));
+      symlink(home.path('unmounted'), home.path('disk'));
       home.variables.LLM_GATEWAY_LOGS_DB = home.path('disk', path.basename(store.logs));
     },
   };

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { LmStudioStore } from '../../fixtures/lmstudio-mcp';
 import { byId, verdicts, YES } from '../../support/answers';
-import { filesBelow, readJson, write } from '../../support/files';
+import { filesBelow, readJson, symlink, write } from '../../support/files';
 import { newHome } from '../../support/home';
 
 function setUp() {
@@ -69,7 +69,7 @@ describe('LM Studio: what needs proof', () => {
   it('deletes no session without its tasks, when they are on a disk that is not there', async () => {
     const { home, store, registry } = setUp();
     const id = store.session();
-    fs.symlinkSync(home.path('unmounted'), store.path('tasks'));
+    symlink(home.path('unmounted'), store.path('tasks'));
     assert.deepEqual(verdicts(await registry.delete({ select: byId(id), force: true }, YES)), [
       'session/delete-failed',
     ]);
@@ -88,7 +88,7 @@ describe('LM Studio: what needs proof', () => {
     assert.deepEqual(await said(), ['Drafted', 'Asked', 'Answered']);
 
     const link = store.path('sessions', 's_linked.json');
-    fs.symlinkSync(home.path('unmounted'), link);
+    symlink(home.path('unmounted'), link);
     assert.deepEqual(await suggested('prompts'), []);
     fs.rmSync(link);
     await registry.delete({ select: { group: byId('s_gone') } }, YES);

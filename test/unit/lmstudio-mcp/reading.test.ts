@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { LmStudioStore } from '../../fixtures/lmstudio-mcp';
 import { byId, YES } from '../../support/answers';
-import { filesBelow, read, readJson, write } from '../../support/files';
+import { filesBelow, read, readJson, symlink, write } from '../../support/files';
 import { newHome } from '../../support/home';
 import { hasItsLeftoversCleaned, isReadAndSearched, linesOf, SAID } from '../../support/reading';
 import { idleProcess } from '../../support/running';
@@ -121,7 +121,7 @@ describe('LM Studio: leftovers', () => {
     fs.renameSync(fileOf(linked), home.path('elsewhere.json'));
     for (const id of ['s_gone', 's_locked', '../odd']) store.task(id, 'Hi');
     age();
-    fs.symlinkSync(home.path('elsewhere.json'), fileOf(linked));
+    symlink(home.path('elsewhere.json'), fileOf(linked));
     write(store.path('sessions', 's_locked.lock'), { pid: (await idleProcess(home)).pid });
     write(`${fileOf('s_new')}.77.tmp`, { id: 's_new' });
     assert.deepEqual(await suggested('prompts'), ['s_gone']);

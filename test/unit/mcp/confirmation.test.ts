@@ -5,15 +5,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import type { ElicitResult } from '@modelcontextprotocol/sdk/types.js';
 import { askWindow, findWindows } from '../../../src/ipc/socket/caller';
-import { WindowListener, type WindowState } from '../../../src/ipc/socket/listener';
+import { WindowListener } from '../../../src/ipc/socket/listener';
 import type { Answer } from '../../../src/model/result';
 import { formatBytes } from '../../../src/system/text';
 import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
-import { filesBelow, readJson, write } from '../../support/files';
+import { filesBelow, isPrivate, readJson, write } from '../../support/files';
 import { newHome, type TestHome } from '../../support/home';
 import { githubToken } from '../../support/keys';
 import { ACCEPT, mcpClient } from '../../support/mcp';
+import { needs } from '../../support/needs';
+import { openWindow } from '../../support/open-window';
 import { idleProcess } from '../../support/running';
 import { eventually } from '../../support/wait';
 
@@ -25,30 +27,6 @@ async function withTrash(count = 1) {
   );
   await world.registry.delete({ select: byId(...ids) }, YES);
   return { ...world, ids };
-}
-
-/** A window whose person always gives this answer. It is the server's own unless `foreign`. */
-async function openWindow(
-  home: TestHome,
-  answer: Answer,
-  { foreign = false, ...state }: Partial<WindowState> & { foreign?: boolean } = {},
-) {
-  const seen: string[] = [];
-  const known = filesBelow(home.path('.session-registry', 'windows'));
-  const listener = await WindowListener.open(home.env, {
-    ask: async (_question, client) => (seen.push(`asked by ${client}`), answer),
-    deleted: ({ sessions }) => seen.push(`deleted ${sessions[0].sessionId}`),
-  });
-  home.onDispose(() => listener.dispose());
-  await listener.announce({ focusedAt: 1, terminalPids: [], ...state });
-  if (foreign) {
-    const { pid, start } = await idleProcess(home);
-    const file = filesBelow(home.path('.session-registry', 'windows')).find(
-      (each) => !known.includes(each),
-    )!;
-    write(file, { ...readJson(file), pid, start });
-  }
-  return seen;
 }
 
 describe('purge_sessions over MCP', () => {
@@ -226,7 +204,7 @@ describe('a client’s form', () => {
     const { call, forms } = await mcpClient(home, { onForm });
     await call('purge_sessions');
     for (const id of ids) assert.match(content, new RegExp(`"t{190}".*${id} · deleted \\d{4}-`));
-    assert.deepEqual([mode & 0o077, previews(home)], [0, []]);
+    assert.deepEqual([isPrivate(mode), previews(home)], [true, []]);
   });
 
   it('holds one session within the four short lines that Claude Code shows, or else names the file', async () => {
@@ -239,7 +217,7 @@ describe('a client’s form', () => {
     const [short, long] = forms.map(({ message }) => message.split('\n'));
     assert.ok(short.length <= 4 && short.every((line) => line.length <= 54));
     assert.match(short.join(' '), new RegExp(`"Use •+" .*${id} · deleted \\d{4}-`));
-    assert.match(long[1], /^~\/\.session-registry\/previews\/[\w-]+\.txt$/);
+    assert.match(long[1], /^~[\\/]\.session-registry[\\/]previews[\\/][\w-]+\.txt$/);
   });
 
   it('is still put up when the file cannot be written, and says so', async () => {
@@ -252,6 +230,7 @@ describe('a client’s form', () => {
 
   for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
     it(`leaves no file once its server has had a ${signal}`, async () => {
+      if (signal === 'SIGTERM') needs('signals that a process can catch');
       const { home } = await withTrash(2);
       const { call, client } = await mcpClient(home, { onForm: () => new Promise(() => {}) });
       const ended = call('purge_sessions').catch(() => undefined);

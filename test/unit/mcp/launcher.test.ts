@@ -7,6 +7,7 @@ import { claudeHome } from '../../support/claude';
 import { filesBelow, read, write } from '../../support/files';
 import { CLI, newHome } from '../../support/home';
 import { mcpClient } from '../../support/mcp';
+import { isWindows } from '../../support/needs';
 
 describe('the launcher', () => {
   it('serves with no Node on the PATH, after the extension’s folder is gone', async () => {
@@ -28,7 +29,7 @@ describe('the launcher', () => {
     });
     const { call } = await mcpClient(home, {
       command: launcher.serverCommand,
-      variables: { PATH: home.path('bin') },
+      variables: { PATH: isWindows ? path.dirname(process.env.ComSpec!) : home.path('bin') },
     });
     assert.equal((await call('list_sessions')).total, 1);
   });

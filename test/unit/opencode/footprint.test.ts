@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { byId, verdicts } from '../../support/answers';
-import { filesBelow, read } from '../../support/files';
+import { filesBelow, read, symlink } from '../../support/files';
 import { dump, snapshotWithRows } from '../../support/sqlite';
 import { setUp } from './support';
 
@@ -76,7 +76,7 @@ describe('OpenCode: a delete', () => {
       if (way === 'OPENCODE_DB') home.variables.OPENCODE_DB = database;
       else {
         fs.mkdirSync(store.folder, { recursive: true });
-        fs.symlinkSync(database, store.database);
+        symlink(database, store.database);
       }
       await remove(id);
       await restore(id);

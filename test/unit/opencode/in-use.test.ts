@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { byId, verdicts, YES } from '../../support/answers';
+import { needs } from '../../support/needs';
 import { runningOpenCode, setUp } from './support';
 
 describe('OpenCode: a session in use', () => {
@@ -18,6 +19,7 @@ describe('OpenCode: a session in use', () => {
   };
 
   it('is unknown while OpenCode runs in its project, which force leaves running', async () => {
+    needs('the working folders of processes');
     const { home, store, activities, attempt } = start();
     const { id } = store.session({ title: 'here' });
     store.session({ title: 'elsewhere', cwd: home.root });
@@ -50,6 +52,7 @@ describe('OpenCode: a session in use', () => {
   });
 
   it('may be held from another folder by a server that changed it, or by name', async () => {
+    needs('the working folders of processes');
     const { home, store, activities } = start();
     const { id } = store.session({ title: 'named' });
     store.session({ title: 'old' });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { newId, OpenCodeStore, PROJECT_ID } from '../../fixtures/opencode';
 import { byId, verdicts, YES } from '../../support/answers';
-import { write } from '../../support/files';
+import { symlink, write } from '../../support/files';
 import { hasItsLeftoversCleaned, isReadAndSearched, SAID } from '../../support/reading';
 import { dump, insert, snapshotWithRows, withDatabase } from '../../support/sqlite';
 import { runningOpenCode, setUp } from './support';
@@ -252,7 +252,7 @@ describe('OpenCode: leftovers', () => {
     'its JSON file lies behind a link': ({ home, store }, id) => {
       write(home.path('disk', `${id}.json`), { id });
       fs.mkdirSync(store.path('storage', 'session'));
-      fs.symlinkSync(home.path('disk'), store.path('storage', 'session', PROJECT_ID), 'junction');
+      symlink(home.path('disk'), store.path('storage', 'session', PROJECT_ID), 'junction');
     },
   };
   const warnings: Record<string, RegExp> = {

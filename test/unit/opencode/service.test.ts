@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { OpenCodeStore } from '../../fixtures/opencode';
 import { byId, verdicts, YES } from '../../support/answers';
 import { write } from '../../support/files';
+import { needs } from '../../support/needs';
 import { insert } from '../../support/sqlite';
 import { runningOpenCode, setUp2 } from './support';
 
@@ -52,6 +53,7 @@ describe('OpenCode 2: a session in use', () => {
   });
 
   it('is busy under a server of its own that began the turn', async () => {
+    needs('the working folders of processes');
     const { home, store, activities } = start();
     await runningOpenCode(home, home.path('elsewhere'), 'serve', '--stdio');
     const now = Date.now();
@@ -62,6 +64,7 @@ describe('OpenCode 2: a session in use', () => {
   });
 
   it("may be in a running interface's tabs or arguments", async () => {
+    needs('the working folders of processes');
     const { home, store, activities } = start();
     const [named, tab, otherTab] = ['named', 'tab', 'other tab'].map(
       (title) => store.newSession({ title }).id,

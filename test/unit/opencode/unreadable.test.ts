@@ -1,6 +1,7 @@
 import { OpenCodeStore } from '../../fixtures/opencode';
 import { OpenCode2Store } from '../../fixtures/opencode-2';
 import type { TestHome } from '../../support/home';
+import { needs } from '../../support/needs';
 import { assertNeverBolder } from '../../support/never-bolder';
 import { idleProcess } from '../../support/running';
 import type { Scene } from '../../support/scenes';
@@ -35,7 +36,7 @@ const SCENES: Record<string, (home: TestHome) => Scene> = {
 describe('OpenCode 2: any one file, folder, table or probe that is unreadable', () => {
   for (const [name, build] of Object.entries(SCENES))
     it(`adds nothing to Clean Up and lifts no refusal, in ${name}`, async function () {
-      if (process.platform !== 'linux') this.skip();
+      needs('/proc');
       this.timeout(900_000);
       await assertNeverBolder('opencode', build);
     });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { byId, verdicts } from '../../support/answers';
-import { assertAllExist, filesBelow, read, write } from '../../support/files';
+import { assertAllExist, filesBelow, read, symlink, write } from '../../support/files';
 import { setUp } from './support';
 
 describe('OpenCode: what cannot be seen', () => {
@@ -9,7 +9,7 @@ describe('OpenCode: what cannot be seen', () => {
     const { home, store } = setUp();
     store.jsonSession(store.session());
     fs.rmSync(store.database);
-    fs.symlinkSync(home.path('unmounted', 'opencode.db'), store.database);
+    symlink(home.path('unmounted', 'opencode.db'), store.database);
     const { sessions, warnings } = await home.registry().list();
     assert.deepEqual(sessions, []);
     assert.match(warnings.join(), /opencode\.db cannot be/);
@@ -29,7 +29,7 @@ describe('OpenCode: what cannot be seen', () => {
     const { home, store } = setUp();
     const { id } = store.fullSession('CANARY');
     fs.renameSync(store.path('tool-output'), home.path('away'));
-    fs.symlinkSync(home.path('unmounted'), store.path('tool-output'), 'junction');
+    symlink(home.path('unmounted'), store.path('tool-output'), 'junction');
     const result = await home.registry().delete({ select: byId(id) });
     assert.deepEqual(verdicts(result), ['session/delete-failed']);
   });

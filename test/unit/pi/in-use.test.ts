@@ -4,6 +4,7 @@ import { PI } from '../../../src/agents/pi/activity';
 import { PiStore } from '../../fixtures/pi';
 import { byId, verdicts, YES } from '../../support/answers';
 import { newHome, type TestHome } from '../../support/home';
+import { needs } from '../../support/needs';
 import { idleProcess } from '../../support/running';
 
 async function unknownTitles(home: TestHome) {
@@ -20,6 +21,7 @@ function twoProjects(home: TestHome) {
 
 describe('Pi: a session in use', () => {
   it('is unknown while Pi runs in its project, and force ends no process', async () => {
+    needs('the working folders of processes');
     const home = newHome();
     const { cwd, shop } = twoProjects(home);
     await idleProcess(home, { cwd, args: ['pi'] });
@@ -34,6 +36,7 @@ describe('Pi: a session in use', () => {
   });
 
   it('is unknown in another project too, once it has been written since Pi began', async () => {
+    needs('the working folders of processes');
     const home = newHome();
     const { blog } = twoProjects(home);
     await idleProcess(home, { argv0: 'pi' });

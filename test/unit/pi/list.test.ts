@@ -140,8 +140,16 @@ describe('Pi: renaming and resuming', () => {
       assert.ok('program' in how);
       assert.deepEqual(
         [how.program, how.args, how.variables],
-        ['pi', ['--session', file], variables],
+        ['pi', ['--session', file.replaceAll('\\', '/')], variables],
       );
     }
+  });
+
+  it('resumes by id when its path would need quoting', async () => {
+    const home = newHome();
+    home.variables.PI_CODING_AGENT_DIR = home.path('Ann Lee');
+    const { id } = new PiStore(home, home.path('Ann Lee')).session();
+    const how = await home.registry().resumption({ id });
+    assert.deepEqual('program' in how && how.args, ['--session', id]);
   });
 });

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { runMocha } from '../../../scripts/tools/mocha';
 import { write } from '../../support/files';
 import { newHome } from '../../support/home';
+import { needs } from '../../support/needs';
 
 const PASSING = `it('chosen', () => {});`;
 const FAILING = `it('chosen', () => { throw new Error('wrong'); });`;
@@ -10,6 +11,7 @@ const LEFT_OUT = `it('other', () => { throw new Error('wrong'); });`;
 for (const jobs of [1, 2]) {
   describe(`the test runner, with ${jobs} at a time`, () => {
     function passes(...sources: string[]) {
+      needs('tsx');
       const home = newHome();
       const files = sources.map((source, n) => write(home.path(`${n}.cjs`), source));
       const args = ['--grep', 'chosen', ...files];

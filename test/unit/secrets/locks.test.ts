@@ -8,6 +8,7 @@ import { claudeHome } from '../../support/claude';
 import { write } from '../../support/files';
 import type { TestHome } from '../../support/home';
 import { githubToken } from '../../support/keys';
+import { needs } from '../../support/needs';
 import { eventually } from '../../support/wait';
 
 /** Holds a write lock in this process, as another extension would. Returns a test of that lock. */
@@ -88,8 +89,8 @@ describe('secrets: the process that reads files', () => {
     assert.match(scan.warnings.join(), /was not scanned: the process that reads files failed/);
   });
 
-  it('is ended by a cancellation, even while it hangs', async function () {
-    if (process.platform === 'win32') this.skip();
+  it('is ended by a cancellation, even while it hangs', async () => {
+    needs('POSIX locks');
     const { home, registry } = setUp();
     const controller = new AbortController();
     let reader: ChildProcess | undefined;

@@ -3,9 +3,11 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { worktreeAround } from '../../../src/system/git-worktrees';
 import { newHome } from '../../support/home';
+import { needs } from '../../support/needs';
 
 describe('the worktree around a folder', () => {
   function setUp() {
+    needs('git');
     const home = newHome();
     const git = (...args: string[]) =>
       execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.invalid', ...args], {

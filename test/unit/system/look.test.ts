@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
 import { lookAtPath } from '../../../src/system/presence';
 import { lookForOtherSessionTables } from '../../../src/system/sqlite/session-tables';
 import { ProcessSnapshot } from '../../../src/system/processes/snapshot';
 import { readSettings } from '../../../src/system/settings';
-import { write } from '../../support/files';
+import { symlink, write } from '../../support/files';
 import { newHome } from '../../support/home';
 import { withDatabase } from '../../support/sqlite';
 
@@ -12,7 +11,7 @@ describe('a look answers yes, no or unknown', () => {
   it('at a path', async () => {
     const home = newHome();
     write(home.path('folder', 'file'));
-    fs.symlinkSync(home.path('unmounted'), home.path('link'), 'junction');
+    symlink(home.path('unmounted'), home.path('link'), 'junction');
     const answers = {
       'folder/file': 'yes',
       'folder/a/b': 'no',

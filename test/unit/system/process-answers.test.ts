@@ -6,21 +6,18 @@ import { LockBusy, ProcessLock } from '../../../src/system/process-lock';
 import { lookForProcess, processTable } from '../../../src/system/processes';
 import { flockHolders } from '../../../src/system/processes/flocks';
 import { filesBeingWritten, holdersOfFiles } from '../../../src/system/processes/open-files';
-import { posixProcesses, toolVariables } from '../../../src/system/processes/posix';
+import { posixProcesses } from '../../../src/system/processes/posix';
 import { ProcessSnapshot } from '../../../src/system/processes/snapshot';
 import type { ProcessTable } from '../../../src/system/processes/table';
 import { run } from '../../../src/system/run';
 import { PiStore } from '../../fixtures/pi';
 import { failReads, garbleReads } from '../../support/failing-reads';
-import { write } from '../../support/files';
+import { symlink, write } from '../../support/files';
 import { newHome, type TestHome } from '../../support/home';
+import { needs } from '../../support/needs';
+import { asPowerShellWrites } from '../../support/powershell';
+import { standIn } from '../../support/programs';
 import { idleProcess } from '../../support/running';
-
-/** Puts a script on the home's PATH. Returns variables with which it goes before the system's own. */
-function program(home: TestHome, name: string, script: string) {
-  fs.chmodSync(write(home.path('bin', name), `#!/bin/sh\n${script}\n`), 0o755);
-  return toolVariables(home.variables, []);
-}
 
 const look = (table: ProcessTable, pid: number) => new ProcessSnapshot(table, 'linux').find(pid);
 
@@ -32,9 +29,7 @@ async function lockedFile(home: TestHome, name: string) {
 }
 
 describe('a poor answer about processes', () => {
-  before(function () {
-    if (process.platform !== 'linux') this.skip();
-  });
+  beforeEach(() => needs('/proc'));
 
   describe('from ps', () => {
     const real = '/bin/ps "$@"';
@@ -50,7 +45,7 @@ describe('a poor answer about processes', () => {
       it(`that ${how} is no answer, and is not quoted`, async () => {
         const home = newHome();
         const { pid } = await idleProcess(home, { args: ['CANARY'] });
-        const table = posixProcesses(program(home, 'ps', script(pid)));
+        const table = posixProcesses(standIn(home, 'ps', script(pid)));
         await assert.rejects(table.all(), ({ message }) => message.length < 60);
         assert.equal((await look(table, pid)).is, 'unknown');
         assert.equal((await look(table, 99_999_999)).is, 'no');
@@ -60,7 +55,7 @@ describe('a poor answer about processes', () => {
     it('that hides a process leaves only that one unknown', async () => {
       const home = newHome();
       const { pid } = await idleProcess(home);
-      const table = posixProcesses(program(home, 'ps', `${real} | grep -v '^ *${pid} '`));
+      const table = posixProcesses(standIn(home, 'ps', `${real} | grep -v '^ *${pid} '`));
       assert.equal((await look(table, pid)).is, 'unknown');
       assert.equal((await look(table, process.pid)).is, 'yes');
     });
@@ -68,15 +63,15 @@ describe('a poor answer about processes', () => {
 
   describe('from PowerShell', () => {
     const row = (pid: number, fields: object = {}) =>
-      `echo '${JSON.stringify({ pid, parent: 4, name: 'a.exe', started: '2026-01-02T03:04:05Z', ...fields })}'`;
+      `echo '${asPowerShellWrites({ pid, parent: 4, name: 'a.exe', started: '2026-01-02T03:04:05Z', ...fields })}'`;
     const tableOf = (home: TestHome, script: string) => {
-      program(home, 'powershell.exe', script);
+      standIn(home, 'powershell.exe', script);
       return processTable({ ...home.env, platform: 'win32' });
     };
     for (const [how, script] of Object.entries({
       'is empty': 'true',
       'has a line that does not parse': `${row(process.pid)}; echo 'WARNING: out of memory'`,
-      'is cut off': `${row(process.pid)}; printf '{"pid":'`,
+      'is cut off': `${row(process.pid)}; printf '123,34'`,
       'lacks our own process': row(4),
     })) {
       it(`that ${how} is no answer`, async () => {
@@ -142,9 +137,9 @@ describe('a poor answer about processes', () => {
       const home = newHome();
       const [{ file, pid }, free] = [await lockedFile(home, 'held'), write(home.path('free'))];
       const broken = home.path('broken');
-      fs.symlinkSync(home.path('unmounted', 'lock'), broken);
+      symlink(home.path('unmounted', 'lock'), broken);
       const holders = async () =>
-        Object.fromEntries(await flockHolders(home.env, [file, free, broken, home.path('none')]));
+        Object.fromEntries(await flockHolders(home, [file, free, broken, home.path('none')]));
       assert.deepEqual(await holders(), { [file]: pid, [broken]: 'unknown' });
       const line = `1: FLOCK  ADVISORY  WRITE ${pid} 00:1a:${fs.statSync(file).ino} 0 EOF\n`;
       home.onDispose(garbleReads('/proc/locks', `${line}2: FLO\n`));
@@ -157,12 +152,12 @@ describe('a poor answer about processes', () => {
       const home = newHome();
       const [{ file, pid }, free] = [await lockedFile(home, 'Zoë/held'), write(home.path('free'))];
       const mac = { ...home.env, platform: 'darwin' as const };
-      assert.deepEqual([...(await flockHolders(mac, [file, free]))], [[file, pid]]);
+      assert.deepEqual([...(await flockHolders({ env: mac }, [file, free]))], [[file, pid]]);
       const running = await idleProcess(home, { cwd: home.path('Zoë') });
       assert.equal(await processTable(mac).cwdOf(running.pid), home.path('Zoë'));
       // It would not show what the owner of these files has open.
       const stranger = { ...mac, uid: process.getuid!() + 1 };
-      assert.deepEqual([...(await flockHolders(stranger, [free]))], [[free, 'unknown']]);
+      assert.deepEqual([...(await flockHolders({ env: stranger }, [free]))], [[free, 'unknown']]);
     });
 
     for (const [how, script] of Object.entries({
@@ -173,8 +168,12 @@ describe('a poor answer about processes', () => {
     })) {
       it(`that ${how} frees no lock and names no folder`, async () => {
         const home = newHome();
-        const [file, variables] = [write(home.path('lock')), program(home, 'lsof', script)];
-        const holders = await flockHolders({ ...home.env, platform: 'darwin' }, [file], variables);
+        const [file, variables] = [write(home.path('lock')), standIn(home, 'lsof', script)];
+        const holders = await flockHolders(
+          { env: home.envWith({ platform: 'darwin' }) },
+          [file],
+          variables,
+        );
         assert.deepEqual([...holders], [[file, 'unknown']]);
         assert.equal(await posixProcesses(variables).cwdOf(process.pid), undefined);
       });
@@ -183,7 +182,7 @@ describe('a poor answer about processes', () => {
 
   it('that comes too late is a failure, however the program takes its signal', async () => {
     const home = newHome();
-    const variables = program(home, 'slow', "trap 'exit 0' TERM; echo half; sleep 2 & wait");
+    const variables = standIn(home, 'slow', "trap 'exit 0' TERM; echo half; sleep 2 & wait");
     await assert.rejects(run('slow', [], { variables, timeoutMs: 300 }), /no answer/);
   });
 
@@ -216,7 +215,7 @@ describe('a poor answer about processes', () => {
     fs.mkdirSync(home.path('removed'));
     await idleProcess(home, { argv0: 'pi', cwd: home.path('removed') });
     fs.rmdirSync(home.path('removed'));
-    fs.symlinkSync(home.path('unmounted'), home.path('linked'));
+    symlink(home.path('unmounted'), home.path('linked'));
     const { sessions } = await home.registry().list();
     assert.deepEqual(Object.fromEntries(sessions.map((each) => [each.title, each.activity])), {
       removed: 'unknown',

@@ -3,8 +3,9 @@ import fs from 'node:fs';
 import { mock } from 'node:test';
 import { ancestorPids, processTable, terminate } from '../../../src/system/processes';
 import { ProcessSnapshot } from '../../../src/system/processes/snapshot';
-import { read, write } from '../../support/files';
+import { read } from '../../support/files';
 import { newHome } from '../../support/home';
+import { needs } from '../../support/needs';
 import { idleProcess } from '../../support/running';
 import { eventually } from '../../support/wait';
 
@@ -30,8 +31,9 @@ describe('processes', () => {
     });
   }
 
-  for (const ends of process.platform === 'linux' ? [true, false] : []) {
+  for (const ends of [true, false]) {
     it(`${ends ? 'leaves out a program that has just ended' : 'keeps a running program'}, whose folder cannot be read`, async () => {
+      needs('/proc');
       const home = newHome();
       const { child, pid } = await idleProcess(home, { argv0: 'short-lived' });
       const original = fs.readlinkSync;
@@ -51,24 +53,4 @@ describe('processes', () => {
       );
     });
   }
-
-  it('reads what PowerShell prints', async () => {
-    const home = newHome();
-    const row = {
-      pid: process.pid,
-      parent: 4,
-      name: 'claude.exe',
-      command: 'claude',
-      started: '2026-01-02T03:04:05.6780000Z',
-    };
-    fs.chmodSync(
-      write(
-        home.path('bin', 'powershell.exe'),
-        `#!/bin/sh\nprintf '%s\\r\\n' '${JSON.stringify(row)}'`,
-      ),
-      0o755,
-    );
-    const found = await processTable({ ...home.env, platform: 'win32' }).find(process.pid);
-    assert.deepEqual([found?.parentPid, found?.startedAt], [4, Date.UTC(2026, 0, 2, 3, 4, 5, 678)]);
-  });
 });

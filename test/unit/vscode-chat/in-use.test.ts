@@ -9,8 +9,10 @@ import type { EditorStorage } from '../../../src/system/environment';
 import { valueOf } from '../../../src/system/look';
 import { INDEX, resourceOf, VsCodeStore, type Workspace } from '../../fixtures/vscode-chat';
 import { byId, verdicts, YES } from '../../support/answers';
+import { APP_DATA } from '../../support/app-data';
 import { append, jsonl, write } from '../../support/files';
 import { newHome, type TestHome } from '../../support/home';
+import { needs } from '../../support/needs';
 import { idleProcess } from '../../support/running';
 
 async function announce(home: TestHome, editor: EditorStorage) {
@@ -54,6 +56,7 @@ describe('VS Code Chat: open workspaces', () => {
       announce(home, windowOn(workspace)),
     'vscode.lock': lock,
     'a process that has the state open': async (home: TestHome, { state }: Workspace) => {
+      needs('/proc');
       const script = 'fs.openSync(process.argv[1]); setInterval(() => {}, 1000); console.log()';
       const child = home.spawn(process.execPath, ['-e', script, state]);
       await once(child.stdout!, 'data');
@@ -96,7 +99,7 @@ describe('VS Code Chat: open workspaces', () => {
   it('takes all of a running edition as open when it does not say, and no other edition', async () => {
     const home = newHome();
     const [code, insiders] = ['Code', 'Code - Insiders'].map(
-      (name) => new VsCodeStore(home.root, `.config/${name}`),
+      (name) => new VsCodeStore(home.root, `${APP_DATA}/${name}`),
     );
     code.emptyWindow().chat('code');
     insiders.emptyWindow().chat('empty');

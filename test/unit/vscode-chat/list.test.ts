@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import { pathToFileURL } from 'node:url';
 import { INDEX, request, VsCodeStore } from '../../fixtures/vscode-chat';
 import { byId, verdicts, YES } from '../../support/answers';
 import { jsonl, write } from '../../support/files';
@@ -37,7 +38,7 @@ describe('VS Code Chat: the list', () => {
     home.configure({ extraRoots: { 'vscode-chat': [home.path('d'), home.path('e/User')] } });
     const variables = { VSCODE_PORTABLE: '~/a', VSCODE_APPDATA: '~/b', XDG_CONFIG_HOME: '~/c' };
     const editor = { userFolder: home.path('f/User') };
-    assert.deepEqual(await titles(home, { variables, editor }), folders);
+    assert.deepEqual(await titles(home, { variables, editor, platform: 'linux' }), folders);
   });
 
   it('replays the log for the title', async () => {
@@ -85,7 +86,7 @@ describe('VS Code Chat: the list', () => {
   it('takes the project from workspace.json, else from the window', async () => {
     const home = newHome();
     const store = new VsCodeStore(home.root);
-    store.workspace('file:///my%20shop').chat();
+    store.workspace(pathToFileURL(home.path('my shop')).href).chat();
     const served = store.workspace(null);
     served.chat();
     const editor = {
@@ -96,7 +97,7 @@ describe('VS Code Chat: the list', () => {
     const { sessions } = await home.registry({ env: home.envWith({ editor }) }).list();
     assert.deepEqual(
       sessions.map(({ cwd }) => cwd),
-      ['/served', '/my shop'],
+      ['/served', home.path('my shop')],
     );
   });
 

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { INDEX, request, resourceOf, VsCodeStore } from '../../fixtures/vscode-chat';
 import { byId, YES } from '../../support/answers';
-import { jsonl, write } from '../../support/files';
+import { jsonl, symlink, write } from '../../support/files';
 import { newHome } from '../../support/home';
 import { hasItsLeftoversCleaned, isReadAndSearched, linesOf, SAID } from '../../support/reading';
 import { idleProcess } from '../../support/running';
@@ -188,7 +188,7 @@ describe('VS Code Chat: a conversation', () => {
     assert.deepEqual(await registry.resumption({ id: own.id }), { resource: resourceOf(own.id) });
     assert.match(
       JSON.stringify(await registry.resumption({ id: other.id })),
-      /^\{"advice":.*Open \/other in/,
+      /^\{"advice":.*Open \/?other in/,
     );
   });
 });
@@ -224,10 +224,10 @@ describe('VS Code Chat: leftovers', () => {
     'an early release keeps the chat in the state': ({ workspace, id }) =>
       workspace.set({ 'interactive.sessions': [{ sessionId: id }] }),
     'the state is damaged': ({ workspace }) => write(workspace.state, 'x'.repeat(4096)),
-    'its file is a link': ({ home, file }) => fs.symlinkSync(write(home.path('kept')), file),
+    'its file is a link': ({ home, file }) => symlink(write(home.path('kept')), file),
     'its folder is a link to a missing disk': ({ home, file }) => {
       fs.rmdirSync(path.dirname(file));
-      fs.symlinkSync(home.path('unmounted'), path.dirname(file));
+      symlink(home.path('unmounted'), path.dirname(file));
     },
   };
   for (const [name, arrange] of Object.entries(MAY_BE_LIVE)) {

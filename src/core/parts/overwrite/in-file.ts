@@ -1,5 +1,5 @@
-import fs from 'node:fs/promises';
 import { unlessMissing } from '../../../system/errors';
+import { fs } from '../../../system/fs';
 import { LONGEST_LINE, readChunks, splitLines } from '../../../system/lines';
 import { resolveLinks } from '../../../system/paths';
 import { discardDraft, rewriteFile } from '../../../system/rewrite';

@@ -1,8 +1,8 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Part, PartOf } from '../../../model/part';
 import { groupBy } from '../../../system/collections';
 import { exists, isDraft, PRIVATE_FILE } from '../../../system/files';
+import { fs } from '../../../system/fs';
 import { parseJson } from '../../../system/json';
 import { isNamedLikeDatabase } from '../../../system/outside-reader';
 import { siftBlocks } from '../../../system/sift';

@@ -1,5 +1,5 @@
-import fs from 'node:fs/promises';
 import { exists, PRIVATE_FILE, readJson } from '../../../system/files';
+import { fs } from '../../../system/fs';
 import { Database, IN_LIST, quoted } from '../../../system/sqlite/database';
 import { createFromFrame, frameOf } from '../frames';
 import type { Placed } from '../kind';

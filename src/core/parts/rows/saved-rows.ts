@@ -1,4 +1,3 @@
-import fs from 'node:fs/promises';
 import { dirname } from 'node:path';
 import {
   draftOf,
@@ -8,6 +7,7 @@ import {
   syncFile,
   syncFolder,
 } from '../../../system/files';
+import { fs } from '../../../system/fs';
 import { isObject, parseObject } from '../../../system/json';
 import { NEWLINE, readChunks, splitLines } from '../../../system/lines';
 import type { Cells } from './cells';

@@ -3,6 +3,7 @@ import type { PartOf } from '../../../model/part';
 import type { Machine } from '../../../system/environment';
 import { entryAt, exists, readJson, sha256 } from '../../../system/files';
 import { Checkout } from '../../../system/git';
+import { isThisHost } from '../../../system/hosts';
 import { textAt } from '../../../system/json';
 import { resolveLinks } from '../../../system/paths';
 import { walk } from '../../../system/trees';
@@ -47,7 +48,7 @@ export function flawOf(part: WorktreePart): string | undefined {
 export async function inspect(machine: Machine, part: WorktreePart): Promise<Inspection> {
   const flaw = flawOf(part);
   if (flaw) throw new Spared(flaw);
-  if (part.host !== machine.hostname) throw new Error(`only ${part.host} may remove ${part.path}`);
+  if (!isThisHost(machine, part.host)) throw new Error(`only ${part.host} may remove ${part.path}`);
   const repository = await Checkout.open(machine, repositoryOf(part));
   const place = path.join(repository.folder, part.within, path.basename(part.path));
   const linked = (await repository.worktrees()).slice(1);

@@ -1,7 +1,7 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import { homeTrash, type Machine } from '../../../system/environment';
 import { entryAt, makeFolder, PRIVATE_FILE, removeFile } from '../../../system/files';
+import { fs } from '../../../system/fs';
 import { mountPointOf } from '../../../system/volumes';
 
 // The freedesktop.org Trash specification, version 1.0.
@@ -34,8 +34,11 @@ export async function openFreedesktopTrash(
       const stats = await fs.lstat(trash);
       if (trash !== homeTrash(machine) && (!stats.isDirectory() || stats.uid !== machine.uid))
         continue;
-      await makeFolder(path.join(trash, 'info'));
-      await makeFolder(path.join(trash, 'files'));
+      for (const name of ['info', 'files']) {
+        await makeFolder(path.join(trash, name));
+        // `sudo` leaves trashes that belong to root.
+        await fs.access(path.join(trash, name), fs.constants.W_OK);
+      }
       return path.join(trash, 'files');
     } catch {
       continue;

@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { entryAt, makeFolder } from '../../../system/files';
+import { makeFolder, randomToken } from '../../../system/files';
+import { fs } from '../../../system/fs';
 import type { Context } from '../../context';
 import { returnedFolder, type TrashPlace } from '../site';
 import { openFreedesktopTrash } from './freedesktop';
@@ -17,10 +18,20 @@ export async function systemSite(
     return hasRecycleBin(env) ? { folder: returnedFolder(context), system: 'windows' } : undefined;
   if (env.platform === 'darwin') {
     const folder = path.join(env.home, '.Trash');
-    return (await entryAt(folder).catch(() => undefined))?.isDirectory()
-      ? { folder, system: 'macos' }
-      : undefined;
+    return (await takesPayloads(folder)) ? { folder, system: 'macos' } : undefined;
   }
   const folder = await openFreedesktopTrash(env, volume);
   return folder === undefined ? undefined : { folder, system: 'freedesktop' };
+}
+
+/** macOS guards its Trash by permissions that no mode shows, so only trying tells. */
+async function takesPayloads(trash: string): Promise<boolean> {
+  const trial = path.join(trash, `.session-registry-${randomToken()}`);
+  try {
+    await fs.mkdir(trial);
+    await fs.readdir(trial).finally(() => fs.rmdir(trial));
+    return true;
+  } catch {
+    return false;
+  }
 }

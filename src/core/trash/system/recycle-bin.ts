@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Machine } from '../../../system/environment';
 import { exists, removeTree } from '../../../system/files';
 import { copyTree, moveTree } from '../../../system/move';
-import { findProgram, run } from '../../../system/run';
+import { findPowerShell, runPowerShell } from '../../../system/powershell';
 
 // The path travels in a variable, so that no character of it is ever read as PowerShell.
 const RECYCLE = `
@@ -14,7 +14,7 @@ const RECYCLE = `
   if ($bin.Items() | Where-Object { $_.Name -eq $name }) { 'recycled' }`;
 
 export function hasRecycleBin(machine: Machine): boolean {
-  return findProgram(machine, 'powershell') !== undefined;
+  return findPowerShell(machine) !== undefined;
 }
 
 export function recycleBinOf(payload: string): string {
@@ -29,18 +29,12 @@ function safetyCopyOf(payload: string): string {
  * Windows silently erases what the bin cannot hold. So links to every file are kept until the bin
  * lists the folder; if it does not, the payload is as it was.
  */
-export async function recycle({ variables }: Machine, payload: string): Promise<void> {
+export async function recycle(machine: Machine, payload: string): Promise<void> {
   const safety = safetyCopyOf(payload);
   try {
     await copyTree(payload, safety);
-    const args = [
-      '-NoProfile',
-      '-NonInteractive',
-      '-Command',
-      RECYCLE.trim().replace(/\n\s*/g, '; '),
-    ];
-    const printed = await run('powershell.exe', args, {
-      variables: { ...variables, PAYLOAD: payload },
+    const printed = await runPowerShell(machine, RECYCLE.trim().replace(/\n\s*/g, '; '), {
+      variables: { PAYLOAD: payload },
       timeoutMs: 120_000,
     });
     if (!printed.includes('recycled') || (await exists(payload)))

@@ -1,0 +1,66 @@
+import path from 'node:path';
+import type { Machine } from './environment';
+import { exists, namesIn, sha256 } from './files';
+import { fs } from './fs';
+import { toolVariables } from './processes/posix';
+import { run, windowsProgram } from './run';
+
+// Each way includes something of the hardware, since clones of one disk image may share a home.
+
+const UUID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/i;
+/** The kernel gives this number to the pid namespace of the machine itself. */
+const NO_CONTAINER = 'pid:[4026531836]';
+const CARDS = '/sys/class/net';
+
+/** A digest of what tells this machine from every other. `undefined` where nothing surely does. */
+export async function machineId(
+  machine: Machine,
+  variables = toolVariables(machine.variables),
+): Promise<string | undefined> {
+  const marks = await marksOf(machine, variables).catch(() => [undefined]);
+  return marks.every(Boolean)
+    ? sha256(`session-registry ${marks.join(' ')}`).slice(0, 32)
+    : undefined;
+}
+
+async function marksOf(
+  machine: Machine,
+  variables: Machine['variables'],
+): Promise<(string | undefined)[]> {
+  if (machine.platform === 'linux') return linuxMarks();
+  if (machine.platform === 'win32')
+    return Promise.all([
+      registryValue(machine, 'HKLM\\SOFTWARE\\Microsoft\\Cryptography', 'MachineGuid'),
+      // The firmware's UUID.
+      registryValue(machine, 'HKLM\\SYSTEM\\HardwareConfig', 'LastConfig'),
+    ]);
+  const device = await run('ioreg', ['-rd1', '-c', 'IOPlatformExpertDevice'], { variables });
+  return [/"IOPlatformUUID" = "([^"]+)"/.exec(device)?.[1]];
+}
+
+async function registryValue(
+  machine: Machine,
+  key: string,
+  name: string,
+): Promise<string | undefined> {
+  const { variables } = machine;
+  const answer = await run(windowsProgram(machine, 'reg.exe'), ['query', key, '/v', name], {
+    variables,
+  });
+  return UUID.exec(answer)?.[0].toLowerCase();
+}
+
+/** A container has none: it shows its image's id and, at times, its host's hardware. */
+async function linuxMarks(): Promise<(string | undefined)[]> {
+  if ((await fs.readlink('/proc/self/ns/pid')) !== NO_CONTAINER) return [undefined];
+  const read = async (...names: string[]): Promise<string> =>
+    (await fs.readFile(path.join(...names), 'utf8')).trim();
+  const addresses: string[] = [];
+  for (const card of await namesIn(CARDS)) {
+    if (!(await exists(path.join(CARDS, card, 'device')))) continue;
+    const isBuiltIn = !(await fs.realpath(path.join(CARDS, card))).includes('/usb');
+    const isPermanent = (await read(CARDS, card, 'addr_assign_type')) === '0';
+    if (isBuiltIn && isPermanent) addresses.push(await read(CARDS, card, 'address'));
+  }
+  return [await read('/etc/machine-id'), addresses.sort()[0]];
+}

@@ -1,7 +1,9 @@
 import path from 'node:path';
 import type { Machine } from '../system/environment';
+import { readFileSync } from '../system/fs';
 import { valueAt } from '../system/json';
 import { known, valueOf } from '../system/look';
+import { replaceFile } from '../system/rewrite';
 import { findProgram, run } from '../system/run';
 import { readSettings } from '../system/settings';
 import { SERVER_NAME } from '../tools/names';
@@ -59,12 +61,12 @@ export class Connection {
 
   async connect(runtime: Runtime, withSkills: boolean): Promise<void> {
     await this.launcher.install(this.neededOf(runtime));
-    // Some agents refuse to add a name twice.
-    await this.unregister();
-    await this.runAgent(await this.addition());
-    // An older release would rather ask its questions, and ends well when nobody answers.
-    if (!this.client.remove && this.listings().length === 0)
-      throw new Error(`${this.client.name} did not add the server. Update it, and try again.`);
+    const addition = await this.addition();
+    if (this.client.remove) {
+      // Some agents refuse to add a name twice.
+      await this.unregister();
+      await this.runAgent(addition);
+    } else await this.replaceListing(addition);
     if (withSkills) await installSkills(this.folder);
   }
 
@@ -95,6 +97,21 @@ export class Connection {
     return this.client.add(this.launcher.serverCommand, async () =>
       Number(/(\d+)\.\d+/.exec(await this.runAgent(['--version']))?.[1]),
     );
+  }
+
+  /** An entry that the person has written comes back if the agent adds none. */
+  private async replaceListing(addition: readonly string[]): Promise<void> {
+    const earlier = new Map(this.listings().map(({ file }) => [file, readFileSync(file, 'utf8')]));
+    try {
+      await this.unregister();
+      await this.runAgent(addition);
+      // An older release would rather ask its questions, and ends well when nobody answers.
+      if (this.listings().length === 0)
+        throw new Error(`${this.client.name} did not add the server. Update it, and try again.`);
+    } catch (error) {
+      for (const [file, text] of earlier) await replaceFile(file, text);
+      throw error;
+    }
   }
 
   private async unregister(): Promise<void> {

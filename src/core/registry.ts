@@ -4,7 +4,7 @@ import type { Resumption } from '../model/message';
 import type { Listing, Result, SearchResult, Session, SessionDetail } from '../model/result';
 import { registryHome, type Environment } from '../system/environment';
 import { messageOf } from '../system/errors';
-import { withHostnames } from '../system/hosts';
+import { noteHostname, withHostnames } from '../system/hosts';
 import { ProcessLock } from '../system/process-lock';
 import { ProcessSnapshot } from '../system/processes/snapshot';
 import type { Secret } from '../system/secrets/secret';
@@ -337,8 +337,7 @@ export class Registry implements RegistryApi {
     // Plan from settled stores: a half-deleted session is in no list.
     await recoverIfIdle(context);
     const result = await operation(context);
-    // The first change makes the home, and leaves records under today's name.
-    await withHostnames(context.env);
+    if (result.outcomes.length > 0) await noteHostname(context.env);
     for (const { outcome, agent = '?', sessionId, code } of result.outcomes) {
       context.log(
         code ? 'warn' : 'info',

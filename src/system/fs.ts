@@ -1,6 +1,6 @@
 import nodeFs from 'node:fs';
 import promises from 'node:fs/promises';
-import { whenFree, whenFreeSync } from './sharing';
+import { whenFree, whenFreeSync, type Purpose } from './sharing';
 
 // Node's file functions, of which those that open, rename or remove wait for a file that is held.
 
@@ -21,13 +21,16 @@ const WAITING = [
   'utimes',
 ];
 
+const purposeOf = (name: string): Purpose => (/^(?:open|read)/.test(name) ? 'reading' : 'changing');
+
 const waiting =
   (name: string) =>
   (...args: unknown[]) =>
-    whenFree(args[0], () => (Reflect.get(promises, name) as Call)(...args));
+    whenFree(args[0], () => (Reflect.get(promises, name) as Call)(...args), purposeOf(name));
 
 const waitingSync = <Name extends keyof typeof nodeFs>(name: Name): (typeof nodeFs)[Name] =>
-  ((...args: unknown[]) => whenFreeSync(args[0], () => (nodeFs[name] as Call)(...args))) as never;
+  ((...args: unknown[]) =>
+    whenFreeSync(args[0], () => (nodeFs[name] as Call)(...args), purposeOf(name))) as never;
 
 export const fs = Object.assign(
   Object.create(promises) as typeof promises,

@@ -34,18 +34,26 @@ export async function withHostnames(env: Environment): Promise<Environment> {
   return { ...env, hostnames: await ownNames(env).catch(() => undefined) };
 }
 
+/** Once records bear our name: another machine may have noted it too, and must not claim them later. */
+export async function noteHostname(env: Environment): Promise<void> {
+  const machine = await env.identify?.();
+  if (machine !== undefined && (await exists(registryHome(env)).catch(() => false)))
+    writeNote(env, hostsOf(env), { machine, name: env.hostname });
+}
+
+const hostsOf = (machine: Machine): string => path.join(registryHome(machine), 'hosts');
+
 async function ownNames(env: Environment): Promise<string[] | undefined> {
   const { hostname } = env;
   if (!env.identify || !(await exists(registryHome(env)))) return undefined;
-  const folder = path.join(registryHome(env), 'hosts');
-  const namings = await namingsIn(folder);
+  const namings = await namingsIn(hostsOf(env));
   const byMachine = groupBy(namings, ({ machine }) => machine);
   const byName = groupBy(namings, ({ name }) => name);
   // Asking who we are may start a program, and tells nothing while no machine has been renamed.
   if (byName.has(hostname) && byMachine.size === namings.length) return undefined;
   const machine = await env.identify();
   if (machine === undefined) return undefined;
-  writeNote(env, folder, { machine, name: hostname });
+  await noteHostname(env);
   // A name that two machines have had does not say whose record it is.
   const earlier = (byMachine.get(machine) ?? [])
     .filter(({ name }) => name === hostname || byName.get(name)?.length === 1)

@@ -13,7 +13,8 @@ import {
   syncFolder,
   unlockFolder,
 } from './files';
-import { fs } from './fs';
+import { fs, impatientFs } from './fs';
+import { whenFreeAndUnchanged } from './sharing';
 
 // Every function here can be repeated after a crash, and none overwrites. At any moment each
 // file is whole at its source, its destination or both.
@@ -151,7 +152,7 @@ async function removeCopied(from: string, to: string): Promise<void> {
   if (!holdsNoData(from, source) && !(copy && (await isHeldBy(from, source, to, copy)))) {
     throw new Error(`${from} changed while it was moved`);
   }
-  await removeFile(from);
+  await whenFreeAndUnchanged(from, source, () => unlessMissing(impatientFs.unlink(from)));
 }
 
 /** Sockets, pipes, and what an interrupted copy of ours has left. */

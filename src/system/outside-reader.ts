@@ -56,7 +56,7 @@ export class OutsideReader implements Disposable {
 
   /** A regular file's bytes. Anything else, and a file that is not there, has none. */
   async *chunks(file: string): AsyncGenerator<Buffer> {
-    const first = await unlessMissing(whenFree(file, () => this.ask(file)));
+    const first = await unlessMissing(whenFree(file, () => this.ask(file), 'reading'));
     for (let answer = first; answer; answer = await this.ask('')) {
       if (answer.bytes.length > 0) yield answer.bytes;
       if (answer.isLast) return;

@@ -4,7 +4,7 @@ import { draftOf, exists, makeFolder, PRIVATE_FILE, removeFile, syncFolder } fro
 import { fs, impatientFs, type FileHandle } from './fs';
 import { chunksOf } from './lines';
 import { resolveLinks } from './paths';
-import { IS_WINDOWS, whenFree } from './sharing';
+import { IS_WINDOWS, whenFree, whenFreeAndUnchanged } from './sharing';
 
 export interface Rewrite {
   /** The file's present bytes; none if it is missing. Read them to the end. */
@@ -23,15 +23,19 @@ export async function rewriteFile(
   const file = await resolveLinks(link);
   await using old = await unlessMissing(fs.open(file));
   let consumed = 0;
-  async function* unread(source: FileHandle | undefined): AsyncGenerator<Buffer> {
-    if (!source) return;
-    for await (const chunk of chunksOf(source, consumed)) {
+  async function* unread(): AsyncGenerator<Buffer> {
+    if (!old) return;
+    for await (const chunk of chunksOf(old, consumed)) {
       consumed += chunk.length;
       yield chunk;
     }
   }
   const carryOver = async (source: FileHandle | undefined, to: string): Promise<void> => {
-    for await (const chunk of unread(source)) await fs.appendFile(to, chunk, { flush: true });
+    if (!source) return;
+    for await (const chunk of chunksOf(source, consumed)) {
+      await fs.appendFile(to, chunk, { flush: true });
+      consumed += chunk.length;
+    }
   };
   const carryOverFrom = async (source: string, to: string): Promise<void> => {
     await using handle = await unlessMissing(fs.open(source));
@@ -41,8 +45,8 @@ export async function rewriteFile(
     file,
     old,
     async (draft) => {
-      await edit({ chunks: unread(old), write: (bytes) => draft.writeFile(bytes) });
-      for await (const chunk of unread(old)) await draft.writeFile(chunk);
+      await edit({ chunks: unread(), write: (bytes) => draft.writeFile(bytes) });
+      for await (const chunk of unread()) await draft.writeFile(chunk);
     },
     async (draft) => {
       if (!old) return fs.rename(draft, file);
@@ -71,8 +75,10 @@ export async function replaceFile(link: string, data: string): Promise<void> {
     old,
     (draft) => draft.writeFile(data),
     async (draft) => {
-      await old?.close();
-      await fs.rename(draft, file);
+      if (!old) return fs.rename(draft, file);
+      const seen = await old.stat();
+      await old.close();
+      await whenFreeAndUnchanged(file, seen, () => impatientFs.rename(draft, file));
     },
   );
 }
@@ -80,8 +86,9 @@ export async function replaceFile(link: string, data: string): Promise<void> {
 /** Removes what a crash during a rewrite leaves: the half-written copy, and the old file's second name. */
 export async function discardDraft(link: string): Promise<void> {
   const file = await resolveLinks(link);
-  await removeFile(draftOf(file));
-  if (await exists(formerOf(file))) await removeFile(formerOf(file));
+  // The link first, which some agents refuse a file for.
+  for (const each of [formerOf(file), draftOf(file)])
+    if (await exists(each)) await removeFile(each);
 }
 
 function formerOf(file: string): string {
@@ -118,7 +125,7 @@ async function withDraft(
     }
     await putInPlace(draft);
   } finally {
-    for (const each of [draft, formerOf(file)]) if (await exists(each)) await removeFile(each);
+    await discardDraft(file);
   }
   await syncFolder(path.dirname(file));
 }

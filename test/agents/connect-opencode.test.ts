@@ -31,9 +31,11 @@ describe('Connect an Agent', () => {
       await second?.startService();
       const servers = async () => Object.values(await opencode.run('mcp', 'list')).join();
       await eventually(async () => assert.match(await servers(), /session-registry.*connected/));
-      await opencode.converse(
-        opencode.model.script({ tool: 'session-registry_list_sessions', input: {} }),
-      );
+      // OpenCode 2 offers a server's tools only to a script.
+      const call = second
+        ? { tool: 'execute', input: { code: "return tools['session-registry'].list_sessions({})" } }
+        : { tool: 'session-registry_list_sessions', input: {} };
+      await opencode.converse(opencode.model.script(call));
       assert.match(opencode.model.lastRequest, /CANARY-listed/);
       assert.match(opencode.model.lastRequest, /purge-sessions/, 'OpenCode has loaded the skills');
 

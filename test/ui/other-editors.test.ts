@@ -1,8 +1,9 @@
 // A real VS Code whose API is changed to look as other editors' do.
 import assert from 'node:assert/strict';
 import { ClaudeStore } from '../fixtures/claude-code';
-import { EDITOR_FOLDER, openWorkbench } from '../support/editor';
-import { read, readJson, write } from '../support/files';
+import { WITH_SCRIPTED_CHAT } from '../support/chat';
+import { openWorkbench } from '../support/editor';
+import { read, write } from '../support/files';
 import { newHome } from '../support/home';
 import { mcpClient } from '../support/mcp';
 import { eventually } from '../support/wait';
@@ -30,7 +31,11 @@ describe('in another editor', () => {
       const note = (call) => require('fs').appendFileSync(${JSON.stringify(log)}, JSON.stringify(call) + '\\n');
       vscode.lm = { registerTool: (name) => note({ tool: name }) };
       vscode.cursor = { mcp: { registerServer: note, unregisterServer: (removed) => note({ removed }) } };`;
-    const ui = await openWorkbench(home, { folder: home.path('projects', 'shop'), disguise });
+    const ui = await openWorkbench(home, {
+      folder: home.path('projects', 'shop'),
+      disguise,
+      ...WITH_SCRIPTED_CHAT,
+    });
     const calls = () =>
       read(log)
         .trim()
@@ -50,8 +55,7 @@ describe('in another editor', () => {
     assert.match(await ui.answer('Purge'), /^Cursor asks: Permanently erase 1 session/);
     assert.match((await purging).text, /^1 session purged/);
 
-    const settings = home.path(EDITOR_FOLDER, 'data', 'User', 'settings.json');
-    write(settings, { ...readJson(settings), 'sessionRegistry.chatTools': 'none' });
+    await ui.runCommand('Scripted Chat: Toggle Session Tools');
     await eventually(() => assert.deepEqual(calls().slice(1), [{ removed: name }]));
   });
 });

@@ -31,7 +31,7 @@ function nextLookForNewTurns(page: Locator) {
   return page.evaluateHandle(
     () =>
       new Promise((resolve) =>
-        addEventListener('message', ({ data }) => data.kind === 'tail' && resolve(data)),
+        globalThis.addEventListener('message', ({ data }) => data.kind === 'tail' && resolve(data)),
       ),
   );
 }
@@ -137,7 +137,9 @@ describe('the reader', () => {
     await ui.results.settle('Delegated');
     await ui.results.root.locator('.monaco-list-row', { hasText: 'stray doubloon' }).click();
     await isOnScreen(ui.webview.locator('.fold mark.current'));
-    await lateLook.evaluate((data) => dispatchEvent(new MessageEvent('message', { data })));
+    await lateLook.evaluate((data) =>
+      globalThis.dispatchEvent(new MessageEvent('message', { data })),
+    );
     await isOnScreen(ui.webview.locator('.fold mark.current'));
     await ui.results.root.getByText('“doubloon” was found in 1 session').waitFor();
     await ui.screenshot('reader-subagent-hit');

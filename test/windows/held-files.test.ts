@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { rewriteFile } from '../../src/system/rewrite';
+import { replaceFile, rewriteFile } from '../../src/system/rewrite';
 import { CodexStore } from '../fixtures/codex';
 import { byId, verdicts, YES } from '../support/answers';
 import { claudeHome } from '../support/claude';
@@ -67,6 +67,17 @@ describe('a file that another process holds', () => {
       [read(file), fs.readdirSync(home.path('store'))],
       ['kept\ntyped\n', ['history.jsonl']],
     );
+  });
+
+  it('is not replaced whole once its holder has written to it', async () => {
+    const home = newHome();
+    const file = write(home.path('store', 'index.json'), '[1]');
+    const { ended } = await hold(home, [file], { forMs: 1000, append: '[2]' });
+    await assert.rejects(
+      replaceFile(file, '[]').finally(() => ended),
+      /changed while another program held it/,
+    );
+    assert.deepEqual([read(file), fs.readdirSync(home.path('store'))], ['[1][2]', ['index.json']]);
   });
 
   it('does not cost a wait each, when many are held for good', async () => {

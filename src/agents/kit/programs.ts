@@ -34,6 +34,7 @@ export async function findProcesses(
   { processes }: Pick<Store, 'processes'>,
   program: Program,
 ): Promise<ProgramInFolder[]> {
+  processes.catchUpWithMoves();
   return (await processes.programs(program.commandLine)).map((each) =>
     program.servesAnyProject?.(each.commandLine) ? { ...each, cwd: undefined } : each,
   );

@@ -87,6 +87,7 @@ export async function completeDeletions(
 
   // An agent does not wait for our lock, so one may have opened a session while it moved.
   const moved = surviving().map(({ entry }) => entry);
+  context.processes.noteMove();
   const now = await refreshActivity(context, moved);
   for (const deletion of surviving()) {
     const objection = options.objection(now(deletion.entry));

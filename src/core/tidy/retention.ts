@@ -69,7 +69,7 @@ async function expired(
   context: Context,
   days: number,
 ): Promise<{ catalog: Catalog; old: LiveEntry[]; pinned: LiveEntry[] }> {
-  const catalog = await readCatalog(context);
+  const catalog = await context.processes.whileIdle(() => readCatalog(context));
   const now = context.env.now();
   const cutoff = now.getTime() - days * DAY_MS;
   const isUnused = ({ session, inUse, descendants }: LiveEntry): boolean => {

@@ -15,6 +15,7 @@ export interface ProgramInFolder extends RunningProgram {
 export class ProcessSnapshot {
   private readonly answers = new Map<unknown, unknown>();
   private begunAt = Date.now();
+  private hasMoved = false;
   isIdle = false;
 
   constructor(
@@ -44,6 +45,18 @@ export class ProcessSnapshot {
       this.isIdle = false;
       this.forget();
     }
+  }
+
+  /** Call it once sessions have moved, before the look for an agent that opened one meanwhile. */
+  noteMove(): void {
+    this.hasMoved = true;
+  }
+
+  /** For an agent whose process is its only sign: no list from before a move will do. */
+  catchUpWithMoves(): void {
+    if (!this.hasMoved) return;
+    [this.hasMoved, this.begunAt] = [false, Date.now()];
+    this.forget();
   }
 
   /** Call it before each look at what is in use, since processes come and go. */

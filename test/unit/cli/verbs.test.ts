@@ -211,6 +211,15 @@ describe('the command line’s verbs', () => {
     assert.equal((await home.json('disconnect', 'codex', '--yes')).confirmation, 'accepted');
     assert.equal((await home.cli('connect', 'nobody')).status, 2);
   });
+
+  it('keep an entry that the person wrote, when an old OpenCode adds none', async () => {
+    const { home } = claudeHome();
+    standIn(home, 'opencode', 'echo 1.0.0');
+    const text = '{ "mcp": { "session-registry": { "command": ["mine"] } } }';
+    const file = write(home.path('.config', 'opencode', 'opencode.json'), text);
+    assert.match((await home.cli('connect', 'opencode', '--yes')).stderr, /did not add the server/);
+    assert.equal(read(file), text);
+  });
 });
 
 describe('ids from standard input', () => {

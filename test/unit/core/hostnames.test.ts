@@ -87,10 +87,18 @@ describe('a machine whose name changes', () => {
     assert.equal(await names('at-home', 'mac'), undefined);
   });
 
-  it('is asked who it is only once, for as long as it keeps its name', async () => {
+  it('is not asked who it is by a listing, for as long as it keeps its name', async () => {
     const { store, on, asked } = setUp();
-    for (let count = 0; count < 3; count++)
-      await on('steady', 'pc').delete({ select: byId(store.session().id) });
-    assert.deepEqual(asked, ['pc']);
+    await on('steady', 'pc').delete({ select: byId(store.session().id) });
+    asked.length = 0;
+    await on('steady', 'pc').list();
+    assert.deepEqual(asked, []);
+  });
+
+  it('does not claim a name under which a namesake has made a change', async () => {
+    const { store, on, envOf } = setUp();
+    for (const id of ['mac', 'other'])
+      await on('MacBook', id).delete({ select: byId(store.session().id) });
+    assert.deepEqual((await withHostnames(envOf('at-work', 'mac'))).hostnames, ['at-work']);
   });
 });

@@ -25,6 +25,8 @@ describe('what the trash settings come to', () => {
     it(`says what is wrong with ${name}`, async () => {
       const { home, registry } = claudeHome();
       write(home.path('file'));
+      // macOS has no system trash without it.
+      fs.mkdirSync(home.path('.Trash'));
       home.configure(config);
       assert.match((await registry.trashSetting()).problem!, problem);
     });

@@ -16,7 +16,6 @@ import { githubToken } from '../../support/keys';
 import { ACCEPT, mcpClient } from '../../support/mcp';
 import { needs } from '../../support/needs';
 import { openWindow } from '../../support/open-window';
-import { idleProcess } from '../../support/running';
 import { eventually } from '../../support/wait';
 
 async function withTrash(count = 1) {

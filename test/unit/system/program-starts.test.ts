@@ -8,6 +8,7 @@ import { findWindows } from '../../../src/ipc/socket/caller';
 import { lookForProcess, processTable } from '../../../src/system/processes';
 import { flockHolders } from '../../../src/system/processes/flocks';
 import { posixProcesses } from '../../../src/system/processes/posix';
+import { ANY_TIME } from '../../../src/system/processes/recent-answers';
 import { ProcessSnapshot } from '../../../src/system/processes/snapshot';
 import { PiStore } from '../../fixtures/pi';
 import { byId, verdicts, YES } from '../../support/answers';
@@ -101,6 +102,28 @@ describe('PowerShell', () => {
       .registry({ env })
       .delete({ select: byId(pi.id), purge: true }, { confirm });
     assert.deepEqual(verdicts(result), ['session/delete-live']);
+  });
+
+  it('starts again after the move for an agent that has no other sign, whose session then returns', async () => {
+    const { home, env, show, pi } = await busyDesk();
+    stopClock(home);
+    const confirm = async () => (show((await idleProcess(home)).pid, 'pi'), 'accepted' as const);
+    const result = await home
+      .registry({ env })
+      .delete({ select: byId(pi.id), purge: true }, { confirm });
+    assert.deepEqual([verdicts(result), fs.existsSync(pi.file)], [['session/delete-live'], true]);
+  });
+
+  it('is tried again by idle work a minute after it has failed', async () => {
+    const home = newHome();
+    const [{ env, rows }, pass] = [onWindows(home), stopClock(home)];
+    const sound = read(rows);
+    write(rows, 'junk');
+    await assert.rejects(env.processes.all(ANY_TIME));
+    write(rows, sound);
+    await assert.rejects(env.processes.all(ANY_TIME));
+    pass(61_000);
+    assert.equal((await env.processes.all(ANY_TIME)).length, 1);
   });
 
   it('does not start while idle, and yet a killed session is seen to close', async () => {

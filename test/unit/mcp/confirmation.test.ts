@@ -10,7 +10,7 @@ import type { Answer } from '../../../src/model/result';
 import { formatBytes } from '../../../src/system/text';
 import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
-import { filesBelow, isPrivate, readJson, write } from '../../support/files';
+import { filesBelow, isPrivate, write } from '../../support/files';
 import { newHome, type TestHome } from '../../support/home';
 import { githubToken } from '../../support/keys';
 import { ACCEPT, mcpClient } from '../../support/mcp';

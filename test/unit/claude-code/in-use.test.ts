@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
 import path from 'node:path';
 import { answering, byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
-import { filesBelow, read, sha256, write } from '../../support/files';
+import { filesBelow, read, sha256 } from '../../support/files';
 import { needs } from '../../support/needs';
+import { standIn } from '../../support/programs';
 import { claudeRecord, idleProcess, runningClaude } from '../../support/running';
 import { eventually } from '../../support/wait';
 
@@ -171,13 +171,7 @@ describe('Claude Code: sessions in use', () => {
       { status: 'busy', kind: 'bg', jobId: 'abcd1234' },
       { ignoresSignals: true },
     );
-    fs.chmodSync(
-      write(
-        home.path('bin', 'claude'),
-        `#!/bin/sh\necho "$@" > "$HOME/called"\nkill -9 ${claude.pid}\n`,
-      ),
-      0o755,
-    );
+    standIn(home, 'claude', `echo "$@" > "$HOME/called"\nkill -9 ${claude.pid}`);
     assert.deepEqual(verdicts(await registry.delete({ select, ...BOTH }, YES)), ['deleted']);
     assert.equal(read(home.path('called')), 'stop abcd1234\n');
   });

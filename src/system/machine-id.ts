@@ -10,14 +10,14 @@ import { run, windowsProgram } from './run';
 const UUID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/i;
 /** The kernel gives this number to the pid namespace of the machine itself. */
 const NO_CONTAINER = 'pid:[4026531836]';
-const CARDS = '/sys/class/net';
 
 /** A digest of what tells this machine from every other. `undefined` where nothing surely does. */
 export async function machineId(
   machine: Machine,
   variables = toolVariables(machine.variables),
+  root = '/',
 ): Promise<string | undefined> {
-  const marks = await marksOf(machine, variables).catch(() => [undefined]);
+  const marks = await marksOf(machine, variables, root).catch(() => [undefined]);
   return marks.every(Boolean)
     ? sha256(`session-registry ${marks.join(' ')}`).slice(0, 32)
     : undefined;
@@ -26,8 +26,9 @@ export async function machineId(
 async function marksOf(
   machine: Machine,
   variables: Machine['variables'],
+  root: string,
 ): Promise<(string | undefined)[]> {
-  if (machine.platform === 'linux') return linuxMarks();
+  if (machine.platform === 'linux') return linuxMarks(root);
   if (machine.platform === 'win32')
     return Promise.all([
       registryValue(machine, 'HKLM\\SOFTWARE\\Microsoft\\Cryptography', 'MachineGuid'),
@@ -51,16 +52,17 @@ async function registryValue(
 }
 
 /** A container has none: it shows its image's id and, at times, its host's hardware. */
-async function linuxMarks(): Promise<(string | undefined)[]> {
-  if ((await fs.readlink('/proc/self/ns/pid')) !== NO_CONTAINER) return [undefined];
+async function linuxMarks(root: string): Promise<(string | undefined)[]> {
+  if ((await fs.readlink(path.join(root, 'proc/self/ns/pid'))) !== NO_CONTAINER) return [undefined];
   const read = async (...names: string[]): Promise<string> =>
     (await fs.readFile(path.join(...names), 'utf8')).trim();
+  const cards = path.join(root, 'sys/class/net');
   const addresses: string[] = [];
-  for (const card of await namesIn(CARDS)) {
-    if (!(await exists(path.join(CARDS, card, 'device')))) continue;
-    const isBuiltIn = !(await fs.realpath(path.join(CARDS, card))).includes('/usb');
-    const isPermanent = (await read(CARDS, card, 'addr_assign_type')) === '0';
-    if (isBuiltIn && isPermanent) addresses.push(await read(CARDS, card, 'address'));
+  for (const card of await namesIn(cards)) {
+    if (!(await exists(path.join(cards, card, 'device')))) continue;
+    const isBuiltIn = !(await fs.realpath(path.join(cards, card))).includes('/usb');
+    const isPermanent = (await read(cards, card, 'addr_assign_type')) === '0';
+    if (isBuiltIn && isPermanent) addresses.push(await read(cards, card, 'address'));
   }
-  return [await read('/etc/machine-id'), addresses.sort()[0]];
+  return [await read(root, 'etc/machine-id'), addresses.sort()[0]];
 }

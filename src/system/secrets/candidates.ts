@@ -18,7 +18,7 @@ const IN_WORD = new Uint8Array(256).map((_, byte) =>
 );
 
 /** The first letter may be the `n` of an escaped line break. */
-const KEY_START = /^(?:[^]{0,40}[_.=-]|.?(?:eyJ|ABSK|EAA[A-Z]|A{21}|LS0tLS1CRUdJTi))/;
+const KEY_START = /^(?:[^]{0,40}[_.=-]|.?(?:eyJ|ABSK|EAA[A-Za-z]|A{21}|LS0tLS1CRUdJTi))/;
 /** The ids and hashes that transcripts are full of. One that is a secret has a name beside it. */
 const NO_KEY =
   /^[nt]?(?:(?:srvtoolu|toolu|msg|req|call|resp|ses|prt|evt|fc|rs)_[A-Za-z\d]+$|sha\d+-[^]+=$|[\da-f]+$|\d{4}-\d\d-\d\dT\d\d$)/;
@@ -26,18 +26,30 @@ const PIECE = new RegExp(`[\\w-]{${SHORTEST_KEY},}`, 'g');
 const UUID_AT_END = /^(?:[a-z]+-)?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/;
 const MAY_BE_RANDOM = /\d[A-Za-z]|[A-Za-z]\d\d|[a-z][A-Z]{2}[a-z]|(?:[A-Z][a-z]?){4}[a-z]/;
 
+/** As in `key: &str = …`, `key[] = …` or `Key [None]: …`. */
+const TYPE = String.raw`[: [][\w&'[\]|?{;} ]{1,24}(?==)| \[[\w*]{1,24}\]`;
+/** As in `[]byte("` or `b"`. */
+const OPENING = String.raw`[\w.:[\]]{1,12}\(?\\*["']`;
+/** The bytes of curly quotes, and of the lines of a table. */
+const DRAWN = String.raw`\xe2\x80-\x9f`;
 /** Between a name and its value, in any depth of escaping. */
-const JOINT = String.raw`(?:[\\"'\`\]\s:=>,*-]|(?<=\\)(?:[nt]|u00[23][27de])|value|string|is ){1,40}`;
+const JOINT = String.raw`(?:${TYPE}|\\*["']\) or)?(?:[\\"'\`\]\s:=<>,*?|${DRAWN}-]|(?<=\\)(?:[nt]|u00[23][27de])|value|string|is ){1,40}(?:${OPENING})?`;
 const SUFFIX = String.raw`(?:(?:_[a-z\d]{1,12}){1,2}|-?[a-z]{2,10}\b|\d+| base)?(?: (?:for|of|to|from) [\w. -]{1,30}?(?: is| was|:))?`;
 const CUE = new RegExp(
   [
-    String.raw`(?:pass|pw|secret)(?:word|wd|phrase|d)?${SUFFIX}${JOINT}(?:[^\s"']{6}|(?<=["'])\S+ \S)`,
+    String.raw`(?:pass|pw|psk|secret)(?:word|wd|phrase|d)?${SUFFIX}${JOINT}(?:[^\s"']{6}|(?<=["'])\S{1,64} \S|(?:[a-z]{4} ){3}[a-z]{4}\b)`,
     String.raw`(?:key|token|auth|credential|bearer|basic|_pat)${SUFFIX}${JOINT}(?=[^\s"']{0,40}\d|[a-z+/]{24})[^\s"']{10}`,
     String.raw`:\\*/\\*/(?:[^\s/@"]*:[^\s@"]{1,200}|[\da-f]{40})@`,
     String.raw`-(?:u|user) ["'\\]*[^\s:]+:`,
     String.raw` -(?:p ?|a )(?<!mkdir -p )[^\s/.-]\S{5}`,
     String.raw`(?:ied by |ied with \w+ by )\\*'`,
     String.raw`@tcp\(`,
+    String.raw`:(?:[56]\d{3}|\*):[\w*-]+:[\w.@*-]+:\S{6}`,
+    String.raw`securestring (?:-string )?\\*["']\S{6}`,
+    String.raw`ndb login (?:-\S+ )?\w{40}`,
+    // Keys whose own punctuation may cut them into short words
+    String.raw`\dq~[\w~.-]{31}`,
+    String.raw`ig=[\w%]{43}`,
     'key(?: block)?-----(?<=private [^]{8,14})',
   ].join('|'),
   'iy',
@@ -45,7 +57,7 @@ const CUE = new RegExp(
 
 /** How the branches of `CUE` begin. */
 const CUE_STARTS =
-  'pas|pwd|pw=|pw:|pw |pw"|pw\\|sec|key|tok|aut|cre|bea|bas|_pa|://|:\\/|:\\\\|-u |-us| -p| -a|ied|@tc';
+  'pas|pwd|pw=|pw:|pw |pw"|pw\\|sec|key|tok|aut|cre|bea|bas|_pa|://|:\\/|:\\\\|-u |-us| -p| -a|ied|@tc|:54|:64|:65|:*:|ig=|psk|ndb|7q~|8q~';
 
 /** Of three bytes in the low end of a number. It is the same in either case. */
 const hashOf = (bytes: number): number => Math.imul(bytes & 0x1f1f1f, 0x9e3779b1) >>> 18;

@@ -14,7 +14,7 @@ const COMMON =
   /^(?:my|the|some|test|db|user|new|old|top|super)?[_-]?(?:pass(?:word|wd)?|p[a@]ssw[o0]rd|secret|token|api[_-]?key|postgres(?:ql)?|mysql|redis|mongo(?:db)?|admin|root|guest|user(?:name)?|default|localhost|test(?:ing)?|string|required|optional|undefined|hidden|masked|disabled|enabled|true|false|null|none|always|never|prompt|interactive|qwerty|abc|x-oauth-basic)[_-]?(?:1|123|1234|12345|123456)?$/i;
 
 export const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
-export const HEX = /^[0-9a-f]{16,}$/i;
+const HEX = /^[0-9a-f]{16,}$/i;
 
 export function isPlaceholder(value: string): boolean {
   return (

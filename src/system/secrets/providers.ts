@@ -39,6 +39,8 @@ export const PROVIDERS: readonly (readonly [kind: string, pattern: RegExp])[] = 
   ['tavily', /tvly-(?:dev-|prod-)?[A-Za-z\d]{30,}/],
   ['firecrawl', /fc-[\da-f]{32}(?![\w-])/],
   ['wandb', /wandb_v1_\w{60,}/],
+  ['wandb', /wandb login (?:--relogin )?([\da-f]{40})(?!\w)/],
+  ['kaggle', /"username": ?"[\w.-]+",\s*"key": ?"([\da-f]{32})"/],
   ['e2b', /e2b_[\da-f]{40}/],
   ['runpod', /rpa_[A-Za-z\d]{40,}/],
   ['context7', /ctx7sk-[\da-f-]{36}/],
@@ -59,6 +61,7 @@ export const PROVIDERS: readonly (readonly [kind: string, pattern: RegExp])[] = 
   ['render', /rnd_[A-Za-z\d]{24,}/],
   ['cloudflare', /v1\.0-[\da-f]{24}-[\da-f]{146}/],
   ['cloudflare', /cf(?:k|ut|at)_[A-Za-z\d]{40,}/],
+  ['cloudflare', /eyJhIjoi[A-Za-z\d+/]{150,}={0,2}/],
   ['terraform', /[A-Za-z\d]{14}\.atlasv1\.[\w=-]{60,}/],
   ['pulumi', /pul-[\da-f]{40}/],
   ['doppler', /dp\.(?:pt|st|ct|sa|scim|audit)\.(?:[\w-]{2,35}\.)?[A-Za-z\d]{40,}/],
@@ -114,8 +117,9 @@ export const PROVIDERS: readonly (readonly [kind: string, pattern: RegExp])[] = 
   ],
   ['discord', /[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,40}(?![\w-])/],
   ['discord', /discord(?:app)?\.com\/api\/webhooks\/\d+\/([\w-]{60,})/],
+  ['teams', /IncomingWebhook\/([\da-f]{32})(?!\w)/],
   ['telegram', /(?:bot)?(\d{8,10}:[\w-]{35})(?![\w-])/],
-  ['meta', /EAA[A-Z][A-Za-z\d]{90,}(?![\w+/=])/],
+  ['meta', /EAA[A-Za-z][A-Za-z\d]{90,}(?![\w+/=])/],
   ['x', /A{21}[A-Za-z\d%]{60,}(?![\w+/=])/],
 
   // Databases
@@ -134,6 +138,7 @@ export const PROVIDERS: readonly (readonly [kind: string, pattern: RegExp])[] = 
   ['hubspot', /pat-(?:na|eu)\d-[\da-f-]{36}/],
   ['dropbox', /sl\.(?:u\.)?[\w-]{130,}/],
   ['apify', /apify_api_[A-Za-z\d]{36}/],
+  ['adafruit', /aio_[A-Za-z\d]{28}(?!\w)/],
   ['laravel', /base64:([A-Za-z\d+/]{43}=)/],
 
   // Anyone's

@@ -5,6 +5,7 @@ import { uniqueBy } from '../collections';
 import { withoutEscapes } from '../json';
 import { isPlaceholder, whyTooWeak } from './looks';
 import { namedSecretsIn } from './named';
+import { placedSecretsIn } from './placed';
 import { PROVIDERS } from './providers';
 import { BLOTS, keyOf, maskOf, type Secret } from './secret';
 
@@ -51,6 +52,7 @@ type Located = Secret & { start: number };
 function scannable(text: string): string {
   return withoutEscapes(text)
     .replace(END_OF_HIGHLIGHT, '')
+    .replace(/[│┃║]/g, ' | ')
     .replace(/(?:[^\s -~¡-ԯ€]|\\+(?:033|x1b|e)(?=\[))+(?:\[[\d;]*[mK])?/g, ' ')
     .replace(/^ *\d+(?:[\t |]|:(?![\w-]{35}(?![\w=-])))[\t :|]*/gm, '');
 }
@@ -90,8 +92,9 @@ async function lint(content: string): Promise<Located[]> {
   });
 }
 
-function* byName(content: string): Generator<Located> {
-  for (const { kind, value, start, before, after = '', label } of namedSecretsIn(content)) {
+function* bySurroundings(content: string): Generator<Located> {
+  const found = [...placedSecretsIn(content), ...namedSecretsIn(content)];
+  for (const { kind, value, start, before, after = '', label } of found) {
     // A file is read a line at a time.
     const beside = whyTooWeak(value) && { before: before.replace(/^[^]*\n\s*/, ''), after };
     yield { kind, value, masked: label(BLOTS), start, ...(beside && { beside }) };
@@ -114,7 +117,7 @@ export async function secretsInEach(candidates: readonly string[]): Promise<Secr
   const formatted = [...byFormat(content), ...(await bySecretlint(content))];
   // Where several rules take the same text, the first has it.
   const taken = new Uint8Array(content.length);
-  const found = [...formatted.filter((each) => isReal(content, each)), ...byName(content)]
+  const found = [...formatted.filter((each) => isReal(content, each)), ...bySurroundings(content)]
     .filter(({ start, value }) => {
       const own = taken.subarray(start, start + value.length);
       if (own.includes(1)) return false;

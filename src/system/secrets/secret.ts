@@ -19,6 +19,18 @@ export interface Secret {
   beside?: { before: string; after: string };
 }
 
+/** A secret that is known only by what stands around it. */
+export interface Unformatted {
+  kind: string;
+  value: string;
+  start: number;
+  /** The text on either side that makes it one. */
+  before: string;
+  after?: string;
+  /** How it is shown, without any of the value. */
+  label: (blot: string) => string;
+}
+
 /** For a key whose start names its provider. */
 export function maskOf(value: string): string {
   if (value.startsWith('-----')) return `${/^-----[A-Z ]+-----/.exec(value)?.[0] ?? ''}${BLOTS}`;

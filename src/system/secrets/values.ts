@@ -1,4 +1,4 @@
-import { HEX, isPlaceholder, looksRandom, UUID } from './looks';
+import { isPlaceholder, looksRandom, UUID } from './looks';
 import type { Role } from './names';
 
 // Whether what stands beside a secret's name is the secret, or code that only names one.
@@ -14,13 +14,17 @@ const NOT_SECRETS = [
   /^(?:sha\d+[-:]|\$(?:2[aby]|argon2\w*|[156y])\$|pk_(?:live|test)_|0x[\da-fA-F]{40}$|ssh-)/,
   // Versions, counts and dates
   /^(?:[\^~]?\d+\.\d+|\d+\/\d+|\d{4}-\d\d-\d\d)/,
+  // Rules for a form's field
+  /^(?:required|nullable|sometimes)\|/,
   // A flag, and a call of a method
-  /^(?:--[a-z]|(?:\w+|\/.*\/[a-z]*)(?:\.\w+)+\()/,
+  /^(?:--[a-z]|(?:@?\w+|\/.*\/[a-z]*)(?:\.\w+)+\()/,
 ];
+/** A hash by itself, or after a label, as a cache's key is. */
+const ENDS_IN_HASH = /^(?:[\w.]+-)*[\da-f]{16,}$/i;
 const CONSTANT = /^[A-Z]+\d*(?:_[A-Z\d]+)+$/;
 /** What the names of variables and types are made of, and passwords seldom. */
 const CODE_WORD =
-  /hash|token|buffer|bytes|string|array|base64|utf8|sha\d|md5|argon|crypt|encode|value|input|field|param|digest/i;
+  /hash|token|buffer|bytes|string|varchar|array|base64|utf8|sha\d|md5|argon|crypt|encode|value|input|field|param|digest|privatekey|signingkey|key-exchange/i;
 
 /** As a password manager makes one: no word, and symbols anywhere. */
 function isGenerated(value: string): boolean {
@@ -49,13 +53,17 @@ function isCode(bare: string): boolean {
   return name !== bare && !/\d\d|\d[a-z]/.test(name);
 }
 
+/** Google's passwords for apps come in four groups, and people paste them with the spaces. */
+export function appPasswordAt(text: string, at: number): string | undefined {
+  const [groups] = /^(?:[a-z]{4} ){3}[a-z]{4}\b/.exec(text.slice(at, at + 20)) ?? [];
+  return groups && looksRandom(groups.replaceAll(' ', '')) ? groups : undefined;
+}
+
 function isPhrase(value: string): boolean {
-  // Google's passwords for apps come in four groups.
   return (
-    /^(?:[a-z]{4} ){3}[a-z]{4}$/.test(value) ||
-    (value.length <= 64 &&
-      /^\S+(?: \S+){1,5}$/.test(value) &&
-      !/^[A-Z][a-z]+ [a-z]|[:{%]/.test(value))
+    value.length <= 64 &&
+    /^\S+(?: \S+){1,5}$/.test(value) &&
+    !/^[A-Z][a-z]+ [a-z]|[:{%]/.test(value)
   );
 }
 
@@ -68,6 +76,7 @@ function isMixed(value: string): boolean {
 const MEMORABLE = /^[a-z]{3,}(?:-[a-z]{3,}){3,}$|^\d{8,12}$/;
 
 function isPassword({ isCertain }: Role, value: string, manner: Manner, written: string): boolean {
+  if (appPasswordAt(value, 0) === value) return true;
   if (/\s/.test(value))
     return isCertain && (manner === 'setting' || /\d/.test(value)) && isPhrase(value);
   if (isCertain && manner === 'setting') return true;
@@ -84,7 +93,8 @@ function isKey({ kind, isCertain }: Role, value: string, manner: Manner, written
     return false;
   if (kind === 'secret' && manner === 'setting')
     return value.length >= 12 || (isMixed(value) && value.length >= 8);
-  if (!isCertain && (UUID.test(value) || (HEX.test(value) && kind === 'key'))) return false;
+  if (!isCertain && (UUID.test(value) || (kind === 'key' && ENDS_IN_HASH.test(value))))
+    return false;
   const hasShape =
     (kind === 'secret' && manner === 'quoted') || /^[\w+/.:~|=!@#$%^&*-]+$/.test(value);
   const core = value.replace(/^django-insecure-|[^\w+/-]/g, '');

@@ -115,6 +115,19 @@ describe('the rules for secrets', () => {
     );
   });
 
+  it("find a key that looks like a hash in its provider's command, file or address", async () => {
+    const [short, long] = [madeUp('{h32}', 1), madeUp('{h40}', 2)];
+    const found = await scan([
+      `wandb login ${long}`,
+      JSON.stringify({ username: 'dev', key: short }),
+      `https://shop.webhook.office.com/webhookb2/a@b/IncomingWebhook/${short}/c`,
+    ]);
+    assert.deepEqual(
+      found.map((secrets) => secrets.map(({ kind, value }) => `${kind} ${value}`)),
+      [[`wandb ${long}`], [`kaggle ${short}`], [`teams ${short}`]],
+    );
+  });
+
   const chosen = {
     'DB_PASSWORD=hunter2': 'hunter2',
     'Server=db;Password=Qw8rT5yu&Zx91Kp;Encrypt=true': 'Qw8rT5yu&Zx91Kp',
@@ -124,6 +137,18 @@ describe('the rules for secrets', () => {
     'DB_PASSWORD_READONLY=Zq8kLm29xPa': 'Zq8kLm29xPa',
     'API_KEY_MISTRAL=q7Zp2Lx9Vb4kT8mNw3Rd': 'q7Zp2Lx9Vb4kT8mNw3Rd',
     'GMAIL_PASSWORD="qwzx vbnm ijkl mnop"': 'qwzx vbnm ijkl mnop',
+    'GMAIL_PASSWORD=qwzx vbnm ijkl mnop': 'qwzx vbnm ijkl mnop',
+    "auth: { pass: 'qwzx vbnm ijkl mnop' }": 'qwzx vbnm ijkl mnop',
+    'ansible_become_pass: Gr4nite-Puffin': 'Gr4nite-Puffin',
+    'db.internal:5432:shop:app:Tr0ub4dor3': 'Tr0ub4dor3',
+    'echo "*:*:*:app:Tr0ub4dor3" >> ~/.pgpass': 'Tr0ub4dor3',
+    '| Password | Tr0ub4dor3 |': 'Tr0ub4dor3',
+    'API_KEY │ q7Zp2Lx9Vb4kT8mNw3Rd': 'q7Zp2Lx9Vb4kT8mNw3Rd',
+    '│password: Tr0ub4dor3│': 'Tr0ub4dor3',
+    'Driver={ODBC};UID=app;PWD=Tr0ub4dor3;Encrypt=yes': 'Tr0ub4dor3',
+    "$p = ConvertTo-SecureString 'Tr0ub4dor3' -AsPlainText": 'Tr0ub4dor3',
+    'psk="Tr0ub4dor3"': 'Tr0ub4dor3',
+    'Authorization: Bearer 517|q7Zp2Lx9Vb4kT8mNw3Rd': '517|q7Zp2Lx9Vb4kT8mNw3Rd',
     'DB_PASSWORD=пароль2026Секрет': 'пароль2026Секрет',
     "define('DB_PASSWORD', 'Tr0ub4dor&3');": 'Tr0ub4dor&3',
     'url: ${DB_PASSWORD:-Tr0ub4dor3}': 'Tr0ub4dor3',

@@ -145,6 +145,24 @@ describe('a redaction', () => {
     assert.deepEqual((await registry.findSecrets()).findings, []);
   });
 
+  const AROUND_WEAK = [
+    'db.internal:5432:shop:app:%',
+    'UID=app;PWD=%;',
+    'password: ${DB_PASSWORD:%}',
+    "define( 'DB_PASSWORD', '%' );",
+    'password = process.env.DB_PASSWORD || "%"',
+    '#define WIFI_PASSWORD "%"',
+    "ConvertTo-SecureString '%'",
+  ];
+  for (const around of AROUND_WEAK) {
+    it(`overwrites a weak password in ${around}`, async () => {
+      const { home, store, registry } = claudeHome();
+      const { id } = store.session({ prompt: around.replace('%', 'hunter2') });
+      await registry.redact({ select: byId(id) }, YES);
+      assert.equal((await textsOf(home, id))[0], around.replace('%', 'xxxxxxx'));
+    });
+  }
+
   it('names the file in which a weak password also stands by itself, whatever stood between it and its name', async () => {
     const { home, store, registry } = claudeHome();
     const prompt = (one: string, other: string) =>

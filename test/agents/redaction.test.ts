@@ -195,7 +195,8 @@ describe('a redacted session', () => {
         `PORT=1\nGEMINI_API_KEY=${PRINTED}\nDB_PASSWORD=${PASSWORD}\n`,
       );
       // Some agents store a command's output as it comes, and so a password that is cut.
-      const printSlowly = 'head -c -6 .env; sleep 1; tail -c 6 .env';
+      const printSlowly =
+        'head -c -9 .env; sleep 1; tail -c 9 .env | head -c 3; sleep 1; tail -c 6 .env';
       const cue = model.script(
         {
           ...shell(`${printSlowly}; echo ${TYPED} first-output`),

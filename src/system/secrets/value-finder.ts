@@ -6,6 +6,8 @@ import { unescaped, unescapeInto } from './unescape';
 
 /** A title or a long output is cut anywhere, so this much of a random key counts as the key. */
 const SHORTEST_PIECE = 12;
+/** A password is short, so this much of its start or its end gives most of it away. */
+const SHORTEST_END_OF_PASSWORD = 8;
 /** Private keys of one sort have stretches in common. */
 const SHORTEST_PIECE_OF_PRIVATE_KEY = 28;
 const LINE_OF_KEY = /[A-Za-z\d+/]{8,}=*/g;
@@ -170,6 +172,15 @@ function matchAround(
     return { start: shift + own.start, end: shift + own.end, secret, isCommon };
   const from = Math.max(start, piece?.from ?? end);
   const isPiece =
-    piece && end - from >= piece.shortest && new Set(bytes.subarray(from, end)).size > 5;
+    piece &&
+    (end - from >= piece.shortest || isEndOfPassword(needle, { start, end })) &&
+    new Set(bytes.subarray(from, end)).size > 5;
   return isPiece ? { start: shift + start, end: shift + end, secret } : undefined;
+}
+
+/** Not a word, and not so few hexadecimal digits, which some hash may have by chance. */
+function isEndOfPassword({ secret, bytes }: Needle, { start, end }: Span): boolean {
+  if (secret.kind !== 'password' || end - start < SHORTEST_END_OF_PASSWORD) return false;
+  const text = bytes.toString('latin1', start, end);
+  return (start === 0 || end === bytes.length) && /[^\da-f-]/i.test(text) && looksRandom(text);
 }

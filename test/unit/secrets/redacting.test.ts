@@ -135,6 +135,29 @@ describe('a redaction', () => {
     assert.equal((await textsOf(home, id))[0], prompt(placeholder(password), placeholder(piece)));
   });
 
+  it('overwrites the start or the end of a random password wherever output has cut it', async () => {
+    const { home, store, registry } = claudeHome();
+    const password = madeUp('{a9}/&<{a5}7');
+    const pieces = Array.from({ length: password.length - 8 }, (_, more) => [
+      password.slice(0, 8 + more),
+      password.slice(-8 - more),
+    ]).flat();
+    const prompt = (texts: string[]) => `DB_PASSWORD=${texts.join('\n… ')}`;
+    const { id } = store.session({ prompt: prompt([password, ...pieces]) });
+    await registry.redact({ select: byId(id) }, YES);
+    assert.equal((await textsOf(home, id))[0], prompt([password, ...pieces].map(placeholder)));
+  });
+
+  it('leaves a word or a short hash that a password begins with', async () => {
+    const { home, store, registry } = claudeHome();
+    const passwords = [madeUp('Treasure{a20}'), madeUp('{h24}')];
+    const prompt = ([one, other]: string[]) =>
+      `DB_PASSWORD=${one} PGPASSWORD=${other} Treasure is in commit ${passwords[1].slice(0, 9)}`;
+    const { id } = store.session({ prompt: prompt(passwords) });
+    await registry.redact({ select: byId(id) }, YES);
+    assert.equal((await textsOf(home, id))[0], prompt(passwords.map(placeholder)));
+  });
+
   it('overwrites a weak password only where it stands as one', async () => {
     const { home, store, registry } = claudeHome();
     const prompt = (one: string, other: string) =>

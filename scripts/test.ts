@@ -2,6 +2,7 @@
 // Installs what the suites need, then runs each with a throw-away home and no inherited variables.
 import fs from 'node:fs';
 import os from 'node:os';
+import path from 'node:path';
 import type { TestTools } from '../test/support/tools';
 import { eventually } from '../test/support/wait';
 import { installAgents } from './tools/agents';
@@ -79,6 +80,8 @@ async function runSuite(name: string, options: string[]): Promise<boolean> {
       // For the tests alone, which may leave nothing out in CI.
       CI: process.env.CI ?? '',
       NODE_NO_WARNINGS: '1',
+      // The suites start the same few programs thousands of times.
+      NODE_COMPILE_CACHE: tools.underWine ? 'C:\\compiled' : path.join(home, 'compiled'),
       TEST_TOOLS: JSON.stringify(tools),
     },
     // One more than the cores, since many tests wait for a lock or a time-out.

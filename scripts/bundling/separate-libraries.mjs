@@ -13,6 +13,7 @@ export const LIBRARIES = {
     '@secretlint/secretlint-rule-preset-recommend',
   ],
   'lib-markdown.js': ['markdown-it'],
+  'lib-tar.js': ['tar-stream'],
   'lib-yaml.js': ['yaml'],
 };
 

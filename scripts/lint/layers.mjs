@@ -16,6 +16,7 @@ const CORE_FOLDERS = [
   'core/secrets',
   'core/delete',
   'core/rewrite',
+  'core/move',
   'core/tidy',
 ];
 

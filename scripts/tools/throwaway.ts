@@ -11,7 +11,15 @@ const SYSTEM_PATH =
         .concat(path.join(process.env.ProgramFiles ?? 'C:\\Program Files', 'Git', 'cmd'))
     : ['/usr/bin', '/bin', '/usr/sbin'];
 // Not CI: agents act otherwise with it, and Gemini CLI will not open its terminal interface.
-const HARMLESS = ['DISPLAY', 'WAYLAND_DISPLAY', 'XAUTHORITY', 'SystemRoot', 'ComSpec', 'PATHEXT'];
+const HARMLESS = [
+  'NODE_COMPILE_CACHE',
+  'DISPLAY',
+  'WAYLAND_DISPLAY',
+  'XAUTHORITY',
+  'SystemRoot',
+  'ComSpec',
+  'PATHEXT',
+];
 
 export function makeThrowawayHome(parent = os.tmpdir()): string {
   // A short name, since socket paths below it are limited to about 100 bytes.

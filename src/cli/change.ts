@@ -3,7 +3,7 @@ import { isDone, mayProceed } from '../core/outcomes';
 import { describeOutcome, describeRewriting, nameOf } from '../core/wording';
 import type { Result } from '../model/result';
 import { withMaskedTitles } from '../system/masking';
-import { countOf } from '../system/text';
+import { countOf, oneLine } from '../system/text';
 import { views } from './print';
 import { withProgress, type ProgressLine } from './progress';
 import { confirmOf } from './prompt';
@@ -58,7 +58,7 @@ function statusOf({ confirmation, outcomes, planned = [] }: Result): number {
 }
 
 async function resultText(result: Result, surroundings: Surroundings): Promise<string[]> {
-  const { confirmation, previewCount, outcomes, planned = [] } = result;
+  const { confirmation, previewCount, outcomes, planned = [], alsoMoves = [] } = result;
   if (confirmation === 'unavailable') {
     return [
       `Nothing was changed: ${countOf(previewCount, 'session')} would be affected, and there is no terminal to ask on.`,
@@ -70,8 +70,15 @@ async function resultText(result: Result, surroundings: Surroundings): Promise<s
   if (planned.length === 0)
     return lines.length > 0 ? lines : ['No sessions match. Nothing was changed.'];
   if (planned.some(describeRewriting)) {
-    const changes = planned.flatMap((each) => [nameOf(each), `  ${describeRewriting(each)}`]);
-    return ['Dry run. This would change:', ...changes, ...lines];
+    const changes = planned.flatMap((each) => {
+      const what = describeRewriting(each);
+      return what ? [nameOf(each), `  ${what}`] : nameOf(each);
+    });
+    const along = alsoMoves.flatMap(({ from, to }) => [oneLine(from), oneLine(`  to ${to}`)]);
+    const isChange =
+      planned.some(({ secrets, places }) => !secrets || places !== undefined) &&
+      planned.every(describeRewriting);
+    return [`Dry run. This would ${isChange ? 'change' : 'take'}:`, ...changes, ...along, ...lines];
   }
   return [
     'Dry run. This would take:',

@@ -60,7 +60,7 @@ export const restore: Command = (surroundings, ids, flags) => {
 
 export const undo: Command = (surroundings, _ids, flags) =>
   change(surroundings, flags, (controls) =>
-    surroundings.registry.restore({ select: 'last-delete', dryRun: flags.dryRun }, controls),
+    surroundings.registry.undo({ dryRun: flags.dryRun, caller: {} }, controls),
   );
 
 export const purge: Command = (surroundings, ids, { olderThan, ...flags }) => {

@@ -28,19 +28,30 @@ function terminalConfirm(terminal: Terminal, flags: Flags): Confirm {
     const leftOut = describeLeftOut(question).map((line, index) => (index ? `  ${line}` : line));
     const text = [message, ...lines.map((line) => `  ${line}`), ...leftOut, consequence];
     errors.write(await asText(text, errors));
-    const { createInterface } = await import('node:readline/promises');
-    const reader = createInterface({ input, output: errors });
     try {
-      const closed = new Promise<undefined>((resolve) =>
-        reader.once('close', () => resolve(undefined)),
-      );
-      const asked = reader.question(`${action}? [y/N] `, { signal }).catch(() => undefined);
-      const answer = await Promise.race([asked, closed]);
+      const answer = await askForLine({ input, errors }, `${action}? [y/N] `, signal);
       if (answer === undefined) return 'cancelled';
       return /^y(?:es)?$/i.test(answer.trim()) ? 'accepted' : 'declined';
     } finally {
-      reader.close();
       if (flags.piped) input.destroy();
     }
   };
+}
+
+/** `undefined` if the person ends the input, or presses Ctrl+C. */
+export async function askForLine(
+  { input, errors }: Pick<Terminal, 'input' | 'errors'>,
+  prompt: string,
+  signal?: AbortSignal,
+): Promise<string | undefined> {
+  const { createInterface } = await import('node:readline/promises');
+  const reader = createInterface({ input, output: errors });
+  try {
+    const closed = new Promise<undefined>((resolve) =>
+      reader.once('close', () => resolve(undefined)),
+    );
+    return await Promise.race([reader.question(prompt, { signal }).catch(() => undefined), closed]);
+  } finally {
+    reader.close();
+  }
 }

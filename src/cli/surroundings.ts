@@ -65,5 +65,7 @@ export interface Flags {
   last?: number;
   format?: 'markdown' | 'json';
   output?: string;
+  /** Each old folder with its new one. */
+  map?: [string, string][];
   json?: boolean;
 }

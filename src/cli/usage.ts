@@ -7,6 +7,7 @@ import { expandHome, resolveProject } from '../system/environment';
 import { purge, remove, restore, shrink, tidy, undo } from './changing';
 import { connect, disconnect } from './connecting';
 import { doctor, list, search, show, storage } from './looking';
+import { pack, relink, unpack } from './moving';
 import { protect } from './protecting';
 import { exportSessions, read } from './reading';
 import { redact, secrets } from './secrets';
@@ -120,12 +121,31 @@ export function defineUsage(
     .option('--values <file>', 'overwrite the lines of this file instead', valuesFile)
     .hook('preAction', oneChoice('ids and --all'));
   add('shrink <id...>', 'Drop old images and long tool output', shrink, scoped, asked);
+  add(
+    'relink <old> <new>',
+    "Give a moved project's sessions to its new folder",
+    relink,
+    asked,
+  ).option('--agent <id>', 'only sessions of this agent');
+  add(
+    'pack <id...>',
+    'Write whole sessions into an archive, for another machine',
+    pack,
+    scoped,
+    asked,
+  ).requiredOption('--output <file>', 'the .tar.gz to write', (value) => expandHome(env, value));
+  add(
+    'unpack <file>',
+    "Put an archive's sessions into this machine's stores",
+    unpack,
+    asked,
+  ).option('--map <old=new>', 'where a project is now; may be repeated', mapping);
   add('delete [id...]', 'Move sessions to the trash', remove, scoped, aged, asked)
     .option('--all', 'every live session')
     .option('--force', 'also take sessions in use, ending their processes')
     .option('--purge', 'erase them for good instead')
     .hook('preAction', oneChoice('ids, --all, and --older-than or --newer-than'));
-  add('undo', 'Restore the sessions of the last delete', undo, unasked);
+  add('undo', 'Take back the last delete or relink', undo, unasked);
   add('restore [id...]', 'Bring sessions back from the trash', restore, scoped, unasked)
     .option('--all', 'everything in the trash')
     .hook('preAction', oneChoice('ids and --all'));
@@ -176,6 +196,16 @@ function days(value: string): number {
 function count(value: string): number {
   if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError('Give a whole number, such as 20.');
   return Number(value);
+}
+
+function mapping(value: string, earlier: [string, string][] = []): [string, string][] {
+  // A folder's name may hold the sign too, but hardly before the start of a path.
+  const [, from, to] =
+    /^(.+?)=((?:[~.]|\.\.|[a-z]:)?(?:[\\/].*)?)$/is.exec(value) ??
+    /^(.+?)=(.+)$/s.exec(value) ??
+    [];
+  if (!from || !to) throw new InvalidArgumentError('Give the old folder and the new, as OLD=NEW.');
+  return [...earlier, [from, to]];
 }
 
 function oneChoice(choices: string): (parser: Parser) => void {

@@ -9,6 +9,11 @@ import type { Controls } from './controls';
 import type { DeleteRequest } from './delete/request';
 import type { ScheduleRequest } from './delete/when-closed';
 import type { Diagnosis } from './doctor';
+import type { Likeness, LikenessRequest } from './move/likeness';
+import type { PackRequest } from './move/pack';
+import type { RelinkRequest } from './move/relink';
+import type { UndoRequest } from './move/undo';
+import type { PackSummary, UnpackRequest } from './move/unpack';
 import type { PinRequest } from './protect/pin';
 import type { ProtectRequest, ProtectResult } from './protect/protect';
 import type { Stakes } from './protect/stakes';
@@ -72,6 +77,17 @@ export interface RegistryApi {
   redact(request: RedactRequest, controls?: Controls): Promise<Result>;
   /** After a yes, drops old images and long tool output. The original goes to the trash. */
   shrink(request: ShrinkRequest, controls?: Controls): Promise<Result>;
+  /** After a yes, gives the sessions in and below a folder, and its project memory, to another. */
+  relink(request: RelinkRequest, controls?: Controls): Promise<Result>;
+  /** The candidates that look like a project whose folder is gone. */
+  likenesses(request: LikenessRequest): Promise<Likeness[]>;
+  /** Takes back the last delete or relink. */
+  undo(request: UndoRequest, controls?: Controls): Promise<Result>;
+  /** Writes sessions into an archive. It asks only if they hold secrets. */
+  pack(request: PackRequest, controls?: Controls): Promise<Result>;
+  /** What an archive holds, and which of its projects are not here. */
+  inspectPack(file: string, controls?: Controls): Promise<PackSummary>;
+  unpack(request: UnpackRequest, controls?: Controls): Promise<Result>;
   /** Applies `retentionDays`. Until the person has agreed to its value, it asks. */
   retain(request?: undefined, controls?: Controls): Promise<Result>;
   /** The period of retention that the person has last agreed to. */

@@ -1,7 +1,8 @@
 import type { Answer, Finding, Hit } from '../model/result';
 
 export interface Question {
-  kind: 'delete' | 'stop' | 'purge' | 'redact' | 'shrink' | 'discard' | 'connect' | 'setting';
+  kind:
+    'delete' | 'stop' | 'purge' | 'redact' | 'shrink' | 'move' | 'discard' | 'connect' | 'setting';
   message: string;
   /** What follows from a yes. */
   consequence: string;

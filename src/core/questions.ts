@@ -147,6 +147,51 @@ export async function shrinkQuestion(
   };
 }
 
+export async function relinkQuestion(
+  { from, to }: { from: string; to: string },
+  sessions: readonly Session[],
+  alsoMoves: readonly { from: string; to: string }[],
+): Promise<Question> {
+  const memory =
+    alsoMoves.length > 0
+      ? ` ${countOf(alsoMoves.length, 'file')} of the agents’ project memory and history ${alsoMoves.length === 1 ? 'goes' : 'go'} along.`
+      : '';
+  return {
+    kind: 'move',
+    message: oneLine(`Relink ${countOf(sessions.length, 'session')} from ${from} to ${to}?`),
+    consequence: `Their agents will then list and continue them there.${memory} Nothing is overwritten, and you can undo it.`,
+    lines: [
+      ...(await linesOf(sessions.map((each) => [each, `last used ${formatDate(each.updatedAt)}`]))),
+      ...alsoMoves.map((each) => oneLine(`Also moves ${each.from}`)),
+    ],
+    action: 'Relink',
+    irreversible: false,
+  };
+}
+
+export async function packQuestion(sessions: readonly (Session & Rewriting)[]): Promise<Question> {
+  return {
+    kind: 'move',
+    message: `${countOf(sessions.length, 'session')} ${sessions.length === 1 ? 'holds' : 'hold'} secrets. Pack anyway?`,
+    consequence: 'The archive is not encrypted, and no purge or redaction reaches it.',
+    lines: await linesOf(sessions.map((session) => [session, describeRewriting(session)])),
+    action: 'Pack Anyway',
+    irreversible: false,
+  };
+}
+
+export async function unpackQuestion(sessions: readonly Session[]): Promise<Question> {
+  return {
+    kind: 'move',
+    message: `Unpack ${countOf(sessions.length, 'session')}?`,
+    consequence:
+      'A session that is here already stays as it is. An agent follows what a conversation tells it, so resume only those that you trust.',
+    lines: await linesOf(sessions.map((session) => dated(session))),
+    action: 'Unpack',
+    irreversible: false,
+  };
+}
+
 export async function discardQuestion(
   unsaved: readonly { session: Session; work: string }[],
 ): Promise<Question> {

@@ -3,6 +3,8 @@ import { removeAbandonedPreviews } from '../system/preview-files';
 import { LockBusy } from '../system/process-lock';
 import type { Context } from './context';
 import { isAwaitingEditor } from './delete/awaiting-editor';
+import { recoverRelinks, unfinishedRelinks } from './move/relink-finish';
+import { clearScratch, hasScratch } from './move/scratch';
 import { finishPurges } from './purge/erase';
 import { returnToStore } from './restore/return-to-store';
 import { interruptedRewrites, recoverRewrites } from './rewrite/finish';
@@ -22,12 +24,15 @@ async function interrupted(
   return found;
 }
 
-/** Finishes interrupted work, if there is any and nobody else is at it. */
-export async function recoverIfIdle(context: Context): Promise<void> {
+/**
+ * Finishes interrupted work, if there is any and nobody else is at it. A relink that has failed to
+ * finish counts only with `orStuck`: each attempt writes to a store, and so would wake the next listing.
+ */
+export async function recoverIfIdle(context: Context, { orStuck = false } = {}): Promise<void> {
   if (context.configError) return;
   try {
     await removeAbandonedPreviews(context.env);
-    if (!(await needsRecovery(context))) return;
+    if (!(await needsRecovery(context, orStuck))) return;
     await context.lock.hold({ waitMs: 0 }, () => recover(context));
   } catch (error) {
     if (error instanceof LockBusy) return;
@@ -35,12 +40,14 @@ export async function recoverIfIdle(context: Context): Promise<void> {
   }
 }
 
-async function needsRecovery(context: Context): Promise<boolean> {
+async function needsRecovery(context: Context, orStuck: boolean): Promise<boolean> {
   const journal = await context.tombstones.read();
   return (
     (await interrupted(context, journal.tombstones)).length > 0 ||
     (await findRepairs(context, journal)).length > 0 ||
-    (await interruptedRewrites(context)).length > 0
+    (await interruptedRewrites(context)).length > 0 ||
+    (await unfinishedRelinks(context)).some(({ problem }) => orStuck || !problem) ||
+    (await hasScratch(context))
   );
 }
 
@@ -50,7 +57,9 @@ async function needsRecovery(context: Context): Promise<boolean> {
  */
 export async function recover(context: Context): Promise<void> {
   await context.tombstones.discardDrafts();
+  await clearScratch(context);
   await recoverRewrites(context);
+  await recoverRelinks(context);
   let journal = await context.tombstones.read();
   const repairs = await findRepairs(context, journal);
   for (const repair of repairs) {

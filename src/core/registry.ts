@@ -27,6 +27,11 @@ import { deleteSessions } from './delete/delete';
 import type { DeleteRequest } from './delete/request';
 import { deleteScheduled, scheduleDelete, type ScheduleRequest } from './delete/when-closed';
 import { describeCleanup, diagnose, type Diagnosis } from './doctor';
+import { findLikenesses, type Likeness, type LikenessRequest } from './move/likeness';
+import { packSessions, type PackRequest } from './move/pack';
+import { relinkProject, type RelinkRequest } from './move/relink';
+import { undoLast, type UndoRequest } from './move/undo';
+import { inspectPack, unpackSessions, type PackSummary, type UnpackRequest } from './move/unpack';
 import { RegistryError, resultOf } from './outcomes';
 import { claimNews } from './protect/news';
 import { pinSessions, renewPinned, type PinRequest } from './protect/pin';
@@ -84,15 +89,15 @@ export interface RegistryOptions {
 }
 
 /** Finishes what a crash interrupted, and the restores that were begun in the system's trash. */
-async function catchUp(context: Context): Promise<void> {
-  await recoverIfIdle(context);
+async function catchUp(context: Context, { orStuck = true } = {}): Promise<void> {
+  await recoverIfIdle(context, { orStuck });
   await completeReturns(context);
 }
 
 export class Registry implements RegistryApi {
   private readonly lasting: Omit<
     Context,
-    'config' | 'agents' | 'tombstones' | 'seen' | 'processes' | 'recover' | 'warnings'
+    'config' | 'agents' | 'tombstones' | 'copies' | 'seen' | 'processes' | 'recover' | 'warnings'
   >;
   private readonly watcher?: ChangeWatcher;
 
@@ -105,7 +110,6 @@ export class Registry implements RegistryApi {
       log,
       scoutScript,
       limits: { lockWaitMs: 30_000, stopWaitMs: 15_000, ...options.limits },
-      copies: new CopyStore(home),
       marks: new MarkStore(home),
       schedule: new ScheduleStore(home),
       cache: new ListingCache(home),
@@ -117,7 +121,7 @@ export class Registry implements RegistryApi {
   async list(request: ListRequest = {}): Promise<Listing> {
     const context = await this.context();
     const watcher = request.watch ? this.watcher : undefined;
-    if (watcher) await catchUp(context);
+    if (watcher) await catchUp(context, { orStuck: false });
     // While an agent writes, one such listing follows another.
     if (watcher) context.processes.shareRecentAnswers();
     await watcher?.watchFolders(context, request.state === 'tombstoned' ? [] : context.agents);
@@ -262,6 +266,30 @@ export class Registry implements RegistryApi {
     return this.change((context) => shrinkSessions(context, request, controls));
   }
 
+  relink(request: RelinkRequest, controls: Controls = {}): Promise<Result> {
+    return this.change((context) => relinkProject(context, request, controls));
+  }
+
+  async likenesses(request: LikenessRequest): Promise<Likeness[]> {
+    return findLikenesses(await this.context(), request);
+  }
+
+  undo(request: UndoRequest = {}, controls: Controls = {}): Promise<Result> {
+    return this.change((context) => undoLast(context, request, controls));
+  }
+
+  pack(request: PackRequest, controls: Controls = {}): Promise<Result> {
+    return this.change((context) => packSessions(context, request, controls));
+  }
+
+  async inspectPack(file: string, controls: Controls = {}): Promise<PackSummary> {
+    return inspectPack(await this.context(), file, controls);
+  }
+
+  unpack(request: UnpackRequest, controls: Controls = {}): Promise<Result> {
+    return this.change((context) => unpackSessions(context, request, controls));
+  }
+
   retain(_request?: undefined, controls: Controls = {}): Promise<Result> {
     return this.change((context) => applyRetention(context, controls));
   }
@@ -353,6 +381,8 @@ export class Registry implements RegistryApi {
     const [config, configError] = read instanceof RegistryError ? [DEFAULT_CONFIG, read] : [read];
     const processes = new ProcessSnapshot(env.processes, env.platform);
     const setup = { env, processes, extraRoots: config.extraRoots };
+    const agents = this.options.agents.map((create) => create(setup));
+    const user = { env, home: this.lasting.home, agents };
     const context: Context = {
       ...this.lasting,
       env,
@@ -360,8 +390,9 @@ export class Registry implements RegistryApi {
       config,
       configError,
       processes,
-      agents: this.options.agents.map((create) => create(setup)),
-      tombstones: new TombstoneStore(this.lasting.home, () => ownTrashFolders(context)),
+      agents,
+      tombstones: new TombstoneStore(user.home, () => ownTrashFolders(context), user),
+      copies: new CopyStore(user),
       recover: () => recover(context),
       warnings: new Set(configError && [configError.message]),
     };

@@ -25,6 +25,9 @@ export const VERDICTS: Record<Outcome['outcome'], string> = {
   scheduled: 'Goes to the trash once it has closed',
   redacted: 'Redacted',
   shrunk: 'Shrunk',
+  relinked: 'Relinked',
+  packed: 'Packed',
+  unpacked: 'Unpacked',
   skipped: 'Skipped',
   failed: 'Failed',
 };
@@ -190,25 +193,36 @@ export function describeRewriting({
   places,
   fileBackups,
   savedBytes,
+  movedTo,
 }: Rewriting): string {
+  if (movedTo !== undefined) return oneLine(`to ${movedTo}`);
   if (savedBytes !== undefined) return `${formatBytes(savedBytes)} smaller`;
-  if (places === undefined) return '';
+  if (places === undefined && secrets.length === 0) return '';
   const more = secrets.length - MOST_SECRETS_NAMED;
   const named = secrets.slice(0, MOST_SECRETS_NAMED).map(describeSecret).join(', ');
   const backups = fileBackups ? `, with ${countOf(fileBackups, 'file backup')}` : '';
-  return `${named}${more > 0 ? ` and ${more} more` : ''} in ${countOf(places, 'place')}${backups}`;
+  const all = `${named}${more > 0 ? ` and ${more} more` : ''}`;
+  return places === undefined ? `holds ${all}` : `${all} in ${countOf(places, 'place')}${backups}`;
 }
 
 const IN_TRASH: Partial<Record<Outcome['outcome'], string>> = {
   restored: 'What did not go back is in',
   shrunk: 'The original is in',
+  unpacked: 'What did not go in is in',
+};
+
+/** What became of the places in an outcome's `remaining`, unless they simply stayed. */
+export const NOT_DONE: Partial<Record<Outcome['outcome'], string>> = {
+  restored: 'Not put back',
+  relinked: 'Not changed',
+  packed: 'Left out',
+  unpacked: 'Left out',
 };
 
 /** A headline, and indented lines with whatever else the person should know. */
 export function describeOutcome(outcome: Outcome): string[] {
   const { files, bytes = 0, code, reason, trashedTo, remaining = [], cleanupPending } = outcome;
   const { deletedAgents = [] } = outcome;
-  const isRestore = outcome.outcome === 'restored';
   const size = files === undefined ? '' : `, ${countOf(files, 'file')}, ${formatBytes(bytes)}`;
   const details = [
     describeRewriting(outcome),
@@ -216,7 +230,7 @@ export function describeOutcome(outcome: Outcome): string[] {
     deletedAgents.length > 0 && `With ${countOf(deletedAgents.length, 'subagent')}`,
     trashedTo && `${IN_TRASH[outcome.outcome] ?? 'Now in'} ${trashedTo}`,
     ...remaining.flatMap(({ path, why }) => [
-      `${isRestore ? 'Not put back' : 'Still there'}: ${path}`,
+      `${NOT_DONE[outcome.outcome] ?? 'Still there'}: ${path}`,
       why,
     ]),
     cleanupPending && 'The rest of the cleanup will be retried.',

@@ -5,11 +5,13 @@ import { connectAgent, disconnectAgent } from './agents/connect';
 import { Changes } from './changes';
 import { exportSessions } from './export';
 import { notifyError } from './notifications';
+import { pack, unpack } from './packing';
 import { ChecklistPage } from './pages/checklist';
 import { ProtectPage } from './pages/protect';
 import { Reader } from './pages/reader';
 import { StoragePage } from './pages/storage';
 import { pickProject, type Wanted } from './pickers';
+import { relink } from './relinking';
 import { setUpRetention } from './retention';
 import { revealFiles } from './reveal';
 import { redact, shrink } from './rewriting';
@@ -85,6 +87,12 @@ export function registerCommands(services: Services, net: SafetyNet): vscode.Dis
     ),
     redact: onMany('all', 'redact', (sessions) => redact(services, sessions)),
     shrink: onMany('live', 'shrink', (sessions) => shrink(services, sessions)),
+    relinkProject: async (...args) => {
+      const rows = await invokedRows(services, args);
+      return relink(services, rows && sessionsIn(rows));
+    },
+    pack: onMany('all', 'pack', (sessions) => pack(services, sessions)),
+    unpack: () => unpack(services),
     cancelScheduled: (...args) => cancelScheduled(services, args),
     deleteProject: async (...args) => {
       const rows = await invokedRows(services, args);
@@ -125,6 +133,7 @@ export function registerCommands(services: Services, net: SafetyNet): vscode.Dis
     clearTrashFilter: () => views.trash.setFilter({}),
     refresh: () => {
       model.sizes.distrust();
+      model.projects.forget();
       return model.refresh();
     },
 

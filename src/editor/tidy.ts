@@ -2,13 +2,18 @@ import { isDone, mayProceed } from '../core/outcomes';
 import { countOf } from '../system/text';
 import { Changes } from './changes';
 import { notifyError } from './notifications';
-import type { ChecklistPage } from './pages/checklist';
+import type { ChecklistGroup, ChecklistPage } from './pages/checklist';
 import { askForDays } from './pickers';
 import { withControls } from './progress';
+import { relink } from './relinking';
 import { shrink } from './rewriting';
 import type { Services } from './services';
 
 const DAYS = 'cleanUpDays';
+const LINKS: Record<string, ChecklistGroup['link']> = {
+  old: { action: 'days', label: 'Change the days…' },
+  'project-gone': { action: 'relink', label: 'Relink Project…' },
+};
 
 export async function offerTidying(services: Services, page: ChecklistPage): Promise<void> {
   const memory = services.extension.globalState;
@@ -40,7 +45,7 @@ export async function offerTidying(services: Services, page: ChecklistPage): Pro
       title,
       explanation,
       ticked: preselected,
-      link: id === 'old' ? { action: 'days', label: 'Change the days…' } : undefined,
+      link: sessions.length > 0 || id === 'old' ? LINKS[id] : undefined,
       rows: sessions.map((session) => {
         const link = session.shrinkable && {
           action: `shrink ${shrinkable.indexOf(session)}`,
@@ -53,6 +58,12 @@ export async function offerTidying(services: Services, page: ChecklistPage): Pro
   page.show(checklist, async (action, ticked) => {
     try {
       if (action === 'days') return await changeDays().then(() => false);
+      if (action === 'relink') {
+        const homeless = groups.find(({ id }) => id === 'project-gone')?.sessions;
+        if ((await relink(services, homeless))?.outcomes.some(isDone))
+          await offerTidying(services, page);
+        return false;
+      }
       const large = action.startsWith('shrink') && shrinkable[Number(action.split(' ')[1])];
       if (large) {
         if ((await shrink(services, [large])).outcomes.some(isDone))

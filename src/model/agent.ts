@@ -5,6 +5,7 @@ import type { Known, Unknown } from '../system/look';
 import type { ProcessSnapshot } from '../system/processes/snapshot';
 import type { InUse } from './activity';
 import type { Conversation, Message, Resumption, Source } from './message';
+import type { Carrying, FolderMove, Relinker } from './moving';
 import type { Edit, Part, Renewal, Slimming } from './part';
 import type { Remaining, StoreReport } from './result';
 import type {
@@ -83,6 +84,8 @@ export interface Stores<S> {
 export interface Setting {
   /** The one that held the session. */
   store: string;
+  /** The user's. It tells that the registry has been copied to another user since. */
+  home?: string;
   /** `null` stands for a variable that was not set. */
   variables: Record<string, string | null>;
   tmpdir: string;
@@ -98,6 +101,10 @@ export interface Capabilities<S> {
   redact?: Redaction;
   /** How each of a closed session's own files can be made smaller, without any word that was said. */
   shrink?(session: S, files: readonly string[]): Promise<Slimming[]>;
+  /** Its sessions can follow their project to another folder. */
+  relink?(move: FolderMove): Relinker<S>;
+  /** Its sessions can be packed, and unpacked on another machine. */
+  carry?: Carrying;
   /**
    * It sweeps old sessions. Builds a function, for one batch, that says how to keep the session with
    * these files from the sweep. Only `afterRestore` may it set other files aside.

@@ -157,6 +157,7 @@ export type Code =
   | 'session/unsupported'
   | 'session/nothing-to-change'
   | 'session/rewrite-failed'
+  | 'session/move-failed'
   | 'session/cancelled'
   | 'registry/busy'
   | 'registry/bad-config'
@@ -178,7 +179,7 @@ export interface RemainingCopy extends Pick<Session, 'sessionId' | 'deletionId' 
   relation: RelatedSession['relation'];
 }
 
-/** What a redaction or a shrinking does to a session, or would do. */
+/** What a redaction, a shrinking or a move does to a session, or would do. */
 export interface Rewriting {
   /** Without their values. */
   secrets?: Pick<Secret, 'kind' | 'masked'>[];
@@ -188,6 +189,8 @@ export interface Rewriting {
   fileBackups?: number;
   /** By how much it gets smaller. */
   savedBytes?: number;
+  /** The project's folder that it has after a relink or an unpack. */
+  movedTo?: string;
 }
 
 export interface Outcome extends Rewriting {
@@ -205,6 +208,9 @@ export interface Outcome extends Rewriting {
     | 'scheduled'
     | 'redacted'
     | 'shrunk'
+    | 'relinked'
+    | 'packed'
+    | 'unpacked'
     | 'skipped'
     | 'failed';
   code?: Code;
@@ -238,6 +244,8 @@ export interface Result {
   warnings?: string[];
   /** Only from a dry run: the sessions that the real run would take. */
   planned?: (Session & Rewriting)[];
+  /** Only from a relink's dry run: the project's memory and other files that would go along. */
+  alsoMoves?: { from: string; to: string }[];
 }
 
 /** A change to the setting of an agent's own sweep. An absent value is a setting that is not set. */

@@ -88,7 +88,10 @@ export interface TrashedSession extends Pick<
   serverRows?: PartOf<'postgres'>;
   /** Where the trash keeps what stood at this path. */
   locate(original: string): string | undefined;
-  /** The rows that its delete took from one of `databases`, or from the `path` of `serverRows`. */
+  /**
+   * The rows that its delete took from one of `databases`, or from the `path` of `serverRows`. Of a
+   * table that sessions share, those that were saved along with it.
+   */
   savedRows(database: string, table: string): AsyncIterable<JsonObject>;
   /** The lines or entries that its delete took from a shared JSONL or JSON file. */
   savedRecords(file: string): AsyncIterable<JsonObject>;

@@ -1,6 +1,7 @@
-import { parseTree, type Node, type ParseError } from 'jsonc-parser';
+import { applyEdits, modify, parseTree, type Node, type ParseError } from 'jsonc-parser';
 import { unlessMissing } from './errors';
 import { fs } from './fs';
+import { parseObject, valueAt } from './json';
 
 /** An array's item or an object's member, as the file spells it. */
 export interface Member {
@@ -98,4 +99,10 @@ function parse(source: string): Node | undefined {
   // A space in place of a BOM keeps every offset right.
   const root = parseTree(source.replace(/^\ufeff/, ' '), errors, { disallowComments: true });
   return errors.length === 0 ? root : undefined;
+}
+
+/** JSON with one member changed, or removed for `undefined`. All else keeps its bytes. */
+export function withMember(json: string, keys: readonly string[], value: unknown): string {
+  if (valueAt(parseObject(json), ...keys) === undefined) return json;
+  return applyEdits(json, modify(json, [...keys], value, {}));
 }

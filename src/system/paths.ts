@@ -64,6 +64,10 @@ function isBelowRoot(root: string, target: string): boolean {
 
 const WINDOWS_PATH = /^(?:[a-z]:|\\\\|\/\/(?=[^/]+\/[^/]))/i;
 
+export function isWindowsPath(target: string): boolean {
+  return WINDOWS_PATH.test(target);
+}
+
 /** `\\?\C:\shop` as `C:\shop`, and `\\?\UNC\host\share` as `\\host\share`. */
 export function withoutLongPathPrefix(folder: string): string {
   return folder.replace(/^[\\/]{2}[?.][\\/](?:(?=[a-z]:)|(UNC[\\/]))/i, (_, share) =>

@@ -12,6 +12,7 @@ import {
 } from '../support/every-step';
 import { write } from '../support/files';
 import { claudeRecord } from '../support/running';
+import { alone } from '../support/subjects';
 import { canMount, mountVolume } from '../support/volumes';
 
 describe('claude-code: the deletion markers of a session that may be open', () => {
@@ -38,7 +39,7 @@ describe("llm-gateway: a session's worktree", () => {
 
 for (const [name, build] of Object.entries(OPENCODE_2_SUBJECTS)) {
   describe(`opencode: a session of OpenCode 2, ${name}`, () => {
-    for (const operation of OPERATIONS) staysWhole(operation, build);
+    for (const operation of OPERATIONS) staysWhole(operation, alone('opencode', build));
   });
 }
 

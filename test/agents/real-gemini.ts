@@ -37,6 +37,7 @@ export async function realGemini(home: TestHome) {
     model,
     program,
     cwd,
+    run,
     /** Runs one headless session to its end, and returns its id. */
     async converse(prompt: string) {
       const { status, stdout, stderr } = await run('--yolo', '-o', 'json', '-p', prompt);

@@ -24,8 +24,8 @@ export async function realOpenCode2(home: TestHome, api?: Api) {
   // On its usual port it would meet the service of whoever runs the tests.
   write(home.path('.config', 'opencode', 'service.json'), { port: await freePort() });
   /** Its first start is the upgrade. A client would start one that outlives the test. */
-  const startService = async () => {
-    const child = home.spawn(program, ['serve', '--service'], { cwd, stdio: 'ignore' });
+  const startService = async (folder = cwd) => {
+    const child = home.spawn(program, ['serve', '--service'], { cwd: folder, stdio: 'ignore' });
     home.onDispose(() => run('service', 'stop'));
     const file = home.path('.local', 'state', 'opencode', 'service.json');
     await eventually(() => assert.equal(readJson(file).pid, child.pid), 120_000);

@@ -27,6 +27,8 @@ export async function realPi(home: TestHome, api: Api = 'chat') {
   const run = (...args: string[]) => home.run(program, ['--mode', 'json', ...args], { cwd });
   return {
     model,
+    program,
+    cwd,
     open: (...args: string[]) => openTerminal(home, cwd, [program, ...args]),
     async converse(prompt: string, ...args: string[]): Promise<string> {
       const { stdout, stderr, status } = await run(...args, '-p', prompt);

@@ -1,3 +1,4 @@
+import type { AgentFactory } from '../../src/model/agent';
 import { ClaudeStore } from '../fixtures/claude-code';
 import { CodexStore } from '../fixtures/codex';
 import { CopilotStore } from '../fixtures/copilot-cli';
@@ -121,6 +122,15 @@ export function gatewayOnServer(home: TestHome, port: number): Subject {
   const gateway = new GatewayServer(home, port, 21);
   gateway.session('CANARY-other');
   return { id: gateway.fullSession(CANARY), canary: CANARY, state: () => gateway.state() };
+}
+
+/** For the fault sweeps, in which looking for the other agents' stores would take much of each step. */
+export function alone(agent: string, build: AgentSubject['build']): AgentSubject['build'] {
+  let own: AgentFactory[] | undefined;
+  return (home, canary) => {
+    home.agents = own ??= home.agents.filter((create) => home.agent(create).id === agent);
+    return build(home, canary);
+  };
 }
 
 export function forEveryAgent(what: string, suite: (subject: AgentSubject, id: string) => void) {

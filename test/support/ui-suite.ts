@@ -28,6 +28,7 @@ export function sharedWindow(options: EditorOptions = {}) {
       '.session-registry/marks',
       '.session-registry/config.json',
       '.session-registry/safety',
+      '.session-registry/relinks',
       '.claude',
       '.codex',
       '.copilot',

@@ -6,6 +6,7 @@ import { unsealThinking } from '../kit/signed-blocks';
 import { signsOfUse } from './activity';
 import { sidebarFolders } from './desktop';
 import { asides } from './asides';
+import { carrying } from './carrying';
 import { footprints } from './footprint';
 import { leftovers } from './leftovers';
 import { list, type ClaudeSession } from './list';
@@ -21,6 +22,7 @@ import {
   usualStore,
 } from './places';
 import { sessionOfProcess } from './process-records';
+import { relinker } from './relinking';
 import { sharedFilesInUse } from './sharing';
 import { shrink } from './shrinking';
 import { holdBackRecords, postponeRecord } from './sidebar';
@@ -78,6 +80,8 @@ export const claudeCode = defineAgent<ClaudeSession>({
     },
     redact: { unseal: unsealThinking, isFileBackup: (file) => /[\\/]file-history[\\/]/.test(file) },
     shrink,
+    relink: relinker,
+    carry: carrying(stores),
     // The 30-day sweep goes by each file's own time.
     expire: () => () => ({ touch: true }),
     stopSweep: stores.map(sweepStopOf),

@@ -33,6 +33,13 @@ export function folderNameOf(cwd: string | null | undefined): string {
   return cwd?.replace(/[^A-Za-z0-9]/g, '-').slice(0, 200) ?? 'unknown';
 }
 
+/** As `folderNameOf`, with that hash: Java's of the path, in base 36. */
+export function wholeFolderNameOf(cwd: string): string {
+  if (cwd.length <= 200) return folderNameOf(cwd);
+  const hash = cwd.split('').reduce((sum, unit) => (sum * 31 + unit.charCodeAt(0)) | 0, 0);
+  return `${folderNameOf(cwd)}-${Math.abs(hash).toString(36)}`;
+}
+
 /** They hold `<project>/<id>/` with shell output and images. */
 export function tempFolders(machine: Machine): string[] {
   const configured = pathFromVariable(machine, 'CLAUDE_CODE_TMPDIR');

@@ -105,7 +105,7 @@ export async function sidebarParts(
   return { parts, left };
 }
 
-function isRecord(machine: Machine, file: string): boolean {
+export function isRecord(machine: Machine, file: string): boolean {
   return sidebarFolders(machine).some((folder) => isBelow(folder, file));
 }
 

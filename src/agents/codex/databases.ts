@@ -98,6 +98,11 @@ export function isCodexDatabase(file: string): boolean {
   return DATABASE.test(path.basename(file));
 }
 
+export function kindOfDatabase(file: string): string | undefined {
+  const [name, kind = 'state'] = DATABASE.exec(path.basename(file)) ?? [];
+  return name && kind;
+}
+
 /** The threads or rollouts that have rows in a table. Throws if a database of that kind lacks it. */
 export function idsInColumn(
   databases: readonly DatabaseFile[],

@@ -13,6 +13,8 @@ const CONTEXT = '"turn_context"';
 const FIRST_TAIL = 64 * 1024;
 
 interface Thread extends Pick<StoredSession, 'cwd' | 'usedIn'> {
+  /** Its folder is its first line's, since it has no row. */
+  isUnindexed?: boolean;
   segments: readonly { path: string; facts: RolloutFacts; isUnread?: boolean }[];
 }
 
@@ -33,6 +35,9 @@ export async function addFoldersUsed(sessions: readonly Thread[], scan: Scan): P
     const folders = session.segments.map(({ facts }) => facts.cwd);
     for (const { path: file } of session.segments)
       folders.push((await scan.attempt(file, () => lastFolderIn(file, scan))) ?? UNKNOWN_FOLDER);
+    // So Codex will index it, as after an unpack into a home in which it has not run.
+    const last = folders.at(-1);
+    if (session.isUnindexed && last && !mayBeGone(last)) session.cwd = last;
     const others = unique(folders).flatMap((each) => (each && each !== session.cwd ? each : []));
     if (others.length > 0) session.usedIn = others;
   }

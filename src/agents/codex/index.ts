@@ -6,6 +6,7 @@ import { defineAgent } from '../kit/define';
 import { databaseNotes, reportOf, versionNotes } from '../kit/notes';
 import { signsOfUse } from './activity';
 import { asides } from './asides';
+import { carrying } from './carrying';
 import { findDatabases, knownTables } from './databases';
 import { footprints } from './footprint';
 import { leftovers } from './leftovers';
@@ -25,6 +26,7 @@ import {
   usualStore,
 } from './places';
 import { redaction } from './redaction';
+import { relinker } from './relinking';
 import { rename } from './rename';
 import { resume } from './resume';
 import { findRollouts } from './rollout-files';
@@ -85,6 +87,8 @@ export const codex = defineAgent<CodexSession>({
     resume,
     rename,
     redact: redaction,
+    relink: relinker,
+    carry: carrying(stores),
     forksNeedSource: true,
     holdBack: supersededDatabases,
     shareFiles: (pastes) =>

@@ -21,6 +21,7 @@ export interface CodexSession extends SessionIn<CodexStore> {
   /** Oldest first. */
   segments: Segment[];
   nameCells?: IndexedThread['nameCells'];
+  isUnindexed?: boolean;
 }
 
 export async function list(store: CodexStore, scan: Scan): Promise<CodexSession[]> {
@@ -86,6 +87,7 @@ function describe(
     store,
     segments,
     nameCells: indexed.nameCells,
+    isUnindexed: indexed.cwd === undefined,
   };
 }
 

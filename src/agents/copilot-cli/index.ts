@@ -7,6 +7,7 @@ import { footprints, holdsWork } from './footprint';
 import { leftovers } from './leftovers';
 import { everyEventLog, list, type CopilotSession } from './list';
 import { logOf, messages } from './messages';
+import { carrying, relinker } from './moving';
 import { report } from './notes';
 import { AGENT_NAME, historyOf, stateOf, storeFolders, storeOf, usualStore } from './places';
 import { traces } from './traces';
@@ -47,6 +48,8 @@ export const copilotCli = defineAgent<CopilotSession>({
         REASONING.includes(String(field)) ? dropping(data, REASONING) : [],
       isFileBackup: (file) => /[\\/]rewind-file-snapshots[\\/]backups[\\/]/.test(file),
     },
+    relink: relinker,
+    carry: carrying(stores),
     identifyCaller: () => env.variables.COPILOT_AGENT_SESSION_ID,
     shareFiles: async (files) => filesMentionedIn(await everyEventLog(stores), files),
     async postpone({ path }) {

@@ -7,6 +7,7 @@ import { projectFolders } from '../kit/scan';
 import { dropping } from '../kit/signed-blocks';
 import { runsIn, signsOfUse } from './activity';
 import { asides } from './asides';
+import { carrying } from './carrying';
 import { messages, plainTranscript } from './conversation';
 import { footprints } from './footprint';
 import { leftovers } from './leftovers';
@@ -21,6 +22,7 @@ import {
   shellHistoryOf,
   tempOf,
 } from './places';
+import { relinker } from './relinking';
 import { renewalFinder } from './renewal';
 import { resume } from './resume';
 import { sweepStopOf } from './sweep';
@@ -61,6 +63,8 @@ export const geminiCli = defineAgent<GeminiSession>({
     },
     // Only the turn that is under way must have its signatures.
     redact: { unseal: (part) => dropping(part, ['thoughtSignature']) },
+    relink: relinker,
+    carry: carrying([main, ...others]),
     expire: (occasion) => renewalFinder(main, occasion?.afterRestore),
     stopSweep: [main, ...others].map(sweepStopOf),
     // Only hooks are given it.

@@ -5,6 +5,7 @@ import { isObject, valueAt } from '../../system/json';
 import { projectFolders } from '../kit/scan';
 import { isHashFolder, tempOf } from './places';
 
+export const MARKER = '.project_root';
 const LONGEST_PATH = 32 * 1024;
 const ABSOLUTE_PATH = /^(?:[a-z]:)?[\\/][^\0]*$/i;
 
@@ -45,7 +46,7 @@ export async function findProjects(
 }
 
 export async function recordedPath(folder: string): Promise<string | undefined> {
-  const file = path.join(folder, '.project_root');
+  const file = path.join(folder, MARKER);
   const stats = await entryAt(file).catch(() => undefined);
   if (!stats?.isFile() || stats.size > LONGEST_PATH) return undefined;
   const recorded = (await fs.readFile(file, 'utf8').catch(() => '')).trim();
@@ -54,7 +55,7 @@ export async function recordedPath(folder: string): Promise<string | undefined> 
 }
 
 /** Each project's path, by its folder's name. */
-async function registeredPaths(store: string): Promise<Map<unknown, string>> {
+export async function registeredPaths(store: string): Promise<Map<unknown, string>> {
   const stored = await readJson(path.join(store, 'projects.json')).catch(() => undefined);
   const projects = valueAt(stored, 'projects');
   return new Map(

@@ -90,6 +90,7 @@ export class AgentStores<S extends SessionIn> implements Stores<S> {
     const { env, extraRoots } = this.setup;
     return {
       store: this.holding(location).folder,
+      home: env.home,
       variables: this.variables,
       tmpdir: env.tmpdir,
       extraRoots: extraRoots[this.agent.id] ?? [],

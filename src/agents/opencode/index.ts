@@ -6,6 +6,7 @@ import { defineAgent } from '../kit/define';
 import type { Store } from '../kit/description';
 import { signsOfUse } from './activity';
 import { asides } from './asides';
+import { carrying } from './carrying';
 import { report } from './doctor';
 import { footprints } from './footprint';
 import { holdBack } from './hold-back';
@@ -15,6 +16,7 @@ import { list } from './list';
 import { AGENT_NAME, boundary, historyOf, openStore, storeOf, xdgFolder } from './places';
 import { findOpenCode } from './processes';
 import { messages } from './reader';
+import { relinker } from './relinking';
 import { resume } from './resumption';
 import type { OpenCodeSession } from './session';
 import { unseal } from './signed-parts';
@@ -48,7 +50,7 @@ export const opencode = defineAgent<OpenCodeSession>({
   messages,
   asides,
   leftovers,
-  can: (stores) => ({
+  can: (stores, env) => ({
     resume,
     rename: ({ sessionId: id, mainRows }, title) =>
       mainRows.map(({ file, table }) => ({
@@ -59,6 +61,8 @@ export const opencode = defineAgent<OpenCodeSession>({
         where: { id },
       })),
     redact: { unseal },
+    relink: (move) => relinker(env, move),
+    carry: carrying(stores),
     holdBack,
     shareFiles: (files, live) => outputsInUse(stores, files, live),
     postpone: (removal) => postpone(stores[0], removal),

@@ -1,6 +1,8 @@
 import type { RowSelector } from '../../model/part';
 import type { TrashedSession } from '../../model/session';
 import { codeOf } from '../../system/errors';
+import { sha256 } from '../../system/files';
+import { isObject, parseJson, textAt, type JsonObject } from '../../system/json';
 import { Database } from '../../system/sqlite/database';
 import type { Purge, Purged } from '../kit/description';
 import type { OpenCodeSession } from './session';
@@ -47,11 +49,36 @@ export async function lacksInstructions(
   session: TrashedSession,
 ): Promise<boolean> {
   const shared = INSTRUCTIONS;
-  const hashes = [...(await savedHashes(session, database.file, shared))];
+  const hashes = await savedHashes(session, database.file, shared);
+  // One from an archive brings them along.
+  for await (const { hash } of session.savedRows(database.file, shared.table))
+    hashes.delete(String(hash));
   const sql = `SELECT 1 FROM ${shared.table} WHERE hash = ?`;
-  return hashes.some(
+  return [...hashes].some(
     (hash) => !database.has(shared.table, 'hash') || database.all(sql, hash).length === 0,
   );
+}
+
+export async function sharedRowsOf(session: TrashedSession, file: string): Promise<RowSelector[]> {
+  const selectors: RowSelector[] = [];
+  for (const shared of [ATTACHMENTS, INSTRUCTIONS]) {
+    const hash = [...(await savedHashes(session, file, shared))];
+    selectors.push({ table: shared.table, where: { hash } });
+  }
+  return selectors;
+}
+
+/** Other sessions will take it for the content that has its hash, so it must be that. */
+export function isSoundSharedRow(table: string, row: JsonObject): boolean {
+  if (table === ATTACHMENTS.table)
+    return sha256(Buffer.from(textAt(row, 'data', 'blob') ?? '', 'base64')) === row.hash;
+  const inOrder = (_key: string, value: unknown): unknown =>
+    isObject(value)
+      ? Object.fromEntries(Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1)))
+      : value;
+  const text = textAt(row, 'value') ?? 'null';
+  const spellings = [text, JSON.stringify(parseJson(text), inOrder) ?? text];
+  return table === INSTRUCTIONS.table && spellings.some((each) => sha256(each) === row.hash);
 }
 
 /** Removes the rows that no surviving session uses, live or in the trash. */

@@ -11,6 +11,7 @@ import { signsOfUse } from './activity';
 import { asides } from './asides';
 import { everyTranscript, list, type PiSession } from './list';
 import { messages } from './messages';
+import { carrying, relinker } from './moving';
 import * as places from './places';
 import { unseal } from './signed-blocks';
 import { tempFilesOf } from './temp-files';
@@ -77,6 +78,8 @@ export const pi = defineAgent<PiSession>({
       return link.parentId ? [{ kind: 'append', path: location, line }] : [];
     },
     redact: { unseal },
+    relink: relinker,
+    carry: carrying([main, ...others]),
     identifyCaller: () => env.variables.PI_SESSION_ID,
     shareFiles: async (files) => filesMentionedIn(await everyTranscript([main, ...others]), files),
   }),

@@ -35,6 +35,10 @@ export function storeFolders(env: Machine): [string, ...string[]] {
   return [main, ...others];
 }
 
+export function projectFolderName(cwd: string | null): string {
+  return `--${(cwd ?? '').replace(/^[/\\]/, '').replace(/[/\\:]/g, '-')}--`;
+}
+
 export const isProjectFolder = (folder: string): boolean => /^--.*--$/.test(path.basename(folder));
 
 /** The store of `<store>/sessions/--<project>--/<name>.jsonl`, or of `<store>/<name>.jsonl`. */

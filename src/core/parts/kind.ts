@@ -10,6 +10,8 @@ export interface Placed<P extends Part = Part> {
   restoring?: boolean;
   /** It comes from a safety copy, so the store may still have it, or a later state of it. */
   mayHaveStayed?: boolean;
+  /** It was saved from another user's store. Gives our path for one of those. */
+  follow?: (path: string) => string;
 }
 
 /** What a kind needs that no part may store. */

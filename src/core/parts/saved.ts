@@ -9,6 +9,7 @@ import { isBelow, LONGEST_SAFE_NAME, safeName } from '../../system/paths';
 import { measure } from '../../system/trees';
 import type { Placed } from './kind';
 import { kindOf } from './kinds';
+import { parentsIn } from './rows/frame';
 import { readSavedRows } from './rows/saved-rows';
 import { loadRecords } from './saved-records';
 import type { SessionParts } from './transfer';
@@ -50,6 +51,8 @@ export function savedContents(items: readonly Placed[]): SavedContents {
         if (part.path !== database || (part.kind !== 'rows' && part.kind !== 'postgres')) continue;
         for await (const { row } of readSavedRows(savedAt, table))
           yield part.kind === 'rows' ? row : (parseObject(textAt(row, 'json') ?? '') ?? {});
+        if (part.kind === 'rows' && !part.tables.some((each) => each.table === table))
+          for (const { row } of await parentsIn({ part, savedAt }, table)) yield row;
       }
     },
     async *savedRecords(file) {

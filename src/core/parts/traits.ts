@@ -37,9 +37,26 @@ export function copiedAs(part: Part): 'files' | 'records' | undefined {
   return kindOf(part.kind).copy && 'records';
 }
 
+/** What is saved for the one can be read as the other's. */
+export function areSavedAlike(one: Part, other: Part): boolean {
+  return one.kind === other.kind || (copiedAs(one) === 'files' && copiedAs(other) === 'files');
+}
+
+/** Another file at its path stays, and does not keep the rest of the session out. */
+export function givesWay(part: Part): boolean {
+  return isSharedFile(part) || (isOwnFile(part) && part.yielding === true);
+}
+
 /** The files that change whenever its records do. None for records on a server. */
 export function recordFilesOf({ kind, path }: Part): string[] {
   return kindOf(kind).external ? [] : [path, `${path}-wal`];
+}
+
+export function withPaths(part: Part, follow: (path: string) => string): Part {
+  const moved = { ...part, path: follow(part.path) };
+  if (isOwnFile(moved) && moved.foundAt) moved.foundAt = follow(moved.foundAt);
+  if (isWorktree(moved) && moved.gitFolder) moved.gitFolder = follow(moved.gitFolder);
+  return moved;
 }
 
 /** A part for a purge to remove, with all below it. */

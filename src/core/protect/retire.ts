@@ -51,6 +51,8 @@ export async function findRetirees(
     const isPurged = cleanups.some((each) => idKey(each) === key && each.deletedAt >= deletedAt);
     if (tombstones.some((each) => each.deletionId === deletionId)) retirees.push({ name });
     else if (deleted?.tombstone?.location === location) retirees.push({ name, heir: deleted });
+    // It was made for another user, whose registry this is a copy of.
+    else if (moved?.session.location === location) retirees.push({ name, heir: moved });
     // A twin in a store that is out of sight has not moved.
     else if (!(await isGoneFrom(context, copy.value))) continue;
     else if (moved ?? deleted) retirees.push({ name, heir: moved ?? deleted });

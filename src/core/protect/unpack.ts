@@ -37,7 +37,7 @@ export async function unpack(context: Context, name: string, copy: SafetyCopy): 
   const { unpacking } = context.copies;
   await removeTree(unpacking);
   await makeFolder(unpacking);
-  const { contents, roots, setting, todos, unreached, ...facts } = copy;
+  const { contents, roots, setting, todos, unreached, rehoming, ...facts } = copy;
   const damaged: string[] = [];
   for (const content of contents)
     damaged.push(...(await unpackPart(context.copies.folderOf(name), content, unpacking)));
@@ -66,6 +66,7 @@ export async function unpack(context: Context, name: string, copy: SafetyCopy): 
     volume: await mountPointOf(unpacking),
     roots,
     setting,
+    rehoming,
     blobs: sharedFilesAmong(partsIn(manifest)),
   };
   await new Payload(tombstone).writeManifest(manifest);

@@ -87,13 +87,14 @@ export async function returnToStore(
   const renewalFinderOf = memoize((agentId: string) =>
     agentOf(context, agentId)?.can.expire?.({ afterRestore: true }),
   );
+  const renewalTimeOf = timesInOrder(tombstones, context.env.now());
   await eachSurviving(tombstones, errors, async (tombstone) => {
     const returning = opened.get(tombstone);
     if (returning && tombstone.state === 'restoring') {
       const { items, unplaced, manifest } = returning;
       const files = filesAmong(items.filter((item) => !unplaced.has(item)).map(({ part }) => part));
       const renewal = (await renewalFinderOf(tombstone.agent)?.(files)) ?? manifest.renewal;
-      await renewFiles(files, renewal, boundary(tombstone), context.env.now());
+      await renewFiles(files, renewal, boundary(tombstone), renewalTimeOf(tombstone));
     }
     if (returning && returning.unplaced.size > 0) {
       const { manifest, unplaced } = returning;
@@ -114,4 +115,13 @@ export async function returnToStore(
     } else await markStuck(context, tombstone, error);
   }
   return { errors, remainders };
+}
+
+/** A moment apart, so that an agent which goes by these times still continues the newest session. */
+function timesInOrder(tombstones: readonly Tombstone[], now: Date): (tombstone: Tombstone) => Date {
+  const newestFirst = tombstones.toSorted((one, other) =>
+    other.updatedAt.localeCompare(one.updatedAt),
+  );
+  const ranks = new Map(newestFirst.map((tombstone, rank) => [tombstone, rank]));
+  return (tombstone) => new Date(now.getTime() - 10 * (ranks.get(tombstone) ?? 0));
 }

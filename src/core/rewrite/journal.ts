@@ -29,6 +29,8 @@ const rewriteSchema = z.object({
   format: z.literal(FORMAT),
   id: z.string().check(z.regex(/^[\w-]+$/)),
   host: z.string(),
+  /** The user's. A copy of the registry is another's, and has no business in these places. */
+  home: z.optional(z.string()),
   /** Where `patches` apply. */
   places: z.array(placeSchema),
   patches: z.array(patchSchema),
@@ -50,10 +52,17 @@ const fileOf = (context: Context, id: string): string => path.join(folderOf(cont
 
 export function newRewrite({ env }: Context, work: Partial<Rewrite>): Rewrite {
   const nothing = { places: [], patches: [], remnants: [], replacing: [], attempts: 0 };
-  return { format: FORMAT, id: randomUUID(), host: env.hostname, ...nothing, ...work };
+  return {
+    format: FORMAT,
+    id: randomUUID(),
+    host: env.hostname,
+    home: env.home,
+    ...nothing,
+    ...work,
+  };
 }
 
-/** This host's. One that cannot be read is a warning. */
+/** This user's on this host. One that cannot be read is a warning. */
 export async function readRewrites(context: Context): Promise<Rewrite[]> {
   const rewrites: Rewrite[] = [];
   for (const name of (await namesIn(folderOf(context))).filter((each) =>
@@ -69,7 +78,8 @@ export async function readRewrites(context: Context): Promise<Rewrite[]> {
         throw new Error(
           `${file}, an unfinished redaction, is damaged. Remove it, and look for secrets again.`,
         );
-      if (isThisHost(context.env, data.host)) rewrites.push(data);
+      const isOurs = (data.home ?? context.env.home) === context.env.home;
+      if (isOurs && isThisHost(context.env, data.host)) rewrites.push(data);
     } catch (error) {
       context.warnings.add(messageOf(error));
     }

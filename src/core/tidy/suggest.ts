@@ -87,7 +87,7 @@ export async function suggestFrom(
     ],
     'project-gone': [
       'Project folder gone',
-      'The folder was removed or moved.',
+      'The folder was removed or moved. If it was moved, relink its sessions instead.',
       await provenHomeless(context, live),
     ],
     old: [

@@ -34,6 +34,8 @@ const manifestSchema = z.object({
   ),
   /** The files in the payload that are named like a file manager's metadata, but are the session's. */
   ownMetadata: z.optional(z.array(z.string())),
+  /** It came from an archive, and not from this store. */
+  isUnpacked: z.optional(z.boolean()),
   /** The shared files that had another hard link when the delete replaced them. */
   hardLinked: z.optional(z.array(z.string())),
 });

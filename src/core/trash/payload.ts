@@ -23,6 +23,7 @@ import { mountPointOf } from '../../system/volumes';
 import type { Placed } from '../parts/kind';
 import { savedContents, savedRowFiles } from '../parts/saved';
 import { MANIFEST, readManifest, REMAINDER, type Manifest } from './manifest';
+import { followerOf, rehomedPart, type Rehoming } from './rehome';
 import { removeInfo, writeInfo } from './system/freedesktop';
 import type { Tombstone } from './tombstones';
 
@@ -92,14 +93,17 @@ export class Payload {
     if (data && data.deletionId !== this.tombstone.deletionId) {
       throw new Error(`${this.folder} belongs to another deletion`);
     }
-    return data;
+    const { rehoming } = this.tombstone;
+    return data && rehoming ? rehomedManifest(data, rehoming) : data;
   }
 
-  place({ contents, trashedBecause }: Manifest): Placed[] {
+  place({ contents, trashedBecause, isUnpacked }: Manifest): Placed[] {
+    const { rehoming } = this.tombstone;
     return contents.map(({ part, savedAs }) => ({
       part,
       savedAt: path.join(this.folder, savedAs),
-      ...(trashedBecause && { mayHaveStayed: true }),
+      ...((trashedBecause || isUnpacked) && { mayHaveStayed: true }),
+      ...(rehoming && { follow: followerOf(rehoming) }),
     }));
   }
 
@@ -182,6 +186,20 @@ export class Payload {
     }
     throw new Error(`${this.folder} is not this session's payload`);
   }
+}
+
+function rehomedManifest(manifest: Manifest, rehoming: Rehoming): Manifest {
+  const follow = followerOf(rehoming);
+  const { location, contents, left } = manifest;
+  return {
+    ...manifest,
+    location: follow(location),
+    contents: contents.map((each) => ({ ...each, part: rehomedPart(each.part, rehoming) })),
+    left: left?.map((each) => ({ ...each, path: follow(each.path) })),
+    // Only release 0.1.0 goes by these, and they name files.
+    renewal: {},
+    hardLinked: undefined,
+  };
 }
 
 /** Leaves out those whose payload cannot be read. */

@@ -17,6 +17,7 @@ import { readIfThere, statUnlessAbsent } from '../../system/presence';
 import { partSchema } from '../parts/schema';
 import { refuseNewerFormat } from './format';
 import { savedAsSchema } from './manifest';
+import { rehome, rehomedPart, type Rehoming, type User } from './rehome';
 import { deletionFields, settingSchema } from './tombstones';
 
 const NAME = /^([\w.@-]+)\.[0-9a-f]{16}\.[0-9a-f]{8}(?=(?:\.json)?$)/;
@@ -69,7 +70,7 @@ const unfinishedSchema = z.record(z.string(), packedFile);
 
 export type PackedFile = z.infer<typeof packedFile>;
 export type CopiedEntry = z.infer<typeof copiedEntry>;
-export type SafetyCopy = z.infer<typeof copySchema>;
+export type SafetyCopy = z.infer<typeof copySchema> & { rehoming?: Rehoming };
 export type CopiedPart = SafetyCopy['contents'][number];
 type Named = Pick<Session, 'agent' | 'sessionId' | 'location'>;
 
@@ -103,7 +104,8 @@ export class CopyStore {
   /** A copy on its way into the trash. Hidden, and named like no payload. */
   readonly unpacking: string;
 
-  constructor(home: string) {
+  constructor(private readonly user: User) {
+    const { home } = user;
     this.folder = path.join(home, 'safety');
     this.copies = path.join(this.folder, 'copies');
     this.staging = path.join(this.copies, '.staging');
@@ -134,7 +136,13 @@ export class CopyStore {
       throw new Error(
         `${this.recordOf(name)} is damaged. Its files, in the folder of that name, open with gunzip`,
       );
-    return data;
+    const ours = rehome(this.user, data);
+    if (!ours) return data;
+    const { rehoming, contents } = ours;
+    return {
+      ...ours,
+      contents: contents.map((each) => ({ ...each, part: rehomedPart(each.part, rehoming) })),
+    };
   }
 
   /** As `read`, but quicker and unchecked: what it gives may have any shape. */

@@ -19,6 +19,7 @@ import { RegistryError } from '../outcomes';
 import { partSchema } from '../parts/schema';
 import { sparesUsedRows } from '../parts/traits';
 import { FORMAT, GUARDED_FORMAT, refuseNewerFormat } from './format';
+import { followerOf, homeAround, rehome, rehomedPart, type Rehoming, type User } from './rehome';
 
 const isoTime = z.string().check(z.refine((text) => !Number.isNaN(Date.parse(text))));
 
@@ -55,6 +56,7 @@ export const deletionFields = {
 
 export const settingSchema = z.object({
   store: z.string(),
+  home: z.optional(z.string()),
   variables: z.record(z.string(), z.nullable(z.string())),
   tmpdir: z.string(),
   extraRoots: z.array(z.string()),
@@ -102,8 +104,9 @@ const cleanupSchema = z.object({
 const recordSchema = z.union([tombstoneSchema, cleanupSchema]);
 
 export type DeletionFacts = z.infer<z.ZodMiniObject<typeof deletionFields>>;
-export type Tombstone = z.infer<typeof tombstoneSchema>;
-export type CleanupRecord = z.infer<typeof cleanupSchema>;
+/** With `rehoming`, its paths are no longer those of the user who made it. */
+export type Tombstone = z.infer<typeof tombstoneSchema> & { rehoming?: Rehoming };
+export type CleanupRecord = z.infer<typeof cleanupSchema> & { rehoming?: Rehoming };
 
 export interface Journal {
   tombstones: Tombstone[];
@@ -122,6 +125,7 @@ export class TombstoneStore {
   constructor(
     home: string,
     private readonly sites: () => readonly string[],
+    private readonly user: User,
   ) {
     this.folder = path.join(home, 'tombstones');
   }
@@ -135,8 +139,9 @@ export class TombstoneStore {
       if (!name.endsWith('.json') || isMetadata(name)) continue;
       try {
         const record = readRecord(path.join(this.folder, name));
-        if (record?.state === 'cleanup') journal.cleanups.push(record);
-        else if (record) journal.tombstones.push(await followMove(record, sites()));
+        if (record?.state === 'cleanup') journal.cleanups.push(asOurCleanup(this.user, record));
+        else if (record)
+          journal.tombstones.push(asOurs(this.user, await followMove(record, sites())));
       } catch (error) {
         if (error instanceof RegistryError) journal.newer.push(path.basename(name, '.json'));
         journal.warnings.push(messageOf(error));
@@ -148,7 +153,11 @@ export class TombstoneStore {
   async write(record: Tombstone | CleanupRecord): Promise<void> {
     await makeFolder(this.folder);
     // Through the schema, so that nothing is written that could not be read again.
-    const stored = z.parse(recordSchema, { ...record, format: formatOf(record) });
+    const stored = z.parse(recordSchema, {
+      ...record,
+      ...record.rehoming?.stored,
+      format: formatOf(record),
+    });
     await writeDurably(this.fileOf(record), JSON.stringify(stored, null, 2));
   }
 
@@ -186,6 +195,32 @@ async function followMove(tombstone: Tombstone, sites: readonly string[]): Promi
   if (!payload) return tombstone;
   const volume = await mountPointOf(payload);
   return { ...tombstone, payload, volume, formerPayload: tombstone.payload };
+}
+
+function asOurs(user: User, tombstone: Tombstone): Tombstone {
+  const { setting, roots, payload, formerPayload, location, system } = tombstone;
+  const isAtHome =
+    roots && !formerPayload && path.dirname(payload) === path.join(user.home, 'trash');
+  const home = setting?.home ?? (isAtHome ? undefined : homeAround(user, payload, location));
+  const ours = rehome(user, tombstone, home);
+  if (!ours) return tombstone;
+  const follow = followerOf(ours.rehoming);
+  return {
+    ...ours,
+    // Even if it is not there: the one in the other user's home is not ours to move or erase.
+    ...(!formerPayload &&
+      follow(payload) !== payload && { payload: follow(payload), formerPayload: payload }),
+    system: system && { ...system, returnsTo: follow(system.returnsTo) },
+    blobs: ours.blobs.map(follow),
+    parts: ours.parts?.map((part) => rehomedPart(part, ours.rehoming)),
+  };
+}
+
+function asOurCleanup(user: User, cleanup: CleanupRecord): CleanupRecord {
+  const ours = rehome(user, cleanup);
+  return ours
+    ? { ...ours, parts: ours.parts.map((part) => rehomedPart(part, ours.rehoming)) }
+    : cleanup;
 }
 
 function readRecord(file: string): Tombstone | CleanupRecord | undefined {

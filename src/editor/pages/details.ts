@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { quotedTitle, VERDICTS, withTitles } from '../../core/wording';
+import { NOT_DONE, quotedTitle, VERDICTS, withTitles } from '../../core/wording';
 import type { Outcome, Remaining, Session } from '../../model/result';
 import { groupBy } from '../../system/collections';
 import { abbreviateHome } from '../../system/environment';
@@ -17,7 +17,7 @@ const NAMED_IN_HEADING = 3;
 export async function showDetails(
   services: Services,
   outcomes: readonly Outcome[],
-  purgeCopy: (copy: Session) => Promise<unknown>,
+  purgeCopy: (copy: Session) => Promise<unknown> = async () => undefined,
 ): Promise<void> {
   const isPurge = outcomes.every(({ outcome }) => outcome.startsWith('purged'));
   const title = isPurge ? 'What Remains' : 'Details';
@@ -126,7 +126,7 @@ class DetailsHtml {
     // A copy may have gone to the Trash, or come back, since the purge.
     const place = present.length === 1 ? (present[0]?.location ?? path) : path;
     return `<li>
-      <p>${outcome === 'restored' ? 'Not put back. ' : ''}${forHtml(withTitles(oneLine(why), titleOf))}</p>
+      <p>${NOT_DONE[outcome] ? `${NOT_DONE[outcome]}. ` : ''}${forHtml(withTitles(oneLine(why), titleOf))}</p>
       <p class="quiet">${forHtml(oneLine(abbreviateHome(this.services.machine, place)))}</p>
       <div class="buttons">${buttons.join('')}${this.button('Reveal', () => reveal(place))}</div>
     </li>`;

@@ -14,6 +14,8 @@ export interface Group {
   expanded: boolean;
   isProject?: boolean;
   isWorkspace?: boolean;
+  /** The folders of all its sessions are. */
+  isGone?: boolean;
   /** All that it holds, also in the groups among its rows. */
   sessions: Session[];
   rows: (Group | Session)[];
@@ -123,6 +125,7 @@ export function groupByProject(
       icon: isWorkspace ? 'root-folder' : 'symbol-folder',
       isProject: true,
       isWorkspace,
+      isGone: own.every((session) => projects.isGone(session)),
       expanded: isWorkspace || byProject.length === 1,
       sessions: own,
       rows,

@@ -92,6 +92,7 @@ function groupRow({
   icon,
   expanded,
   isProject,
+  isGone,
   sessions,
 }: Group): vscode.TreeItem {
   const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
@@ -99,10 +100,10 @@ function groupRow({
     id,
     label: forLabel(label),
     description: forLabel([totalOf(sessions), detail].filter(Boolean).join(' · ')),
-    tooltip: `${oneLine(detail ?? label)}\n${totalOf(sessions)}`,
+    tooltip: `${oneLine(detail ?? label)}${isGone ? ' (not found)' : ''}\n${totalOf(sessions)}`,
     iconPath: typeof icon === 'string' ? new vscode.ThemeIcon(icon) : iconOf(icon.agent),
     collapsibleState: expanded ? Expanded : Collapsed,
-    contextValue: isProject ? 'project' : 'group',
+    contextValue: isProject ? `project${isGone ? ' gone' : ''}` : 'group',
   };
 }
 

@@ -9,6 +9,8 @@ export async function onTerminal(
   args: string[],
   {
     typed = '',
+    /** The answers to the questions for a folder. */
+    folders = [] as string[],
     columns = 80,
     piped = undefined as string | undefined,
     registry = home.registry(),
@@ -21,6 +23,7 @@ export async function onTerminal(
   screen.on('data', (text) => {
     shown += text;
     if (String(text).includes('[y/N]')) keyboard.write(typed);
+    if (String(text).includes(' now? [')) keyboard.write(folders.shift() ?? '');
   });
   const terminal = {
     input: piped === undefined ? keyboard : new PassThrough().end(piped),

@@ -1,13 +1,15 @@
+import type { RowSelector } from '../../../model/part';
 import { exists, PRIVATE_FILE, readJson } from '../../../system/files';
 import { fs } from '../../../system/fs';
 import { Database, IN_LIST, quoted } from '../../../system/sqlite/database';
 import { createFromFrame, frameOf } from '../frames';
 import type { Placed } from '../kind';
 import { bindingOf, selectCells } from './cells';
+import { clausesFor } from './clauses';
 import type { SavedRow } from './saved-rows';
 
 /** The tables in which an agent records which of its migrations have run. */
-const BOOKKEEPING = /migration|schema_version/i;
+export const BOOKKEEPING = /migration|schema_version/i;
 
 interface Schema {
   statements: string[];
@@ -39,11 +41,12 @@ export class FrameSaver {
 
   async finish(): Promise<void> {
     if (this.referred.size === 0) return;
-    const schema = this.schema();
+    const schema = schemaOf(this.database);
     for (const [savedAt, referred] of this.referred) {
       const parents = [...referred].flatMap(([parent, values]) => {
         const [table, column] = JSON.parse(parent) as [string, string];
-        return this.rowsOf(table, `${quoted(column)} ${IN_LIST}`, JSON.stringify([...values]));
+        const [sql, parameters] = [`${quoted(column)} ${IN_LIST}`, [JSON.stringify([...values])]];
+        return rowsOf(this.database, { table, sql, parameters });
       });
       const frame: Frame = { ...schema, parents };
       await fs.writeFile(frameOf(savedAt), JSON.stringify(frame), { mode: PRIVATE_FILE });
@@ -65,29 +68,50 @@ export class FrameSaver {
     this.foreignKeys.set(table, keys);
     return keys;
   }
+}
 
-  private schema(): Schema {
-    const { database } = this;
-    const sql = `SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL AND name NOT LIKE 'sqlite_%'
+function schemaOf(database: Database): Schema {
+  const sql = `SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL AND name NOT LIKE 'sqlite_%'
       AND tbl_name NOT IN (SELECT name FROM pragma_table_list WHERE type = 'shadow')
       ORDER BY type != 'table', rowid`;
-    return {
-      statements: database.all(sql).map((row) => String(row.sql)),
-      userVersion: Number(database.all('PRAGMA user_version')[0]?.user_version),
-      isWal: database.all('PRAGMA journal_mode')[0]?.journal_mode === 'wal',
-      bookkeeping: database
-        .tables()
-        .filter((table) => BOOKKEEPING.test(table))
-        .flatMap((table) => this.rowsOf(table, 'true')),
-    };
-  }
+  return {
+    statements: database.all(sql).map((row) => String(row.sql)),
+    userVersion: Number(database.all('PRAGMA user_version')[0]?.user_version),
+    isWal: database.all('PRAGMA journal_mode')[0]?.journal_mode === 'wal',
+    bookkeeping: database
+      .tables()
+      .filter((table) => BOOKKEEPING.test(table))
+      .flatMap((table) => rowsOf(database, { table, sql: 'true', parameters: [] })),
+  };
+}
 
-  private rowsOf(table: string, sql: string, ...parameters: string[]): SavedRow[] {
-    return [...selectCells(this.database, { table, sql, parameters })].map((row) => ({
-      table,
-      row,
-    }));
-  }
+function rowsOf(database: Database, clause: Parameters<typeof selectCells>[1]): SavedRow[] {
+  return [...selectCells(database, clause)].map((row) => ({ table: clause.table, row }));
+}
+
+/** For an archive: the frame of an item's database, with the `shared` rows as its only parents. */
+export async function saveFrame(
+  item: Placed,
+  shared: readonly RowSelector[],
+  savedAt: string,
+): Promise<void> {
+  using database = Database.open(item.part.path);
+  const saved = database ? undefined : await readFrame(item);
+  const wanted = shared.map((selector) => ({ owner: item, selector }));
+  const frame = database
+    ? {
+        ...schemaOf(database),
+        parents: clausesFor(database, wanted).flatMap((clause) => rowsOf(database, clause)),
+      }
+    : saved && {
+        ...saved,
+        parents: saved.parents.filter(({ table }) => shared.some((each) => each.table === table)),
+      };
+  if (frame) await fs.writeFile(frameOf(savedAt), JSON.stringify(frame), { mode: PRIVATE_FILE });
+}
+
+export async function parentsIn(item: Placed, table: string): Promise<SavedRow[]> {
+  return (await readFrame(item))?.parents.filter((each) => each.table === table) ?? [];
 }
 
 async function readFrame({ savedAt }: Placed): Promise<Frame | undefined> {
@@ -124,7 +148,7 @@ export async function returnParents(database: Database, item: Placed): Promise<v
   insertMissing(database, (await readFrame(item))?.parents ?? []);
 }
 
-function insertMissing(database: Database, rows: readonly SavedRow[]): void {
+export function insertMissing(database: Database, rows: readonly SavedRow[]): void {
   for (const { table, row } of rows) {
     const names = database.columns(table).flatMap(({ name }) => (name in row ? name : []));
     if (names.length === 0) continue;

@@ -68,13 +68,15 @@ export const rows: PartKind<RowsPart> = {
     await database?.transaction(async () => {
       const inserter = new RowInserter(database, clausesOf(database, saved));
       for (const item of saved) {
-        const { part, savedAt, restoring, mayHaveStayed } = item;
+        const { part, savedAt, restoring, mayHaveStayed, follow } = item;
         await returnParents(database, item);
         // Parents first. Reading the file once for each table keeps it out of memory.
         for (const table of unique(part.tables.map((selector) => selector.table))) {
           if (!inserter.hasTable(table)) continue;
           for await (const row of readSavedRows(savedAt, table)) {
-            const lack = inserter.insert(row, { isOutdatedIfTaken: mayHaveStayed });
+            const lack = inserter.insert(withOurPaths(row, follow), {
+              isOutdatedIfTaken: mayHaveStayed,
+            });
             if (lack && restoring && !refusals.has(item))
               refusals.set(item, new Unplaced(`Not all of its rows went back: ${lack}.`));
           }
@@ -116,6 +118,16 @@ function clausesOf<Owner extends { part: RowsPart }>(
     database,
     owners.flatMap((owner) => owner.part.tables.map((selector) => ({ owner, selector }))),
   );
+}
+
+/** An agent would go on writing to the file that such a column names. */
+function withOurPaths(saved: SavedRow, follow: Placed['follow']): SavedRow {
+  if (!follow) return saved;
+  const cells = Object.entries(saved.row).map(([column, cell]) => [
+    column,
+    column.endsWith('_path') && typeof cell === 'string' ? follow(cell) : cell,
+  ]);
+  return { ...saved, row: Object.fromEntries(cells) as SavedRow['row'] };
 }
 
 function deleteRows({ connection }: Database, { table, sql, parameters }: Clause<unknown>): void {

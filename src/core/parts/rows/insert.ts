@@ -5,6 +5,12 @@ import { bindingOf, selectCells, type Cell, type Cells } from './cells';
 import type { Clause } from './clauses';
 import type { SavedRow } from './saved-rows';
 
+const KEY_TAKEN = 'has another row with the same key';
+
+export function isKeyTaken(lack: string | undefined): boolean {
+  return lack?.endsWith(KEY_TAKEN) === true;
+}
+
 /** Inserts saved rows into tables whose columns may have changed since. Repeating it adds nothing. */
 export class RowInserter {
   private readonly columnsOf = memoize((table: string) => this.database.columns(table));
@@ -25,8 +31,7 @@ export class RowInserter {
   /** Inserts what fits. Says why the database then lacks some of the row, if it does. */
   insert(saved: SavedRow, { isOutdatedIfTaken = false } = {}): string | undefined {
     const { table, row } = saved;
-    if (!this.place(saved) && !isOutdatedIfTaken)
-      return `the table ${table} has another row with the same key`;
+    if (!this.place(saved) && !isOutdatedIfTaken) return `the table ${table} ${KEY_TAKEN}`;
     const isLost = (name: string): boolean =>
       (row[name] ?? '') !== '' && !this.columnsOf(table).some((column) => column.name === name);
     const lost = Object.keys(row).find(isLost);

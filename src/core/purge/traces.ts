@@ -11,6 +11,7 @@ import { findRemaining } from '../parts/remaining';
 import { removalsFor } from '../parts/traits';
 import { partsIn, type Manifest } from '../trash/manifest';
 import { exposeReadable, Payload } from '../trash/payload';
+import { formerStoreOf } from '../trash/rehome';
 import { bySetting } from '../trash/setting';
 import type { PurgeTarget } from './check';
 import { stayedFileFinder } from './safety-net';
@@ -76,7 +77,7 @@ export async function findAllTraces(
     const left = await leftByDelete(manifest, new Set(removals.map(({ path }) => path)));
     found.set(target, {
       parts: removals,
-      remaining: [...remaining, ...left, ...inParts],
+      remaining: [...remaining, ...left, ...inParts, ...formerStoreOf(target.entry.tombstone)],
       unsearched,
     });
   }

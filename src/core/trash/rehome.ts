@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Agent, Setting } from '../../model/agent';
 import type { Part } from '../../model/part';
+import type { Remaining } from '../../model/result';
 import type { Machine } from '../../system/environment';
 import { parseJson, textAt } from '../../system/json';
 import { followMove, followMoves, namesBelow } from '../../system/moved-paths';
@@ -43,6 +44,15 @@ export function rehomedPart(part: Part, rehoming: Rehoming): Part {
   return withPaths(part, followerOf(rehoming));
 }
 
+/** Named even if it is not here, since it may be on the other user's machine. */
+export function formerStoreOf({ rehoming }: { rehoming?: Rehoming }): Remaining[] {
+  const store = rehoming?.stored.setting?.store ?? rehoming?.stored.location;
+  if (!rehoming || store === undefined || followerOf(rehoming)(store) === store) return [];
+  const why =
+    'It was deleted from there, in another home. If that was copied and not moved, it may still hold some of its text.';
+  return [{ path: store, why }];
+}
+
 /** The record with this user's stores, or `undefined` if they are its own. */
 export function rehome<R extends Homed>(
   { env, agents }: User,
@@ -57,6 +67,8 @@ export function rehome<R extends Homed>(
   const moves: Rehoming['moves'] = [[formerHome, env.home]];
   if (agent) moves.push(...storeMoves(agent, record, formerHome, env.home));
   if (setting) moves.push([setting.tmpdir, env.tmpdir]);
+  // What is ours already stays, also where it lies in a temp folder that both users have.
+  moves.push([env.home, env.home]);
   const rehoming = { moves, stored: { location, roots, setting } };
   const follow = followerOf(rehoming);
   const ours = agent?.stores.setting(location === undefined ? '' : follow(location));
@@ -77,7 +89,7 @@ function storeMoves(
   home: string,
 ): Rehoming['moves'] {
   const moves: Rehoming['moves'] = [];
-  const store = setting?.store ?? roots[0];
+  const store = setting?.store;
   if (store !== undefined) {
     const like = followMove(formerHome, home, store);
     const isOurs = (folder = ''): boolean => stores.folders.includes(folder);

@@ -81,15 +81,25 @@ forEveryAgent('what is claimed of a session', ({ build }, agent) => {
       fs.renameSync(home.path(name), moved.path(name));
     }
     const registry = moved.registry({ env: moved.envWith({ hostname: 'new-laptop' }) });
-    assert.deepEqual(verdicts(await registry.restore(byId(id))), ['session/restore-failed']);
-    assert.deepEqual(fs.readdirSync(home.root), []);
+    const [{ outcome, remaining }] = (await registry.purge({ select: byId(id) }, YES)).outcomes;
+    assert.equal(outcome, 'purged');
+    const former = remaining?.find(({ why }) => why.includes('in another home'));
+    assert.ok(former?.path.startsWith(home.root));
+    assert.deepEqual([moved.traces(canary), fs.readdirSync(home.root)], [[], []]);
+  });
+
+  it('is purged while its store is elsewhere, and the store is named', async () => {
+    const { home, registry, id, canary, trash } = setUp();
+    await trash();
+    const elsewhere = newHome();
+    for (const name of fs.readdirSync(home.root).filter((each) => each !== '.session-registry')) {
+      fs.rmSync(elsewhere.path(name), { recursive: true, force: true });
+      fs.renameSync(home.path(name), elsewhere.path(name));
+    }
     const [{ outcome, remaining }] = (await registry.purge({ select: byId(id) }, YES)).outcomes;
     assert.equal(outcome, 'purged');
     assert.ok(remaining?.some(({ why }) => why.includes('deleted from is not there')));
-    assert.deepEqual(
-      moved.traces(canary).filter((file) => file.includes('.session-registry')),
-      [],
-    );
+    assert.deepEqual(home.traces(canary), []);
   });
 
   it('is purged from the stores of its delete, whatever variables are set now', async () => {

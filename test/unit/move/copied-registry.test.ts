@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { ClaudeStore } from '../../fixtures/claude-code';
 import { CodexStore } from '../../fixtures/codex';
+import { GeminiProject } from '../../fixtures/gemini-cli';
 import { byId, verdicts, YES } from '../../support/answers';
 import { filesBelow, readJson, write } from '../../support/files';
 import { newHome, type TestHome } from '../../support/home';
@@ -53,6 +54,16 @@ describe('a registry that was copied to another user', () => {
     const lost = await setUp();
     fs.rmSync(tombstonesOf(lost.other)[0]);
     await lost.assertRestored();
+  });
+
+  it('restores a session of release 0.1.0 whose store has no folder here yet', async () => {
+    const [home, other] = [newHome(), newHome()];
+    const { id, file } = new GeminiProject(home.root).session();
+    await home.registry().delete({ select: byId(id) });
+    copyInto(home, other, REGISTRY);
+    for (const each of tombstonesOf(other)) write(each, { ...readJson(each), setting: undefined });
+    assert.deepEqual(verdicts(await other.registry().restore(byId(id))), ['restored']);
+    assert.ok(fs.existsSync(file.replace(home.root, other.root)));
   });
 
   it("never takes the first user's payload for a missing one", async () => {

@@ -1,7 +1,7 @@
 import type { Controls } from '../core/controls';
 import { isDone, mayProceed } from '../core/outcomes';
 import { describeOutcome, describeRewriting, nameOf } from '../core/wording';
-import type { Result } from '../model/result';
+import type { Result, Rewriting } from '../model/result';
 import { withMaskedTitles } from '../system/masking';
 import { countOf, oneLine } from '../system/text';
 import { views } from './print';
@@ -75,14 +75,21 @@ async function resultText(result: Result, surroundings: Surroundings): Promise<s
       return what ? [nameOf(each), `  ${what}`] : nameOf(each);
     });
     const along = alsoMoves.flatMap(({ from, to }) => [oneLine(from), oneLine(`  to ${to}`)]);
-    const isChange =
-      planned.some(({ secrets, places }) => !secrets || places !== undefined) &&
-      planned.every(describeRewriting);
-    return [`Dry run. This would ${isChange ? 'change' : 'take'}:`, ...changes, ...along, ...lines];
+    return [
+      `Dry run. This would ${planned.some(isChanged) ? 'change' : 'take'}:`,
+      ...changes,
+      ...along,
+      ...lines,
+    ];
   }
   return [
     'Dry run. This would take:',
     ...(await views()).sessionTable(planned, surroundings),
     ...lines,
   ];
+}
+
+/** A pack only names the secrets that a session holds. */
+function isChanged({ places, savedBytes, movedTo }: Rewriting): boolean {
+  return (places ?? savedBytes ?? movedTo) !== undefined;
 }

@@ -1,5 +1,6 @@
 import { isEarlierVersion, type Rewriting, type Session, type SweepChange } from '../model/result';
 import { sum } from '../system/collections';
+import { abbreviateHome, type Machine } from '../system/environment';
 import { titleMasker } from '../system/masking';
 import { countOf, formatBytes, formatDate, oneLine } from '../system/text';
 import type { Question } from './controls';
@@ -148,6 +149,7 @@ export async function shrinkQuestion(
 }
 
 export async function relinkQuestion(
+  machine: Machine,
   { from, to }: { from: string; to: string },
   sessions: readonly Session[],
   alsoMoves: readonly { from: string; to: string }[],
@@ -158,11 +160,13 @@ export async function relinkQuestion(
       : '';
   return {
     kind: 'move',
-    message: oneLine(`Relink ${countOf(sessions.length, 'session')} from ${from} to ${to}?`),
+    message: oneLine(
+      `Relink ${countOf(sessions.length, 'session')} from ${abbreviateHome(machine, from)} to ${abbreviateHome(machine, to)}?`,
+    ),
     consequence: `Their agents will then list and continue them there.${memory} Nothing is overwritten, and you can undo it.`,
     lines: [
       ...(await linesOf(sessions.map((each) => [each, `last used ${formatDate(each.updatedAt)}`]))),
-      ...alsoMoves.map((each) => oneLine(`Also moves ${each.from}`)),
+      ...alsoMoves.map((each) => oneLine(`Also moves ${abbreviateHome(machine, each.from)}`)),
     ],
     action: 'Relink',
     irreversible: false,

@@ -102,7 +102,7 @@ export interface Capabilities<S> {
   /** How each of a closed session's own files can be made smaller, without any word that was said. */
   shrink?(session: S, files: readonly string[]): Promise<Slimming[]>;
   /** Its sessions can follow their project to another folder. */
-  relink?(move: FolderMove): Relinker<S>;
+  relink?: (move: FolderMove) => Relinker<S>;
   /** Its sessions can be packed, and unpacked on another machine. */
   carry?: Carrying;
   /**

@@ -40,11 +40,19 @@ export interface FolderMove {
   from: string;
   to: string;
   /** Where a path in or below `from` is now. `undefined` for any other. */
-  follow(path: string): string | undefined;
+  follow: (path: string) => string | undefined;
 }
 
 /** Thrown for a session that is stored in a way which cannot be moved. It says what to do instead. */
 export class Immovable extends Error {}
+
+/** A session's footprint, and those parts of it that a step can name. */
+export interface MovingParts {
+  all: readonly Part[];
+  owned: readonly PartOf<'owned'>[];
+  lines: readonly PartOf<'lines'>[];
+  entries: readonly PartOf<'entries'>[];
+}
 
 /** Plans one batch. */
 export interface Relinker<S> {
@@ -54,7 +62,7 @@ export interface Relinker<S> {
    */
   session(
     session: S,
-    parts: readonly Part[],
+    parts: MovingParts,
     to: string,
   ): Promise<{ steps: Step[]; left?: Remaining[] }>;
   /** What moves the project's memory, and whatever else belongs to no one session. */
@@ -87,7 +95,7 @@ export interface Landing {
    */
   partAt(place: string): Part | undefined;
   /** A file inside one of its folders that is no part of the session, such as a lock. */
-  omits?(name: string): boolean;
+  omits?: (name: string) => boolean;
   /** Looks at the session before anything is written. Throws if it is not what it says it is. */
   adapt(session: TrashedSession): Promise<Adaptation>;
 }
@@ -98,8 +106,8 @@ export interface Adaptation {
   /** The parts that must not be stored, each with the reason. */
   without?: Remaining[];
   /** A row as it is to be stored. `undefined` leaves it out. */
-  row?(table: string, row: JsonObject): JsonObject | undefined;
+  row?: (table: string, row: JsonObject) => JsonObject | undefined;
   record?(record: JsonObject): JsonObject;
   /** Whether one of the `sharedRows` is sound. */
-  isSharedRow?(table: string, row: JsonObject): boolean;
+  isSharedRow?: (table: string, row: JsonObject) => boolean;
 }

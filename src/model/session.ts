@@ -87,7 +87,7 @@ export interface TrashedSession extends Pick<
   tablesOf(database: string): string[];
   serverRows?: PartOf<'postgres'>;
   /** Where the trash keeps what stood at this path. */
-  locate(original: string): string | undefined;
+  locate: (original: string) => string | undefined;
   /**
    * The rows that its delete took from one of `databases`, or from the `path` of `serverRows`. Of a
    * table that sessions share, those that were saved along with it.

@@ -100,7 +100,7 @@ describe('moving sessions', () => {
     await ui.screenshot('unpack-question');
     assert.match(await ui.answer('Unpack'), /Unpack 2 sessions/);
     await ui.clickInNotification('Unpacked 2 sessions', 'Details');
-    await ui.webview.getByText('That folder is not here').waitFor();
+    await ui.webview.getByText('folder is not here').waitFor();
     await ui.screenshot('unpacked');
     assert.deepEqual(await cwds(), ['blog', 'shop']);
   });

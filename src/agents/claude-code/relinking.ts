@@ -1,6 +1,6 @@
 import path from 'node:path';
-import type { FolderMove, ProjectStep, Relinker, Step } from '../../model/moving';
-import type { Part, PartOf } from '../../model/part';
+import type { FolderMove, MovingParts, ProjectStep, Relinker, Step } from '../../model/moving';
+import type { PartOf } from '../../model/part';
 import { groupBy, memoize, unique } from '../../system/collections';
 import { namesIn } from '../../system/files';
 import { fs } from '../../system/fs';
@@ -60,16 +60,14 @@ export function relinker(move: FolderMove): Relinker<ClaudeSession> {
       const named = (await namesById(former)).get(sessionId) ?? [];
       const files = unique([
         ...named.map((name) => path.join(former, name)),
-        ...parts.flatMap((part) =>
-          part.kind === 'owned' && path.dirname(part.path) === former ? part.path : [],
-        ),
+        ...parts.owned.map((part) => part.path).filter((file) => path.dirname(file) === former),
       ]).filter((file) => file !== location);
       const undone = folder === former ? [] : unmarking(session, to);
       const mark = undone.length > 0 ? undone : await marking(location, sessionId, to);
       const why = `${DESKTOP_NAME}'s sidebar entry still names the old folder.`;
       return {
         steps: [
-          ...parts.flatMap((part) => recordSteps(part, { location, target, cwd: cwd ?? '', to })),
+          ...recordSteps(parts, { location, target, cwd: cwd ?? '', to }),
           ...[...files, location].map((file): Step => ({
             does: 'move',
             path: file,
@@ -77,7 +75,7 @@ export function relinker(move: FolderMove): Relinker<ClaudeSession> {
           })),
           ...mark.map((step) => ({ ...step, path: target })),
         ],
-        left: parts.flatMap(({ path: file }) =>
+        left: parts.all.flatMap(({ path: file }) =>
           isRecord(store.env, file) ? { path: file, why } : [],
         ),
       };
@@ -87,12 +85,18 @@ export function relinker(move: FolderMove): Relinker<ClaudeSession> {
 }
 
 function recordSteps(
-  part: Part,
+  { lines, entries }: MovingParts,
   { location, target, cwd, to }: Record<'location' | 'target' | 'cwd' | 'to', string>,
 ): Step[] {
   // The up arrow recalls the prompts whose `project` is the present folder.
-  if (part.kind === 'lines') return [{ does: 'set-path', part, field: 'project', from: cwd, to }];
-  return part.kind === 'entries' ? indexSteps(part) : [];
+  const prompts = lines.map((part): Step => ({
+    does: 'set-path',
+    part,
+    field: 'project',
+    from: cwd,
+    to,
+  }));
+  return [...prompts, ...entries.flatMap(indexSteps)];
 
   function indexSteps(index: PartOf<'entries'>): Step[] {
     const file = path.join(path.dirname(target), path.basename(index.path));

@@ -47,9 +47,8 @@ function landingOf(
   const rowsOf = (kind: string): Part | undefined => {
     const absent = { kind, path: path.join(folder, `${kind}.sqlite`) };
     const [part] = rowParts([databases.find((each) => each.kind === kind) ?? absent], rollouts);
-    const tables =
-      part?.kind === 'rows' && part.tables.filter(({ table }) => !NEVER_CARRIED.test(table));
-    return tables && tables.length > 0 ? { ...part, tables } : undefined;
+    const tables = part?.tables.filter(({ table }) => !NEVER_CARRIED.test(table)) ?? [];
+    return part && tables.length > 0 ? { ...part, tables } : undefined;
   };
   return {
     partAt(place) {

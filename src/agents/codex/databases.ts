@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Part, RowSelector } from '../../model/part';
+import type { PartOf, RowSelector } from '../../model/part';
 import { unique } from '../../system/collections';
 import { Database } from '../../system/sqlite/database';
 import type { CodexStore } from './places';
@@ -141,7 +141,7 @@ export function knownTables(database: DatabaseFile): string[] {
 export function rowParts(
   databases: readonly DatabaseFile[],
   rollouts: readonly RolloutFile[],
-): Part[] {
+): PartOf<'rows'>[] {
   const values = {
     threadIds: unique(rollouts.map(({ threadId }) => threadId)),
     rolloutIds: rolloutIdsOf(rollouts),

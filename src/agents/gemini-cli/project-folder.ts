@@ -18,7 +18,10 @@ export async function projectFolderFinder({
   folder: store,
   env,
 }: Store): Promise<(project: string) => ProjectFolder> {
-  const owners = new Map<unknown, string | undefined>(await registeredPaths(store));
+  const registered = [...(await registeredPaths(store))];
+  const owners = new Map<string, string | undefined>(
+    registered.map(([name, owner]) => [String(name), owner]),
+  );
   // Gemini takes a name only if it is free among its shadow repositories too.
   for (const top of [path.join(store, 'history'), tempOf(store)]) {
     for (const entry of await entriesOf(top)) {
@@ -29,9 +32,9 @@ export async function projectFolderFinder({
     }
   }
   return memoize((project: string) => {
-    const isIts = ([name, owner]: [unknown, string | undefined]): boolean =>
-      /^[a-z0-9-]+$/.test(String(name)) && projectKey(owner ?? '') === projectKey(project);
-    const name = String([...owners].find(isIts)?.[0] ?? freeName(project, owners));
+    const isIts = ([name, owner]: [string, string | undefined]): boolean =>
+      /^[a-z0-9-]+$/.test(name) && projectKey(owner ?? '') === projectKey(project);
+    const name = [...owners].find(isIts)?.[0] ?? freeName(project, owners);
     owners.set(name, project);
     const folder = path.join(tempOf(store), name);
     const text = env.platform === 'win32' ? project.toLowerCase() : project;
@@ -39,7 +42,7 @@ export async function projectFolderFinder({
   });
 }
 
-function freeName(project: string, taken: ReadonlyMap<unknown, unknown>): string {
+function freeName(project: string, taken: ReadonlyMap<string, unknown>): string {
   const words = path
     .basename(project)
     .toLowerCase()

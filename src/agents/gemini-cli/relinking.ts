@@ -29,10 +29,11 @@ export function relinker(move: FolderMove): Relinker<GeminiSession> {
         isHashFolder(former) && former !== folderOf(location)
           ? path.join(tempOf(store.folder), sha256(to))
           : folder;
-      const steps = parts.toReversed().flatMap((part): Step[] => {
+      const steps = parts.all.toReversed().flatMap((part): Step[] => {
         const former = project.folders.find((each) => isBelow(each, part.path));
         if (former === undefined) return [];
-        if (part.kind === 'entries') return [movingPrompts(part, targetOf(former))];
+        const prompts = parts.entries.find((each) => each === part);
+        if (prompts) return [movingPrompts(prompts, targetOf(former))];
         const target = path.join(targetOf(former), path.relative(former, part.path));
         return [{ does: 'move', path: part.path, to: target }];
       });

@@ -69,7 +69,7 @@ async function commit(context: Context, relink: Relink): Promise<void> {
     const error = await errorOf(context, each);
     if (error === undefined) ofProject.push(each);
     // The next recovery tries again, but no file of the project holds a relink up for good.
-    else if (relink.problem === undefined) throw error;
+    else if (relink.problem === undefined) throw new Error(messageOf(error), { cause: error });
     else context.warnings.add(`${pathOf(each.step)} stays: ${messageOf(error)}`);
   }
   if (agents.size > 0) await updateEarlier(context, relink);

@@ -15,6 +15,7 @@ import { footprintsOf } from '../catalog/footprints';
 import { boundaryOf, type Context } from '../context';
 import { failed, skipped } from '../outcomes';
 import { checkSteps, obstacleTo, pathOf, targetOf } from '../parts/steps';
+import { movingParts } from '../parts/traits';
 import { unsupported, useRefuser } from '../rewrite/refusals';
 import type { Relink } from './relink-journal';
 
@@ -64,11 +65,12 @@ export async function planRelink(
     const moving = new Set<StoredSession>();
     for (const { entry, to } of own) {
       try {
-        const { parts } = valueOf(footprints.get(entry));
+        const parts = movingParts(valueOf(footprints.get(entry)).parts);
         const steps: Step[] = [];
         for (const subagent of entry.descendants) {
           const folder = move.follow(subagent.cwd ?? '');
-          if (folder) steps.push(...(await relinker.session(subagent, [], folder)).steps);
+          if (folder)
+            steps.push(...(await relinker.session(subagent, movingParts([]), folder)).steps);
         }
         const { steps: itsOwn, left = [] } = await relinker.session(entry.stored, parts, to);
         steps.push(...itsOwn);

@@ -62,7 +62,7 @@ export async function relinkProject(
   if (preview.length === 0) return resultOf('not_needed', [], plan.settled);
   const confirmation = await ask(
     namingRefusals(controls, catalog, plan.settled),
-    await relinkQuestion(move, preview, memory),
+    await relinkQuestion(context.env, move, preview, memory),
   );
   if (!mayProceed(confirmation)) return resultOf(confirmation, preview, []);
   const outcomes = await carryOut(context, move, plan, { ...controls, caller: request.caller });

@@ -231,7 +231,9 @@ async function unpacked(
     files,
     bytes,
     movedTo,
-    ...(isHomeless && { reason: 'That folder is not here. Once the project is, relink it.' }),
+    ...(isHomeless && {
+      reason: "Its project's folder is not here. Once it is, relink the project.",
+    }),
     ...(left.length + inTrash.length > 0 && { remaining: [...left, ...inTrash] }),
     ...(inTrash.length > 0 && { trashedTo: payload }),
   };

@@ -12,7 +12,7 @@ import { orderOf, ownerLookup } from './selector';
 
 export interface Sifting extends Pick<Adaptation, 'row' | 'record'> {
   /** Gets each that the part does not pick, which is then left out. It may throw. */
-  onForeign?(what: string): void;
+  onForeign?: (what: string) => void;
 }
 
 /** Saves at `to` what the part picks of the file `from`. If that is nothing, no file is made. */

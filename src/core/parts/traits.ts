@@ -1,3 +1,4 @@
+import type { MovingParts } from '../../model/moving';
 import type { Part, PartOf } from '../../model/part';
 import { uniqueBy } from '../../system/collections';
 import { kindOf } from './kinds';
@@ -57,6 +58,15 @@ export function withPaths(part: Part, follow: (path: string) => string): Part {
   if (isOwnFile(moved) && moved.foundAt) moved.foundAt = follow(moved.foundAt);
   if (isWorktree(moved) && moved.gitFolder) moved.gitFolder = follow(moved.gitFolder);
   return moved;
+}
+
+export function movingParts(all: readonly Part[]): MovingParts {
+  return {
+    all,
+    owned: all.filter(isOwnFile),
+    lines: all.filter((part) => part.kind === 'lines'),
+    entries: all.filter((part) => part.kind === 'entries'),
+  };
 }
 
 /** A part for a purge to remove, with all below it. */

@@ -72,7 +72,9 @@ function assertNoSettings(file: string): void {
       .all('SELECT * FROM pragma_table_xinfo(?)', table)
       .find(({ hidden, dflt_value }) => hidden !== 0 || !HARMLESS_DEFAULT.test(String(dflt_value)));
     if (odd)
-      throw new Error(`it describes a database that fills in ${table}.${odd.name} by itself`);
+      throw new Error(
+        `it describes a database that fills in ${table}.${String(odd.name)} by itself`,
+      );
   }
 }
 

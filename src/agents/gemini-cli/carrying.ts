@@ -23,9 +23,12 @@ export function carrying([main]: readonly [Store, ...Store[]]): Carrying {
     landings() {
       const finder = once(() => projectFolderFinder(main));
       return async (carried, project) => {
-        const older = path.join(tempOf(main.folder), sha256(project ?? ''));
         const named = project === null ? undefined : (await finder())(project);
-        return landingOf(carried, older, named);
+        return landingOf(
+          carried,
+          named?.older ?? path.join(tempOf(main.folder), sha256('')),
+          named,
+        );
       };
     },
   };

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Step } from '../../model/moving';
 import { memoize } from '../../system/collections';
-import { entriesOf, isDraft, namesIn } from '../../system/files';
+import { entriesOf, isDraft, namesIn, sha256 } from '../../system/files';
 import { projectKey } from '../../system/paths';
 import type { Store } from '../kit/description';
 import { tempOf } from './places';
@@ -9,6 +9,8 @@ import { MARKER, recordedPath, registeredPaths } from './projects';
 
 export interface ProjectFolder {
   folder: string;
+  /** The hash-named folder that is read as an older one of the same project. */
+  older: string;
   /** Claims it. Gemini finds a project by this file, so its own register is left alone. */
   claim: Extract<Step, { does: 'make-file' }>;
 }
@@ -35,10 +37,11 @@ export async function projectFolderFinder({
     const isIts = ([name, owner]: [string, string | undefined]): boolean =>
       /^[a-z0-9-]+$/.test(name) && projectKey(owner ?? '') === projectKey(project);
     const name = [...owners].find(isIts)?.[0] ?? freeName(project, owners);
-    owners.set(name, project);
+    const text = owners.get(name) ?? (env.platform === 'win32' ? project.toLowerCase() : project);
+    owners.set(name, text);
     const folder = path.join(tempOf(store), name);
-    const text = env.platform === 'win32' ? project.toLowerCase() : project;
-    return { folder, claim: { does: 'make-file', path: path.join(folder, MARKER), text } };
+    const older = path.join(tempOf(store), sha256(text));
+    return { folder, older, claim: { does: 'make-file', path: path.join(folder, MARKER), text } };
   });
 }
 

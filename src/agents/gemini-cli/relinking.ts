@@ -2,11 +2,11 @@ import path from 'node:path';
 import type { FolderMove, ProjectStep, Relinker, Step } from '../../model/moving';
 import type { PartOf } from '../../model/part';
 import { memoize, unique, uniqueBy } from '../../system/collections';
-import { namesIn, sha256 } from '../../system/files';
+import { namesIn } from '../../system/files';
 import { isBelow } from '../../system/paths';
 import { movingFiles } from '../kit/moving';
 import type { GeminiSession } from './list';
-import { folderOf, isHashFolder, promptLogOf, tempOf } from './places';
+import { folderOf, isHashFolder, promptLogOf } from './places';
 import { projectFolderFinder } from './project-folder';
 import { promptLogPart, readPromptLog } from './prompt-log';
 
@@ -23,12 +23,10 @@ export function relinker(move: FolderMove): Relinker<GeminiSession> {
   const finderOf = memoize(projectFolderFinder);
   return {
     async session({ store, project, location }, parts, to) {
-      const { folder, claim } = (await finderOf(store))(to);
+      const { folder, older, claim } = (await finderOf(store))(to);
       // An older folder has copies under the same names, so it goes to an older folder again.
       const targetOf = (former: string): string =>
-        isHashFolder(former) && former !== folderOf(location)
-          ? path.join(tempOf(store.folder), sha256(to))
-          : folder;
+        isHashFolder(former) && former !== folderOf(location) ? older : folder;
       const steps = parts.all.toReversed().flatMap((part): Step[] => {
         const former = project.folders.find((each) => isBelow(each, part.path));
         if (former === undefined) return [];

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import { projectKey } from '../../../src/system/paths';
 import { byId, verdicts, YES } from '../../support/answers';
 import { filesBelow, readingsOf } from '../../support/files';
 import { newHome, type TestHome } from '../../support/home';
@@ -23,7 +24,9 @@ const factsOf = async (home: TestHome) =>
     updatedAt,
     pinned,
   }));
-const cwdsIn = async (home: TestHome) => [...new Set((await liveIn(home)).map(({ cwd }) => cwd))];
+// On Windows, Gemini CLI records a path in lower case.
+const folderOf = ({ cwd }: { cwd: string | null }) => cwd && projectKey(cwd);
+const cwdsIn = async (home: TestHome) => [...new Set((await liveIn(home)).map(folderOf))];
 
 forEveryMovable('moving', ({ build }, agent) => {
   function setUp() {
@@ -36,7 +39,7 @@ forEveryMovable('moving', ({ build }, agent) => {
     await registry.pin({ refs: byId(id), pinned: true });
     const [facts, said] = [await factsOf(home), await textsOf(home, id)];
     const assertIn = async (folder: string) => {
-      assert.deepEqual([await cwdsIn(home), await factsOf(home)], [[folder], facts]);
+      assert.deepEqual([await cwdsIn(home), await factsOf(home)], [[projectKey(folder)], facts]);
       assert.deepEqual([await textsOf(home, id), await trashOf(home)], [said, []]);
       assert.equal((await registry.show({ id })).protected, true);
       assert.equal((await registry.protect()).sessions, 1);
@@ -92,7 +95,10 @@ forEveryMovable('moving', ({ build }, agent) => {
         );
         const now = await factsOf(other);
         assert.deepEqual(new Set(now), new Set([...residents, facts]));
-        assert.deepEqual([(await there.show({ id })).cwd, await textsOf(other, id)], [to, said]);
+        assert.deepEqual(
+          [folderOf(await there.show({ id })), await textsOf(other, id)],
+          [projectKey(to), said],
+        );
 
         const unpacked = snapshotWithRows(other);
         assert.deepEqual(verdicts(await there.unpack({ file })), ['already_active']);

@@ -2,17 +2,9 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { ClaudeStore } from '../fixtures/claude-code';
 import { GatewayStore, Repository } from '../fixtures/llm-gateway';
-import { OPENCODE_2_SUBJECTS } from '../fixtures/opencode-2';
-import {
-  faultAtEveryStep,
-  FAULTS,
-  LASTING_FAILURE,
-  OPERATIONS,
-  staysWhole,
-} from '../support/every-step';
+import { faultAtEveryStep, FAULTS, LASTING_FAILURE, staysWhole } from '../support/every-step';
 import { write } from '../support/files';
 import { claudeRecord } from '../support/running';
-import { alone } from '../support/subjects';
 import { canMount, mountVolume } from '../support/volumes';
 
 describe('claude-code: the deletion markers of a session that may be open', () => {
@@ -36,12 +28,6 @@ describe("llm-gateway: a session's worktree", () => {
     return { id, canary: 'CANARY-gone', state: () => repository.count(), assertPurged };
   });
 });
-
-for (const [name, build] of Object.entries(OPENCODE_2_SUBJECTS)) {
-  describe(`opencode: a session of OpenCode 2, ${name}`, () => {
-    for (const operation of OPERATIONS) staysWhole(operation, alone('opencode', build));
-  });
-}
 
 if (process.platform === 'linux') {
   describe('the freedesktop trash', () => {

@@ -1,9 +1,10 @@
-import { holdsAtEveryStep, NET_SCENES, PASS_KILLED } from '../support/net-faults';
+import { NET_SCENES, passHolds } from '../support/net-faults';
 import { ClaudeStore } from '../fixtures/claude-code';
 import { OpenCodeStore } from '../fixtures/opencode';
 import type { Subject } from '../support/every-step';
 import type { TestHome } from '../support/home';
 import { snapshotWithRows } from '../support/sqlite';
+import { KILLS } from '../support/sweep';
 
 const canary = 'CANARY-gone';
 
@@ -23,6 +24,5 @@ const SUBJECTS: Record<string, (home: TestHome) => Subject> = {
 
 for (const [what, build] of Object.entries(SUBJECTS))
   describe(`a safety copy of a session in ${what}`, () => {
-    for (const [name, scene] of Object.entries(NET_SCENES))
-      holdsAtEveryStep(name, scene, build, PASS_KILLED);
+    for (const [name, scene] of Object.entries(NET_SCENES)) passHolds(name, scene, build, KILLS);
   });

@@ -1,6 +1,7 @@
-import { failing, movesHold } from '../support/move-faults';
+import { movesHold } from '../support/move-faults';
 import { MOVABLE } from '../support/moving';
+import { LASTING_FAILURE, ONE_FAILURE } from '../support/sweep';
 
-movesHold('one step fails', failing(false), MOVABLE);
+movesHold(MOVABLE, ONE_FAILURE);
 // A disk that has gone stops the core's clean-up alike for every agent. This one has most kinds of step.
-movesHold('every step from one on fails', failing(true), ['claude-code']);
+movesHold(['claude-code'], LASTING_FAILURE);

@@ -1,4 +1,5 @@
-import { killing, movesHold } from '../support/move-faults';
+import { movesHold } from '../support/move-faults';
 import { MOVABLE } from '../support/moving';
+import { KILLS } from '../support/sweep';
 
-movesHold('the process is killed', killing, MOVABLE);
+movesHold(MOVABLE, KILLS);

@@ -1,3 +1,4 @@
-import { REWRITE_FAILURES, rewritesHold } from '../support/rewrite-faults';
+import { rewritesHold } from '../support/rewrite-faults';
+import { FAILURES } from '../support/sweep';
 
-describe('rewriting', () => rewritesHold(REWRITE_FAILURES));
+describe('rewriting', () => rewritesHold(FAILURES));

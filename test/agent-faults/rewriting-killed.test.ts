@@ -1,3 +1,4 @@
-import { REWRITE_KILLED, rewritesHold } from '../support/rewrite-faults';
+import { rewritesHold } from '../support/rewrite-faults';
+import { KILLS } from '../support/sweep';
 
-describe('rewriting', () => rewritesHold(REWRITE_KILLED));
+describe('rewriting', () => rewritesHold(KILLS));

@@ -5,20 +5,14 @@ import { byId, verdicts } from '../support/answers';
 import { append, read, write } from '../support/files';
 import type { TestHome } from '../support/home';
 import { MOVED_KINDS } from '../support/kinds';
-import {
-  holdsAtEveryStep,
-  NET_SCENES,
-  PASS_FAILURES,
-  PASS_KILLED,
-  type Scene,
-} from '../support/net-faults';
+import { NET_SCENES, passHolds, type NetScene } from '../support/net-faults';
 import { protectAll, trashOf } from '../support/safety-net';
+import { FAILURES, KILLS } from '../support/sweep';
 
 for (const [kind, build] of Object.entries(MOVED_KINDS)) {
   if (kind === 'marker') continue;
   describe(`a safety copy of a part of the kind ${kind}`, () => {
-    for (const [name, scene] of Object.entries(NET_SCENES))
-      holdsAtEveryStep(name, scene, build, PASS_FAILURES);
+    for (const [name, scene] of Object.entries(NET_SCENES)) passHolds(name, scene, build, FAILURES);
   });
 }
 
@@ -27,9 +21,9 @@ describe('a safety copy that is brought up to date', () => {
     const { id } = new ClaudeStore(home.root).session({ prompt: 'CANARY-first' });
     return { id, canary: 'CANARY-first', state: () => home.snapshot() };
   }
-  const FAULTS = { ...PASS_FAILURES, ...PASS_KILLED };
+  const FAULTS = { ...FAILURES, ...KILLS };
 
-  const grown: Scene = async (home, { id }) => {
+  const grown: NetScene = async (home, { id }) => {
     await protectAll(home);
     const { location } = await home.registry().show({ id });
     const before = read(location);
@@ -42,9 +36,9 @@ describe('a safety copy that is brought up to date', () => {
       assert.ok([before, after].includes(read(location)));
     };
   };
-  holdsAtEveryStep('holds the old state or the new', grown, build, FAULTS);
+  passHolds('holds the old state or the new', grown, build, FAULTS);
 
-  const cut: Scene = async (home, { id, canary }) => {
+  const cut: NetScene = async (home, { id, canary }) => {
     await protectAll(home);
     const { location } = await home.registry().show({ id });
     const whole = read(location);
@@ -62,5 +56,5 @@ describe('a safety copy that is brought up to date', () => {
       assert.equal(read(location), whole);
     };
   };
-  holdsAtEveryStep('keeps the longer version once', cut, build, FAULTS);
+  passHolds('keeps the longer version once', cut, build, FAULTS);
 });

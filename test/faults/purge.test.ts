@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { KIND_ORDER } from '../../src/core/parts/kinds';
-import { FAILURES, LASTING, staysWhole } from '../support/every-step';
+import { staysWhole } from '../support/every-step';
 import { newHome } from '../support/home';
 import { MOVED_KINDS, PURGED_KINDS } from '../support/kinds';
+import { FAILURES, LASTING_FAILURE } from '../support/sweep';
 
 const { worktree, ...others } = PURGED_KINDS;
 
@@ -10,7 +11,7 @@ for (const [kind, build] of Object.entries({ ...MOVED_KINDS, ...others }))
   describe(`a part of the kind ${kind}`, () => staysWhole('purge', build, FAILURES));
 
 // Each step runs git several times, so the single failures are left to `agent-faults`.
-describe('a part of the kind worktree', () => staysWhole('purge', worktree, LASTING));
+describe('a part of the kind worktree', () => staysWhole('purge', worktree, LASTING_FAILURE));
 
 describe('the fault sweeps', () => {
   it('cover every kind of part', async () => {

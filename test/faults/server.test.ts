@@ -1,7 +1,8 @@
 import { startPostgres, type PostgresServer } from '../../scripts/tools/postgres';
 import { GatewayServer, PASSWORD } from '../fixtures/llm-gateway-server';
-import { LASTING, staysWhole } from '../support/every-step';
+import { staysWhole } from '../support/every-step';
 import type { TestHome } from '../support/home';
+import { ANEW } from '../support/sweep';
 import { tool } from '../support/tools';
 
 describe('a part of the kind postgres', () => {
@@ -17,5 +18,5 @@ describe('a part of the kind postgres', () => {
 
   // Each step builds its tables again, so the other faults are left to `agent-faults`.
   for (const operation of ['delete', 'restore', 'purge'] as const)
-    staysWhole(operation, build, LASTING);
+    staysWhole(operation, build, ANEW.LASTING_FAILURE);
 });

@@ -1,8 +1,9 @@
 // The one seam for faults: every call that changes a file or a database passes through `intercept`.
 // Preloaded with KILL_AT=N, it kills its process just before the Nth such call.
+// With PAUSE_ON=FD, it writes a byte to that descriptor before each, and waits for one in return.
 const fs = process.getBuiltinModule('node:fs/promises');
 
-const { lstatSync } = process.getBuiltinModule('node:fs');
+const { lstatSync, readSync, writeSync } = process.getBuiltinModule('node:fs');
 
 const ON_MODULE =
   'appendFile chmod copyFile link lutimes mkdir open rename rm rmdir symlink truncate unlink utimes writeFile';
@@ -44,12 +45,17 @@ function changesNothing(name, target) {
   return name === 'sync' || (name === 'mkdir' && isThere()) || (name === 'unlink' && !isThere());
 }
 
-if (process.env.KILL_AT) {
-  let calls = 0;
-  intercept((name, target) => {
-    if (!changesNothing(name, target) && ++calls === Number(process.env.KILL_AT))
-      process.kill(process.pid, 'SIGKILL');
-  });
+const { KILL_AT, PAUSE_ON } = process.env;
+let calls = 0;
+
+function beforeChange(name, target) {
+  if (changesNothing(name, target)) return;
+  if (++calls === Number(KILL_AT)) process.kill(process.pid, 'SIGKILL');
+  if (!PAUSE_ON) return;
+  writeSync(Number(PAUSE_ON), '.');
+  readSync(Number(PAUSE_ON), Buffer.alloc(1));
 }
+
+if (KILL_AT || PAUSE_ON) intercept(beforeChange);
 
 module.exports = { intercept };

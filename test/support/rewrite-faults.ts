@@ -4,55 +4,25 @@ import { ClaudeStore } from '../fixtures/claude-code';
 import { sessionWithImages } from '../fixtures/claude-images';
 import { CopilotStore } from '../fixtures/copilot-cli';
 import { byId, verdicts, YES } from './answers';
-import { ageLocks, CRASH, type Subject } from './every-step';
-import { intercept } from './faults.cjs';
+import type { Subject } from './every-step';
 import { filesBelow, readingsOf, write } from './files';
-import { CLI, newHome, type TestHome } from './home';
+import type { TestHome } from './home';
 import { githubToken } from './keys';
 import { protectAll, removeBehindOurBack, textsOf, trashOf } from './safety-net';
+import { roundTimes } from './saved-tree';
 import { snapshotWithRows } from './sqlite';
+import { holds, type Sweeps } from './sweep';
 
 type Verb = 'redact' | 'shrink';
-/** Runs a rewrite with a fault at step N, and says whether it got that far. */
-type Fault = (home: TestHome, verb: Verb, id: string, step: number) => Promise<boolean>;
 
 const KEY = githubToken();
 /** A search index shares the start of a word with its neighbours. */
 const END = KEY.slice(-20);
 
-const failing =
-  (lasting: boolean): Fault =>
-  async (home, verb, id, step) => {
-    const registry = home.registry();
-    let calls = 0;
-    const undo = intercept(() => {
-      if (++calls === step || (lasting && calls > step)) throw CRASH;
-    });
-    const { outcomes } = await registry[verb]({ select: byId(id) }, YES).finally(undo);
-    assert.equal(outcomes.length, 1);
-    return calls >= step;
-  };
-
-export const REWRITE_FAILURES = {
-  'one step fails': failing(false),
-  'every step from one on fails': failing(true),
-};
-
-export const REWRITE_KILLED: Record<string, Fault> = {
-  async 'the process is killed'(home, verb, id, step) {
-    const args = ['-r', path.join(__dirname, 'faults.cjs'), CLI, verb, id, '--yes'];
-    return (
-      (await home.run(process.execPath, args, { env: { KILL_AT: String(step) } })).signal ===
-      'SIGKILL'
-    );
-  },
-};
-
 /** Sets the home up, and returns the session with the check of what must hold after a fault. */
 type Scene = (home: TestHome) => Promise<{ verb: Verb; id: string; check(): Promise<void> }>;
 
 async function recover(home: TestHome) {
-  ageLocks(home.root);
   const { interrupted, warnings } = await home.registry().doctor();
   assert.deepEqual([interrupted, warnings.filter((each) => !/ will erase /.test(each))], [[], []]);
   const unfinished = ['rewrites', 'trash/.unpacking'].flatMap((name) =>
@@ -75,6 +45,7 @@ const redacting =
     const said = (await textsOf(home, id)).map((text) =>
       text.replaceAll(KEY, 'REDACTED'.padEnd(KEY.length, '_')),
     );
+    roundTimes(home.root);
     await prepare?.(home, id);
     const holders = () =>
       home
@@ -116,7 +87,7 @@ function inFiles(home: TestHome) {
 
 const inRows = (home: TestHome) => new CopilotStore(home.root).session({ prompt: `Use ${KEY}` });
 
-export const REWRITE_SCENES: Record<string, Scene> = {
+const REWRITE_SCENES: Record<string, Scene> = {
   'a redaction of files and lines is all or nothing': redacting(inFiles),
   'a redaction of rows and entries is all or nothing': redacting(inRows),
   'a redaction in the trash is all or nothing': redacting(inRows, (home, id) =>
@@ -145,22 +116,21 @@ export const REWRITE_SCENES: Record<string, Scene> = {
   },
 };
 
-/** One test for each scene and fault, which is injected at each step in turn. */
-export function rewritesHold(faults: Record<string, Fault>) {
-  for (const [name, scene] of Object.entries(REWRITE_SCENES)) {
-    for (const [how, fault] of Object.entries(faults)) {
-      it(`${name}, when ${how}`, async () => {
-        for (let step = 1; ; step++) {
-          const home = newHome();
-          const { verb, id, check } = await scene(home);
-          const reached = await fault(home, verb, id, step);
-          await check().catch((error: Error) => {
-            throw Object.assign(error, { message: `At step ${step}: ${error.message}` });
-          });
-          await home.dispose();
-          if (!reached) return assert.ok(step > 5, 'the faults never reached the product');
-        }
-      });
-    }
-  }
+export function rewritesHold(sweeps: Sweeps) {
+  for (const [name, scene] of Object.entries(REWRITE_SCENES))
+    holds(
+      name,
+      async (home) => {
+        const { verb, id, check } = await scene(home);
+        return {
+          async perform(registry) {
+            const { outcomes } = await registry[verb]({ select: byId(id) }, YES);
+            assert.equal(outcomes.length, 1);
+          },
+          args: [verb, id, '--yes'],
+          check,
+        };
+      },
+      sweeps,
+    );
 }

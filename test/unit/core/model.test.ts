@@ -5,7 +5,7 @@ import { byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
 import { intercept } from '../../support/faults.cjs';
 import { contentOf, read } from '../../support/files';
-import { CRASH, ageLocks } from '../../support/every-step';
+import { CRASH, ageLocks } from '../../support/sweep';
 
 const SESSIONS = 4;
 const which = fc.uniqueArray(fc.nat(SESSIONS - 1), { minLength: 1 });

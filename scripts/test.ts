@@ -6,6 +6,7 @@ import path from 'node:path';
 import type { TestTools } from '../test/support/tools';
 import { eventually } from '../test/support/wait';
 import { installAgents } from './tools/agents';
+import { canRunApart, runApart, type ApartRun } from './tools/apart';
 import { installChromium } from './tools/chromium';
 import { installCodeServer } from './tools/code-server';
 import { downloadDesktop } from './tools/desktop';
@@ -28,6 +29,8 @@ interface Suite {
   parallel?: boolean;
   /** The folders of other suites that it runs too. */
   also?: string[];
+  /** It runs at the same time as others of these. One that `waits` leaves much of the processor idle. */
+  overlaps?: 'waits' | 'computes';
 }
 
 const database = async (): Promise<TestTools> => ({ postgres: installPostgres() });
@@ -36,7 +39,7 @@ const SUITES: Record<string, Suite> = {
   unit: { timeoutMs: 120_000, tools: database, parallel: true },
   faults: { timeoutMs: 120_000, tools: database, parallel: true },
   smoke: { timeoutMs: 180_000, tools: async () => browserEditor() },
-  'agent-faults': { timeoutMs: 1_200_000, tools: database, parallel: true },
+  'agent-faults': { timeoutMs: 1_800_000, tools: database, parallel: true, overlaps: 'computes' },
   windows: {
     timeoutMs: 120_000,
     tools: async () => (process.platform === 'win32' ? {} : { underWine: true }),
@@ -51,7 +54,7 @@ const SUITES: Record<string, Suite> = {
       return desktop ? { desktop } : browserEditor();
     },
   },
-  ui: { timeoutMs: 180_000, tools: async () => browserEditor() },
+  ui: { timeoutMs: 180_000, tools: async () => browserEditor(), overlaps: 'waits' },
   agents: {
     timeoutMs: 300_000,
     tools: async () => ({
@@ -59,6 +62,7 @@ const SUITES: Record<string, Suite> = {
       agents: installAgents(),
       powershell: installPowerShell(),
     }),
+    overlaps: 'waits',
   },
 };
 
@@ -94,16 +98,43 @@ async function runSuite(name: string, options: string[]): Promise<boolean> {
   }
 }
 
+/** Returns the names of those that failed, whose output comes last. */
+async function runTogether(names: string[], options: string[]): Promise<string[]> {
+  console.log(`Running ${names.join(', ')} side by side. Each prints when it has ended.`);
+  const runs: Promise<ApartRun & { name: string }>[] = [];
+  for (const name of names) {
+    // Installed here, one after the other, since suites share tools.
+    await SUITES[name].tools();
+    const command = [process.execPath, '--import', 'tsx', __filename, name, ...options];
+    const yields = SUITES[name].overlaps === 'computes';
+    runs.push(
+      runApart(command, { yields }).then((run) => {
+        if (run.passed) console.log(run.output);
+        return { ...run, name };
+      }),
+    );
+  }
+  const failed = (await Promise.all(runs)).filter(({ passed }) => !passed);
+  for (const { output } of failed) console.log(output);
+  return failed.map(({ name }) => name);
+}
+
 async function main(args: string[]): Promise<void> {
   const suites = args.filter((arg) => arg in SUITES);
   if (suites.length === 0) throw new Error(`Name a suite: ${Object.keys(SUITES).join(', ')}`);
   const options = args.filter((arg) => !(arg in SUITES));
+  const overlapping = suites.filter((name) => SUITES[name].overlaps);
+  const together = overlapping.length > 1 && canRunApart() ? overlapping : [];
+  // Stop at a failure, so that it is at the end of the log.
+  for (const name of suites.filter((each) => !together.includes(each)))
+    if (!(await runSuite(name, options))) return fail([name]);
+  if (together.length > 0) fail(await runTogether(together, options));
+}
+
+function fail(suites: string[]): void {
   for (const name of suites) {
-    if (await runSuite(name, options)) continue;
-    // Stop here, so that the failures are at the end of the log.
     console.error(`The ${name} suite failed.`);
     process.exitCode = 1;
-    return;
   }
 }
 

@@ -2,7 +2,9 @@ import { spawnSync, type StdioOptions } from 'node:child_process';
 import { PROJECT } from './shell';
 import { installWine, WinePrefix } from './wine';
 
-const MOCHA = ['node_modules/mocha/bin/mocha.js', '--forbid-only', '--exit'];
+/** With Node's small default, collecting garbage takes a tenth of a suite's time. */
+const ROOMY_HEAP = '--max-semi-space-size=64';
+const MOCHA = [ROOMY_HEAP, 'node_modules/mocha/bin/mocha.js', '--forbid-only', '--exit'];
 /** Linux has all that a test may need. Elsewhere a test may be left out, with its reason. */
 const NONE_LEFT_OUT = process.platform === 'linux' ? ['--forbid-pending'] : [];
 

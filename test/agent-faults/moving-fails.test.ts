@@ -1,7 +1,10 @@
 import { movesHold } from '../support/move-faults';
 import { MOVABLE } from '../support/moving';
-import { LASTING_FAILURE, ONE_FAILURE } from '../support/sweep';
+import { FAILED_CHANGE, FAILURES } from '../support/sweep';
 
-movesHold(MOVABLE, ONE_FAILURE);
-// A disk that has gone stops the core's clean-up alike for every agent. This one has most kinds of step.
-movesHold(['claude-code'], LASTING_FAILURE);
+movesHold(
+  MOVABLE.filter((agent) => agent !== 'claude-code'),
+  FAILED_CHANGE,
+);
+// A failed flush, or a disk that has gone, hits every agent alike. This one has most kinds of step.
+movesHold(['claude-code'], FAILURES);

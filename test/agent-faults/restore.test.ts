@@ -1,4 +1,4 @@
 import { staysWhole } from '../support/every-step';
-import { alone, forEveryAgent } from '../support/subjects';
+import { forEveryAgent } from '../support/subjects';
 
-forEveryAgent('a session', ({ build }, agent) => staysWhole('restore', alone(agent, build)));
+forEveryAgent('a session', ({ build }) => staysWhole('restore', build));

@@ -3,7 +3,7 @@ import type { Registry } from '../../src/core/registry';
 import { byId, verdicts, YES } from './answers';
 import { filesBelow, readJson, write } from './files';
 import type { TestHome } from './home';
-import { holds, KILLS, ONE_FAILURE, type Scene, type Sweeps } from './sweep';
+import { FAILED_CHANGE, holds, KILLS, type Scene, type Sweeps } from './sweep';
 
 export interface Subject {
   id: string;
@@ -29,7 +29,7 @@ async function perform(registry: Registry, operation: Operation, id: string) {
 export function staysWhole(
   operation: Operation,
   build: (home: TestHome) => Subject,
-  sweeps: Sweeps = { ...ONE_FAILURE, ...KILLS },
+  sweeps: Sweeps = { ...FAILED_CHANGE, ...KILLS },
 ) {
   holds(`stays whole in a ${operation}`, sceneOf(operation, build), sweeps);
 }

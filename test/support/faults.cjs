@@ -58,4 +58,4 @@ function beforeChange(name, target) {
 
 if (KILL_AT || PAUSE_ON) intercept(beforeChange);
 
-module.exports = { intercept };
+module.exports = { changesNothing, intercept };

@@ -8,20 +8,17 @@ import { foldersOf, liveIn, packOf } from './moving';
 import { textsOf, trashOf } from './safety-net';
 import { saveTree } from './saved-tree';
 import { snapshotWithRows } from './sqlite';
-import { alone, SUBJECTS, type AgentSubject } from './subjects';
+import { forAgents, type AgentSubject } from './subjects';
 import { holds, type Sweeps, type Trial } from './sweep';
 
 type Build = AgentSubject['build'];
 type Move = (registry: Registry) => Promise<Result>;
 
 export function movesHold(agents: readonly string[], sweeps: Sweeps) {
-  for (const agent of agents) {
-    const build = alone(agent, SUBJECTS[agent].build);
-    describe(`${agent}: a session`, () => {
-      holds('stays whole in a relink', (home) => relinking(home, build, agent), sweeps);
-      holds('stays whole in an unpack', (home) => unpacking(home, build, agent), sweeps);
-    });
-  }
+  forAgents(agents, 'a session', ({ build }, agent) => {
+    holds('stays whole in a relink', (home) => relinking(home, build, agent), sweeps);
+    holds('stays whole in an unpack', (home) => unpacking(home, build, agent), sweeps);
+  });
 }
 
 async function recover(home: TestHome) {

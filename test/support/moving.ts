@@ -7,13 +7,13 @@ import { PROJECT as CODEX_PROJECT } from '../fixtures/codex';
 import { byId, verdicts, YES } from './answers';
 import { write } from './files';
 import { newHome, type TestHome } from './home';
-import { SUBJECTS, type AgentSubject } from './subjects';
+import { forAgents, type AgentSubject } from './subjects';
 
 /** The agents whose sessions can be relinked and packed. */
 export const MOVABLE = ['claude-code', 'codex', 'gemini-cli', 'copilot-cli', 'opencode', 'pi'];
 
 export function forEveryMovable(what: string, suite: (subject: AgentSubject, id: string) => void) {
-  for (const id of MOVABLE) describe(`${id}: ${what}`, () => suite(SUBJECTS[id], id));
+  forAgents(MOVABLE, what, suite);
 }
 
 /** The folder that an agent's subject was begun in, and a new one for it. */

@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
+import { claudeCode } from '../../src/agents/claude-code';
+import { copilotCli } from '../../src/agents/copilot-cli';
 import { ClaudeStore } from '../fixtures/claude-code';
 import { sessionWithImages } from '../fixtures/claude-images';
 import { CopilotStore } from '../fixtures/copilot-cli';
@@ -121,6 +123,7 @@ export function rewritesHold(sweeps: Sweeps) {
     holds(
       name,
       async (home) => {
+        home.agents = [claudeCode, copilotCli];
         const { verb, id, check } = await scene(home);
         return {
           async perform(registry) {

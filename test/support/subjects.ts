@@ -124,7 +124,7 @@ export function gatewayOnServer(home: TestHome, port: number): Subject {
   return { id: gateway.fullSession(CANARY), canary: CANARY, state: () => gateway.state() };
 }
 
-/** For the fault sweeps, in which looking for the other agents' stores would take much of each step. */
+/** Looking for the other agents' stores would take half of a test's time. */
 export function alone(agent: string, build: AgentSubject['build']): AgentSubject['build'] {
   let own: AgentFactory[] | undefined;
   return (home, canary) => {
@@ -133,7 +133,14 @@ export function alone(agent: string, build: AgentSubject['build']): AgentSubject
   };
 }
 
-export function forEveryAgent(what: string, suite: (subject: AgentSubject, id: string) => void) {
-  for (const [id, subject] of Object.entries(SUBJECTS))
-    describe(`${id}: ${what}`, () => suite(subject, id));
+type Suite = (subject: AgentSubject, id: string) => void;
+
+/** The registries of a home in which the subject is built have only its agent. */
+export function forAgents(ids: readonly string[], what: string, suite: Suite) {
+  for (const id of ids)
+    describe(`${id}: ${what}`, () =>
+      suite({ ...SUBJECTS[id], build: alone(id, SUBJECTS[id].build) }, id));
 }
+
+export const forEveryAgent = (what: string, suite: Suite) =>
+  forAgents(Object.keys(SUBJECTS), what, suite);

@@ -6,7 +6,7 @@ import path from 'node:path';
 import type { Duplex } from 'node:stream';
 import { isDeepStrictEqual } from 'node:util';
 import type { Registry } from '../../src/core/registry';
-import { intercept } from './faults.cjs';
+import { changesNothing, intercept } from './faults.cjs';
 import { CLI, newHome, type TestHome } from './home';
 import { pictureOf, putBack, saveTree, type Picture } from './saved-tree';
 import { eventually } from './wait';
@@ -51,11 +51,12 @@ const assertReached = (steps: number) =>
 type Fault = (home: TestHome, trial: Trial, step: number) => Promise<boolean>;
 
 const failing =
-  (lasting: boolean): Fault =>
+  ({ lasting = false, onlyChanges = false }): Fault =>
   async (home, trial, step) => {
     const registry = home.registry();
     let calls = 0;
-    const undo = intercept(() => {
+    const undo = intercept((name: string, target: unknown) => {
+      if (onlyChanges && changesNothing(name, target)) return;
       if (++calls === step || (lasting && calls > step)) throw CRASH;
     });
     await trial.perform(registry).finally(undo);
@@ -143,15 +144,18 @@ const KILLED = 'the process is killed';
 
 export type Sweeps = Record<string, Sweep>;
 
-export const ONE_FAILURE: Sweeps = { [FAILS]: rewinding(failing(false)) };
-export const LASTING_FAILURE: Sweeps = { [LASTS]: rewinding(failing(true)) };
-export const FAILURES: Sweeps = { ...ONE_FAILURE, ...LASTING_FAILURE };
+export const LASTING_FAILURE: Sweeps = { [LASTS]: rewinding(failing({ lasting: true })) };
+export const FAILURES: Sweeps = { [FAILS]: rewinding(failing({})), ...LASTING_FAILURE };
+/** For each agent. Calls that change nothing, such as a flush, fail in the sweeps of each kind of part. */
+export const FAILED_CHANGE: Sweeps = {
+  'one change fails': rewinding(failing({ onlyChanges: true })),
+};
 export const KILLS: Sweeps = { [KILLED]: replayingKills };
 
 /** Slower, for a scene that a picture of the home does not hold, such as a server's or a mounted disk's. */
 export const ANEW = {
-  ONE_FAILURE: { [FAILS]: rebuilding(failing(false)) },
-  LASTING_FAILURE: { [LASTS]: rebuilding(failing(true)) },
+  ONE_FAILURE: { [FAILS]: rebuilding(failing({})) },
+  LASTING_FAILURE: { [LASTS]: rebuilding(failing({ lasting: true })) },
   KILLS: { [KILLED]: rebuilding(killing) },
 } satisfies Record<string, Sweeps>;
 

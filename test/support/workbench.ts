@@ -103,14 +103,23 @@ class Pane {
     await this.row(label).hover();
   }
 
-  async clickIcon(label: string, action: string) {
-    await this.hover(label);
-    await this.row(label).locator(`.action-label[aria-label^="${action}"]`).click();
+  clickIcon(label: string, action: string) {
+    return this.clickRevealed(this.row(label), action, () => this.hover(label));
   }
 
-  async clickTitleIcon(action: string) {
-    await this.root.locator('.pane-header').hover();
-    await this.root.locator(`.pane-header .action-label[aria-label^="${action}"]`).click();
+  clickTitleIcon(action: string) {
+    const header = this.root.locator('.pane-header');
+    return this.clickRevealed(header, action, () => header.hover());
+  }
+
+  /** An icon shows only under the mouse, and a late refresh may move it from there. */
+  private clickRevealed(owner: Locator, action: string, hover: () => Promise<void>) {
+    return eventually(async () => {
+      await hover();
+      const icon = owner.locator(`.action-label[aria-label^="${action}"]`);
+      await icon.click({ trial: true, timeout: 3000 });
+      return icon;
+    }).then((icon) => icon.click());
   }
 
   async click(label: string, modifiers: 'ControlOrMeta'[] = []) {

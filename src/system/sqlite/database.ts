@@ -1,5 +1,6 @@
 import { closeSync } from 'node:fs';
 import type { DatabaseSync, SQLInputValue, SQLOutputValue } from 'node:sqlite';
+import { memoize } from '../collections';
 import { messageOf } from '../errors';
 import { openSync } from '../fs';
 import { statUnlessAbsent } from '../presence';
@@ -12,6 +13,8 @@ const FAILURES = { busy: [5, 6], damaged: [11, 26], duplicate: [1555, 2067, 2579
 
 /** Follows a column's name. Its parameter is a list. */
 export const IN_LIST = 'IN (SELECT value FROM json_each(?))';
+
+type Mode = 'read' | 'write';
 
 export type Row = Record<string, SQLOutputValue>;
 
@@ -39,13 +42,16 @@ export function quoted(identifier: string): string {
 
 /** An agent's database. Its tables and columns are discovered, never assumed. */
 export class Database implements Disposable {
+  private readonly knownColumns = memoize((table: string) => this.readColumns(table));
+
   private constructor(
     readonly file: string,
     readonly connection: DatabaseSync,
+    private readonly mode: Mode,
   ) {}
 
   /** `undefined` when there is certainly no such file: opening never creates one. */
-  static open(file: string, mode: 'read' | 'write' = 'read'): Database | undefined {
+  static open(file: string, mode: Mode = 'read'): Database | undefined {
     if (!statUnlessAbsent(file)) return undefined;
     const { DatabaseSync } = requireSqlite();
     // SQLite gives up on a held file too soon. Only on Windows: elsewhere a close drops our locks.
@@ -58,7 +64,7 @@ export class Database implements Disposable {
     try {
       connection.exec(`PRAGMA busy_timeout = ${BUSY_WAIT_MS}`);
       if (mode === 'write') connection.exec('PRAGMA secure_delete = ON; PRAGMA synchronous = FULL');
-      return new Database(file, connection);
+      return new Database(file, connection, mode);
     } catch (error) {
       connection.close();
       throw explained(file, error);
@@ -93,7 +99,12 @@ export class Database implements Disposable {
   }
 
   /** None for a table that does not exist. Generated columns are left out. */
-  columns(table: string): Column[] {
+  columns(table: string): readonly Column[] {
+    // A writer may create the table, and must see the columns that it has under the lock.
+    return this.mode === 'read' ? this.knownColumns(table) : this.readColumns(table);
+  }
+
+  private readColumns(table: string): Column[] {
     return this.all('SELECT * FROM pragma_table_xinfo(?) WHERE hidden = 0', table).map(
       (column) => ({
         name: String(column.name),

@@ -3,7 +3,8 @@ import { newHome } from '../../support/home';
 import { keepsThePromises } from '../../support/promises';
 import { forEveryAgent, SUBJECTS } from '../../support/subjects';
 
-forEveryAgent('a session', ({ build }) => keepsThePromises(build));
+// With all agents present, so that none can take another's session for its own.
+forEveryAgent('a session', (_, agent) => keepsThePromises(SUBJECTS[agent].build));
 
 describe('the conformance suite', () => {
   it('has a subject for every agent', async () => {

@@ -1,24 +1,15 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import type { Session } from '../../src/model/result';
+import { gitIn } from '../support/git';
 import { newHome, type TestHome } from '../support/home';
 import { trashOf } from '../support/safety-net';
 import { MOVERS, type Mover } from './moving-drivers';
 
 function makeRepository(home: TestHome, cwd: string, remote?: string) {
-  const git = (...args: string[]) => execFileSync('git', args, { cwd, env: home.variables });
+  const git = gitIn(home, cwd);
   git('init', '--quiet');
-  git(
-    '-c',
-    'user.name=Dev',
-    '-c',
-    'user.email=dev@example.com',
-    'commit',
-    '-qm',
-    cwd,
-    '--allow-empty',
-  );
+  git('commit', '-qm', cwd, '--allow-empty');
   if (remote) git('remote', 'add', 'origin', remote);
 }
 

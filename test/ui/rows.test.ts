@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { CodexStore } from '../fixtures/codex';
 import { write } from '../support/files';
+import { gitIn } from '../support/git';
 import { sharedWindow } from '../support/ui-suite';
 import { eventually } from '../support/wait';
 
@@ -27,12 +27,7 @@ describe('rows, pickers and menus, at the default width', () => {
   it('puts worktrees under their repository, wherever they are and after they have gone', async () => {
     const { home, store, ui } = window;
     const [shop, beside] = [home.path('projects', 'shop'), home.path('elsewhere', 'hotfix')];
-    const git = (...args: string[]) =>
-      execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.invalid', ...args], {
-        cwd: shop,
-        env: home.variables,
-        stdio: 'pipe',
-      });
+    const git = gitIn(home, shop);
     git('init');
     git('commit', '--allow-empty', '-m', 'First');
     git('worktree', 'add', beside);

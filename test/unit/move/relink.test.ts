@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { ClaudeStore } from '../../fixtures/claude-code';
@@ -10,6 +9,7 @@ import { OpenCodeStore } from '../../fixtures/opencode';
 import { PiStore } from '../../fixtures/pi';
 import { answering, byId, verdicts, YES } from '../../support/answers';
 import { append, read, readJson, symlink, write } from '../../support/files';
+import { gitIn } from '../../support/git';
 import { newHome } from '../../support/home';
 import { liveIn } from '../../support/moving';
 import { needs } from '../../support/needs';
@@ -340,19 +340,9 @@ describe('what a relink changes for', () => {
     needs('git');
     const { home, from, to, registry, relink } = setUp();
     const store = new OpenCodeStore(home.root);
-    const git = (...args: string[]) =>
-      execFileSync('git', args, { cwd: to, env: home.variables, encoding: 'utf8' });
+    const git = gitIn(home, to);
     git('init', '--quiet');
-    git(
-      '-c',
-      'user.name=Dev',
-      '-c',
-      'user.email=dev@example.com',
-      'commit',
-      '-qm',
-      'One',
-      '--allow-empty',
-    );
+    git('commit', '-qm', 'One', '--allow-empty');
     const id = git('rev-parse', 'HEAD').trim();
     store.edit((database) => database.prepare('INSERT INTO project VALUES (?, ?)').run(id, from));
     store.session({ row: { project_id: id } });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { worktreeAround } from '../../../src/system/git-worktrees';
+import { gitIn } from '../../support/git';
 import { newHome } from '../../support/home';
 import { needs } from '../../support/needs';
 
@@ -9,12 +9,7 @@ describe('the worktree around a folder', () => {
   function setUp() {
     needs('git');
     const home = newHome();
-    const git = (...args: string[]) =>
-      execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.invalid', ...args], {
-        cwd: home.root,
-        env: home.variables,
-        stdio: 'pipe',
-      });
+    const git = gitIn(home, home.root);
     git('init', 'shop');
     git('-C', 'shop', 'commit', '--allow-empty', '-m', 'First');
     const around = (name: string) => worktreeAround(home.path(name), home.root);

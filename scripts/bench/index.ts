@@ -1,4 +1,4 @@
-// usage: npm run bench [-- listing | search | secrets | reading | changes | editor | protect | scale | agents ...]
+// usage: npm run bench [-- listing | search | secrets | reading | changes | editor | protect | scale | agents | missing ...]
 // Generates stores in throw-away homes, and times us beside the peers and the floors.
 import os from 'node:os';
 import { disposeHomes, newHome } from '../../test/support/home';
@@ -7,6 +7,7 @@ import { generateClaudeStore, usualSize } from './claude-store';
 import { benchEditor } from './editor';
 import { benchListing, benchOtherAgents, benchScale } from './listing';
 import type { Finding } from './measure';
+import { benchMissingAgents } from './missing-agents';
 import { benchProtect } from './protect';
 import { benchReading } from './reading';
 import { benchSearch } from './search';
@@ -30,6 +31,7 @@ const BENCHMARKS: Record<string, () => Finding[] | Promise<Finding[]>> = {
   protect: benchProtect,
   scale: benchScale,
   agents: benchOtherAgents,
+  missing: () => benchMissingAgents(...usualStore()),
 };
 
 async function main(names: string[]): Promise<void> {

@@ -3,8 +3,13 @@ import { readJson } from '../../system/files';
 import { isObject, parseObject, type JsonObject } from '../../system/json';
 import { siftText, type Sieve } from '../../system/sift';
 
-/** As `recordsOf`, for a transcript that is one JSON object. */
-export async function* documentIn(source: Source, file: string): AsyncGenerator<JsonObject> {
+type Reading = Pick<Source, 'sieve' | 'trail'>;
+
+/**
+ * As `recordsOf`, for a transcript that is one JSON object, indented by two. If it cannot be parsed, this
+ * gives the items of its lists in its place.
+ */
+export async function* documentIn(source: Reading, file: string): AsyncGenerator<JsonObject> {
   if (source.sieve && !(await passes(file, source.sieve))) return;
   const document = await readJson(file);
   if (isObject(document)) yield document;
@@ -17,10 +22,10 @@ async function passes(file: string, sieve: Sieve): Promise<boolean> {
 }
 
 /** The whole messages of a document that is torn or too large to parse, found by their indentation. */
-async function* salvage({ trail }: Source, file: string): AsyncGenerator<JsonObject> {
+async function* salvage({ trail }: Reading, file: string): AsyncGenerator<JsonObject> {
   let lines: string[] | undefined;
   for await (const text of siftText(file)) {
-    for (const line of text.split('\n')) {
+    for (const line of text.split(/\r?\n/)) {
       if (line === '    {') lines = [];
       else if (!line.startsWith('    }')) lines?.push(line);
       else {

@@ -7,6 +7,7 @@ import { isLowerCaseUuid } from '../kit/ids';
 import { blankSession, idsInFolder } from '../kit/leftovers';
 import { indexedSessions } from '../kit/session-store';
 import { assertUnshared } from '../kit/side-places';
+import { pathOfUri } from '../kit/uris';
 import { chatFolders, type Chat } from './list';
 import { chatFolderOf, sessionStoreOf } from './places';
 import { prompts } from './prompts';
@@ -18,7 +19,7 @@ import {
   sideFoldersIn,
 } from './side-files';
 import { embeddedIds, hasUntrimmedIndex, indexEntries, stateOf } from './state';
-import { pathOfUri, workspaceUri } from './workspace';
+import { workspaceUri } from './workspace';
 
 /**
  * Only a folder of edits or an index entry shows that a chat's file belongs on this machine.

@@ -8,6 +8,7 @@ import type { SessionIn, Store } from '../kit/description';
 import { UNKNOWN_FOLDER } from '../kit/later-folders';
 import type { Scan } from '../kit/scan';
 import { entriesSeenIn, foldersOrLinksIn } from '../kit/side-places';
+import { pathOfUri } from '../kit/uris';
 import { readFacts } from './chat-file';
 import {
   editorWindows,
@@ -19,7 +20,7 @@ import {
   workspacesOf,
 } from './places';
 import { indexEntries, stateOf } from './state';
-import { pathOfUri, workspaceUri } from './workspace';
+import { workspaceUri } from './workspace';
 
 export const UNINDEXED = "not in VS Code's history";
 export const CHAT_NAME = /^(.+)\.jsonl?$/;

@@ -49,6 +49,7 @@ const PINNED: Record<string, Pin> = {
   opencode: ['opencode-ai@1.19.5', `opencode-${PLATFORM}/bin/opencode${EXE}`],
   'opencode-2': [`@opencode/cli-${PLATFORM}@2.2.5`, `@opencode/cli-${PLATFORM}/bin/opencode${EXE}`],
   pi: ['@earendil-works/pi-coding-agent@1.10.0', '.bin/pi'],
+  continue: ['@continuedev/cli@1.5.47', '.bin/cn'],
   dsh: [
     `@deepseek-ai/dsh@${DSH_VERSION}`,
     '.bin/dsh',

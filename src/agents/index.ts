@@ -1,6 +1,7 @@
 import type { AgentFactory } from '../model/agent';
 import { claudeCode } from './claude-code';
 import { codex } from './codex';
+import { continueDev } from './continue';
 import { copilotCli } from './copilot-cli';
 import { dsh } from './dsh';
 import { geminiCli } from './gemini-cli';
@@ -21,4 +22,5 @@ export const AGENTS: readonly AgentFactory[] = [
   llmGateway,
   lmStudio,
   pi,
+  continueDev,
 ];

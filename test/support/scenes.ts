@@ -5,6 +5,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { ClaudeStore } from '../fixtures/claude-code';
 import { CodexStore } from '../fixtures/codex';
+import { continueScene } from '../fixtures/continue';
 import { CopilotStore } from '../fixtures/copilot-cli';
 import { DshStore } from '../fixtures/dsh';
 import { GeminiProject } from '../fixtures/gemini-cli';
@@ -319,4 +320,5 @@ export const SCENES: Record<string, Record<string, (home: TestHome) => Scene>> =
   'llm-gateway': { 'its store': llmGateway },
   'lmstudio-mcp': { 'its store': lmStudio },
   pi: { 'its store': pi },
+  continue: { 'its store': continueScene },
 };

@@ -1,6 +1,7 @@
 import type { AgentFactory } from '../../src/model/agent';
 import { ClaudeStore } from '../fixtures/claude-code';
 import { CodexStore } from '../fixtures/codex';
+import { continueSubject } from '../fixtures/continue';
 import { CopilotStore } from '../fixtures/copilot-cli';
 import { DshStore } from '../fixtures/dsh';
 import { GeminiProject, START } from '../fixtures/gemini-cli';
@@ -115,6 +116,7 @@ export const SUBJECTS: Record<string, AgentSubject> = {
       return { id: store.fullSession(canary).id, canary, state: () => home.snapshot() };
     },
   },
+  continue: continueSubject,
 };
 
 /** A gateway session with its requests in SQLite and its jobs on the server. */

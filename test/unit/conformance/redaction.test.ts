@@ -38,7 +38,11 @@ forEveryAgent('redaction', ({ build }, agent) => {
     assert.deepEqual(verdicts(await redact()), ['session/nothing-to-change']);
   });
 
-  if (!['claude-code', 'codex', 'copilot-cli', 'gemini-cli', 'opencode', 'pi'].includes(agent))
+  if (
+    !['claude-code', 'codex', 'copilot-cli', 'gemini-cli', 'opencode', 'pi', 'continue'].includes(
+      agent,
+    )
+  )
     return;
 
   it('gives the same in the trash, from where it is restored whole', async () => {

@@ -3,9 +3,10 @@ import type { Holder } from '../../model/activity';
 import { memoize, unique } from '../../system/collections';
 import type { Machine } from '../../system/environment';
 import type { Sign, Store } from '../kit/description';
+import { whyOpen } from '../kit/editors/openness';
+import { folderKey, globalOf, scopeKeyOf } from '../kit/editors/places';
 import type { Chat } from './list';
-import { whyOpen } from './openness';
-import { EMPTY_WINDOW_CHATS, folderKey, globalOf, scopeKeyOf, scopeOf } from './places';
+import { EMPTY_WINDOW_CHATS, scopeOf } from './places';
 import { resourceOf } from './resource';
 
 /** Builds a test for the folder from which VS Code's delete command in our window removes chats. */

@@ -3,14 +3,15 @@ import type { Part } from '../../model/part';
 import { memoize, unique } from '../../system/collections';
 import { exists } from '../../system/files';
 import type { Batch, FootprintFinder } from '../kit/description';
+import { whyOpen } from '../kit/editors/openness';
+import { backupOf, stateOf } from '../kit/editors/places';
 import { ownFile } from '../kit/footprints';
 import { rowsOutOfReach, sessionStoreRows } from '../kit/session-store';
 import { ownFolderTest } from './activity';
 import type { Chat } from './list';
-import { whyOpen } from './openness';
 import { scopeOfFile, sessionStoreOf } from './places';
 import { readSideFiles, scopesWithEdits } from './side-files';
-import { backupOf, historiesIn, recordParts, recordsOutOfReach, stateOf } from './state';
+import { historiesIn, recordParts, recordsOutOfReach } from './state';
 import { unseenFinder } from './unseen';
 
 export async function footprints({ store, areGone }: Batch<Chat>): Promise<FootprintFinder<Chat>> {

@@ -6,6 +6,17 @@ import { exists } from '../../system/files';
 import { countOf } from '../../system/text';
 import { defineAgent } from '../kit/define';
 import type { Store } from '../kit/description';
+import { whyOpen } from '../kit/editors/openness';
+import {
+  asUserFolder,
+  editorWindows,
+  globalOf,
+  isStateFile,
+  userFolders,
+  userOf,
+  withoutHostSuffix,
+  workspacesOf,
+} from '../kit/editors/places';
 import { databaseNotes, reportOf } from '../kit/notes';
 import { SESSION_STORE_TABLES } from '../kit/session-store';
 import { signsOfUse } from './activity';
@@ -15,22 +26,9 @@ import { footprints } from './footprint';
 import { leftovers } from './leftovers';
 import { chatFolders, list, UNINDEXED, type Chat } from './list';
 import { messages } from './messages';
-import { whyOpen } from './openness';
-import {
-  asUserFolder,
-  chatFolderOf,
-  editorWindows,
-  globalOf,
-  scopeOfFile,
-  sessionStoreOf,
-  userFolders,
-  userOf,
-  withoutHostSuffix,
-  workspacesOf,
-} from './places';
+import { chatFolderOf, scopeOfFile, sessionStoreOf } from './places';
 import { callingChat } from './resource';
 import { resume } from './resumption';
-import { isStateFile } from './state';
 import { traces } from './traces';
 import { holdsWork } from './work';
 

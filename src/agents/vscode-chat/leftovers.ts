@@ -3,6 +3,8 @@ import { groupBy, unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 import { yes, type Look } from '../../system/look';
 import type { LeftoversDescription, Store } from '../kit/description';
+import { stateOf } from '../kit/editors/places';
+import { workspaceUri } from '../kit/editors/workspace';
 import { isLowerCaseUuid } from '../kit/ids';
 import { blankSession, idsInFolder } from '../kit/leftovers';
 import { indexedSessions } from '../kit/session-store';
@@ -18,8 +20,7 @@ import {
   scopesWithEdits,
   sideFoldersIn,
 } from './side-files';
-import { embeddedIds, hasUntrimmedIndex, indexEntries, stateOf } from './state';
-import { workspaceUri } from './workspace';
+import { embeddedIds, hasUntrimmedIndex, indexEntries } from './state';
 
 /**
  * Only a folder of edits or an index entry shows that a chat's file belongs on this machine.

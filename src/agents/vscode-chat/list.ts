@@ -5,22 +5,22 @@ import { groupBy, sum, unique } from '../../system/collections';
 import { entryAt, FILE_CONCURRENCY, foldersIn } from '../../system/files';
 import { isBelow, realPathOrSame } from '../../system/paths';
 import type { SessionIn, Store } from '../kit/description';
+import {
+  editorWindows,
+  folderKey,
+  globalOf,
+  scopeKeyOf,
+  stateOf,
+  workspacesOf,
+} from '../kit/editors/places';
+import { workspaceUri } from '../kit/editors/workspace';
 import { UNKNOWN_FOLDER } from '../kit/later-folders';
 import type { Scan } from '../kit/scan';
 import { entriesSeenIn, foldersOrLinksIn } from '../kit/side-places';
 import { pathOfUri } from '../kit/uris';
 import { readFacts } from './chat-file';
-import {
-  editorWindows,
-  EMPTY_WINDOW_CHATS,
-  folderKey,
-  globalOf,
-  scopeKeyOf,
-  scopeOf,
-  workspacesOf,
-} from './places';
-import { indexEntries, stateOf } from './state';
-import { workspaceUri } from './workspace';
+import { EMPTY_WINDOW_CHATS, scopeOf } from './places';
+import { indexEntries } from './state';
 
 export const UNINDEXED = "not in VS Code's history";
 export const CHAT_NAME = /^(.+)\.jsonl?$/;

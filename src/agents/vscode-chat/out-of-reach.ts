@@ -2,9 +2,8 @@ import path from 'node:path';
 import { exists } from '../../system/files';
 import { settingAt } from '../../system/settings';
 import type { Purged } from '../kit/description';
-import { globalOf, userOf } from './places';
-import { stateOf } from './state';
-import { workspaceUri } from './workspace';
+import { globalOf, stateOf, userOf } from '../kit/editors/places';
+import { workspaceUri } from '../kit/editors/workspace';
 
 /** Names the copies that are not on this machine, each by the local path that points to it. */
 export async function outOfReach(scope: string, purged: readonly Purged[]): Promise<void> {

@@ -1,9 +1,10 @@
 import type { Message, Source } from '../../model/message';
 import { textAt, timeAt } from '../../system/json';
 import { readRecords } from '../../system/lines';
+import { userOf } from '../kit/editors/places';
 import { turnsOf } from '../kit/session-store';
 import type { Chat } from './list';
-import { scopeOfFile, sessionStoreOf, userOf } from './places';
+import { scopeOfFile, sessionStoreOf } from './places';
 import { isTranscript, readSideFiles } from './side-files';
 
 const ROLES: Record<string, Message['role'] | undefined> = {

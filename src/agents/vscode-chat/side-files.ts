@@ -2,7 +2,7 @@ import path from 'node:path';
 import pMap from 'p-map';
 import { groupBy, unique } from '../../system/collections';
 import { FILE_CONCURRENCY, foldersIn, namesIn } from '../../system/files';
-import { globalOf, withoutHostSuffix, workspacesOf } from './places';
+import { globalOf, withoutHostSuffix, workspacesOf } from '../kit/editors/places';
 
 const EDITS = 'chatEditingSessions';
 const TOOL_OUTPUT = 'chat-session-resources';

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import type { Part, PartOf, Selector } from '../../model/part';
 import type { Remaining } from '../../model/result';
 import { unique } from '../../system/collections';
@@ -26,13 +25,6 @@ export interface History {
 }
 
 class UnknownSchema extends Error {}
-
-export const stateOf = (scope: string): string => path.join(scope, 'state.vscdb');
-export const backupOf = (scope: string): string => `${stateOf(scope)}.backup`;
-
-export function isStateFile(file: string): boolean {
-  return /^state\.vscdb(\.backup)?$/.test(path.basename(file));
-}
 
 function entries(file: string, key: string, at: string[], where: Selector): PartOf<'entries'> {
   const cell = { table: 'ItemTable', column: 'value', keyColumn: 'key', key };

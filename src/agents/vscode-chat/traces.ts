@@ -5,23 +5,17 @@ import { exists } from '../../system/files';
 import { wordsIn } from '../../system/lines';
 import { Database } from '../../system/sqlite/database';
 import type { Purge, Purged, Store, TraceRule } from '../kit/description';
+import { whyOpen } from '../kit/editors/openness';
+import { backupOf, stateOf, workspacesOf } from '../kit/editors/places';
 import { rowsOutOfReach, SESSION_STORE_TABLES, sessionStoreRows } from '../kit/session-store';
 import { foldersOrLinksIn, inSightRules, leaveAll } from '../kit/side-places';
 import { claimPrompts, leaveIfMentioned, otherTablesRule, savedTexts } from '../kit/trace-rules';
 import { readPrompts } from './chat-file';
 import type { Chat } from './list';
-import { whyOpen } from './openness';
 import { outOfReach } from './out-of-reach';
-import { isChatFile, scopeOfFile, sessionStoreOf, workspacesOf } from './places';
+import { isChatFile, scopeOfFile, sessionStoreOf } from './places';
 import { scopesWithEdits } from './side-files';
-import {
-  backupOf,
-  historiesIn,
-  inputParts,
-  recordParts,
-  recordsOutOfReach,
-  stateOf,
-} from './state';
+import { historiesIn, inputParts, recordParts, recordsOutOfReach } from './state';
 import { unseenFinder } from './unseen';
 
 const IMAGES = 'vscode-chat-images';

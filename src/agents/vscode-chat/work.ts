@@ -1,12 +1,12 @@
 import path from 'node:path';
 import type { Part } from '../../model/part';
 import { isObject, valueAt } from '../../system/json';
+import { isStateFile } from '../kit/editors/places';
 import { recordsWork } from '../kit/session-store';
 import { holdsMoreThan, readSoundJson } from '../kit/side-places';
 import type { Chat } from './list';
 import { isChatFile, sessionStoreOf } from './places';
 import { isEdits } from './side-files';
-import { isStateFile } from './state';
 
 /** The lists of `state.json` that stay empty until a file is edited. */
 const EDIT_LISTS = [

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { readJson } from '../../system/files';
-import { textAt } from '../../system/json';
+import { readJson } from '../../../system/files';
+import { textAt } from '../../../system/json';
 
 /** The URI of the folder or workspace file that a storage folder belongs to. */
 export async function workspaceUri(scope: string): Promise<string | undefined> {

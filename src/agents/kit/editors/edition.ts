@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { entryAt, readJson } from '../../system/files';
-import { isObject, listAt, textAt, valueAt } from '../../system/json';
-import type { Store } from '../kit/description';
+import { entryAt, readJson } from '../../../system/files';
+import { isObject, listAt, textAt, valueAt } from '../../../system/json';
+import type { Store } from '../description';
 import { globalOf } from './places';
 
 /** VS Code itself takes over a lock of this age. */

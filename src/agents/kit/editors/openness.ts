@@ -1,24 +1,25 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { memoize, once } from '../../system/collections';
-import { uncheckedWindows } from '../../system/editor-windows';
-import { messageOf } from '../../system/errors';
-import { exists, foldersIn } from '../../system/files';
-import { realPathOrSame } from '../../system/paths';
-import { flockHolders } from '../../system/processes/flocks';
-import { holdersOfFiles } from '../../system/processes/open-files';
-import type { Store } from '../kit/description';
+import { memoize, once } from '../../../system/collections';
+import { uncheckedWindows } from '../../../system/editor-windows';
+import { messageOf } from '../../../system/errors';
+import { exists, foldersIn } from '../../../system/files';
+import { realPathOrSame } from '../../../system/paths';
+import { flockHolders } from '../../../system/processes/flocks';
+import { holdersOfFiles } from '../../../system/processes/open-files';
+import type { Store } from '../description';
 import { isHeld, recordedAsOpen, servesUser } from './edition';
 import {
   editorWindows,
   folderKey,
   globalOf,
+  isStateFile,
   scopeKeyOf,
+  stateOf,
   userOf,
   withoutHostSuffix,
   workspacesOf,
 } from './places';
-import { isStateFile, stateOf } from './state';
 import { workspaceUri } from './workspace';
 
 type WhyOpen = (scope: string) => Promise<string | undefined>;

@@ -1,7 +1,11 @@
+import type { Holder } from '../../model/activity';
 import { holderOf } from '../kit/activity';
 import type { SessionIn, Sign, Store } from '../kit/description';
+import { whyOpen } from '../kit/editors/openness';
+import { globalOf, userFoldersWithForks } from '../kit/editors/places';
 import { commandLineOf, findProcesses, signsByProject, type Program } from '../kit/programs';
-import { AGENT_NAME } from './places';
+import { isThere } from '../kit/side-places';
+import { AGENT_NAME, devDataOf } from './places';
 
 export const CN: Program = {
   name: AGENT_NAME,
@@ -9,12 +13,31 @@ export const CN: Program = {
   // These load a stored session, of whichever project.
   servesAnyProject: (commandLine) => /\s"?(?:--resume|ls|serve)"?(?:\s|$)/.test(commandLine),
 };
+/** The core of the JetBrains plugin, and a window or an extension host of any fork of VS Code. */
+const IN_EDITOR = /(?:^|[\\/"])continue-binary\b|\s--(?:vscode-window-config=|type=extensionHost)/;
 
 /** Continue keeps no lock, and its next save writes a whole session back from memory. */
 export async function signsOfUse(
   store: Store,
   sessions: readonly SessionIn[],
 ): Promise<Sign<SessionIn>[]> {
-  const processes = await findProcesses(store, CN);
-  return signsByProject(AGENT_NAME, processes, sessions);
+  const [running, editors] = [await findProcesses(store, CN), await editorsOf(store)];
+  const elsewhere = sessions.flatMap((session) => {
+    // The folder that it records may have been renamed under the program.
+    const writers = running.filter(({ startedAt }) => session.updatedAt >= startedAt);
+    const holders = [...writers.map((each) => holderOf(AGENT_NAME, each)), ...editors];
+    return holders.map((holder) => ({ session, activity: 'unknown' as const, holder }));
+  });
+  return [...signsByProject(AGENT_NAME, running, sessions), ...elsewhere];
+}
+
+/** An extension opens any project's sessions, and nothing on disk says which one it has. */
+async function editorsOf(store: Store): Promise<Holder[]> {
+  // An extension makes this folder as it starts, and `cn` never does.
+  if (!(await isThere(devDataOf(store.folder)))) return [];
+  const editor = [{ description: `an editor's ${AGENT_NAME} extension` }];
+  if ((await store.processes.all()).some((each) => IN_EDITOR.test(each.commandLine))) return editor;
+  for (const user of userFoldersWithForks(store.env))
+    if (await whyOpen(store, globalOf(user))) return editor;
+  return [];
 }

@@ -4,27 +4,31 @@ import { exists } from '../../system/files';
 import { defineAgent } from '../kit/define';
 import type { SessionIn } from '../kit/description';
 import { ownFile } from '../kit/footprints';
+import { loggedIds } from '../kit/logged-ids';
 import { findProcesses } from '../kit/programs';
 import { leftFinder } from '../kit/side-places';
 import { oncePerStore } from '../kit/stores';
 import { CN, signsOfUse } from './activity';
-import { leftovers, loggedIn } from './leftovers';
+import { leftovers } from './leftovers';
 import { list } from './list';
 import { messages } from './messages';
+import { carrying, relinker } from './moving';
 import * as places from './places';
 import { traces } from './traces';
 
-const { AGENT_NAME, chatLogsOf, inputHistoryOf, sessionsOf, usualStore } = places;
+const { AGENT_NAME, chatLogsOf, inputHistoryOf, recordsOf, sessionsOf } = places;
 const SEALS = ['signature', 'redactedThinking', 'reasoning_details', 'metadata'];
 
-const loggedSessions = oncePerStore(({ folder }) => loggedIn(chatLogsOf(folder)));
+const loggedSessions = oncePerStore(({ folder }) => loggedIds(chatLogsOf(folder)));
 
 export const continueDev = defineAgent<SessionIn>({
   id: 'continue',
   name: AGENT_NAME,
   store: {
-    folders: (env) => [pathFromVariable(env, 'CONTINUE_GLOBAL_DIR') ?? usualStore(env)],
-    folderOf: (location) => path.resolve(location, '..', '..'),
+    folders: (env) => [
+      pathFromVariable(env, 'CONTINUE_GLOBAL_DIR') ?? path.join(env.home, '.continue'),
+    ],
+    folderOf: places.storeOf,
     sessionPlaces: ({ folder }) => [sessionsOf(folder)],
     // Not the store itself: settings and keys lie there.
     boundary: ({ folder }) =>
@@ -38,9 +42,7 @@ export const continueDev = defineAgent<SessionIn>({
     const areThere = await Promise.all(shared.map((file) => exists(file).catch(() => false)));
     return ({ sessionId, location }) => ({
       main: ownFile(location),
-      parts: places
-        .recordsOf(folder, sessionId)
-        .filter((part) => areThere[shared.indexOf(part.path)]),
+      parts: recordsOf(folder, sessionId).filter((part) => areThere[shared.indexOf(part.path)]),
       left: leftOf([sessionId]),
     });
   },
@@ -49,8 +51,8 @@ export const continueDev = defineAgent<SessionIn>({
   messages,
   asides: () => [],
   async holdsWork({ store, sessionId }) {
-    const logged = await loggedSessions(store);
-    return logged.has(sessionId) || logged.has(undefined);
+    const { times, isDamaged } = await loggedSessions(store);
+    return isDamaged || times.has(sessionId);
   },
   leftovers,
   can: (stores) => ({
@@ -62,6 +64,8 @@ export const continueDev = defineAgent<SessionIn>({
       unseal: (object) =>
         object.role === 'thinking' && SEALS.some((name) => object[name]) ? 'leave' : [],
     },
+    relink: relinker,
+    carry: carrying(stores[0]),
     async postpone({ path: file }) {
       const store = stores.find(({ twins }) => twins.map(inputHistoryOf).includes(file));
       if (!store || (await findProcesses(store, CN)).length === 0) return undefined;

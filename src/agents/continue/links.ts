@@ -1,4 +1,6 @@
+import type { Survivors } from '../../model/session';
 import { textAt } from '../../system/json';
+import type { SessionIn } from '../kit/description';
 import { documentIn } from '../kit/document';
 import { itemsIn, saidIn } from './messages';
 
@@ -30,6 +32,20 @@ export async function readLinks(file: string | undefined): Promise<Links> {
     }
   }
   return links;
+}
+
+/** Those of the keys that a session which the purge leaves has too. */
+export async function keptAmong(
+  survivors: Survivors<SessionIn>,
+  keys: string[],
+  keysOf: (links: Links) => string[],
+): Promise<Set<string>> {
+  const [wanted, kept] = [new Set(keys), new Set<string>()];
+  const trashed = (await survivors.trashed()).map((each) => each.locate(each.location));
+  const files = [...survivors.live.map(({ location }) => location), ...trashed];
+  for (const file of wanted.size > 0 ? files : [])
+    for (const key of keysOf(await readLinks(file))) if (wanted.has(key)) kept.add(key);
+  return kept;
 }
 
 /** Equal for what was typed and for what the session has made of it. */

@@ -1,17 +1,13 @@
 import path from 'node:path';
-import { parse as parseLeniently } from 'jsonc-parser';
 import { entriesOf, isMetadata, sha256 } from '../../system/files';
-import { listAt, parseObject, textAt, valueAt } from '../../system/json';
-import { FileEnds } from '../../system/jsonl-window';
+import { listAt, textAt, valueAt } from '../../system/json';
 import type { SessionIn, Store } from '../kit/description';
+import { documentHead } from '../kit/document-head';
 import { blankSession } from '../kit/leftovers';
 import { LONGEST_TITLE, type Scan } from '../kit/scan';
 import { pathOfUri } from '../kit/uris';
 import { textOf } from './messages';
 import { listOf, sessionsOf } from './places';
-
-/** The title and the folder stand before the history. */
-export const HEAD_BYTES = 16 * 1024;
 
 export async function list(store: Store, scan: Scan): Promise<SessionIn[]> {
   const sessions: SessionIn[] = [];
@@ -29,12 +25,9 @@ export async function list(store: Store, scan: Scan): Promise<SessionIn[]> {
 }
 
 function readFacts(store: Store, file: string, size: number): Partial<SessionIn> {
-  using ends = new FileEnds(file, size);
-  const start = ends.head(HEAD_BYTES).bytes.toString('utf8');
-  const whole = parseObject(start);
-  const session: unknown = whole ?? parseLeniently(start);
+  const { value: session, isWhole } = documentHead(file, size);
   const messages = listAt(session, 'history').map((item) => valueAt(item, 'message'));
-  const empty = Array.isArray(whole?.history) && messages.length === 0;
+  const empty = isWhole && Array.isArray(valueAt(session, 'history')) && messages.length === 0;
   const prompt = textOf(messages.find((message) => textAt(message, 'role') === 'user'));
   return { ...describe(store, session, prompt), empty, lineage: lineageOf(messages) };
 }

@@ -11,12 +11,10 @@ export async function* messages(source: Source): AsyncGenerator<Said> {
   // An extension stores a tool's output with its call, and again as a message.
   const answered = new Set<string | undefined>();
   for await (const record of file ? documentIn(source, file) : []) {
-    for (const item of itemsIn(record)) {
-      for (const said of saidIn(item)) {
-        if (said.role === 'tool-call') answered.delete(said.callId);
-        if (said.role !== 'tool-result' || !answered.has(said.callId)) yield said;
-        if (said.role === 'tool-result' && said.text) answered.add(said.callId);
-      }
+    for (const said of itemsIn(record).flatMap(saidIn)) {
+      if (said.role === 'tool-call') answered.delete(said.callId);
+      if (said.role !== 'tool-result' || !answered.has(said.callId)) yield said;
+      if (said.role === 'tool-result' && said.text) answered.add(said.callId);
     }
   }
 }
@@ -50,17 +48,11 @@ function callsIn(item: unknown): Said[] {
   const states = [valueAt(item, 'toolCallState') ?? [], listAt(item, 'toolCallStates')].flat();
   const bare = listAt(item, 'message', 'toolCalls').map((toolCall) => ({ toolCall }));
   return (states.length > 0 ? states : bare).flatMap((state): Said[] => {
-    const [callId, call] = [
-      textAt(state, 'toolCall', 'id'),
-      valueAt(state, 'toolCall', 'function'),
-    ];
+    const callId = textAt(state, 'toolCall', 'id');
+    const call = valueAt(state, 'toolCall', 'function');
+    const text = decodedText(valueAt(call, 'arguments'));
     return [
-      {
-        role: 'tool-call',
-        callId,
-        tool: textAt(call, 'name'),
-        text: decodedText(valueAt(call, 'arguments')),
-      },
+      { role: 'tool-call', callId, tool: textAt(call, 'name'), text },
       { role: 'tool-result', callId, text: listAt(state, 'output').map(textOf).join('\n\n') },
     ];
   });

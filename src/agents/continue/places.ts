@@ -1,11 +1,10 @@
 import path from 'node:path';
-import type { Part, PartOf } from '../../model/part';
-import type { Machine } from '../../system/environment';
+import type { Part } from '../../model/part';
 
 export const AGENT_NAME = 'Continue';
 
-export const usualStore = ({ home }: Machine): string => path.join(home, '.continue');
 export const sessionsOf = (store: string): string => path.join(store, 'sessions');
+export const storeOf = (location: string): string => path.resolve(location, '..', '..');
 export const listOf = (store: string): string => fileOf(store, 'sessions');
 export const inputHistoryOf = (store: string): string => path.join(store, 'input_history.json');
 export const logsOf = (store: string): string => path.join(store, 'logs');
@@ -23,14 +22,18 @@ export const fileOf = (store: string, id: string): string =>
   path.join(sessionsOf(store), `${id}.json`);
 
 /** For an id from a list, a log or an archive, which must not lead to any other file. */
-export const isSessionId = (id = ''): boolean => /^(?!sessions$)\w[\w.-]{0,199}$/i.test(id);
-
-export function listEntry(store: string, id: string): PartOf<'entries'> {
-  return { kind: 'entries', path: listOf(store), at: [], where: { sessionId: [id] } };
-}
+export const isSessionId = (id: string): boolean => /^(?!sessions$)\w[\w.-]{0,199}$/i.test(id);
 
 /** All that a session may have in shared files. */
 export function recordsOf(store: string, id: string): Part[] {
-  const inLog = { kind: 'lines' as const, where: { sessionId: [id] }, orderBy: 'timestamp' };
-  return [listEntry(store, id), ...chatLogsOf(store).map((log) => ({ ...inLog, path: log }))];
+  const where = { sessionId: [id] };
+  return [
+    { kind: 'entries', path: listOf(store), at: [], where },
+    ...chatLogsOf(store).map((path): Part => ({
+      kind: 'lines',
+      path,
+      where,
+      orderBy: 'timestamp',
+    })),
+  ];
 }

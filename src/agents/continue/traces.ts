@@ -1,84 +1,67 @@
 import { once } from '../../system/collections';
 import { textAt } from '../../system/json';
 import type { Purge, Purged, SessionIn, TraceRule } from '../kit/description';
+import { damagedLinesRule } from '../kit/logged-ids';
 import { findProcesses } from '../kit/programs';
-import { inSightRules, isThere, readSoundJson } from '../kit/side-places';
+import { inSightRules, isThere, leaveAll, readLinkedJson } from '../kit/side-places';
 import { claimPrompts, leaveIfMentioned } from '../kit/trace-rules';
 import { eachFileIn } from '../kit/traces';
 import { CN } from './activity';
-import { loggedIn } from './leftovers';
-import { inputKey, readLinks, type Links } from './links';
+import { inputKey, keptAmong, readLinks, type Links } from './links';
 import { chatLogsOf, inputHistoryOf, listOf, logsOf, toolLogOf } from './places';
 
-const UNMATCHED = "It has records with no session id that may be the session's, and were kept.";
+const BARE_COMMAND = /^\/[\w-]*$/;
+const UNMATCHED = "It keeps records with no session id that may be this session's, or a fork's.";
 
 export function traces(purge: Purge<SessionIn>): TraceRule[] {
-  const { store, purged } = purge;
+  const [{ store, purged }, { folder }] = [purge, purge.store];
   const own = once(async () => {
     const links = new Map<Purged, Links>();
     for (const each of purged) links.set(each, await readLinks(each.locate(each.location)));
     return links;
   });
-  /** Those of the keys that a session which stays has too. */
-  async function sharedAmong(
-    keys: string[],
-    keysOf: (links: Links) => string[],
-  ): Promise<Set<string>> {
-    const [wanted, shared] = [new Set(keys), new Set<string>()];
-    if (wanted.size === 0) return shared;
-    const trashed = (await purge.trashed()).map((each) => each.locate(each.location));
-    for (const file of [...purge.live.map(({ location }) => location), ...trashed])
-      for (const key of keysOf(await readLinks(file))) if (wanted.has(key)) shared.add(key);
-    return shared;
-  }
-
   async function inputHistory(path: string): Promise<void> {
-    const history = (await readSoundJson(path)) ?? [];
-    if (!Array.isArray(history)) throw new Error(`${path} is not in a form that is known`);
+    const history = (await isThere(path)) ? await readLinkedJson(path) : [];
+    if (!Array.isArray(history)) return leaveAll(purged, [{ path, why: UNMATCHED }]);
     const newestFirst = history.map((entry) => textAt(entry, 'text') ?? '');
+    const keys = newestFirst.map(inputKey);
     // A running `cn` may write back entries that the file lacks now.
     const mayReturn = (await findProcesses(store, CN)).length > 0;
-    const typed = [...(await own()).values()].flatMap(({ inputs }) => inputs);
-    const [keys, ours] = [newestFirst.map(inputKey), new Set(typed.map(inputKey))];
-    const isStray = (key = '/'): boolean => !/^\/(?:[a-z]{0,7})$/.test(key) && !ours.has(key);
-    const shared = await sharedAmong([...keys, ...(mayReturn ? ours : [])], ({ inputs }) =>
-      inputs.map(inputKey),
-    );
-    const strays = new Set(keys.filter((key) => isStray(key) && !shared.has(key)));
-    for (const [session, { inputs, isWhole }] of await own()) {
+    const claims = [...(await own())].map(([session, { inputs, isWhole }]) => {
       const its = new Set(inputs.map(inputKey));
-      const present = newestFirst.filter((_, index) => its.has(keys[index] ?? ''));
-      const claimed = mayReturn ? [...present, ...inputs] : present;
-      const others = new Set(claimed.filter((text) => shared.has(inputKey(text))));
-      const digests = claimPrompts(session, path, claimed, others, (text) =>
-        present.includes(text),
+      const isIts = (index: number): boolean => its.has(keys[index] ?? '/');
+      const present = newestFirst.filter((_, index) => isIts(index));
+      // An earlier title, or a prompt that was edited, follows one of its own and is in no session.
+      const doubtful = newestFirst.filter(
+        (text, index) => !BARE_COMMAND.test(text) && (!isWhole || isIts(index + 1)),
       );
-      if (digests.length > 0)
-        session.remove({ kind: 'entries', path, at: [], where: { '#text': digests } });
-      // An earlier title, a command's argument or a prompt that was edited stands in no session.
-      const isBesideIts = (key: string, index: number): boolean =>
-        strays.has(key) && its.has(keys[index + 1] ?? '/');
-      if (isWhole ? keys.some(isBesideIts) : strays.size > 0) session.leave(path, UNMATCHED);
+      return { session, present, doubtful, claimed: mayReturn ? [...present, ...inputs] : present };
+    });
+    const wanted = claims.flatMap(({ claimed, doubtful }) => [...claimed, ...doubtful]);
+    const shared = await keptAmong(purge, wanted.map(inputKey), (each) =>
+      each.inputs.map(inputKey),
+    );
+    const isShared = (text: string): boolean => shared.has(inputKey(text));
+    const going = new Set(claims.flatMap(({ present }) => present));
+    for (const { session, doubtful, claimed } of claims) {
+      const others = new Set(claimed.filter(isShared));
+      const where = {
+        '#text': claimPrompts(session, path, claimed, others, (it) => going.has(it)),
+      };
+      if (where['#text'].length > 0) session.remove({ kind: 'entries', path, at: [], where });
+      if (doubtful.some((it) => !going.has(it) && !isShared(it))) session.leave(path, UNMATCHED);
     }
   }
 
   async function toolLog(path: string): Promise<void> {
     if (!(await isThere(path))) return;
     const all = [...(await own()).values()].flatMap(({ callIds }) => callIds);
-    const shared = await sharedAmong(all, ({ callIds }) => callIds);
+    const shared = await keptAmong(purge, all, ({ callIds }) => callIds);
     for (const [session, { callIds, isWhole }] of await own()) {
       const toolCallId = callIds.filter((id) => !shared.has(id));
       if (toolCallId.length > 0) session.remove({ kind: 'lines', path, where: { toolCallId } });
-      if (toolCallId.length < callIds.length)
-        session.leave(path, 'It keeps the tool calls that another session has too.');
-      else if (!isWhole) session.leave(path, UNMATCHED);
+      if (!isWhole || toolCallId.length < callIds.length) session.leave(path, UNMATCHED);
     }
-  }
-
-  async function damagedLines(log: string): Promise<void> {
-    if (!(await loggedIn([log])).has(undefined)) return;
-    for (const session of purged)
-      session.leave(log, "It has damaged lines, which may be the session's.");
   }
 
   async function programLog(log: string): Promise<void> {
@@ -88,13 +71,10 @@ export function traces(purge: Purge<SessionIn>): TraceRule[] {
   }
 
   return [
-    [inputHistoryOf(store.folder), inputHistory],
-    [toolLogOf(store.folder), toolLog],
-    ...[...chatLogsOf(store.folder), toolLogOf(store.folder)].map((log): TraceRule => [
-      log,
-      damagedLines,
-    ]),
-    eachFileIn(logsOf(store.folder), /\.log$/, programLog),
-    ...inSightRules([listOf(store.folder), logsOf(store.folder)]),
+    [inputHistoryOf(folder), inputHistory],
+    [toolLogOf(folder), toolLog],
+    ...[...chatLogsOf(folder), toolLogOf(folder)].map((log) => damagedLinesRule(purged, log)),
+    eachFileIn(logsOf(folder), /\.log$/, programLog),
+    ...inSightRules([listOf(folder), logsOf(folder)]),
   ];
 }

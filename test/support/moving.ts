@@ -10,7 +10,15 @@ import { newHome, type TestHome } from './home';
 import { forAgents, type AgentSubject } from './subjects';
 
 /** The agents whose sessions can be relinked and packed. */
-export const MOVABLE = ['claude-code', 'codex', 'gemini-cli', 'copilot-cli', 'opencode', 'pi'];
+export const MOVABLE = [
+  'claude-code',
+  'codex',
+  'gemini-cli',
+  'copilot-cli',
+  'opencode',
+  'pi',
+  'continue',
+];
 
 export function forEveryMovable(what: string, suite: (subject: AgentSubject, id: string) => void) {
   forAgents(MOVABLE, what, suite);

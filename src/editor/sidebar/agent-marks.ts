@@ -17,7 +17,7 @@ export const AGENT_MARKS: Record<string, AgentMark> = {
   'llm-gateway': { letters: 'Gw', color: '#4f7f1c' },
   'lmstudio-mcp': { letters: 'Lm', color: '#0c7f94' },
   pi: { letters: 'Pi', color: '#cf3441' },
-  continue: { letters: 'Cn', color: '#5f6f8f' },
+  continue: { letters: 'Co', color: '#a23fb5' },
 };
 
 /** The trash may hold a session of an agent that only a later release knows. */

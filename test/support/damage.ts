@@ -41,7 +41,8 @@ async function prepare(build: (home: TestHome) => Subject) {
   const shown = await registry.show({ id: subject.id });
   const isMain = (file: string) =>
     file === shown.location ||
-    (path.dirname(file) === shown.location && /\.(jsonl|zstd|yaml)$/.test(file));
+    (path.dirname(file) === shown.location &&
+      /(\.(jsonl|zstd|yaml)|(messages|_history)\.json)$/.test(file));
   const owned = shown.footprint.filter(({ kind }) => kind === 'owned').map((part) => part.path);
   const files = owned
     .flatMap((file) => (fs.lstatSync(file).isDirectory() ? filesBelow(file) : file))

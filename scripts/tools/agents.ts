@@ -50,6 +50,7 @@ const PINNED: Record<string, Pin> = {
   'opencode-2': [`@opencode/cli-${PLATFORM}@2.2.5`, `@opencode/cli-${PLATFORM}/bin/opencode${EXE}`],
   pi: ['@earendil-works/pi-coding-agent@1.10.0', '.bin/pi'],
   continue: ['@continuedev/cli@1.5.47', '.bin/cn'],
+  cline: [`@cline/cli-${PLATFORM}@3.0.76`, `@cline/cli-${PLATFORM}/bin/cline${EXE}`],
   dsh: [
     `@deepseek-ai/dsh@${DSH_VERSION}`,
     '.bin/dsh',

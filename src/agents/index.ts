@@ -1,5 +1,6 @@
 import type { AgentFactory } from '../model/agent';
 import { claudeCode } from './claude-code';
+import { cline } from './cline';
 import { codex } from './codex';
 import { continueDev } from './continue';
 import { copilotCli } from './copilot-cli';
@@ -9,6 +10,7 @@ import { llmGateway } from './llm-gateway';
 import { lmStudio } from './lmstudio-mcp';
 import { opencode } from './opencode';
 import { pi } from './pi';
+import { rooCode } from './roo-code';
 import { vscodeChat } from './vscode-chat';
 
 export const AGENTS: readonly AgentFactory[] = [
@@ -23,4 +25,6 @@ export const AGENTS: readonly AgentFactory[] = [
   lmStudio,
   pi,
   continueDev,
+  cline,
+  rooCode,
 ];

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { ClaudeStore } from '../fixtures/claude-code';
+import { clineScenes } from '../fixtures/cline-subject';
 import { CodexStore } from '../fixtures/codex';
 import { continueScene } from '../fixtures/continue';
 import { CopilotStore } from '../fixtures/copilot-cli';
@@ -14,6 +15,7 @@ import { LmStudioStore } from '../fixtures/lmstudio-mcp';
 import { newId, OpenCodeStore } from '../fixtures/opencode';
 import { OpenCode2Store } from '../fixtures/opencode-2';
 import { PiStore } from '../fixtures/pi';
+import { rooCodeScenes } from '../fixtures/roo-code-subject';
 import { VsCodeStore } from '../fixtures/vscode-chat';
 import { jsonl, readJson, write } from './files';
 import type { TestHome } from './home';
@@ -321,4 +323,6 @@ export const SCENES: Record<string, Record<string, (home: TestHome) => Scene>> =
   'lmstudio-mcp': { 'its store': lmStudio },
   pi: { 'its store': pi },
   continue: { 'its store': continueScene },
+  cline: clineScenes,
+  'roo-code': rooCodeScenes,
 };

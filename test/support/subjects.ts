@@ -1,5 +1,6 @@
 import type { AgentFactory } from '../../src/model/agent';
 import { ClaudeStore } from '../fixtures/claude-code';
+import { clineSubject } from '../fixtures/cline-subject';
 import { CodexStore } from '../fixtures/codex';
 import { continueSubject } from '../fixtures/continue';
 import { CopilotStore } from '../fixtures/copilot-cli';
@@ -10,6 +11,7 @@ import { GatewayServer } from '../fixtures/llm-gateway-server';
 import { LmStudioStore } from '../fixtures/lmstudio-mcp';
 import { OpenCodeStore } from '../fixtures/opencode';
 import { PiStore } from '../fixtures/pi';
+import { rooCodeSubject } from '../fixtures/roo-code-subject';
 import { VsCodeStore } from '../fixtures/vscode-chat';
 import type { Subject } from './every-step';
 import type { TestHome } from './home';
@@ -117,6 +119,8 @@ export const SUBJECTS: Record<string, AgentSubject> = {
     },
   },
   continue: continueSubject,
+  cline: clineSubject,
+  'roo-code': rooCodeSubject,
 };
 
 /** A gateway session with its requests in SQLite and its jobs on the server. */

@@ -18,6 +18,8 @@ export const AGENT_MARKS: Record<string, AgentMark> = {
   'lmstudio-mcp': { letters: 'Lm', color: '#0c7f94' },
   pi: { letters: 'Pi', color: '#cf3441' },
   continue: { letters: 'Co', color: '#a23fb5' },
+  cline: { letters: 'Cn', color: '#56657a' },
+  'roo-code': { letters: 'Ro', color: '#96572a' },
 };
 
 /** The trash may hold a session of an agent that only a later release knows. */

@@ -53,6 +53,13 @@ export function select(
   return database.all(`SELECT ${columns} FROM ${quoted(table)} ${rest}`, ...values);
 }
 
+/** Whether the hub has an event of a session whose name is `LIKE` this. */
+export async function hasEvent(store: ClineStore, id: string, name: string): Promise<boolean> {
+  const where = 'WHERE session_id = ? AND event LIKE ? LIMIT 1';
+  const databases = await databasesOf(store, HUB_EVENTS);
+  return databases.some(({ file }) => select(file, 'hub_events', '1', where, id, name).length > 0);
+}
+
 /** The ids that have rows, by their session's. A subagent's id is its session's, `__` and more. */
 export function idsBySession(
   databases: readonly ClineDatabase[],

@@ -10,7 +10,7 @@ import { taskHoldsWork } from '../kit/tasks/list';
 import { tasksOf } from '../kit/tasks/places';
 import {
   databasesOf,
-  HUB_EVENTS,
+  hasEvent,
   idsBySession,
   rowParts,
   select,
@@ -86,8 +86,5 @@ export async function holdsWork(session: ClineSession, parts: readonly Part[]): 
   if (await holdsMoreThan(location, usual)) return true;
   if (parts.some((part) => part.path.endsWith(path.join('tasks', sessionId)))) return true;
   // A turn that was cut short may be in the hub's events alone.
-  const turns = "WHERE session_id = ? AND event = 'run.started' LIMIT 1";
-  return (await databasesOf(store, HUB_EVENTS)).some(
-    ({ file }) => select(file, 'hub_events', '1', turns, sessionId).length > 0,
-  );
+  return hasEvent(store, sessionId, 'run.started');
 }

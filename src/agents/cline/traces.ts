@@ -10,11 +10,13 @@ import { tasksOf } from '../kit/tasks/places';
 import { taskTraces } from '../kit/tasks/traces';
 import { mentionedIn, otherTablesRule } from '../kit/trace-rules';
 import { eachFileIn } from '../kit/traces';
-import { databasesOf, rowParts } from './databases';
+import { databasesOf, hasEvent, rowParts } from './databases';
 import { historyLines } from './history';
 import { hookLogOf, isTask, logsOf, promptHistoryOf, type ClineSession } from './places';
 
 const REFS = 'refs/cline/checkpoints';
+const IN_PIECES =
+  "The hub's events keep replies as they were streamed. A secret in pieces is not found.";
 
 export function traces(purge: Purge<ClineSession>): TraceRule[] {
   const { store, stores } = purge;
@@ -30,6 +32,9 @@ export function traces(purge: Purge<ClineSession>): TraceRule[] {
   const inDatabases = async (): Promise<TraceRule[]> => {
     const databases = await databasesOf(store);
     for (const session of purged) session.remove(...rowParts(databases, session.ids));
+    for (const session of purge.areInStore ? purged : [])
+      if (await hasEvent(store, session.sessionId, '%.delta'))
+        session.leave(store.databases, IN_PIECES);
     return databases.map(({ file, tables }) => otherTablesRule(purged, file, Object.keys(tables)));
   };
   const quotedIds = ({ ids }: Purged): string[] => ids.map((id) => `"${id}"`);

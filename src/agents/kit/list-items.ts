@@ -32,6 +32,11 @@ export async function* listItems(
   if (trail && splitter.end !== 'whole') trail.damaged++;
 }
 
+export async function firstItem(file: string | undefined): Promise<JsonObject | undefined> {
+  for await (const item of listItems({}, file)) return item;
+  return undefined;
+}
+
 /** Finds where a list's objects begin and end, without parsing them. */
 class ListSplitter {
   end?: 'whole' | 'torn';

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Part } from '../../../model/part';
 import type { Remaining } from '../../../model/result';
+import { exists } from '../../../system/files';
 import { known } from '../../../system/look';
 import type { Batch, FootprintFinder } from '../description';
 import { whyOpen } from '../editors/openness';
@@ -17,12 +18,13 @@ export type TaskEntries = (ids: string[]) => { parts: Part[]; left: Remaining[] 
 
 export async function taskFootprints<S extends Task>(batch: Batch<S>): Promise<FootprintFinder<S>> {
   const [familyOf, entriesOf] = [familyFinder(batch), await taskEntries(batch.store)];
-  return (task) => {
+  return async (task) => {
     const [, ...subtasks] = familyOf(task);
     const subagents = subtasks.map(({ sessionId }) => sessionId);
     const { parts, left } = entriesOf([task.sessionId, ...subagents]);
     // The extension's own delete can leave the folder, with no conversation in it.
-    const folders = (batch.areGone ? [task] : subtasks).map(({ location }) => ownFile(location));
+    const isLeft = batch.areGone && (await exists(task.location));
+    const folders = (isLeft ? [task] : subtasks).map(({ location }) => ownFile(location));
     return { main: ownFile(task.location), parts: [...folders, ...parts], subagents, left };
   };
 }

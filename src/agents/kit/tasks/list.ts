@@ -5,7 +5,7 @@ import { fs } from '../../../system/fs';
 import { textAt } from '../../../system/json';
 import { globalOf, stateOf } from '../editors/places';
 import { blankSession } from '../leftovers';
-import { listItems } from '../list-items';
+import { firstItem } from '../list-items';
 import { LONGEST_TITLE, type Scan } from '../scan';
 import { holdsMoreThan } from '../side-places';
 import { entryOf, listedEntries, stateEntries, type TaskEntry } from './entries';
@@ -95,8 +95,8 @@ async function readShown(
   file: string,
   size: number,
 ): Promise<{ title?: string; isEmpty: boolean }> {
-  for await (const first of listItems({}, file))
-    return { title: textAt(first, 'text')?.slice(0, LONGEST_TITLE), isEmpty: false };
+  const first = await firstItem(file);
+  if (first) return { title: textAt(first, 'text')?.slice(0, LONGEST_TITLE), isEmpty: false };
   return { isEmpty: await isEmptyList(file, size) };
 }
 

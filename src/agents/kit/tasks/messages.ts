@@ -3,13 +3,12 @@ import type { Source } from '../../../model/message';
 import { textAt, timeAt } from '../../../system/json';
 import { textAsidesIn } from '../asides';
 import type { Aside, Said } from '../description';
-import { listItems } from '../list-items';
+import { firstItem, listItems } from '../list-items';
 import { decodedText } from '../messages';
 import { saidIn } from './blocks';
 import { API_HISTORY, UI_MESSAGES } from './places';
 
 const SHOWN_AS: Record<string, Said['role']> = {
-  task: 'user',
   user_feedback: 'user',
   text: 'assistant',
   completion_result: 'assistant',
@@ -26,9 +25,12 @@ export async function* taskMessages(
   );
   for await (const message of listItems(source, sent)) yield* saidIn(message, 'note');
   // Not by what was given, since a sieve may have rejected it all.
-  for await (const _first of listItems({}, sent)) return;
+  if (await firstItem(sent)) return;
+  const task = await firstItem(shown);
   for await (const message of listItems(source, shown)) {
-    const role = SHOWN_AS[textAt(message, 'say') ?? ''] ?? 'note';
+    // Most releases store the task as they store a reply.
+    const isTask = message.ts === task?.ts && message.text === task?.text;
+    const role = isTask ? 'user' : (SHOWN_AS[textAt(message, 'say') ?? ''] ?? 'note');
     yield { role, text: decodedText(textAt(message, 'text')), at: timeAt(message, 'ts') };
   }
 }

@@ -11,6 +11,8 @@ const KEY = madeUp('ghp_{a36}');
 const END = KEY.slice(-20);
 const PLACEHOLDER = 'REDACTED'.padEnd(KEY.length, '_');
 
+const REDACTABLE = ['claude-code', 'codex', 'copilot-cli', 'gemini-cli', 'opencode', 'pi', 'continue', 'cline', 'kilo-code', 'qwen-code'];
+
 forEveryAgent('redaction', ({ build }, agent) => {
   function setUp() {
     const home = newHome();
@@ -38,12 +40,7 @@ forEveryAgent('redaction', ({ build }, agent) => {
     assert.deepEqual(verdicts(await redact()), ['session/nothing-to-change']);
   });
 
-  if (
-    !['claude-code', 'codex', 'copilot-cli', 'gemini-cli', 'opencode', 'pi', 'continue'].includes(
-      agent,
-    )
-  )
-    return;
+  if (!REDACTABLE.includes(agent)) return;
 
   it('gives the same in the trash, from where it is restored whole', async () => {
     const { home, registry, id, redact, holders } = setUp();

@@ -24,7 +24,7 @@ export async function* promptsIn(file: string | undefined): AsyncGenerator<strin
 }
 
 /** Subagents and teammates each have a file beside the session's. */
-export async function* asides(source: Source): AsyncGenerator<Aside> {
+export async function* asides(source: Source): AsyncGenerator<Aside, void> {
   if (isTask(source)) return yield* taskAsides(source);
   const folder = source.locate(source.location);
   for (const file of folder === undefined ? [] : await filesIn(folder)) {

@@ -36,7 +36,7 @@ export async function* taskMessages(
 }
 
 /** Its subtasks, and the long output of its commands and of theirs. */
-export async function* taskAsides(source: Source): AsyncGenerator<Aside> {
+export async function* taskAsides(source: Source): AsyncGenerator<Aside, void> {
   const folderOf = (id: string): string => path.join(path.dirname(source.location), id);
   const subtasks =
     source.trashed?.subagents ?? source.descendants?.map((each) => each.sessionId) ?? [];

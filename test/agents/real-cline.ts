@@ -83,7 +83,8 @@ export async function realCline(home: TestHome) {
       const terminal = openTerminal(home, cwd, [program, '--id', id]);
       await terminal.shows(/Ask anything/);
       // A prompt would begin a new session with that id, so none is typed unless the history shows.
-      const shown = eventually(() => assert.match(terminal.screen(), /❯ RUN-/), 8000);
+      const patience = ids().includes(id) ? 90_000 : 5000;
+      const shown = eventually(() => assert.match(terminal.screen(), /❯ RUN-/), patience);
       const hasHistory = await shown.then(
         () => true,
         () => false,

@@ -9,15 +9,19 @@ import { MockModel } from './model/mock-model';
 
 const SWITCHES = ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD'];
 
-/** The real 1.x. OpenCode 2 takes the same settings. */
-export async function realOpenCode(home: TestHome, api: Api = 'chat') {
+/** The real 1.x. OpenCode 2 takes the same settings, and so does a fork under its own name. */
+export async function realOpenCode(
+  home: TestHome,
+  api: Api = 'chat',
+  { agent, name } = { agent: 'opencode', name: 'opencode' },
+) {
   const model = await MockModel.start(home, APIS[api].wire);
   const npm = `@ai-sdk/${{ chat: 'openai-compatible', messages: 'anthropic', responses: 'openai' }[api]}`;
   const cwd = path.dirname(write(home.path('projects', 'shop', 'cart.js'), 'total\n'));
-  for (const name of SWITCHES) home.variables[`OPENCODE_DISABLE_${name}`] = '1';
+  for (const each of SWITCHES) home.variables[`${name.toUpperCase()}_DISABLE_${each}`] = '1';
   home.variables.npm_config_offline = 'true';
   const options = { baseURL: `${model.url}/v1`, apiKey: 'dummy' };
-  write(home.path('.config', 'opencode', 'opencode.json'), {
+  write(home.path('.config', name, `${name}.json`), {
     model: 'mock/m',
     small_model: 'mock/m',
     autoupdate: false,
@@ -35,7 +39,7 @@ export async function realOpenCode(home: TestHome, api: Api = 'chat') {
     tool: 'bash',
     input: { command: `yes ${canary} | head -n 9000`, description: 'Print' },
   });
-  return { model, cwd, longOutput, ...driver(home, tool('agents').opencode, cwd) };
+  return { model, cwd, longOutput, ...driver(home, tool('agents')[agent], cwd) };
 }
 
 export function driver(home: TestHome, program: string, cwd: string) {

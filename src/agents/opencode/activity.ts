@@ -4,7 +4,7 @@ import { projectKey, projectKeys } from '../../system/paths';
 import { holderOf } from '../kit/activity';
 import type { Sign } from '../kit/description';
 import { processesIn } from '../kit/programs';
-import { AGENT_NAME, type OpenCodeStore } from './places';
+import type { OpenCodeStore } from './places';
 import { earliestStart, findOpenCode, type OpenCodeProcess } from './processes';
 import { openSeen } from './schema';
 import { signsOfWork } from './service';
@@ -24,7 +24,7 @@ export async function signsOfUse(
   const clients = running.filter(({ role }) => role !== 'service');
   return [
     ...(await signsOfWork(store, sessions, running)),
-    ...signsOfProcesses(sessions, clients),
+    ...signsOfProcesses(store.distribution.name, sessions, clients),
     ...(await signsOfTabs(store, sessions, clients)),
   ];
 }
@@ -46,7 +46,7 @@ async function signsOfTabs(
           .filter(({ cwd = null }) => processesIn([process], cwd).length > 0)
           .flatMap(({ ids }) => ids),
       );
-    const holder = holderOf(AGENT_NAME, process);
+    const holder = holderOf(store.distribution.name, process);
     return sessions
       .filter((session) => isInVersion2(session) && (!shown || shown.has(session.sessionId)))
       .map((session): Sign<OpenCodeSession> => ({ session, activity: 'unknown', holder }));
@@ -54,6 +54,7 @@ async function signsOfTabs(
 }
 
 function signsOfProcesses(
+  name: string,
   sessions: readonly OpenCodeSession[],
   running: readonly OpenCodeProcess[],
 ): Sign<OpenCodeSession>[] {
@@ -83,9 +84,9 @@ function signsOfProcesses(
     // A reply that began before a process did is what a crash left.
     const begunAt = unfinished.get(session.sessionId) ?? -Infinity;
     const writers = by.filter((process) => begunAt >= earliestStart(process));
-    const closeInstead = 'Let the reply finish, interrupt it there, or quit OpenCode.';
+    const closeInstead = `Let the reply finish, interrupt it there, or quit ${name}.`;
     return (writers.length > 0 ? writers : by).map((process): Sign<OpenCodeSession> => {
-      const holder = holderOf(AGENT_NAME, process);
+      const holder = holderOf(name, process);
       return writers.length > 0
         ? { session, activity: 'busy', holder: { ...holder, closeInstead } }
         : { session, activity: 'unknown', holder };

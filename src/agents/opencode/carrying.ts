@@ -53,7 +53,7 @@ export function carrying([main]: readonly [OpenCodeStore, ...OpenCodeStore[]]): 
           ids.some((id) => within === `storage/session_diff/${id}.json`);
         return {
           partAt(place): Part | undefined {
-            const tables = selectorsFor(ids, true).filter(
+            const tables = selectorsFor(main.distribution, ids, true).filter(
               ({ table }) => !NEVER_CARRIED.includes(table),
             );
             if (place === 'database')

@@ -2,11 +2,12 @@ import { textAt, timeAt } from '../../system/json';
 import type { Database, Row } from '../../system/sqlite/database';
 import { lookForOtherSessionTables } from '../../system/sqlite/session-tables';
 import type { Scan } from '../kit/scan';
+import type { Distribution } from './distribution';
 import { planName } from './places';
 import { mainTablesOf, openSeen, unlistedMainTables } from './schema';
 import { lineageOf, type Copy } from './session';
 import { sizeFinder } from './sizes';
-import { KNOWN_TABLES, messageOrder, wholeMessageOrder, type MainTable } from './tables';
+import { knownTables, messageOrder, wholeMessageOrder, type MainTable } from './tables';
 import { deletedByVersion2, isOfVersion2, maybeDeletedByVersion2 } from './upgrade';
 
 const COLUMNS = [
@@ -48,7 +49,11 @@ export interface DatabaseListing {
   deleted: Set<string>;
 }
 
-export async function listDatabase(file: string, scan: Scan): Promise<DatabaseListing> {
+export async function listDatabase(
+  distribution: Distribution,
+  file: string,
+  scan: Scan,
+): Promise<DatabaseListing> {
   using database = openSeen(file);
   if (database.tables().length === 0) return { copies: [], deleted: new Set() };
   if (mainTablesOf(database).length === 0) throw new Error('it has no table of sessions');
@@ -68,7 +73,7 @@ export async function listDatabase(file: string, scan: Scan): Promise<DatabaseLi
   const trustsEmpty =
     unlisted.length === 0 &&
     sessions.some(({ isEmpty }) => isEmpty) &&
-    (await lookForOtherSessionTables(file, KNOWN_TABLES)).is === 'no';
+    (await lookForOtherSessionTables(file, knownTables(distribution))).is === 'no';
   const isUpgraded = isOfVersion2(database);
 
   const copies = sessions.map(({ id, row, updatedAt, tables, isEmpty }): DatabaseCopy => {

@@ -5,11 +5,8 @@ import { databaseNotes, reportOf, versionNotes } from '../kit/notes';
 import { databasesOf, type OpenCodeStore } from './places';
 import { unlistedMainTables } from './schema';
 import type { OpenCodeSession } from './session';
-import { KNOWN_TABLES } from './tables';
+import { knownTables } from './tables';
 import { migrationOf } from './upgrade';
-
-/** Fits any version but 1.20 and later, and 2.3 and later: a development build's is not a number. */
-const TESTED_RELEASES = /^(?!(?:1\.(?:[2-9]\d|\d{3,})|2\.(?:[3-9]|\d{2,})|[3-9]|\d{2,})\.)/;
 
 export async function report(
   store: OpenCodeStore,
@@ -18,7 +15,7 @@ export async function report(
   const notes: string[][] = [];
   try {
     for (const file of await databasesOf(store))
-      notes.push(await databaseNotes(file, KNOWN_TABLES), schemaNotes(file));
+      notes.push(await databaseNotes(file, knownTables(store.distribution)), schemaNotes(file));
   } catch (error) {
     notes.push([`Its databases cannot be listed: ${messageOf(error)}`]);
   }
@@ -26,7 +23,7 @@ export async function report(
   if (unmigrated > 0)
     notes.push([`Sessions that only OpenCode 1.x shows, labelled 1.x: ${unmigrated}.`]);
   const versions = sessions.map(({ version }) => version);
-  return reportOf(store, ...notes, versionNotes(versions, TESTED_RELEASES));
+  return reportOf(store, ...notes, versionNotes(versions, store.distribution.testedReleases));
 }
 
 function schemaNotes(file: string): string[] {

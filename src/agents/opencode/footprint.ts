@@ -6,6 +6,7 @@ import { listAt } from '../../system/json';
 import { IN_LIST } from '../../system/sqlite/database';
 import type { Batch, FootprintFinder } from '../kit/description';
 import { familyFinder, ownFile, sharedFile } from '../kit/footprints';
+import type { Distribution } from './distribution';
 import { filesSeenIn } from './folders';
 import { sideFileFinder } from './json-layouts';
 import { inUnlistedTables, openSeen } from './schema';
@@ -38,7 +39,9 @@ export async function footprints(
     for (const { sessionId, infoFiles, plan = '' } of family)
       files.push(...infoFiles, ...(await sideFilesOf(sessionId)), ...(plans.get(plan) ?? []));
     const databases = unique(family.flatMap((each) => each.databases));
-    const rows = databases.map((file) => rowsPart(file, family, facts.get(file) as DatabaseFacts));
+    const rows = databases.map((file) =>
+      rowsPart(store.distribution, file, family, facts.get(file) as DatabaseFacts),
+    );
     const todos = ids.map((id) =>
       Math.max(0, ...databases.map((file) => facts.get(file)?.todos.get(id) ?? 0)),
     );
@@ -85,7 +88,12 @@ function factsOf(file: string, ids: string[]): DatabaseFacts {
 }
 
 /** Throws where a delete would take only half of the session. */
-function rowsPart(file: string, family: readonly OpenCodeSession[], facts: DatabaseFacts): Part {
+function rowsPart(
+  distribution: Distribution,
+  file: string,
+  family: readonly OpenCodeSession[],
+  facts: DatabaseFacts,
+): Part {
   const ids = family.map(({ sessionId }) => sessionId);
   const [table] = ids.flatMap((id) => facts.unlisted.get(id) ?? []);
   if (table) throw new Error(`${file} may have it in the table ${table} too, which is not known`);
@@ -94,7 +102,7 @@ function rowsPart(file: string, family: readonly OpenCodeSession[], facts: Datab
   return {
     kind: 'rows',
     path: file,
-    tables: selectorsFor(ids, facts.isOfVersion2),
+    tables: selectorsFor(distribution, ids, facts.isOfVersion2),
     essential: true,
   };
 }

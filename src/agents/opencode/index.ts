@@ -1,89 +1,29 @@
-import path from 'node:path';
-import type { Postponement, Removal } from '../../model/agent';
-import { unlessMissing } from '../../system/errors';
-import { fs } from '../../system/fs';
 import { defineAgent } from '../kit/define';
-import type { Store } from '../kit/description';
-import { signsOfUse } from './activity';
-import { asides } from './asides';
 import { carrying } from './carrying';
-import { report } from './doctor';
-import { footprints } from './footprint';
-import { holdBack } from './hold-back';
-import { infoFolders } from './json-layouts';
-import { leftovers } from './leftovers';
-import { list } from './list';
-import { AGENT_NAME, boundary, historyOf, openStore, storeOf, xdgFolder } from './places';
-import { findOpenCode } from './processes';
-import { messages } from './reader';
+import { descriptionOf } from './description';
 import { relinker } from './relinking';
-import { resume } from './resumption';
 import type { OpenCodeSession } from './session';
-import { unseal } from './signed-parts';
-import { isTabsFile } from './tabs';
-import { outputsInUse } from './tool-output';
-import { traces } from './traces';
 
-/** Clearing a larger database would lock a running OpenCode out for longer than it waits. */
-const LARGEST_CLEARED_IN_USE = 256 * 1024 * 1024;
-
-export const opencode = defineAgent<OpenCodeSession>({
+const common = descriptionOf({
   id: 'opencode',
-  name: AGENT_NAME,
-  store: {
-    folders: (env) => [xdgFolder(env, 'XDG_DATA_HOME', 'share')],
-    folderOf: storeOf,
-    open: openStore,
-    sessionPlaces: ({ folder, chosenDatabase }) => [folder, ...[chosenDatabase ?? []].flat()],
-    boundary,
-    watched: async (store) => [
-      store.folder,
-      ...(await infoFolders(store).catch(() => [])),
-      ...(store.chosenDatabase ? [path.dirname(store.chosenDatabase)] : []),
-    ],
-    report,
-  },
-  list,
-  footprints,
-  signsOfUse,
-  traces,
-  messages,
-  asides,
-  leftovers,
-  can: (stores, env) => ({
-    resume,
-    rename: ({ sessionId: id, mainRows }, title) =>
-      mainRows.map(({ file, table }) => ({
-        kind: 'update',
-        path: file,
-        table,
-        set: { title },
-        where: { id },
-      })),
-    redact: { unseal },
-    relink: (move) => relinker(env, move),
-    carry: carrying(stores),
-    holdBack,
-    shareFiles: (files, live) => outputsInUse(stores, files, live),
-    postpone: (removal) => postpone(stores[0], removal),
-  }),
+  name: 'OpenCode',
+  command: 'opencode',
+  databaseVariable: 'OPENCODE_DB',
+  channelDatabase: /^opencode-[\w.-]+\.db$/,
+  sideDatabases: [],
+  ownTables: {},
+  program: 'opencode(?:-cli|2)?',
+  ownServers: [],
+  ownErrands: [],
+  // Any but 1.20 and later, and 2.3 and later: a development build's version is not a number.
+  testedReleases: /^(?!(?:1\.(?:[2-9]\d|\d{3,})|2\.(?:[3-9]|\d{2,})|[3-9]|\d{2,})\.)/,
 });
 
-async function postpone(
-  store: Store,
-  { path, isSlow }: Removal,
-): Promise<Postponement | undefined> {
-  if (path === historyOf(store.env) || isTabsFile(path)) {
-    const hasTerminal = (await findOpenCode(store)).some(({ role }) => role === 'terminal');
-    const reason = `a running OpenCode may write its ${isTabsFile(path) ? 'tabs' : 'prompt history'} back from memory`;
-    return hasTerminal ? { reason } : undefined;
-  }
-  const size = isSlow ? ((await unlessMissing(fs.stat(path)))?.size ?? 0) : 0;
-  const running = size > LARGEST_CLEARED_IN_USE ? await findOpenCode(store) : [];
-  if (running.length === 0) return undefined;
-  const how = running.some(({ role }) => role === 'service') ? ' (`opencode service stop`)' : '';
-  return {
-    reason: `a database this large is cleared once OpenCode has quit${how}`,
-    leaveUntouched: true,
-  };
-}
+export const opencode = defineAgent<OpenCodeSession>({
+  ...common,
+  can: (stores, env) => ({
+    ...common.can(stores, env),
+    relink: (move) => relinker(env, move),
+    carry: carrying(stores),
+  }),
+});

@@ -7,6 +7,7 @@ import { IN_LIST, type Database } from '../../system/sqlite/database';
 import { lookForOtherSessionTables } from '../../system/sqlite/session-tables';
 import type { LeftoversDescription } from '../kit/description';
 import { blankSession, idsInProjects } from '../kit/leftovers';
+import type { Distribution } from './distribution';
 import { namesSeenIn } from './folders';
 import { idOf, infoFolders, sideFilesById } from './json-layouts';
 import { dataOf } from './message-rows';
@@ -14,7 +15,7 @@ import { databasesOf, mainDatabaseOf, planName, type OpenCodeStore } from './pla
 import { findOpenCode } from './processes';
 import { mainTablesOf, openSeen, unlistedMainTables } from './schema';
 import type { OpenCodeSession } from './session';
-import { KNOWN_TABLES, SESSION_COLUMNS } from './tables';
+import { knownTables, sessionColumns } from './tables';
 import { deletedByVersion2 } from './upgrade';
 
 const SESSION_ID = /^ses_[0-9A-Za-z]{26}$/;
@@ -27,7 +28,10 @@ export const leftovers: LeftoversDescription<OpenCodeSession> = { candidates, ex
 async function candidates(store: OpenCodeStore): Promise<OpenCodeSession[]> {
   // Nothing tells which ids a process holds. The service holds none that has no row yet.
   if ((await findOpenCode(store)).some(({ role }) => role !== 'service')) return [];
-  const databases = (await databasesOf(store)).map((file) => ({ file, orphans: orphansIn(file) }));
+  const databases = (await databasesOf(store)).map((file) => ({
+    file,
+    orphans: orphansIn(store.distribution, file),
+  }));
   const withFiles = await sideFilesById(store);
   return unique([...databases.flatMap(({ orphans }) => [...orphans.keys()]), ...withFiles.keys()])
     .filter((id) => SESSION_ID.test(id))
@@ -47,13 +51,14 @@ async function candidates(store: OpenCodeStore): Promise<OpenCodeSession[]> {
 
 async function existingIds(store: OpenCodeStore): Promise<Look<Set<string>>> {
   const databases = await databasesOf(store);
-  const names = databases.map((file) => path.basename(file));
+  const { databaseVariable, sideDatabases } = store.distribution;
+  const names = [...databases.map((file) => path.basename(file)), ...sideDatabases];
   const isOther = (name: string): boolean =>
     /\.(?:db|sqlite3?)$/.test(name) && !names.includes(name);
   if ((await namesIn(store.folder)).some(isOther))
-    return unknown('OPENCODE_DB may name another of its databases in another shell');
+    return unknown(`${databaseVariable} may name another of its databases in another shell`);
   if (store.chosenDatabase && !databases.includes(store.chosenDatabase))
-    return unknown('the database that OPENCODE_DB names is not there');
+    return unknown(`the database that ${databaseVariable} names is not there`);
   const inFiles = await idsInProjects(path.join(store.folder, 'storage', 'session'), idOf);
   if (inFiles.is === 'unknown') return inFiles;
 
@@ -62,7 +67,7 @@ async function existingIds(store: OpenCodeStore): Promise<Look<Set<string>>> {
     for (const name of await namesSeenIn(folder)) ids.add(idOf(name));
   if (databases.length === 0 && ids.size === 0) return NO;
   for (const file of databases) {
-    const others = await lookForOtherSessionTables(file, KNOWN_TABLES);
+    const others = await lookForOtherSessionTables(file, knownTables(store.distribution));
     if (others.is === 'unknown') return others;
     using database = openSeen(file);
     const tables = mainTablesOf(database);
@@ -83,7 +88,7 @@ async function existingIds(store: OpenCodeStore): Promise<Look<Set<string>>> {
 }
 
 /** The ids that have rows and are no session, or only the 1.x copy of one that OpenCode 2 deleted. */
-function orphansIn(file: string): Map<string, LastKnown> {
+function orphansIn(distribution: Distribution, file: string): Map<string, LastKnown> {
   const found = new Map<string, LastKnown>();
   using database = openSeen(file);
   const mainTables: string[] = mainTablesOf(database);
@@ -102,7 +107,7 @@ function orphansIn(file: string): Map<string, LastKnown> {
       });
     }
   }
-  for (const [table, column] of Object.entries(SESSION_COLUMNS)) {
+  for (const [table, column] of sessionColumns(distribution)) {
     if (mainTables.includes(table) || !database.has(table, column)) continue;
     // Apart from the sizes, so that an index answers it and no session's content is read.
     const isNoSession = mainTables.map((main) => `${column} NOT IN (SELECT id FROM ${main})`);

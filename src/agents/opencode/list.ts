@@ -14,7 +14,7 @@ export async function list(store: OpenCodeStore, scan: Scan): Promise<OpenCodeSe
   const unread: string[] = [];
   const deleted = new Map<string, Set<string>>();
   for (const file of databases) {
-    const listing = await scan.attempt(file, () => listDatabase(file, scan));
+    const listing = await scan.attempt(file, () => listDatabase(store.distribution, file, scan));
     if (listing) deleted.set(file, listing.deleted);
     else unread.push(file);
     for (const copy of listing?.copies ?? [])

@@ -1,10 +1,7 @@
 import type { ProgramInFolder } from '../../system/processes/snapshot';
-import type { Store } from '../kit/description';
 import { findProcesses } from '../kit/programs';
-import { AGENT_NAME } from './places';
+import type { OpenCodeStore } from './places';
 
-const NAME = /^\.?opencode(?:-cli|2)?(?:\.exe)?$/i;
-const PROGRAM = /(?:^|[\\/"])\.?opencode(?:-cli|2)?(?:\.exe)?"?(?: +|$)/i;
 const SERVERS = ['serve', 'web', 'acp'];
 /** Commands that hold no session. */
 const ERRANDS =
@@ -24,20 +21,26 @@ export function earliestStart({ startedAt }: { startedAt: number }): number {
   return startedAt - START_SLACK_MS;
 }
 
-export async function findOpenCode(store: Store): Promise<OpenCodeProcess[]> {
-  const found = await findProcesses(store, { name: AGENT_NAME, commandLine: PROGRAM });
+export async function findOpenCode(store: OpenCodeStore): Promise<OpenCodeProcess[]> {
+  const { distribution } = store;
+  const file = String.raw`\.?${distribution.program}(?:\.exe)?`;
+  const asName = new RegExp(`^${file}$`, 'i');
+  const inCommand = new RegExp(String.raw`(?:^|[\\/"])${file}"?(?: +|$)`, 'i');
+  const servers = [...SERVERS, ...distribution.ownServers];
+  const found = await findProcesses(store, { name: distribution.name, commandLine: inCommand });
   return found.flatMap((program): OpenCodeProcess[] => {
     const { name, commandLine } = program;
-    const { index = 0, 0: matched = '' } = PROGRAM.exec(commandLine) ?? {};
+    const { index = 0, 0: matched = '' } = inCommand.exec(commandLine) ?? {};
     // Another program may have been given a folder of that name.
-    if (!NAME.test(name) && /\s/.test(commandLine.slice(0, index))) return [];
+    if (!asName.test(name) && /\s/.test(commandLine.slice(0, index))) return [];
     const words = commandLine.slice(index + matched.length).split(' ');
-    if (ERRANDS.test(words[0] ?? '')) return [];
-    if (words[0] === 'run') return [{ ...program, role: 'run' }];
-    if (words[0] === 'serve' && words.includes('--service'))
+    const [command = ''] = words;
+    if (ERRANDS.test(command) || distribution.ownErrands.includes(command)) return [];
+    if (command === 'run') return [{ ...program, role: 'run' }];
+    if (command === 'serve' && words.includes('--service'))
       return [{ ...program, role: 'service' }];
     // The desktop app's program is spelled with capitals.
-    const serves = matched.includes('OpenCode') || words.some((word) => SERVERS.includes(word));
+    const serves = matched.includes('OpenCode') || words.some((word) => servers.includes(word));
     return [{ ...program, role: serves ? 'server' : 'terminal' }];
   });
 }

@@ -1,35 +1,35 @@
 import path from 'node:path';
 import type { Resumption } from '../../model/message';
-import { AGENT_NAME, databasesOf, defaultDatabaseOf, mainDatabaseOf, usualFolder } from './places';
+import { databasesOf, defaultDatabaseOf, mainDatabaseOf, usualFolder } from './places';
 import type { OpenCodeSession } from './session';
 
 export async function resume(session: OpenCodeSession): Promise<Resumption> {
   const { sessionId, store, newestDatabase } = session;
-  const { env } = store;
-  const onlyFiles = `It exists only in the JSON files of an older ${AGENT_NAME}.`;
+  const { name, command, databaseVariable } = store.distribution;
+  const onlyFiles = `It exists only in the JSON files of an older ${name}.`;
   if (!newestDatabase && (await databasesOf(store)).length > 0)
     return { advice: `${onlyFiles} A release with a database does not read them.` };
   if (session.isUnmigrated)
     return {
-      advice: `Only ${AGENT_NAME} 1.x has it: run \`opencode --session ${sessionId}\` with that release. ${AGENT_NAME} 2 would begin an empty session under its id.`,
+      advice: `Only ${name} 1.x has it: run \`${command} --session ${sessionId}\` with that release. ${name} 2 would begin an empty session under its id.`,
     };
   // `XDG_DATA_HOME` can only name a folder's parent.
-  const isNamable = path.basename(store.folder) === 'opencode';
+  const isNamable = path.basename(store.folder) === command;
   if (!newestDatabase && !isNamable)
-    return { advice: `${onlyFiles} That reads only a data folder named opencode.` };
+    return { advice: `${onlyFiles} That reads only a data folder named ${command}.` };
   const variables: Record<string, string> = {};
-  if (isNamable && store.folder !== usualFolder(env))
+  if (isNamable && store.folder !== usualFolder(store))
     variables.XDG_DATA_HOME = path.dirname(store.folder);
-  // The terminal may inherit an `OPENCODE_DB` that names another.
+  // The terminal may inherit a variable that names another.
   const isFound =
-    isNamable && newestDatabase === mainDatabaseOf(store) && !env.variables.OPENCODE_DB;
-  if (newestDatabase && !isFound) variables.OPENCODE_DB = newestDatabase;
+    isNamable && newestDatabase === mainDatabaseOf(store) && !store.env.variables[databaseVariable];
+  if (newestDatabase && !isFound) variables[databaseVariable] = newestDatabase;
   // OpenCode 2's service keeps the database that it began with, whatever a client's variables say.
   const needsOwnServer =
     newestDatabase !== defaultDatabaseOf(store) &&
     session.mainRows.some(({ file, table }) => file === newestDatabase && table === 'session_v2');
   return {
-    program: 'opencode',
+    program: command,
     args: [...(needsOwnServer ? ['--standalone'] : []), '--session', sessionId],
     ...(Object.keys(variables).length > 0 && { variables }),
   };

@@ -1,6 +1,6 @@
 import { unique } from '../../system/collections';
 import { Database, IN_LIST, quoted } from '../../system/sqlite/database';
-import { KNOWN_TABLES, MAIN_TABLES, type MainTable } from './tables';
+import { COMMON_TABLES, MAIN_TABLES, type MainTable } from './tables';
 import { isOfVersion2, migrationOf } from './upgrade';
 
 const LIKE_A_MAIN_TABLE = /^sessions?(?:_?v?\d+)?$/i;
@@ -24,7 +24,7 @@ export function unlistedMainTables(database: Database): string[] {
   const sql = `SELECT "table" AS name FROM pragma_foreign_key_list(?) WHERE "from" = 'session_id'`;
   const tables = database.tables();
   const parents = tables
-    .filter((table) => KNOWN_TABLES.includes(table))
+    .filter((table) => COMMON_TABLES.includes(table))
     .flatMap((table) => database.all(sql, table).map(({ name }) => String(name)));
   const expected = !isOfVersion2(database) && migrationOf(database) ? ['session_v2'] : [];
   const listed: string[] = mainTablesOf(database);

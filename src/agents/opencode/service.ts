@@ -5,9 +5,9 @@ import { look, valueOf, type Look } from '../../system/look';
 import type { ProcessInfo } from '../../system/processes/table';
 import { IN_LIST } from '../../system/sqlite/database';
 import { holderOf } from '../kit/activity';
-import type { Sign, Store } from '../kit/description';
+import type { Sign } from '../kit/description';
 import { namesSeenIn } from './folders';
-import { AGENT_NAME, defaultDatabaseOf, stateFolderOf, type OpenCodeStore } from './places';
+import { defaultDatabaseOf, stateFolderOf, type OpenCodeStore } from './places';
 import { earliestStart, type OpenCodeProcess } from './processes';
 import { openSeen } from './schema';
 import { idsByDatabase, isInVersion2, type OpenCodeSession } from './session';
@@ -16,7 +16,6 @@ import { idsByDatabase, isInVersion2, type OpenCodeSession } from './session';
 // any one session: the session's rows must show work too.
 
 const SERVICE_FILE = /^service(?:-[\w.-]+)?\.json$/;
-const SERVICE_NAME = `${AGENT_NAME}'s service`;
 const CLOSE_INSTEAD = 'Let the reply finish, interrupt it there, or run `opencode service stop`.';
 
 interface Work {
@@ -35,6 +34,8 @@ export async function signsOfWork(
 ): Promise<Sign<OpenCodeSession>[]> {
   const byId = new Map(sessions.filter(isInVersion2).map((each) => [each.sessionId, each]));
   if (byId.size === 0) return [];
+  const { name } = store.distribution;
+  const serviceName = `${name}'s service`;
   const recorded = await recordedServices(store);
   const services = recorded.is === 'yes' ? recorded.value : [];
   const others = running.filter(
@@ -47,7 +48,7 @@ export async function signsOfWork(
     const session = byId.get(sessionId) as OpenCodeSession;
     const signs = [...services, ...others].map((server): Sign<OpenCodeSession> => {
       const isService = services.includes(server);
-      const holder = holderOf(isService ? SERVICE_NAME : AGENT_NAME, server);
+      const holder = holderOf(isService ? serviceName : name, server);
       const isItsServer =
         since >= earliestStart(server) || (isService && file === defaultDatabaseOf(store));
       if (!isItsServer) return { session, activity: 'unknown', holder };
@@ -56,15 +57,15 @@ export async function signsOfWork(
         : { session, activity: 'open', holder };
     });
     if (recorded.is !== 'unknown') return signs;
-    const description = `${SERVICE_NAME}, which may be running (${recorded.reason})`;
+    const description = `${serviceName}, which may be running (${recorded.reason})`;
     return [...signs, { session, activity: 'unknown', holder: { description } }];
   });
 }
 
 /** Only the pid is taken from a service's file, which has its password too. A crash leaves the file. */
-function recordedServices({ env, processes }: Store): Promise<Look<ProcessInfo[]>> {
+function recordedServices(store: OpenCodeStore): Promise<Look<ProcessInfo[]>> {
   return look(async () => {
-    const folder = stateFolderOf(env);
+    const folder = stateFolderOf(store);
     const services: ProcessInfo[] = [];
     for (const name of (await namesSeenIn(folder)).filter((each) => SERVICE_FILE.test(each))) {
       const file = path.join(folder, name);
@@ -72,7 +73,7 @@ function recordedServices({ env, processes }: Store): Promise<Look<ProcessInfo[]
       const stats = await entryAt(file);
       if (!stats) continue;
       if (!Number.isInteger(pid) || Number(pid) <= 0) throw new Error(`${file} is damaged`);
-      const found = await processes.find(Number(pid), stats.mtimeMs);
+      const found = await store.processes.find(Number(pid), stats.mtimeMs);
       if (found.is !== 'no') services.push(valueOf(found));
     }
     return services.length > 0 ? services : undefined;

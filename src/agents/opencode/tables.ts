@@ -1,5 +1,6 @@
 import type { RowSelector } from '../../model/part';
 import type { Database } from '../../system/sqlite/database';
+import type { Distribution } from './distribution';
 
 /** Those with one row for each session: OpenCode 2's, and that of 1.x. */
 export const MAIN_TABLES = ['session_v2', 'session'] as const;
@@ -32,11 +33,24 @@ export const SESSION_COLUMNS = {
 
 export type SessionTable = keyof typeof SESSION_COLUMNS;
 
-export const KNOWN_TABLES = Object.keys(SESSION_COLUMNS);
+export const COMMON_TABLES = Object.keys(SESSION_COLUMNS);
+
+/** As `SESSION_COLUMNS`, with a distribution's own tables. */
+export function sessionColumns({ ownTables }: Distribution): [table: string, column: string][] {
+  return Object.entries({ ...SESSION_COLUMNS, ...ownTables });
+}
+
+export function knownTables(distribution: Distribution): string[] {
+  return sessionColumns(distribution).map(([table]) => table);
+}
 
 /** Naming `session_v2` records that the delete saw the session as OpenCode 2 has it, for `holdBack`. */
-export function selectorsFor(ids: string[], isAfterUpgrade: boolean): RowSelector[] {
-  return Object.entries(SESSION_COLUMNS)
+export function selectorsFor(
+  distribution: Distribution,
+  ids: string[],
+  isAfterUpgrade: boolean,
+): RowSelector[] {
+  return sessionColumns(distribution)
     .filter(([table]) => isAfterUpgrade || table !== 'session_v2')
     .map(([table, column]) => ({ table, where: { [column]: ids } }));
 }

@@ -4,12 +4,12 @@ import type { Remaining } from '../../model/result';
 import { readJson } from '../../system/files';
 import { isObject, listAt, textAt, valueAt } from '../../system/json';
 import { known } from '../../system/look';
-import type { Purged, Store, TraceRule } from '../kit/description';
+import type { Purged, TraceRule } from '../kit/description';
 import { mentionedIn } from '../kit/trace-rules';
 import { eachFileIn } from '../kit/traces';
 import { foldersOrLinksIn } from '../kit/side-places';
 import { namesSeenIn } from './folders';
-import { stateFolderOf } from './places';
+import { stateFolderOf, type OpenCodeStore } from './places';
 
 // OpenCode 2's terminal interface keeps its tabs in `<channel>/tui/tabs.json` of the state folder:
 // one list for all folders, and one for each folder that it was started in.
@@ -26,15 +26,15 @@ export interface TabList {
 }
 
 /** One for each release channel. */
-async function terminalFolders({ env }: Store): Promise<string[]> {
-  return (await foldersOrLinksIn(stateFolderOf(env))).map((channel) => path.join(channel, 'tui'));
+async function terminalFolders(store: OpenCodeStore): Promise<string[]> {
+  return (await foldersOrLinksIn(stateFolderOf(store))).map((channel) => path.join(channel, 'tui'));
 }
 
 export function isTabsFile(file: string): boolean {
   return path.basename(file) === TABS_FILE;
 }
 
-async function tabsFiles(store: Store): Promise<string[]> {
+async function tabsFiles(store: OpenCodeStore): Promise<string[]> {
   const files: string[] = [];
   for (const folder of await terminalFolders(store))
     if ((await namesSeenIn(folder)).includes(TABS_FILE)) files.push(path.join(folder, TABS_FILE));
@@ -53,19 +53,19 @@ async function listsIn(file: string): Promise<TabList[]> {
   });
 }
 
-export async function tabLists(store: Store): Promise<TabList[]> {
+export async function tabLists(store: OpenCodeStore): Promise<TabList[]> {
   return (await Promise.all((await tabsFiles(store)).map(listsIn))).flat();
 }
 
 /** Builds a function that finds a family's tabs. A file that cannot be read holds up no delete. */
 export async function tabFinder(
-  store: Store,
+  store: OpenCodeStore,
 ): Promise<(ids: string[]) => { parts: Part[]; left: Remaining[] }> {
   const lists = await known(() => tabLists(store));
   return (ids) => {
     if (lists.is === 'yes') return { parts: tabParts(lists.value, ids), left: [] };
     const why = `Its tab may still be there: ${lists.reason}`;
-    return { parts: [], left: [{ path: stateFolderOf(store.env), why }] };
+    return { parts: [], left: [{ path: stateFolderOf(store), why }] };
   };
 }
 
@@ -81,7 +81,7 @@ function tabParts(lists: readonly TabList[], ids: string[]): Part[] {
 }
 
 /** A tab can be opened after the delete. The interface's other files are only named. */
-export function terminalState(store: Store, purged: readonly Purged[]): TraceRule {
+export function terminalState(store: OpenCodeStore, purged: readonly Purged[]): TraceRule {
   const search = async (file: string): Promise<void> => {
     const holders = await mentionedIn(file, purged, ({ ids }) => ids);
     if (holders.length === 0) return;
@@ -94,5 +94,5 @@ export function terminalState(store: Store, purged: readonly Purged[]): TraceRul
   };
   const rules = async (): Promise<TraceRule[]> =>
     (await terminalFolders(store)).map((folder) => eachFileIn(folder, /\.json$/, search));
-  return [stateFolderOf(store.env), rules];
+  return [stateFolderOf(store), rules];
 }

@@ -5,27 +5,25 @@ import { filesIn, foldersIn } from '../../system/files';
 import { isBelow } from '../../system/paths';
 import { lookAtPath } from '../../system/presence';
 import { oneLine } from '../../system/text';
-import type { Purge, Store, TraceRule } from '../kit/description';
+import type { Purge, TraceRule } from '../kit/description';
 import { ANY_NAME, otherTablesRule, subagentRule } from '../kit/trace-rules';
 import { eachFileIn } from '../kit/traces';
 import { otherRows } from './database-traces';
 import { foldersSeenIn } from './folders';
 import { historyLines } from './history';
 import { logLines } from './logs';
-import { historyOf } from './places';
+import { historyOf, type OpenCodeStore } from './places';
 import { readPayload, savedParentOf, type PurgedFamily } from './purged';
 import type { OpenCodeSession } from './session';
 import { unusedSharedRows } from './shared-rows';
 import { unnamedShellOutput } from './shell-output';
-import { KNOWN_TABLES } from './tables';
+import { knownTables } from './tables';
 import { terminalState } from './tabs';
 import { unnamedOutput } from './tool-output';
 
-const BACKUP = /^opencode[\w.-]*\.db(?!-(?:wal|shm|journal)$)[.~_-]/;
-
 export function traces(purge: Purge<OpenCodeSession>): TraceRule[] {
   const { store } = purge;
-  const history = historyOf(store.env);
+  const history = historyOf(store);
   const withPayloads = async (): Promise<TraceRule[]> => {
     const purged: PurgedFamily[] = [];
     for (const session of purge.purged)
@@ -53,15 +51,19 @@ export function traces(purge: Purge<OpenCodeSession>): TraceRule[] {
     subagentRule(purge, savedParentOf),
     terminalState(store, purge.purged),
     ...databases.flatMap((file): TraceRule[] => [
-      otherTablesRule(purge.purged, file, KNOWN_TABLES),
+      otherTablesRule(purge.purged, file, knownTables(store.distribution)),
       [file, () => unusedSharedRows(file, purge)],
       [file, () => otherRows(file, purge.purged)],
     ]),
   ];
 }
 
-async function keptOnPurpose({ folder }: Store, sessions: readonly PurgedFamily[]): Promise<void> {
-  const backups = (await filesIn(folder)).filter((file) => BACKUP.test(path.basename(file)));
+async function keptOnPurpose(
+  { folder, distribution: { command } }: OpenCodeStore,
+  sessions: readonly PurgedFamily[],
+): Promise<void> {
+  const backup = new RegExp(String.raw`^${command}[\w.-]*\.db(?!-(?:wal|shm|journal)$)[.~_-]`);
+  const backups = (await filesIn(folder)).filter((file) => backup.test(path.basename(file)));
   const snapshots = await foldersSeenIn(path.join(folder, 'snapshot'));
   const earlierProjects = await foldersIn(path.join(folder, 'project'));
   // What cannot be looked at may be there.
@@ -86,7 +88,7 @@ async function keptOnPurpose({ folder }: Store, sessions: readonly PurgedFamily[
     name(backups, 'A backup of the database may hold it.');
     for (const url of unique(infos.flatMap(({ shareUrl }) => shareUrl ?? [])))
       name([session.location], `It was shared, and stays online at ${oneLine(url)}.`);
-    for (const plans of planFolders(session.cwd)) {
+    for (const plans of planFolders(command, session.cwd)) {
       if (!(await isThere(plans))) continue;
       for (const file of unique(infos.flatMap(({ plan }) => (plan ? path.join(plans, plan) : []))))
         if (await isThere(file))
@@ -96,8 +98,11 @@ async function keptOnPurpose({ folder }: Store, sessions: readonly PurgedFamily[
 }
 
 /** In a git project, plans lie at the top of the worktree. */
-function planFolders(cwd: string | null): string[] {
+function planFolders(command: string, cwd: string | null): string[] {
   if (!cwd || !path.isAbsolute(cwd)) return [];
   const parent = path.dirname(cwd);
-  return [path.join(cwd, '.opencode', 'plans'), ...(parent === cwd ? [] : planFolders(parent))];
+  return [
+    path.join(cwd, `.${command}`, 'plans'),
+    ...(parent === cwd ? [] : planFolders(command, parent)),
+  ];
 }

@@ -45,6 +45,9 @@ const MAY_IMPORT = {
   system: [],
 };
 
+/** An agent that is built from another's code, and may import that one's folder. */
+const BUILT_FROM = { 'agents/kilo-code': 'agents/opencode' };
+
 function folderOf(file, source) {
   const folders = path.relative(source, file).split(path.sep).slice(0, -1);
   return folders.slice(0, ['core', 'agents'].includes(folders[0]) ? 2 : 1).join('/');
@@ -56,6 +59,7 @@ export const layers = importRule((file, target, source) => {
   const [from, to] = [folderOf(file, source), folderOf(target, source)];
   const allowed = MAY_IMPORT[layerOf(from)];
   if (from === '' || from === to || allowed?.includes(layerOf(to))) return undefined;
+  if (BUILT_FROM[from] === to) return undefined;
   return allowed
     ? `${from} may not import ${to || 'an entry point'}: see docs/architecture.md.`
     : `${from} has no place among the layers in scripts/lint/layers.mjs.`;

@@ -7,8 +7,9 @@ import { byId, verdicts, YES } from '../../support/answers';
 import { write } from '../../support/files';
 import { newHome, type TestHome } from '../../support/home';
 
-/** A real process whose command line starts as OpenCode's does. Node takes the command for a script. */
-export async function runningOpenCode(
+/** A real process whose command line starts with `argv0`. Node takes the command for a script. */
+export async function running(
+  argv0: string,
   home: TestHome,
   cwd: string,
   command = '.',
@@ -16,10 +17,12 @@ export async function runningOpenCode(
 ) {
   const script = command === '.' ? 'index.js' : command;
   write(path.join(cwd, script), 'setInterval(() => {}, 1000); console.log();');
-  const child = home.spawn(process.execPath, [command, ...args], { cwd, argv0: 'opencode' });
+  const child = home.spawn(process.execPath, [command, ...args], { cwd, argv0 });
   await once(child.stdout!, 'data');
   return { child, quit: () => (child.kill(), once(child, 'exit')) };
 }
+
+export const runningOpenCode = running.bind(undefined, 'opencode');
 
 export function setUp(variables: Record<string, string> = {}) {
   const home = newHome(variables);

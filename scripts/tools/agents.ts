@@ -48,6 +48,7 @@ const PINNED: Record<string, Pin> = {
   'gemini-cli': ['@google/gemini-cli@0.72.0', '.bin/gemini'],
   opencode: ['opencode-ai@1.19.5', `opencode-${PLATFORM}/bin/opencode${EXE}`],
   'opencode-2': [`@opencode/cli-${PLATFORM}@2.2.5`, `@opencode/cli-${PLATFORM}/bin/opencode${EXE}`],
+  'kilo-code': [`@kilocode/cli-${PLATFORM}@7.7.9`, `@kilocode/cli-${PLATFORM}/bin/kilo${EXE}`],
   pi: ['@earendil-works/pi-coding-agent@1.10.0', '.bin/pi'],
   continue: ['@continuedev/cli@1.5.47', '.bin/cn'],
   cline: [`@cline/cli-${PLATFORM}@3.0.76`, `@cline/cli-${PLATFORM}/bin/cline${EXE}`],

@@ -6,6 +6,7 @@ import { continueDev } from './continue';
 import { copilotCli } from './copilot-cli';
 import { dsh } from './dsh';
 import { geminiCli } from './gemini-cli';
+import { kiloCode } from './kilo-code';
 import { llmGateway } from './llm-gateway';
 import { lmStudio } from './lmstudio-mcp';
 import { opencode } from './opencode';
@@ -27,4 +28,5 @@ export const AGENTS: readonly AgentFactory[] = [
   continueDev,
   cline,
   rooCode,
+  kiloCode,
 ];

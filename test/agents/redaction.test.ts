@@ -18,6 +18,7 @@ import { PERMISSIONS, realClaude } from './real-claude';
 import { realCodex } from './real-codex';
 import { realCopilot } from './real-copilot';
 import { realGemini } from './real-gemini';
+import { realKilo } from './real-kilo';
 import { realOpenCode2 } from './real-opencode-2';
 import { realPi } from './real-pi';
 import { openTerminal } from './terminal';
@@ -93,6 +94,16 @@ const ON_ANY_API: Record<string, (home: TestHome, api: Api) => Promise<Omit<Driv
       converse,
       resume: (id) => converse('--session', id, 'again'),
       places: ['opencode.db', 'tool-output'],
+    };
+  },
+  async 'Kilo Code'(home, api) {
+    const { model, converse } = await realKilo(home, api);
+    return {
+      model,
+      shell: (command) => ({ tool: 'bash', input: { command, description: 'Run' } }),
+      converse: (prompt) => converse('--auto', prompt),
+      resume: (id) => converse('--session', id, 'again'),
+      places: ['kilo.db', 'tool-output'],
     };
   },
   async 'OpenCode 2'(home, api) {

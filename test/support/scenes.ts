@@ -10,6 +10,7 @@ import { continueScene } from '../fixtures/continue';
 import { CopilotStore } from '../fixtures/copilot-cli';
 import { DshStore } from '../fixtures/dsh';
 import { GeminiProject } from '../fixtures/gemini-cli';
+import { kiloScene } from '../fixtures/kilo-code';
 import { GatewayStore } from '../fixtures/llm-gateway';
 import { LmStudioStore } from '../fixtures/lmstudio-mcp';
 import { newId, OpenCodeStore } from '../fixtures/opencode';
@@ -313,6 +314,7 @@ export const SCENES: Record<string, Record<string, (home: TestHome) => Scene>> =
   'vscode-chat': { 'its store': vscodeChat },
   codex: { 'its store': codex },
   'gemini-cli': { 'its store': geminiCli },
+  'kilo-code': { 'its store': kiloScene },
   opencode: {
     'a store of version 1': openCode,
     'a fresh store of version 2': freshOpenCode2,

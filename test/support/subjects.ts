@@ -6,6 +6,7 @@ import { continueSubject } from '../fixtures/continue';
 import { CopilotStore } from '../fixtures/copilot-cli';
 import { DshStore } from '../fixtures/dsh';
 import { GeminiProject, START } from '../fixtures/gemini-cli';
+import { kiloSubject } from '../fixtures/kilo-code';
 import { GatewayStore } from '../fixtures/llm-gateway';
 import { GatewayServer } from '../fixtures/llm-gateway-server';
 import { LmStudioStore } from '../fixtures/lmstudio-mcp';
@@ -111,6 +112,7 @@ export const SUBJECTS: Record<string, AgentSubject> = {
       return { id: store.fullSession(canary), canary, state: () => home.snapshot() };
     },
   },
+  'kilo-code': kiloSubject,
   pi: {
     build(home, canary = CANARY) {
       const store = new PiStore(home);

@@ -12,6 +12,7 @@ export const AGENT_MARKS: Record<string, AgentMark> = {
   'vscode-chat': { letters: 'VS', color: '#0f74c5' },
   codex: { letters: 'Cx', color: '#0d8267' },
   'gemini-cli': { letters: 'Ge', color: '#c2398a' },
+  'kilo-code': { letters: 'Ki', color: '#6b7a00' },
   opencode: { letters: 'Oc', color: '#8a7000' },
   dsh: { letters: 'Ds', color: '#4a5fe0' },
   'llm-gateway': { letters: 'Gw', color: '#4f7f1c' },

@@ -1,9 +1,10 @@
 import type { TrashedSession } from '../../model/session';
 import { listAt, textAt, timeAt } from '../../system/json';
+import { shellCommandIn } from '../kit/content-voices';
+import type { LoggedPrompt } from '../kit/prompt-log';
 import type { GeminiSession } from './list';
-import { messagesIn, promptOf, recordsOf, shellCommandIn, textsOf } from './messages';
+import { messagesIn, promptOf, recordsOf, textsOf } from './messages';
 import { isInChats, stemOf } from './places';
-import type { LoggedPrompt } from './prompt-log';
 
 const SAVED = /^Conversation checkpoint saved with tag: (.+)\.$/;
 const EDITING_TOOLS = ['write_file', 'replace'];

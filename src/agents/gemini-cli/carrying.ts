@@ -8,9 +8,9 @@ import type { Store } from '../kit/description';
 import { ownFile } from '../kit/footprints';
 import { isUuid } from '../kit/ids';
 import { pathAt, placeAmong } from '../kit/moving';
-import { folderOf, isInChats, isScanned, promptLogOf, shortIdOf, stemOf, tempOf } from './places';
+import { promptLogOf, promptLogPart } from '../kit/prompt-log';
+import { folderOf, isInChats, isScanned, shortIdOf, stemOf, tempOf } from './places';
 import { projectFolderFinder, type ProjectFolder } from './project-folder';
-import { promptLogPart } from './prompt-log';
 import { readTranscript } from './transcript';
 
 export function carrying([main]: readonly [Store, ...Store[]]): Carrying {

@@ -5,10 +5,10 @@ import { memoize, sum } from '../../system/collections';
 import { entriesOf, exists, namesIn } from '../../system/files';
 import type { Batch, FootprintFinder, Store } from '../kit/description';
 import { ownFile } from '../kit/footprints';
+import { promptLogOf, promptLogPart } from '../kit/prompt-log';
 import { leftFinder, unseenAmong } from '../kit/side-places';
 import type { GeminiSession } from './list';
-import { chatsOf, isHashFolder, isInChats, promptLogOf, sidePlacesOf, tempOf } from './places';
-import { promptLogPart } from './prompt-log';
+import { chatsOf, isHashFolder, isInChats, sidePlacesOf, tempOf } from './places';
 import { sideFileFinder } from './side-files';
 
 export async function footprints({

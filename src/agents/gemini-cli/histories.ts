@@ -2,23 +2,22 @@ import { groupBy } from '../../system/collections';
 import { exists, sha256 } from '../../system/files';
 import { lineDigest, readChunks, splitLines } from '../../system/lines';
 import type { TraceRule } from '../kit/description';
-import { leaveIfMentioned } from '../kit/trace-rules';
-import { eachFileIn } from '../kit/traces';
+import {
+  promptLogOf,
+  promptLogPart,
+  promptLogRules,
+  readPromptLog,
+  shellHistoryOf,
+  type LoggedPrompt,
+} from '../kit/prompt-log';
 import { hasSent } from './actions';
-import { promptLogOf, shellHistoryOf } from './places';
-import { promptLogPart, readPromptLog, type LoggedPrompt } from './prompt-log';
 import { senderFinder, type PurgedFolder } from './purged';
 
 export async function promptLogEntries(where: PurgedFolder): Promise<TraceRule[]> {
   const { folder, purged } = where;
   const log = await readPromptLog(folder);
-  const damaged = leaveIfMentioned(purged, 'This damaged prompt log holds its prompts.');
-  const backups = eachFileIn(folder, /^logs\.json\..*\.bak$/, damaged);
-  if (!log) return [backups, [promptLogOf(folder), damaged]];
-  // The log may have appeared since the delete.
-  for (const session of purged)
-    session.remove(promptLogPart(folder, { sessionId: [session.sessionId] }));
-  return [backups, [promptLogOf(folder), () => misfiledPrompts(where, log)]];
+  const rules = promptLogRules(folder, log, purged);
+  return log ? [...rules, [promptLogOf(folder), () => misfiledPrompts(where, log)]] : rules;
 }
 
 /** After `/clear` or `/resume`, Gemini goes on logging under the id that it was started with. */

@@ -3,6 +3,7 @@ import { exists } from '../../system/files';
 import { countOf } from '../../system/text';
 import { defineAgent } from '../kit/define';
 import { reportOf } from '../kit/notes';
+import { shellHistoryOf } from '../kit/prompt-log';
 import { projectFolders } from '../kit/scan';
 import { dropping } from '../kit/signed-blocks';
 import { runsIn, signsOfUse } from './activity';
@@ -19,7 +20,6 @@ import {
   isScanned,
   mainStore,
   sandboxStore,
-  shellHistoryOf,
   tempOf,
 } from './places';
 import { relinker } from './relinking';

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { groupBy, sum, unique } from '../../system/collections';
 import type { SessionIn, Store } from '../kit/description';
+import { readPromptLog } from '../kit/prompt-log';
 import type { Scan } from '../kit/scan';
 import { entriesSeenIn } from '../kit/side-places';
 import { chatsOf, folderOf, isDocument, isScanned, shortIdOf, stemOf, tempOf } from './places';
 import { findProjects, type Project } from './projects';
-import { readPromptLog } from './prompt-log';
 import { retentionFinder, sweepOf } from './sweep';
 import { readTranscript, type Copy, type TranscriptFacts } from './transcript';
 

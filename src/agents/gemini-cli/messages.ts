@@ -7,7 +7,6 @@ const INJECTED = /^<(?:session|hook)_context>/;
 /** What a header or a `$set` may have. Any other field may hold words. */
 const METADATA =
   /^(?:sessionId|projectHash|startTime|lastUpdated|kind|summary|directories|messages)$/;
-const SHELL_RUN = /^I ran the following shell command:\n```sh\n([^]*?)\n```/;
 
 /** The messages of a record, which may be one itself, a whole document or a rewritten history. */
 export function messagesIn(record: unknown): JsonObject[] {
@@ -44,11 +43,6 @@ export function promptOf(message: JsonObject): string | undefined {
   // `content` also holds the files that an `@` pulled in.
   const text = textsOf(message.displayContent ?? message.content).join(' ');
   return text === '' || /^[/?]/.test(text) ? undefined : text;
-}
-
-/** The command that the person ran with `!`, if this prompt reports one. */
-export function shellCommandIn(prompt: string): string | undefined {
-  return SHELL_RUN.exec(prompt)?.[1]?.replace(/\\([\\`])/g, '$1');
 }
 
 /** Whether a record is sure to hold nothing that was said: at most injected context, or a notice. */

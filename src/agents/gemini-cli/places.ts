@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { pathFromVariable, type Machine } from '../../system/environment';
+import { promptLogOf } from '../kit/prompt-log';
 
 export const AGENT_NAME = 'Gemini CLI';
 
@@ -24,14 +25,6 @@ export function tempOf(store: string): string {
 
 export function chatsOf(folder: string): string {
   return path.join(folder, 'chats');
-}
-
-export function promptLogOf(folder: string): string {
-  return path.join(folder, 'logs.json');
-}
-
-export function shellHistoryOf(folder: string): string {
-  return path.join(folder, 'shell_history');
 }
 
 /** Where a project folder keeps what has a session's id, besides the folders named for one. */

@@ -3,19 +3,23 @@ import type { Source } from '../../model/message';
 import type { TrashedSession } from '../../model/session';
 import { unique, uniqueBy } from '../../system/collections';
 import { sha256 } from '../../system/files';
-import { timeAt } from '../../system/json';
 import type { Said } from '../kit/description';
+import {
+  asLoggedPrompt,
+  promptLogOf,
+  readPromptLog,
+  saidInLog,
+  type LoggedPrompt,
+} from '../kit/prompt-log';
 import type { GeminiSession } from './list';
-import { folderOf, promptLogOf } from './places';
-import { asLoggedPrompt, readPromptLog, type LoggedPrompt } from './prompt-log';
+import { folderOf } from './places';
 
 /** What the prompt logs keep of a session, and then what its subagents and tools left. */
 export async function* prompts(source: Source<GeminiSession>): AsyncGenerator<Said> {
   const logged = source.live ? await loggedFor(source.live) : await savedFor(source.trashed);
   // Gemini has copied the log of a hash-named folder into the named one.
   const distinct = uniqueBy(logged, ({ timestamp, message }) => `${timestamp} ${message}`);
-  for (const entry of distinct.sort((one, other) => one.timestamp.localeCompare(other.timestamp)))
-    yield { role: 'user', text: entry.message, at: timeAt(entry, 'timestamp') };
+  yield* saidInLog(distinct);
   // With the calls gone, its own id mentions all of its asides.
   yield { role: 'note', text: '', mentions: [source.sessionId] };
 }

@@ -5,10 +5,10 @@ import { memoize, unique, uniqueBy } from '../../system/collections';
 import { namesIn } from '../../system/files';
 import { isBelow } from '../../system/paths';
 import { movingFiles } from '../kit/moving';
+import { promptLogOf, promptLogPart, readPromptLog } from '../kit/prompt-log';
 import type { GeminiSession } from './list';
-import { folderOf, isHashFolder, promptLogOf } from './places';
+import { folderOf, isHashFolder } from './places';
 import { projectFolderFinder } from './project-folder';
-import { promptLogPart, readPromptLog } from './prompt-log';
 
 // A transcript records no folder. It belongs to the project in whose folder of the store it lies.
 

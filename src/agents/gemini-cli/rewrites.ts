@@ -1,10 +1,10 @@
 import { groupBy } from '../../system/collections';
 import { sha256 } from '../../system/files';
 import { listAt, textAt, valueAt, type JsonObject } from '../../system/json';
+import { ACKNOWLEDGEMENT } from '../kit/content-voices';
 import { surveyor } from '../kit/records';
 import { messagesIn } from './messages';
 import { piecesOf } from './pieces';
-import { ACKNOWLEDGEMENT } from './voices';
 
 /** What later records of a transcript say of its messages, by id. */
 export interface Rewrites {

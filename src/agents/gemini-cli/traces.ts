@@ -5,6 +5,7 @@ import { listAt } from '../../system/json';
 import { wordsIn } from '../../system/lines';
 import { filesBelow } from '../../system/trees';
 import type { Purge, Store, TraceRule } from '../kit/description';
+import { promptLogOf, shellHistoryOf } from '../kit/prompt-log';
 import { inSightRules, isThere } from '../kit/side-places';
 import { leaveIfMentioned } from '../kit/trace-rules';
 import { eachFileIn } from '../kit/traces';
@@ -12,7 +13,7 @@ import { liveTranscripts, readActions, trashedTranscripts, type Actions } from '
 import { editCheckpoints, promptsInHistory, savedChats } from './checkpoints';
 import { promptLogEntries, shellHistoryLines } from './histories';
 import type { GeminiSession } from './list';
-import { chatsOf, folderOf, promptLogOf, shellHistoryOf, sidePlacesOf, tempOf } from './places';
+import { chatsOf, folderOf, sidePlacesOf, tempOf } from './places';
 import { findProjects } from './projects';
 import { senderFinder, type PurgedActions, type PurgedFolder } from './purged';
 

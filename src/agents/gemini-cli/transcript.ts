@@ -1,8 +1,9 @@
 import { parseObject, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
 import { FileEnds, type JsonlWindow } from '../../system/jsonl-window';
+import { shellCommandIn } from '../kit/content-voices';
 import { shorten } from '../../system/text';
 import { LONGEST_TITLE } from '../kit/scan';
-import { isSilent, messagesIn, promptOf, shellCommandIn } from './messages';
+import { isSilent, messagesIn, promptOf } from './messages';
 import { piecesOf } from './pieces';
 import { isDocument } from './places';
 

@@ -2,12 +2,12 @@ import path from 'node:path';
 import type { Part } from '../../model/part';
 import { memoize } from '../../system/collections';
 import { wordsIn } from '../../system/lines';
+import { hasWords, promptLogOf, soundPromptLogs } from '../kit/prompt-log';
 import { entriesSeenIn, holdsMoreThan } from '../kit/side-places';
 import { oncePerStore } from '../kit/stores';
 import type { GeminiSession } from './list';
-import { promptLogOf, stemOf } from './places';
+import { stemOf } from './places';
 import type { Project } from './projects';
-import { hasWords, soundPromptLogs } from './prompt-log';
 
 const promptsIn = oncePerStore(() => memoize(({ folders }: Project) => soundPromptLogs(folders)));
 

@@ -1,12 +1,25 @@
+import path from 'node:path';
 import type { PartOf, Selector } from '../../model/part';
-import { textAt } from '../../system/json';
-import { isThere, readLinkedJson } from '../kit/side-places';
-import { promptLogOf } from './places';
+import { textAt, timeAt } from '../../system/json';
+import type { Purged, Said, TraceRule } from './description';
+import { isThere, readLinkedJson } from './side-places';
+import { leaveIfMentioned } from './trace-rules';
+import { eachFileIn } from './traces';
+
+// What Gemini CLI and its forks keep of typed input, in a folder for each project.
 
 export interface LoggedPrompt {
   sessionId: string;
   message: string;
   timestamp: string;
+}
+
+export function promptLogOf(folder: string): string {
+  return path.join(folder, 'logs.json');
+}
+
+export function shellHistoryOf(folder: string): string {
+  return path.join(folder, 'shell_history');
 }
 
 /** What the up arrow recalls in a project. `undefined` when the log is missing or damaged. */
@@ -43,4 +56,26 @@ export function hasWords({ message }: LoggedPrompt): boolean {
 
 export function promptLogPart(folder: string, where: Selector): PartOf<'entries'> {
   return { kind: 'entries', path: promptLogOf(folder), at: [], where, orderBy: 'timestamp' };
+}
+
+/** For `prompts`: the entries as the person's messages, oldest first. */
+export function saidInLog(logged: readonly LoggedPrompt[]): Said[] {
+  return logged
+    .toSorted((one, other) => one.timestamp.localeCompare(other.timestamp))
+    .map((entry) => ({ role: 'user', text: entry.message, at: timeAt(entry, 'timestamp') }));
+}
+
+/** Removes what has been logged since the delete, and names a damaged log and its backups. */
+export function promptLogRules(
+  folder: string,
+  log: readonly LoggedPrompt[] | undefined,
+  purged: readonly Purged[],
+): TraceRule[] {
+  const damaged = leaveIfMentioned(purged, 'This damaged prompt log holds its prompts.');
+  const backups = eachFileIn(folder, /^logs\.json\..*\.bak$/, damaged);
+  if (!log) return [backups, [promptLogOf(folder), damaged]];
+  const logged = new Set(log.map(({ sessionId }) => sessionId));
+  for (const session of purged.filter(({ sessionId }) => logged.has(sessionId)))
+    session.remove(promptLogPart(folder, { sessionId: [session.sessionId] }));
+  return [backups];
 }

@@ -1,7 +1,6 @@
 import type { Message } from '../../model/message';
-import { shellCommandIn } from './messages';
 
-// Gemini stores what it adds to a conversation in the role of the person or of the model.
+// Gemini CLI and its forks store what they add to a conversation in the role of the person or of the model.
 
 /** What it has the model answer to the summary of a compression. */
 export const ACKNOWLEDGEMENT = 'Got it. Thanks for the additional context!';
@@ -22,6 +21,7 @@ const GENERATED = [
 const REFERENCES = /\n?--- Content from referenced files ---/;
 /** What is typed during a turn, when model steering is on. */
 const HINT = /^User (?:steering update|hints):\n<user_input>\n([^]*)\n<\/user_input>/;
+const SHELL_RUN = /^I ran the following shell command:\n```sh\n([^]*?)\n```/;
 const SHELL_OUTPUT = /\n```\n\nThis produced the following result:\n```\n([^]*)\n```$/;
 
 export const note = (text: string): Message => ({ role: 'note', text });
@@ -56,6 +56,11 @@ function promptIn(sent: string, typed: string | undefined): Message[] {
   const prompt: Message = { role: 'user', text: typed ?? HINT.exec(sent)?.[1] ?? sent };
   // As when a custom command was expanded.
   return typed === undefined || typed.trim() === sent.trim() ? [prompt] : [prompt, note(sent)];
+}
+
+/** The command that the person ran with `!`, if this prompt reports one. */
+export function shellCommandIn(prompt: string): string | undefined {
+  return SHELL_RUN.exec(prompt)?.[1]?.replace(/\\([\\`])/g, '$1');
 }
 
 /** Each part begins a line. */

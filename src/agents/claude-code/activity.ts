@@ -4,10 +4,11 @@ import { namesIn } from '../../system/files';
 import { isObject, parseObject, textAt, timeAt, valueAt } from '../../system/json';
 import { holderOf, signsFor, type SignById } from '../kit/activity';
 import type { Sign, Store } from '../kit/description';
+import { doubtfulSign, type ProcessRecord } from '../kit/process-records';
+import { textOf } from '../kit/unseen';
 import type { ClaudeSession } from './list';
 import { AGENT_NAME, rosterOf, shortIdOf, usualStore } from './places';
-import { readProcessRecords, type ProcessRecord } from './process-records';
-import { textOf } from './reading';
+import { readProcessRecords } from './process-records';
 import { unrecordedSigns } from './unrecorded';
 
 export async function signsOfUse(
@@ -30,12 +31,11 @@ async function recordedSigns(
   records: readonly ProcessRecord[],
 ): Promise<SignById[]> {
   const signs: SignById[] = [];
-  for (const { pid, sessionId, fields, process: found } of records) {
+  for (const record of records) {
+    const { sessionId, fields, process: found } = record;
     if (found.is === 'no' || sessionId === undefined) continue;
     if (found.is === 'unknown' || !fields) {
-      const doubt = fields ? 'which cannot be checked from here' : 'whose record is damaged';
-      const description = `${AGENT_NAME} (pid ${pid}, ${doubt})`;
-      signs.push({ sessionId, activity: 'unknown', holder: { description } });
+      signs.push(doubtfulSign(AGENT_NAME, record));
       continue;
     }
     const process = found.value;

@@ -7,9 +7,9 @@ import { readChunks, readRecords, recordOf, splitLines } from '../../system/line
 import type { Said } from '../kit/description';
 import { UUID, uuidsIn } from '../kit/ids';
 import { ownLinesOf } from '../kit/messages';
+import { textOf } from '../kit/unseen';
 import type { ClaudeSession } from './list';
 import { historyOf, pastesOf, storeOf } from './places';
-import { textOf } from './reading';
 
 /** Such as `/exit`, which is all that was typed in many an empty session. */
 const BARE_COMMAND = /^\s*\/[\w:-]+\s*$/;

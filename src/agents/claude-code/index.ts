@@ -1,6 +1,7 @@
 import { pathFromVariable } from '../../system/environment';
 import { defineAgent } from '../kit/define';
 import { reportOf, versionNotes } from '../kit/notes';
+import { sessionOfProcess } from '../kit/process-records';
 import { projectFolders } from '../kit/scan';
 import { unsealThinking } from '../kit/signed-blocks';
 import { signsOfUse } from './activity';
@@ -21,7 +22,6 @@ import {
   tempFolders,
   usualStore,
 } from './places';
-import { sessionOfProcess } from './process-records';
 import { relinker } from './relinking';
 import { sharedFilesInUse } from './sharing';
 import { shrink } from './shrinking';
@@ -87,7 +87,10 @@ export const claudeCode = defineAgent<ClaudeSession>({
     stopSweep: stores.map(sweepStopOf),
     // The variable goes stale after `/clear`, so an ancestor's process record comes first.
     identifyCaller: async (_caller, ancestors) =>
-      (await sessionOfProcess(stores, ancestors)) ?? env.variables.CLAUDE_CODE_SESSION_ID,
+      (await sessionOfProcess(
+        stores.flatMap(({ twins }) => twins.map(processRecordsOf)),
+        ancestors,
+      )) ?? env.variables.CLAUDE_CODE_SESSION_ID,
     shareFiles: (files, live) => sharedFilesInUse(stores, files, live),
     postpone: (removal) => postponeRecord(stores, removal.path),
     holdBack: (session) => holdBackRecords(stores[0], session),

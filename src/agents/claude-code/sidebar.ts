@@ -12,8 +12,9 @@ import { isBelow } from '../../system/paths';
 import type { Store } from '../kit/description';
 import { ownFile, purgedFile } from '../kit/footprints';
 import { uuidsIn } from '../kit/ids';
+import { isThere } from '../kit/side-places';
+import { textOf, Unseen } from '../kit/unseen';
 import { DESKTOP_NAME, sidebarFolders, whyDesktopMayRun } from './desktop';
-import { isThere, textOf, Unseen } from './reading';
 import { transcriptIds } from './store-index';
 
 // Claude Desktop lists a session only if it has a record of it, and never looks for transcripts.

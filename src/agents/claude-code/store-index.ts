@@ -11,11 +11,12 @@ import { isBelow, resolveLinks } from '../../system/paths';
 import type { Store } from '../kit/description';
 import { UUID } from '../kit/ids';
 import { idsInProjects } from '../kit/leftovers';
+import { isThere } from '../kit/side-places';
 import { oncePerStore } from '../kit/stores';
+import { salvage, textOf, Unseen } from '../kit/unseen';
 import { pastesBySession } from './history';
 import { idOfTranscript } from './list';
 import { historyOf, pastesOf, projectsOf, tempFolders } from './places';
-import { isThere, salvage, textOf, Unseen } from './reading';
 import { teamsIn, type Team } from './teams';
 
 /** Folders of a store whose entries are named `<id>`, `<id>.<suffix>` or `<id>-agent-…`. */

@@ -4,9 +4,9 @@ import { filesBelow } from '../../system/trees';
 import type { Purge, TraceRule } from '../kit/description';
 import { trashedFiles } from '../kit/messages';
 import { leaveIfMentioned, readSaved } from '../kit/trace-rules';
+import { Unseen } from '../kit/unseen';
 import type { ClaudeSession } from './list';
 import { teamsOf } from './places';
-import { Unseen } from './reading';
 import { teamKey, teamsIn } from './teams';
 import { readTranscript } from './transcript';
 

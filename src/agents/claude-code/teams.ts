@@ -3,9 +3,9 @@ import { unique } from '../../system/collections';
 import { exists, foldersIn } from '../../system/files';
 import { parseObject, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
 import type { Store } from '../kit/description';
+import { salvage, textOf, type Unseen } from '../kit/unseen';
 import { teamsOf } from './places';
 import { claudeProcesses, optionOf } from './program';
-import { salvage, textOf, type Unseen } from './reading';
 
 /** `teams/<name>` has a team's members and their inboxes, and `tasks/<name>` its task list. */
 export interface Team {

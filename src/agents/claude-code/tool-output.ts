@@ -3,7 +3,7 @@ import { entriesOf, entryAt, namesIn } from '../../system/files';
 import { readChunks } from '../../system/lines';
 import { isBelow } from '../../system/paths';
 import { UUID } from '../kit/ids';
-import { isThere } from './reading';
+import { isThere } from '../kit/side-places';
 
 // Long tool output lies in `<id>/tool-results`, and a shell's in the temp folder's `<id>/tasks`.
 // A fork copies its source's messages, and with them the paths of these files.

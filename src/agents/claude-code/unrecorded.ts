@@ -8,12 +8,12 @@ import type { ProgramInFolder } from '../../system/processes/snapshot';
 import { holderOf } from '../kit/activity';
 import type { Sign, Store } from '../kit/description';
 import { uuidsIn } from '../kit/ids';
+import type { ProcessRecord } from '../kit/process-records';
 import { processesIn } from '../kit/programs';
+import { Unseen } from '../kit/unseen';
 import type { ClaudeSession } from './list';
 import { AGENT_NAME, folderNameOf, processRecordsOf, projectsOf, shortIdOf } from './places';
-import type { ProcessRecord } from './process-records';
 import { claudeProcesses, optionOf } from './program';
-import { Unseen } from './reading';
 import { teamKey, teamsIn, type Team } from './teams';
 
 // A process that names no session in a record makes `unknown` only those that it could hold.

@@ -3,9 +3,9 @@ import type { Part } from '../../model/part';
 import { walk } from '../../system/trees';
 import type { Store } from '../kit/description';
 import { oncePerStore } from '../kit/stores';
+import { assertAllSeen, textOf } from '../kit/unseen';
 import { whoTyped } from './history';
 import type { ClaudeSession } from './list';
-import { assertAllSeen, textOf } from './reading';
 import { readSidebar } from './sidebar';
 import { indexStore } from './store-index';
 

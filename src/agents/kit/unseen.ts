@@ -7,13 +7,6 @@ import { lookAtPath } from '../../system/presence';
 
 const LARGEST_RECORD = 64 * 1024 * 1024;
 
-/** Throws for a link that leads nowhere, which `namesIn` and its like take for an empty folder. */
-export async function isThere(place: string): Promise<boolean> {
-  const found = await lookAtPath(place);
-  if (found.is === 'unknown') throw new Error(found.reason);
-  return found.is === 'yes';
-}
-
 /** The text of a small file, which may be damaged JSON. `undefined` only if there is no such file. */
 export async function textOf(file: string): Promise<string | undefined> {
   const found = await lookAtPath(file);

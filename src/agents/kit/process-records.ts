@@ -1,0 +1,94 @@
+import path from 'node:path';
+import { unlessMissing } from '../../system/errors';
+import { entryAt, namesIn } from '../../system/files';
+import { parseObject, textAt, timeAt, type JsonObject } from '../../system/json';
+import { known, NO, unknown, type Look } from '../../system/look';
+import type { ProcessInfo } from '../../system/processes/table';
+import type { SignById } from './activity';
+import type { Store } from './description';
+import { isThere } from './side-places';
+import { salvage, textOf } from './unseen';
+
+/** What a running agent writes to `sessions/<pid>.json`. A killed one leaves it. */
+export interface ProcessRecord {
+  file: string;
+  pid: number;
+  /** Absent if too little of the record can be read. */
+  sessionId?: string;
+  /** Absent if the record is damaged, or cannot be read. */
+  fields?: JsonObject;
+  process: Look<ProcessInfo>;
+}
+
+/** `lookForWriter` is given a sound record's fields. A process with several records adds to its pid. */
+export async function processRecordsIn(
+  store: Store,
+  place: string,
+  lookForWriter: (fields: JsonObject) => Promise<Look<ProcessInfo>>,
+): Promise<ProcessRecord[]> {
+  const records: ProcessRecord[] = [];
+  for (const name of (await isThere(place)) ? await namesIn(place) : []) {
+    if (!/^\d+(?:-[0-9a-f]{8})?\.json$/.test(name)) continue;
+    const [file, pid] = [path.join(place, name), Number.parseInt(name)];
+    const read = await known(() => readRecord(file));
+    if (read.is === 'yes' && !read.value) continue;
+    const { sessionId, fields } = (read.is === 'yes' && read.value) || {};
+    const process = fields
+      ? await lookForWriter({ pid, ...fields })
+      : await store.processes.find(pid, (await entryAt(file))?.mtimeMs);
+    records.push({ file, pid, sessionId, fields, process });
+  }
+  return records;
+}
+
+async function readRecord(
+  file: string,
+): Promise<Pick<ProcessRecord, 'sessionId' | 'fields'> | undefined> {
+  let text = await unlessMissing(textOf(file));
+  // A second look, in case the agent was writing it.
+  if (text !== undefined && !parseObject(text)) text = await unlessMissing(textOf(file));
+  if (text === undefined) return undefined;
+  const fields = parseObject(text);
+  return { sessionId: textAt(fields, 'sessionId') ?? salvage(text, 'sessionId'), fields };
+}
+
+/** The session of the first of these processes that has a record. Throws if that cannot be read. */
+export async function sessionOfProcess(
+  places: readonly string[],
+  pids: readonly number[],
+): Promise<string | undefined> {
+  for (const pid of pids) {
+    for (const place of places) {
+      const file = path.join(place, `${pid}.json`);
+      // The sessions of a store whose records cannot be listed are `unknown` already.
+      if (!(await entryAt(file).catch(() => undefined))) continue;
+      const sessionId = (await readRecord(file))?.sessionId;
+      if (sessionId) return sessionId;
+    }
+  }
+  return undefined;
+}
+
+/** The process of this machine that wrote a record. `start` is as `ProcessInfo` has it on Linux. */
+export async function lookForLocalWriter(
+  { env, processes }: Store,
+  fields: JsonObject,
+  start: unknown,
+): Promise<Look<ProcessInfo>> {
+  if (env.platform === 'linux' && (typeof start === 'string' || typeof start === 'number')) {
+    const found = await processes.find(Number(fields.pid));
+    return found.is === 'yes' && found.value.start !== String(start) ? NO : found;
+  }
+  const writtenAt = timeAt(fields, 'startedAt');
+  const found = await processes.find(Number(fields.pid), writtenAt);
+  return found.is === 'yes' && writtenAt === undefined ? unknown('its record has no time') : found;
+}
+
+export const ELSEWHERE = unknown('it runs on another machine, or in a container');
+
+/** For a record that is damaged, or whose process cannot be checked. */
+export function doubtfulSign(name: string, { pid, sessionId, fields }: ProcessRecord): SignById {
+  const doubt = fields ? 'which cannot be checked from here' : 'whose record is damaged';
+  const holder = { description: `${name} (pid ${pid}, ${doubt})` };
+  return { sessionId, activity: 'unknown', holder };
+}

@@ -5,7 +5,7 @@ import { registryHome } from '../../system/environment';
 import { filesIn } from '../../system/files';
 import type { JsonObject } from '../../system/json';
 import { LONGEST_SCAN, readChunks, recordsIn, upToScanLimit, wordsIn } from '../../system/lines';
-import { known, valueOf, type Known } from '../../system/look';
+import { known, valueOf, yes, type Known } from '../../system/look';
 import { isBelow, realPathOrSame, resolveLinks } from '../../system/paths';
 import { lookAtPath } from '../../system/presence';
 import type { Purged, Store } from './description';
@@ -15,7 +15,7 @@ import { isThere, leaveAll } from './side-places';
 // Files that lie directly in the temp folder, and that only a transcript ties to a session.
 
 export interface TempFileKind {
-  /** The name of each such file holds this text. */
+  /** The name of each such file holds this text or, for `TempFiles.below`, its path does. */
   marker: string;
   /** The paths that a record gives as the session's own. They are not to be trusted. */
   namedBy(record: JsonObject): string[];
@@ -38,6 +38,7 @@ export class TempFiles {
     private readonly kind: TempFileKind,
     private readonly folder: string,
     private readonly byName: Known<ReadonlyMap<string, string>>,
+    private readonly nameOf: (file: string) => string = path.basename,
   ) {}
 
   static async find(store: Store, kind: TempFileKind): Promise<TempFiles> {
@@ -50,13 +51,19 @@ export class TempFiles {
     return new TempFiles(kind, store.env.tmpdir, byName);
   }
 
+  /** For a temp folder of the agent's own, with subfolders. The kind gives paths relative to it. */
+  static below(folder: string, files: readonly string[], kind: TempFileKind): TempFiles {
+    const byName = new Map(files.map((file) => [path.relative(folder, file), file]));
+    return new TempFiles(kind, folder, yes(byName), (file) => path.join(...file.split(/[\\/]/)));
+  }
+
   /**
    * Those that a JSONL transcript names. While there are none, it is not read. A temp folder that
    * cannot be listed is an error only for a transcript that names a file.
    */
   async ownedBy(transcript: string): Promise<string[]> {
     const paths = this.areNone ? [] : await this.pathsIn(transcript);
-    return paths.flatMap((file) => valueOf(this.byName).get(path.basename(file)) ?? []);
+    return paths.flatMap((file) => valueOf(this.byName).get(this.nameOf(file)) ?? []);
   }
 
   /** For `Footprint.left`: names the temp folder if not all of a transcript can be searched. */
@@ -73,7 +80,7 @@ export class TempFiles {
     if (transcript === undefined) return;
     leaveAll([session], await this.unsearchedFor(transcript));
     for (const file of await this.pathsIn(transcript)) {
-      const ours = valueOf(this.byName).get(path.basename(file));
+      const ours = valueOf(this.byName).get(this.nameOf(file));
       if (ours === undefined) {
         // Looking at a network share would connect to a host that the transcript names.
         const isLocal = path.isAbsolute(file) && !/^[\\/]{2}/.test(file);

@@ -1,15 +1,14 @@
 import path from 'node:path';
-import type { FolderMove, MovingParts, ProjectStep, Relinker, Step } from '../../model/moving';
+import type { FolderMove, MovingParts, Relinker, Step } from '../../model/moving';
 import type { PartOf } from '../../model/part';
 import { groupBy, memoize, unique } from '../../system/collections';
 import { namesIn } from '../../system/files';
 import { fs } from '../../system/fs';
 import { FileEnds } from '../../system/jsonl-window';
-import { parentsOf } from '../../system/paths';
-import { appending, movingFiles, type Replacement } from '../kit/moving';
+import { appending, movingMemory, type Replacement } from '../kit/moving';
 import { DESKTOP_NAME } from './desktop';
 import type { ClaudeSession } from './list';
-import { folderNameOf, wholeFolderNameOf } from './places';
+import { wholeFolderNameOf } from './places';
 import { isRecord } from './sidebar';
 import { readTranscript } from './transcript';
 
@@ -80,7 +79,10 @@ export function relinker(move: FolderMove): Relinker<ClaudeSession> {
         ),
       };
     },
-    project: (moving, staying) => memorySteps(move, moving, staying),
+    project: (moving, staying) =>
+      movingMemory(move, moving, staying, wholeFolderNameOf, (file) =>
+        path.resolve(file, '..', '..'),
+      ),
   };
 }
 
@@ -106,28 +108,4 @@ function recordSteps(
       { does: 'move-entries', part: index, to: file, empty: '{"version":1,"entries":[]}' },
     ];
   }
-}
-
-/** Memory belongs to the top of a repository, which may lie above every session's folder. */
-async function memorySteps(
-  move: FolderMove,
-  moving: readonly ClaudeSession[],
-  staying: readonly ClaudeSession[],
-): Promise<ProjectStep[]> {
-  // `/a/b-c` and `/a/b/c` have one name, and so one memory.
-  const others = new Set(
-    staying.flatMap(({ cwd }) =>
-      cwd && !move.follow(cwd) && cwd !== move.to ? folderNameOf(cwd) : [],
-    ),
-  );
-  const targets = new Map<string, string>();
-  for (const { cwd, location } of moving) {
-    const memoryOf = (project: string): string =>
-      path.resolve(location, '..', '..', wholeFolderNameOf(project), 'memory');
-    for (const project of [move.from, ...(cwd ? [cwd, ...parentsOf(cwd)] : [])]) {
-      const to = move.follow(project);
-      if (to && !others.has(folderNameOf(project))) targets.set(memoryOf(project), memoryOf(to));
-    }
-  }
-  return (await Promise.all([...targets].map((each) => movingFiles(...each)))).flat();
 }

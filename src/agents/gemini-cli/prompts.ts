@@ -4,13 +4,7 @@ import type { TrashedSession } from '../../model/session';
 import { unique, uniqueBy } from '../../system/collections';
 import { sha256 } from '../../system/files';
 import type { Said } from '../kit/description';
-import {
-  asLoggedPrompt,
-  promptLogOf,
-  readPromptLog,
-  saidInLog,
-  type LoggedPrompt,
-} from '../kit/prompt-log';
+import { readPromptLog, saidInLog, savedPrompts, type LoggedPrompt } from '../kit/prompt-log';
 import type { GeminiSession } from './list';
 import { folderOf } from './places';
 
@@ -29,11 +23,8 @@ async function loggedFor({ sessionId, project }: GeminiSession): Promise<LoggedP
   return logs.flatMap((log) => log ?? []).filter((each) => each.sessionId === sessionId);
 }
 
-async function savedFor(session: TrashedSession): Promise<LoggedPrompt[]> {
+function savedFor(session: TrashedSession): Promise<LoggedPrompt[]> {
   const folder = folderOf(session.location);
   const older = session.cwd === null ? folder : path.resolve(folder, '..', sha256(session.cwd));
-  const saved: LoggedPrompt[] = [];
-  for (const log of unique([folder, older]).map(promptLogOf))
-    for await (const entry of session.savedRecords(log)) saved.push(asLoggedPrompt(entry));
-  return saved;
+  return savedPrompts(session, unique([folder, older]));
 }

@@ -1,7 +1,7 @@
 import { parseObject, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
 import { FileEnds, type JsonlWindow } from '../../system/jsonl-window';
-import { shellCommandIn } from '../kit/content-voices';
 import { shorten } from '../../system/text';
+import { shellCommandIn } from '../kit/content-voices';
 import { LONGEST_TITLE } from '../kit/scan';
 import { isSilent, messagesIn, promptOf } from './messages';
 import { piecesOf } from './pieces';

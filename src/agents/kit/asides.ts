@@ -1,8 +1,9 @@
 import path from 'node:path';
-import type { Message } from '../../model/message';
+import type { Message, Source } from '../../model/message';
 import { siftLongStretches, type Sieve } from '../../system/sift';
 import { filesBelow } from '../../system/trees';
 import type { Aside, Said } from './description';
+import { imageInFile, imageTypeOf } from './messages';
 
 /** The asides of one session that have no place in its conversation yet. */
 export class Asides {
@@ -65,6 +66,18 @@ export function textAside(
     names: [path.basename(original)],
     async *messages() {
       for await (const text of siftLongStretches(file, sieve)) yield { role, text };
+    },
+  };
+}
+
+/** A `textAside` of tool output or, if the file is an image, the person's paste. */
+export function fileAside(original: string, source: Source): Aside {
+  const [file, type] = [source.locate(original), imageTypeOf(original)];
+  if (type === undefined) return textAside(original, file, source.sieve);
+  return {
+    names: [path.basename(original)],
+    async *messages() {
+      yield { role: 'user', text: '[image]', images: imageInFile(file, type) };
     },
   };
 }

@@ -1,3 +1,8 @@
+import type { Source } from '../../model/message';
+import { timeAt, type JsonObject } from '../../system/json';
+import type { Said } from './description';
+import { recordsOf, surveyor } from './records';
+
 /** A record of a transcript that is a tree. */
 export interface TreeRecord {
   id: string;
@@ -29,4 +34,22 @@ export async function abandonedAmong(records: AsyncIterable<TreeRecord>): Promis
   const kept = new Set<Turn>();
   for (let turn: Turn | undefined = latest; turn; turn = turn.parent) kept.add(turn);
   return new Set([...turns].flatMap(([id, turn]) => (kept.has(turn) ? [] : id)));
+}
+
+/** Builds a function that reads such a transcript, with each record's `timestamp` and whether it is undone. */
+export function treeReader(
+  placeOf: (record: JsonObject) => TreeRecord,
+  saidIn: (record: JsonObject) => Said[],
+): (source: Source, file: string | undefined) => AsyncGenerator<Said> {
+  async function* treeOf(records: AsyncIterable<JsonObject>): AsyncGenerator<TreeRecord> {
+    for await (const record of records) yield placeOf(record);
+  }
+  const abandonedIn = surveyor((records) => abandonedAmong(treeOf(records)));
+  return async function* (source, file) {
+    const abandoned = await abandonedIn(source, file);
+    for await (const record of recordsOf(source, file)) {
+      const [at, undone] = [timeAt(record, 'timestamp'), abandoned?.has(placeOf(record).id)];
+      for (const said of saidIn(record)) yield { ...said, at, undone };
+    }
+  };
 }

@@ -1,8 +1,10 @@
+import type { Unsealing } from '../../model/agent';
 import type { Message, StoredImage } from '../../model/message';
-import { listAt, textAt, valueAt } from '../../system/json';
+import { listAt, textAt, valueAt, type JsonObject } from '../../system/json';
 import { joined, note, replyIn, voicesIn } from './content-voices';
 import type { Said } from './description';
 import { inlineImage, plainText } from './messages';
+import { dropping, REASONING_REMOVED } from './signed-blocks';
 
 // Messages whose content is a list of parts, as Gemini's API has them. A part may be a bare string.
 
@@ -75,4 +77,11 @@ export function resultsIn(parts: readonly unknown[]): Said[] {
       images,
     };
   });
+}
+
+/** For `redact`. Whichever vendor signed a thought, a text takes its place. Other parts lose the signature. */
+export function unsealPart(part: JsonObject): Unsealing[] {
+  if (!isThought(part) || part.thoughtSignature === undefined)
+    return dropping(part, ['thoughtSignature']);
+  return [{ replacement: { text: REASONING_REMOVED } }];
 }

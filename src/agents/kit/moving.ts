@@ -1,10 +1,11 @@
 import path from 'node:path';
-import type { ProjectStep, Step } from '../../model/moving';
+import type { FolderMove, ProjectStep, Step } from '../../model/moving';
+import type { StoredSession } from '../../model/session';
 import { fs } from '../../system/fs';
 import { parseObject, type JsonObject } from '../../system/json';
 import { FileEnds } from '../../system/jsonl-window';
 import { NEWLINE, splitLines } from '../../system/lines';
-import { isBelow } from '../../system/paths';
+import { isBelow, parentsOf } from '../../system/paths';
 import { walk } from '../../system/trees';
 import { readUnpacked } from '../../system/zstd';
 
@@ -67,4 +68,33 @@ export function pathAt(
 ): string | undefined {
   const within = place.slice(name.length + 1);
   return place.startsWith(`${name}/`) && passes(within) ? path.join(folder, within) : undefined;
+}
+
+/**
+ * For `<projects>/<a project's name>/memory`. It belongs to the top of a repository, which may lie
+ * above every session's folder.
+ */
+export async function movingMemory(
+  move: FolderMove,
+  moving: readonly StoredSession[],
+  staying: readonly StoredSession[],
+  folderNameOf: (project: string) => string,
+  projectsOf: (transcript: string) => string,
+): Promise<ProjectStep[]> {
+  // `/a/b-c` and `/a/b/c` have one name, and so one memory.
+  const others = new Set(
+    staying.flatMap(({ cwd }) =>
+      cwd && !move.follow(cwd) && cwd !== move.to ? folderNameOf(cwd) : [],
+    ),
+  );
+  const targets = new Map<string, string>();
+  for (const { cwd, location } of moving) {
+    const memoryOf = (project: string): string =>
+      path.join(projectsOf(location), folderNameOf(project), 'memory');
+    for (const project of [move.from, ...(cwd ? [cwd, ...parentsOf(cwd)] : [])]) {
+      const to = move.follow(project);
+      if (to && !others.has(folderNameOf(project))) targets.set(memoryOf(project), memoryOf(to));
+    }
+  }
+  return (await Promise.all([...targets].map((each) => movingFiles(...each)))).flat();
 }

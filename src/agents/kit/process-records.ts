@@ -1,11 +1,16 @@
 import path from 'node:path';
+import type { Machine } from '../../system/environment';
 import { unlessMissing } from '../../system/errors';
 import { entryAt, namesIn } from '../../system/files';
+import { fs } from '../../system/fs';
 import { parseObject, textAt, timeAt, type JsonObject } from '../../system/json';
 import { known, NO, unknown, type Look } from '../../system/look';
+import type { ProgramInFolder } from '../../system/processes/snapshot';
 import type { ProcessInfo } from '../../system/processes/table';
-import type { SignById } from './activity';
-import type { Store } from './description';
+import { holderOf, signsFor, type SignById } from './activity';
+import type { SessionIn, Sign, Store } from './description';
+import { isUuid, uuidsIn } from './ids';
+import { findProcesses, signsByProject, type Program } from './programs';
 import { isThere } from './side-places';
 import { salvage, textOf } from './unseen';
 
@@ -84,6 +89,14 @@ export async function lookForLocalWriter(
   return found.is === 'yes' && writtenAt === undefined ? unknown('its record has no time') : found;
 }
 
+/** What Linux calls this start of the machine. Other systems have none. */
+export async function bootId({ platform }: Machine): Promise<string | undefined> {
+  if (platform !== 'linux') return undefined;
+  const id = (await fs.readFile('/proc/sys/kernel/random/boot_id', 'utf8')).trim();
+  if (!isUuid(id)) throw new Error('the id of this boot cannot be read');
+  return id;
+}
+
 export const ELSEWHERE = unknown('it runs on another machine, or in a container');
 
 /** For a record that is damaged, or whose process cannot be checked. */
@@ -91,4 +104,42 @@ export function doubtfulSign(name: string, { pid, sessionId, fields }: ProcessRe
   const doubt = fields ? 'which cannot be checked from here' : 'whose record is damaged';
   const holder = { description: `${name} (pid ${pid}, ${doubt})` };
   return { sessionId, activity: 'unknown', holder };
+}
+
+/**
+ * For a program that writes a record in only some of its modes. Without one, it may hold any session
+ * of its project, and those that its arguments name. `servesOne` says whether it may be ended.
+ */
+export async function signsByRecords<S extends SessionIn>(
+  store: Store,
+  program: Program,
+  records: readonly ProcessRecord[],
+  sessions: readonly S[],
+  servesOne: (fields: JsonObject) => boolean,
+): Promise<Sign<S>[]> {
+  const { name } = program;
+  const current = records.filter(({ process }) => process.is !== 'no');
+  const signs = current.flatMap((record): SignById[] => {
+    const { sessionId, fields, process } = record;
+    // Nothing tells which session it has, nor whether its program is one that we recognise.
+    if (sessionId === undefined)
+      return sessions.map((each) => doubtfulSign(name, { ...record, sessionId: each.sessionId }));
+    if (process.is !== 'yes' || !fields) return [doubtfulSign(name, record)];
+    const stop = servesOne(fields) ? ({ by: 'signal' } as const) : undefined;
+    return [{ sessionId, activity: 'open', holder: { ...holderOf(name, process.value), stop } }];
+  });
+  const recorded = new Set(
+    current.flatMap(({ pid, process }) => (process.is === 'yes' ? pid : [])),
+  );
+  const running = await findProcesses(store, program);
+  const hasLaunched = ({ pid, cwd }: ProgramInFolder): boolean =>
+    running.some(
+      (child) => child.parentPid === pid && (child.cwd === cwd || recorded.has(child.pid)),
+    );
+  const unrecorded = running.filter((each) => !recorded.has(each.pid) && !hasLaunched(each));
+  for (const each of unrecorded) {
+    for (const sessionId of uuidsIn(each.commandLine.toLowerCase()))
+      signs.push({ sessionId, activity: 'unknown', holder: holderOf(name, each) });
+  }
+  return [...signsFor(sessions, signs), ...signsByProject(name, unrecorded, sessions)];
 }

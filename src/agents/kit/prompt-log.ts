@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { PartOf, Selector } from '../../model/part';
+import type { TrashedSession } from '../../model/session';
 import { textAt, timeAt } from '../../system/json';
 import type { Purged, Said, TraceRule } from './description';
 import { isThere, readLinkedJson } from './side-places';
@@ -50,7 +51,7 @@ export function asLoggedPrompt(entry: unknown): LoggedPrompt {
 }
 
 /** A slash command with no argument, such as `/quit`, is nothing that anyone would miss. */
-export function hasWords({ message }: LoggedPrompt): boolean {
+export function hasWords({ message }: Pick<LoggedPrompt, 'message'>): boolean {
   return !/^\/[\w-]*$/.test(message.trim());
 }
 
@@ -78,4 +79,15 @@ export function promptLogRules(
   for (const session of purged.filter(({ sessionId }) => logged.has(sessionId)))
     session.remove(promptLogPart(folder, { sessionId: [session.sessionId] }));
   return [backups];
+}
+
+/** The entries that a session's delete took from the logs of these folders. */
+export async function savedPrompts(
+  session: TrashedSession,
+  folders: readonly string[],
+): Promise<LoggedPrompt[]> {
+  const saved: LoggedPrompt[] = [];
+  for (const log of folders.map(promptLogOf))
+    for await (const entry of session.savedRecords(log)) saved.push(asLoggedPrompt(entry));
+  return saved;
 }

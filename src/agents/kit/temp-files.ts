@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Remaining } from '../../model/result';
+import { unique } from '../../system/collections';
 import { registryHome } from '../../system/environment';
 import { filesIn } from '../../system/files';
 import type { JsonObject } from '../../system/json';
@@ -58,12 +59,13 @@ export class TempFiles {
   }
 
   /**
-   * Those that a JSONL transcript names. While there are none, it is not read. A temp folder that
+   * Those that JSONL transcripts name. While there are none, none is read. A temp folder that
    * cannot be listed is an error only for a transcript that names a file.
    */
-  async ownedBy(transcript: string): Promise<string[]> {
-    const paths = this.areNone ? [] : await this.pathsIn(transcript);
-    return paths.flatMap((file) => valueOf(this.byName).get(this.nameOf(file)) ?? []);
+  async ownedBy(...transcripts: string[]): Promise<string[]> {
+    const paths: string[] = [];
+    for (const each of this.areNone ? [] : transcripts) paths.push(...(await this.pathsIn(each)));
+    return unique(paths.flatMap((file) => valueOf(this.byName).get(this.nameOf(file)) ?? []));
   }
 
   /** For `Footprint.left`: names the temp folder if not all of a transcript can be searched. */

@@ -8,6 +8,7 @@ import { valueOf } from '../../system/look';
 import { lookAtPath } from '../../system/presence';
 import { lookForOtherSessionTables } from '../../system/sqlite/session-tables';
 import type { Purge, Purged, SessionIn, TraceRule } from './description';
+import { holdsMoreThan } from './side-places';
 
 // The rules that several agents need.
 
@@ -39,6 +40,21 @@ export function leaveIfNamedAfter(purged: readonly Purged[], why: string): Trace
   return (file) => {
     for (const session of purged)
       if (path.basename(file).includes(session.sessionId)) session.leave(file, why);
+  };
+}
+
+/** For a place whose text has no ids, and is not ours to change: names it unless it is empty. */
+export function leaveUnlessEmpty(purged: readonly Purged[], why: string): TraceRule[1] {
+  return async (place) => {
+    if (await holdsMoreThan(place)) for (const session of purged) session.leave(place, why);
+  };
+}
+
+/** Removes the lines of a shared JSONL file that have a session's id in this field. */
+export function removeOwnLines(purged: readonly Purged[], field: string): TraceRule[1] {
+  return async (file) => {
+    for (const session of await mentionedIn(file, purged))
+      session.remove({ kind: 'lines', path: file, where: { [field]: [session.sessionId] } });
   };
 }
 

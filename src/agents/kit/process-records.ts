@@ -137,9 +137,20 @@ export async function signsByRecords<S extends SessionIn>(
       (child) => child.parentPid === pid && (child.cwd === cwd || recorded.has(child.pid)),
     );
   const unrecorded = running.filter((each) => !recorded.has(each.pid) && !hasLaunched(each));
-  for (const each of unrecorded) {
-    for (const sessionId of uuidsIn(each.commandLine.toLowerCase()))
-      signs.push({ sessionId, activity: 'unknown', holder: holderOf(name, each) });
-  }
-  return [...signsFor(sessions, signs), ...signsByProject(name, unrecorded, sessions)];
+  const byArgument = unrecorded.flatMap((each) =>
+    uuidsIn(each.commandLine.toLowerCase()).map((sessionId): SignById => ({
+      sessionId,
+      activity: 'unknown',
+      holder: holderOf(name, each),
+    })),
+  );
+  const guessed = [
+    ...signsFor(sessions, byArgument),
+    ...signsByProject(name, unrecorded, sessions),
+  ];
+  // Launchers outlive the program by a moment. A stop waits for a new holder that has no `process`.
+  return [
+    ...signsFor(sessions, signs),
+    ...guessed.map((sign) => ({ ...sign, holder: { description: sign.holder.description } })),
+  ];
 }

@@ -39,7 +39,7 @@ export class TempFiles {
     private readonly kind: TempFileKind,
     private readonly folder: string,
     private readonly byName: Known<ReadonlyMap<string, string>>,
-    private readonly nameOf: (file: string) => string = path.basename,
+    private readonly nameOf = (file: string): string => path.basename(file),
   ) {}
 
   static async find(store: Store, kind: TempFileKind): Promise<TempFiles> {

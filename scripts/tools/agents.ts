@@ -52,6 +52,7 @@ const PINNED: Record<string, Pin> = {
   pi: ['@earendil-works/pi-coding-agent@1.10.0', '.bin/pi'],
   continue: ['@continuedev/cli@1.5.47', '.bin/cn'],
   cline: [`@cline/cli-${PLATFORM}@3.0.76`, `@cline/cli-${PLATFORM}/bin/cline${EXE}`],
+  'qwen-code': ['@qwen-code/qwen-code@0.24.4', '.bin/qwen'],
   dsh: [
     `@deepseek-ai/dsh@${DSH_VERSION}`,
     '.bin/dsh',

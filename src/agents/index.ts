@@ -12,6 +12,7 @@ import { lmStudio } from './lmstudio-mcp';
 import { opencode } from './opencode';
 import { pi } from './pi';
 import { rooCode } from './roo-code';
+import { qwenCode } from './qwen-code';
 import { vscodeChat } from './vscode-chat';
 
 export const AGENTS: readonly AgentFactory[] = [
@@ -29,4 +30,5 @@ export const AGENTS: readonly AgentFactory[] = [
   cline,
   rooCode,
   kiloCode,
+  qwenCode,
 ];

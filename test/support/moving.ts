@@ -18,6 +18,7 @@ export const MOVABLE = [
   'opencode',
   'pi',
   'continue',
+  'qwen-code',
 ];
 
 export function forEveryMovable(what: string, suite: (subject: AgentSubject, id: string) => void) {

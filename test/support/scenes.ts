@@ -17,6 +17,7 @@ import { newId, OpenCodeStore } from '../fixtures/opencode';
 import { OpenCode2Store } from '../fixtures/opencode-2';
 import { PiStore } from '../fixtures/pi';
 import { rooCodeScenes } from '../fixtures/roo-code-subject';
+import { qwenScene } from '../fixtures/qwen-code-subject';
 import { VsCodeStore } from '../fixtures/vscode-chat';
 import { jsonl, readJson, write } from './files';
 import type { TestHome } from './home';
@@ -327,4 +328,5 @@ export const SCENES: Record<string, Record<string, (home: TestHome) => Scene>> =
   continue: { 'its store': continueScene },
   cline: clineScenes,
   'roo-code': rooCodeScenes,
+  'qwen-code': { 'its store': qwenScene },
 };

@@ -13,6 +13,7 @@ import { LmStudioStore } from '../fixtures/lmstudio-mcp';
 import { OpenCodeStore } from '../fixtures/opencode';
 import { PiStore } from '../fixtures/pi';
 import { rooCodeSubject } from '../fixtures/roo-code-subject';
+import { qwenSubject } from '../fixtures/qwen-code-subject';
 import { VsCodeStore } from '../fixtures/vscode-chat';
 import type { Subject } from './every-step';
 import type { TestHome } from './home';
@@ -123,6 +124,7 @@ export const SUBJECTS: Record<string, AgentSubject> = {
   continue: continueSubject,
   cline: clineSubject,
   'roo-code': rooCodeSubject,
+  'qwen-code': qwenSubject,
 };
 
 /** A gateway session with its requests in SQLite and its jobs on the server. */

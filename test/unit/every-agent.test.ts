@@ -9,6 +9,7 @@ import { GeminiProject } from '../fixtures/gemini-cli';
 import { GatewayStore } from '../fixtures/llm-gateway';
 import { OpenCodeStore } from '../fixtures/opencode';
 import { PiStore } from '../fixtures/pi';
+import { QwenStore } from '../fixtures/qwen-code';
 import { VsCodeStore } from '../fixtures/vscode-chat';
 import { byId, verdicts, YES } from '../support/answers';
 import { symlink, write } from '../support/files';
@@ -44,6 +45,7 @@ const IN_PROJECT: Record<string, (home: TestHome) => (cwd: string, index: number
     return (workspaceRoot) => store.session(undefined, { metadata: { workspaceRoot } });
   },
   pi: (home) => (cwd) => new PiStore(home).session(undefined, { cwd }).id,
+  'qwen-code': (home) => (cwd) => new QwenStore(home).session(undefined, { cwd }).id,
 };
 
 const SUBAGENTS = 1400;

@@ -21,6 +21,7 @@ export const AGENT_MARKS: Record<string, AgentMark> = {
   continue: { letters: 'Co', color: '#a23fb5' },
   cline: { letters: 'Cn', color: '#56657a' },
   'roo-code': { letters: 'Ro', color: '#96572a' },
+  'qwen-code': { letters: 'Qw', color: '#6b3fd4' },
 };
 
 /** The trash may hold a session of an agent that only a later release knows. */

@@ -9,6 +9,7 @@ import { DshStore } from '../../fixtures/dsh';
 import { GeminiProject } from '../../fixtures/gemini-cli';
 import { OpenCodeStore } from '../../fixtures/opencode';
 import { PiStore } from '../../fixtures/pi';
+import { QwenStore } from '../../fixtures/qwen-code';
 import { newHome, type TestHome } from '../../support/home';
 
 const PROFILE = 'C:\\Users\\Ann Lee';
@@ -65,6 +66,10 @@ const PROGRAMS: Record<string, Program> = {
   pi: {
     session: (home) => fs.utimesSync(new PiStore(home).session().file, 0, 0),
     runs: inNode('@earendil-works\\pi-coding-agent\\dist\\bundle\\cli.js'),
+  },
+  'qwen-code': {
+    session: (home) => new QwenStore(home).session(),
+    runs: ['cli-entry.js', 'cli.js'].flatMap((end) => inNode(`@qwen-code\\qwen-code\\${end}`)),
   },
 };
 

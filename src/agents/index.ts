@@ -11,8 +11,8 @@ import { llmGateway } from './llm-gateway';
 import { lmStudio } from './lmstudio-mcp';
 import { opencode } from './opencode';
 import { pi } from './pi';
-import { rooCode } from './roo-code';
 import { qwenCode } from './qwen-code';
+import { rooCode } from './roo-code';
 import { vscodeChat } from './vscode-chat';
 
 export const AGENTS: readonly AgentFactory[] = [

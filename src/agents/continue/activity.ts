@@ -1,8 +1,7 @@
 import type { Holder } from '../../model/activity';
 import { holderOf } from '../kit/activity';
 import type { SessionIn, Sign, Store } from '../kit/description';
-import { whyOpen } from '../kit/editors/openness';
-import { globalOf, userFoldersWithForks } from '../kit/editors/places';
+import { isAnyEditorRunning } from '../kit/editors/any-editor';
 import { commandLineOf, findProcesses, signsByProject, type Program } from '../kit/programs';
 import { isThere } from '../kit/side-places';
 import { AGENT_NAME, devDataOf } from './places';
@@ -13,8 +12,7 @@ export const CN: Program = {
   // These load a stored session, of whichever project.
   servesAnyProject: (commandLine) => /\s"?(?:--resume|ls|serve)"?(?:\s|$)/.test(commandLine),
 };
-/** The core of the JetBrains plugin, and a window or an extension host of any fork of VS Code. */
-const IN_EDITOR = /(?:^|[\\/"])continue-binary\b|\s--(?:vscode-window-config=|type=extensionHost)/;
+const JETBRAINS_CORE = /(?:^|[\\/"])continue-binary\b/;
 
 /** Continue keeps no lock, and its next save writes a whole session back from memory. */
 export async function signsOfUse(
@@ -35,9 +33,8 @@ export async function signsOfUse(
 async function editorsOf(store: Store): Promise<Holder[]> {
   // An extension makes this folder as it starts, and `cn` never does.
   if (!(await isThere(devDataOf(store.folder)))) return [];
-  const editor = [{ description: `an editor's ${AGENT_NAME} extension` }];
-  if ((await store.processes.all()).some((each) => IN_EDITOR.test(each.commandLine))) return editor;
-  for (const user of userFoldersWithForks(store.env))
-    if (await whyOpen(store, globalOf(user))) return editor;
-  return [];
+  const isRunning =
+    (await store.processes.all()).some(({ commandLine }) => JETBRAINS_CORE.test(commandLine)) ||
+    (await isAnyEditorRunning(store));
+  return isRunning ? [{ description: `an editor's ${AGENT_NAME} extension` }] : [];
 }

@@ -1,6 +1,7 @@
 import { once } from '../../system/collections';
 import { textAt } from '../../system/json';
 import type { Purge, Purged, SessionIn, TraceRule } from '../kit/description';
+import { panelInputRule } from '../kit/editors/any-editor';
 import { damagedLinesRule } from '../kit/logged-ids';
 import { findProcesses } from '../kit/programs';
 import { inSightRules, isThere, leaveAll, readLinkedJson } from '../kit/side-places';
@@ -75,6 +76,7 @@ export function traces(purge: Purge<SessionIn>): TraceRule[] {
     [toolLogOf(folder), toolLog],
     ...[...chatLogsOf(folder), toolLogOf(folder)].map((log) => damagedLinesRule(purged, log)),
     eachFileIn(logsOf(folder), /\.log$/, programLog),
+    ...chatLogsOf(folder).map((log) => panelInputRule(store, purged, log)),
     ...inSightRules([listOf(folder), logsOf(folder)]),
   ];
 }

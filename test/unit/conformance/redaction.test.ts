@@ -11,7 +11,18 @@ const KEY = madeUp('ghp_{a36}');
 const END = KEY.slice(-20);
 const PLACEHOLDER = 'REDACTED'.padEnd(KEY.length, '_');
 
-const REDACTABLE = ['claude-code', 'codex', 'copilot-cli', 'gemini-cli', 'opencode', 'pi', 'continue', 'cline', 'kilo-code', 'qwen-code'];
+const REDACTABLE = [
+  'claude-code',
+  'codex',
+  'copilot-cli',
+  'gemini-cli',
+  'opencode',
+  'pi',
+  'continue',
+  'cline',
+  'kilo-code',
+  'qwen-code',
+];
 
 forEveryAgent('redaction', ({ build }, agent) => {
   function setUp() {

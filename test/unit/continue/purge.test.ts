@@ -46,6 +46,15 @@ describe('Continue: records with no session id', () => {
     assert.deepEqual([await purge(id), store.inputs()], [[], ['/exit', 'Theirs']]);
   });
 
+  it("names an editor, whose panel recalls inputs, only for an extension's session", async () => {
+    const { home, store, purge } = setUp();
+    const editor = home.path('.cursor-server', 'data');
+    write(home.path('.cursor-server', 'data', 'User', 'settings.json'), {});
+    const [inPanel, inTerminal] = [store.session('One'), store.session('Two')];
+    store.logRequest(inPanel.id, 'One');
+    assert.deepEqual([await purge(inPanel.id), await purge(inTerminal.id)], [[editor], []]);
+  });
+
   it("keeps and names a fork's prompts and tool calls, until that is purged too", async () => {
     const { home, store, purge } = setUp();
     const source = store.fullSession('CANARY-gone');

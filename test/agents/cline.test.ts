@@ -30,12 +30,16 @@ describe('the real Cline', () => {
 
   it('is in use until its hub ends, then is read, redacted, resumed and purged with its team, but for its checkpoints', async () => {
     const home = newHome();
-    const { model, cwd, converse, openInHub, say, run, resume } = await realCline(home);
+    const { model, cwd, converse, openInHub, say, run } = await realCline(home);
     const git = (...args: string[]) =>
       execFileSync('git', args, { cwd, env: home.variables, encoding: 'utf8' });
     git('init', '-q');
     git('add', '.');
-    git('-c', 'user.name=Dev', '-c', 'user.email=dev@example.com', 'commit', '-qm', 'Begin');
+    git('config', 'user.name', 'Dev');
+    git('config', 'user.email', 'dev@example.com');
+    git('commit', '-qm', 'Begin');
+    // A checkpoint of a clean tree is only the hash of its commit.
+    fs.appendFileSync(home.path('projects', 'shop', 'cart.js'), 'changed\n');
     await converse('Untouched session');
     const key = madeUp('ghp_{a36}');
     const cue = model.script(
@@ -72,10 +76,18 @@ describe('the real Cline', () => {
     const redaction = await outcomeOf(home, 'redact', id);
     assert.deepEqual([redaction.outcome, home.traces(key.slice(-16))], ['redacted', []]);
     assert.match(JSON.stringify(redaction.remaining), /as they were streamed/);
-    assert.match((await resume(id)) ?? '', /REDACTED_+ first-output.*with REDACTED_+.*again/s);
+    // As before, in the hub: without one, the terminal showed no history of this session with a team.
+    const resumed = await openInHub('--id', id);
+    await resumed.shows(/❯ RUN-/);
+    await say(resumed, 'again');
+    await resumed.close();
+    await run('hub', 'stop');
+    await becomes(home, 'closed', /CANARY-main/);
+    assert.match(model.lastRequest, /REDACTED_+ first-output.*with REDACTED_+.*again/s);
     assert.deepEqual(model.refusals, []);
 
     const refs = git('for-each-ref');
+    assert.match(refs, new RegExp(`refs/cline/checkpoints/${id}/`));
     const { outcome, remaining } = await outcomeOf(home, 'delete', id, '--purge');
     assert.deepEqual(
       [outcome, remaining.map(({ path }: Remaining) => path)],

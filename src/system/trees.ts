@@ -10,11 +10,14 @@ export interface Size {
 }
 
 /** Everything at and below a path, children before their folder. Links are not followed. */
-export async function* walk(target: string): AsyncGenerator<{ path: string; stats: Stats }> {
-  const stats = await entryAt(target);
+export async function* walk(
+  target: string,
+  isSkipped?: (place: string) => boolean,
+): AsyncGenerator<{ path: string; stats: Stats }> {
+  const stats = isSkipped?.(target) ? undefined : await entryAt(target);
   if (!stats) return;
   if (stats.isDirectory()) {
-    for (const name of await namesIn(target)) yield* walk(path.join(target, name));
+    for (const name of await namesIn(target)) yield* walk(path.join(target, name), isSkipped);
   }
   yield { path: target, stats };
 }

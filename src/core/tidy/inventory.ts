@@ -59,18 +59,23 @@ async function measureOtherFiles(
       : [...ownFilesInStore(parts), ...sharedFilesAmong(parts)];
     return places.map((place) => path.join(realFolder(path.dirname(place)), path.basename(place)));
   };
-  const takeTurn = turnTaker();
-  const other: Record<string, number> = {};
-  for (const { id, name, stores } of agents) {
+  const present = agents.flatMap(({ id, name, stores }) => {
     const own = [...live, ...leftovers, ...catalog.trashed].filter(
       ({ session }) => session.agent === id,
     );
-    if (own.length === 0) continue;
     const places = outermost(unique([...stores.folders.map(realFolder), ...own.flatMap(placesOf)]));
+    return own.length > 0 ? { id, name, own, places } : [];
+  });
+  const allPlaces = new Set(present.flatMap(({ places }) => places));
+  const takeTurn = turnTaker();
+  const other: Record<string, number> = {};
+  for (const { id, name, own, places } of present) {
     const whole = await known(async () => {
       let bytes = 0;
       for (const place of places) {
-        for await (const { stats } of walk(place)) {
+        // An extension's store lies inside its editor's, and counts only for the extension.
+        const isAnothers = (inner: string): boolean => inner !== place && allPlaces.has(inner);
+        for await (const { stats } of walk(place, isAnothers)) {
           await takeTurn();
           if (!stats.isDirectory()) bytes += stats.size;
         }

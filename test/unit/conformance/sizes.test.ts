@@ -1,13 +1,14 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import path from 'node:path';
 import { AGENTS } from '../../../src/agents';
 import { sum } from '../../../src/system/collections';
 import { isBelow } from '../../../src/system/paths';
 import { formatBytes } from '../../../src/system/text';
 import { answering, byId } from '../../support/answers';
-import { filesBelow } from '../../support/files';
+import { filesBelow, write } from '../../support/files';
 import { newHome } from '../../support/home';
-import { forEveryAgent } from '../../support/subjects';
+import { forEveryAgent, SUBJECTS } from '../../support/subjects';
 
 forEveryAgent('sizes', ({ build }, agent) => {
   it('gives a session one size, from its row to the Trash', async () => {
@@ -36,7 +37,7 @@ forEveryAgent('sizes', ({ build }, agent) => {
       .folders;
     for (const { sessionId: id } of live) {
       const { footprint } = await registry.show({ id });
-      places.push(...footprint.flatMap(({ kind, path }) => (/owned|blob/.test(kind) ? path : [])));
+      places.push(...footprint.flatMap((part) => (/owned|blob/.test(part.kind) ? part.path : [])));
     }
     const files = filesBelow(home.root).filter((file) =>
       places.some((place) => file === place || isBelow(place, file)),
@@ -45,5 +46,18 @@ forEveryAgent('sizes', ({ build }, agent) => {
       sum([...[...live, ...leftovers].map(({ bytes }) => bytes), ...Object.values(otherBytes!)]),
       sum(files.map((file) => fs.lstatSync(file).size)),
     );
+  });
+});
+
+describe("an extension's store inside its editor's", () => {
+  it('counts once', async () => {
+    const home = newHome();
+    for (const agent of ['vscode-chat', 'roo-code']) SUBJECTS[agent].build(home);
+    const otherFiles = async () =>
+      (await home.registry().inventory({ withOtherFiles: true })).otherBytes!;
+    const before = await otherFiles();
+    const [task] = (await home.registry().list({ agent: 'roo-code' })).sessions;
+    write(path.resolve(task.location, '..', '..', 'checkpoints', 'pack'), 'x'.repeat(1000));
+    assert.deepEqual(await otherFiles(), { ...before, 'roo-code': before['roo-code'] + 1000 });
   });
 });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import type { Remaining } from '../../src/model/result';
+import { gitIn } from '../support/git';
 import { newHome, type TestHome } from '../support/home';
 import { madeUp } from '../support/key-corpus';
 import { linesOf } from '../support/reading';
@@ -31,8 +31,7 @@ describe('the real Cline', () => {
   it('is in use until its hub ends, then is read, redacted, resumed and purged with its team, but for its checkpoints', async () => {
     const home = newHome();
     const { model, cwd, converse, openInHub, say, run } = await realCline(home);
-    const git = (...args: string[]) =>
-      execFileSync('git', args, { cwd, env: home.variables, encoding: 'utf8' });
+    const git = gitIn(home, cwd);
     git('init', '-q');
     git('add', '.');
     git('config', 'user.name', 'Dev');

@@ -113,7 +113,6 @@ export const SUBJECTS: Record<string, AgentSubject> = {
       return { id: store.fullSession(canary), canary, state: () => home.snapshot() };
     },
   },
-  'kilo-code': kiloSubject,
   pi: {
     build(home, canary = CANARY) {
       const store = new PiStore(home);
@@ -124,6 +123,7 @@ export const SUBJECTS: Record<string, AgentSubject> = {
   continue: continueSubject,
   cline: clineSubject,
   'roo-code': rooCodeSubject,
+  'kilo-code': kiloSubject,
   'qwen-code': qwenSubject,
 };
 

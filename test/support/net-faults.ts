@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import path from 'node:path';
 import { byId, verdicts, YES } from './answers';
 import type { Subject } from './every-step';
 import { filesBelow } from './files';

@@ -53,6 +53,11 @@ describe('Continue: records with no session id', () => {
     const [inPanel, inTerminal] = [store.session('One'), store.session('Two')];
     store.logRequest(inPanel.id, 'One');
     assert.deepEqual([await purge(inPanel.id), await purge(inTerminal.id)], [[editor], []]);
+    const trashed = store.session('Three');
+    store.logRequest(trashed.id, 'Three');
+    await home.registry().delete({ select: byId(trashed.id) });
+    const { outcomes } = await home.registry().purge({ select: byId(trashed.id) }, YES);
+    assert.equal(outcomes[0].remaining?.[0].path, editor);
   });
 
   it("keeps and names a fork's prompts and tool calls, until that is purged too", async () => {

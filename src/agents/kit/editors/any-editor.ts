@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Purged, Store, TraceRule } from '../description';
+import { loggedIds } from '../logged-ids';
 import { isThere } from '../side-places';
 import { whyOpen } from './openness';
 import { globalOf, userFoldersWithForks } from './places';
@@ -21,8 +22,11 @@ export async function isAnyEditorRunning(store: Store): Promise<boolean> {
 export function panelInputRule(store: Store, purged: readonly Purged[], log: string): TraceRule {
   const why = "The extension's panel may keep its last inputs in this editor, out of reach.";
   async function nameEditors(): Promise<void> {
+    // A delete that a purge follows at once leaves the lines in the log.
+    const { times } = await loggedIds([log]);
     for (const session of purged) {
-      if ((await session.savedRecords(log)[Symbol.asyncIterator]().next()).done) continue;
+      const saved = await session.savedRecords(log)[Symbol.asyncIterator]().next();
+      if (saved.done && !times.has(session.sessionId)) continue;
       for (const user of userFoldersWithForks(store.env))
         if (await isThere(user)) session.leave(path.dirname(user), why);
     }

@@ -83,6 +83,7 @@ async function runSuite(name: string, options: string[]): Promise<boolean> {
       ...throwawayVariables(home),
       // For the tests alone, which may leave nothing out in CI.
       CI: process.env.CI ?? '',
+      SWEEP_STRIDE: process.env.SWEEP_STRIDE ?? '',
       NODE_NO_WARNINGS: '1',
       // The suites start the same few programs thousands of times.
       NODE_COMPILE_CACHE: tools.underWine ? 'C:\\compiled' : path.join(home, 'compiled'),

@@ -7,6 +7,7 @@ import type { Duplex } from 'node:stream';
 import { isDeepStrictEqual } from 'node:util';
 import type { Registry } from '../../src/core/registry';
 import { changesNothing, intercept } from './faults.cjs';
+import { sha256 } from './files';
 import { CLI, newHome, type TestHome } from './home';
 import { pictureOf, putBack, saveTree, type Picture } from './saved-tree';
 import { eventually } from './wait';
@@ -21,7 +22,10 @@ export interface Trial {
 
 /** Sets a home up for the operation. */
 export type Scene = (home: TestHome) => Promise<Trial>;
-export type Sweep = (scene: Scene) => Promise<void>;
+export type Sweep = (scene: Scene, firstStep: number) => Promise<void>;
+
+/** Above 1, a sweep takes only every Nth step. */
+const STRIDE = Number(process.env.SWEEP_STRIDE || 1);
 
 export const CRASH = Object.assign(new Error('EIO: injected'), { code: 'EIO' });
 
@@ -73,11 +77,11 @@ export const killing: Fault = async (home, { args }, step) => {
 /** One home, whose files are put back before each step. */
 const rewinding =
   (fault: Fault): Sweep =>
-  async (scene) => {
+  async (scene, first) => {
     const home = newHome();
     const trial = await scene(home);
     const rewind = saveTree(home.root);
-    for (let step = 1; ; step++) {
+    for (let step = first; ; step += STRIDE) {
       const reached = await fault(home, trial, step);
       await checkAfter(step, home, trial);
       if (!reached) return assertReached(step);
@@ -88,8 +92,8 @@ const rewinding =
 /** A new home for each step. */
 const rebuilding =
   (fault: Fault): Sweep =>
-  async (scene) => {
-    for (let step = 1; ; step++) {
+  async (scene, first) => {
+    for (let step = first; ; step += STRIDE) {
       const home = newHome();
       const trial = await scene(home);
       const reached = await fault(home, trial, step);
@@ -125,15 +129,16 @@ export async function picturesOfRun(home: TestHome, args: string[]) {
 }
 
 /** A killed process leaves its files as they were at that moment, so one run shows every kill. */
-const replayingKills: Sweep = async (scene) => {
+const replayingKills: Sweep = async (scene, first) => {
   const home = newHome();
   const trial = await scene(home);
   const pictures = await picturesOfRun(home, trial.args);
   assertReached(pictures.length);
-  for (const [index, picture] of pictures.entries()) {
-    if (isDeepStrictEqual(picture, pictures[index - 1])) continue;
+  for (let step = first; step <= pictures.length; step += STRIDE) {
+    const picture = pictures[step - 1];
+    if (isDeepStrictEqual(picture, pictures[step - 1 - STRIDE])) continue;
     putBack(home.root, picture);
-    await checkAfter(index + 1, home, trial);
+    await checkAfter(step, home, trial);
   }
 };
 
@@ -161,5 +166,10 @@ export const ANEW = {
 
 /** One test for each of the sweeps. */
 export function holds(what: string, scene: Scene, sweeps: Sweeps) {
-  for (const [how, sweep] of Object.entries(sweeps)) it(`${what}, when ${how}`, () => sweep(scene));
+  for (const [how, sweep] of Object.entries(sweeps))
+    it(`${what}, when ${how}`, function () {
+      // So that agents with like steps do not all leave out the same ones.
+      const offset = Number.parseInt(sha256(this.test!.fullTitle()).slice(0, 8), 16) % STRIDE;
+      return sweep(scene, 1 + offset);
+    });
 }

@@ -31,6 +31,8 @@ interface Suite {
   also?: string[];
   /** It runs at the same time as others of these. One that `waits` leaves much of the processor idle. */
   overlaps?: 'waits' | 'computes';
+  /** Side by side, it starts once that suite has ended, so that at most two wait at a time. */
+  follows?: string;
 }
 
 const database = async (): Promise<TestTools> => ({ postgres: installPostgres() });
@@ -63,6 +65,12 @@ const SUITES: Record<string, Suite> = {
       powershell: installPowerShell(),
     }),
     overlaps: 'waits',
+  },
+  'extension-agents': {
+    timeoutMs: 600_000,
+    tools: async () => ({ agents: installAgents() }),
+    overlaps: 'waits',
+    follows: 'ui',
   },
 };
 
@@ -102,20 +110,23 @@ async function runSuite(name: string, options: string[]): Promise<boolean> {
 /** Returns the names of those that failed, whose output comes last. */
 async function runTogether(names: string[], options: string[]): Promise<string[]> {
   console.log(`Running ${names.join(', ')} side by side. Each prints when it has ended.`);
-  const runs: Promise<ApartRun & { name: string }>[] = [];
+  const runs = new Map<string | undefined, Promise<ApartRun & { name: string }>>();
   for (const name of names) {
     // Installed here, one after the other, since suites share tools.
     await SUITES[name].tools();
     const command = [process.execPath, '--import', 'tsx', __filename, name, ...options];
     const yields = SUITES[name].overlaps === 'computes';
-    runs.push(
-      runApart(command, { yields }).then((run) => {
+    const turn = Promise.resolve(runs.get(SUITES[name].follows));
+    runs.set(
+      name,
+      turn.then(async () => {
+        const run = await runApart(command, { yields });
         if (run.passed) console.log(run.output);
         return { ...run, name };
       }),
     );
   }
-  const failed = (await Promise.all(runs)).filter(({ passed }) => !passed);
+  const failed = (await Promise.all(runs.values())).filter(({ passed }) => !passed);
   for (const { output } of failed) console.log(output);
   return failed.map(({ name }) => name);
 }

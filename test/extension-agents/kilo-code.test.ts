@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { newHome } from '../support/home';
 import { eventually } from '../support/wait';
-import { becomes, outcomeOf } from './opencode-driver';
-import { realKilo } from './real-kilo';
-import { threePromises } from './scenario';
-import { openTerminal } from './terminal';
+import { becomes, outcomeOf } from '../agents/opencode-driver';
+import { realKilo } from '../agents/real-kilo';
+import { threePromises } from '../agents/scenario';
+import { openTerminal } from '../agents/terminal';
 
 describe('the real Kilo Code', function () {
   this.timeout(600_000);

@@ -5,9 +5,9 @@ import { newHome, type TestHome } from '../support/home';
 import { madeUp } from '../support/key-corpus';
 import { linesOf } from '../support/reading';
 import { eventually } from '../support/wait';
-import { becomes } from './observing';
-import { realContinue } from './real-continue';
-import { threePromises } from './scenario';
+import { becomes } from '../agents/observing';
+import { realContinue } from '../agents/real-continue';
+import { threePromises } from '../agents/scenario';
 
 const outcomeOf = async (home: TestHome, ...args: string[]) =>
   (await home.json(...args, '--yes')).outcomes[0];

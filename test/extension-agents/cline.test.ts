@@ -5,9 +5,9 @@ import { gitIn } from '../support/git';
 import { newHome, type TestHome } from '../support/home';
 import { madeUp } from '../support/key-corpus';
 import { linesOf } from '../support/reading';
-import { becomes } from './observing';
-import { realCline } from './real-cline';
-import { threePromises } from './scenario';
+import { becomes } from '../agents/observing';
+import { realCline } from '../agents/real-cline';
+import { threePromises } from '../agents/scenario';
 
 const outcomeOf = async (home: TestHome, ...args: string[]) =>
   (await home.json(...args, '--yes')).outcomes[0];

@@ -5,11 +5,11 @@ import { read } from '../support/files';
 import { newHome, type TestHome } from '../support/home';
 import { madeUp } from '../support/key-corpus';
 import { eventually } from '../support/wait';
-import { APIS, type Api } from './model/apis';
-import { signatureOf } from './model/history-checks';
-import { becomes } from './observing';
-import { realQwen } from './real-qwen';
-import { threePromises } from './scenario';
+import { APIS, type Api } from '../agents/model/apis';
+import { signatureOf } from '../agents/model/history-checks';
+import { becomes } from '../agents/observing';
+import { realQwen } from '../agents/real-qwen';
+import { threePromises } from '../agents/scenario';
 
 const outcomeOf = async (home: TestHome, ...args: string[]) =>
   (await home.json(...args, '--yes')).outcomes[0];

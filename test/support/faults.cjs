@@ -48,8 +48,12 @@ function changesNothing(name, target) {
 const { KILL_AT, PAUSE_ON } = process.env;
 let calls = 0;
 
+/** A timer touches each lock that is held, so a slow run would count more steps than a quick one. */
+const isHeartbeat = (name, target) =>
+  name === 'utimes' && /(?:\.lock$|[\\/]locks[\\/])/.test(target);
+
 function beforeChange(name, target) {
-  if (changesNothing(name, target)) return;
+  if (changesNothing(name, target) || isHeartbeat(name, target)) return;
   if (++calls === Number(KILL_AT)) process.kill(process.pid, 'SIGKILL');
   if (!PAUSE_ON) return;
   writeSync(Number(PAUSE_ON), '.');

@@ -82,6 +82,16 @@ export const MOVED_KINDS: Record<string, Build> = {
   marker: (home) => sessionWith(home, [{ kind: 'marker', path: home.path('store', 'deleted') }]),
 };
 
+/** Too many for one transaction, and with nothing to tell them apart. */
+export const manyRows: Build = (home) => {
+  const row = `('${id}', '${canary}' || printf('%.1500000c', ' '))`;
+  const path = database(
+    home,
+    `CREATE TABLE turns (id, text); INSERT INTO turns VALUES ${row}, ${row}, ${row};`,
+  );
+  return sessionWith(home, [{ kind: 'rows', path, tables: [{ table: 'turns', where }] }]);
+};
+
 /** The kinds that only a purge acts on. */
 export const PURGED_KINDS: Record<string, Build> = {
   leftover: (home) =>

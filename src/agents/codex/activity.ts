@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Holder, InUse } from '../../model/activity';
+import type { Postponement, Removal } from '../../model/agent';
 import { descendantFinder } from '../../model/subagents';
 import { groupBy } from '../../system/collections';
 import { known } from '../../system/look';
@@ -9,6 +10,7 @@ import { flockHolders, type FlockHolder } from '../../system/processes/flocks';
 import { filesBeingWritten } from '../../system/processes/open-files';
 import type { ProgramInFolder } from '../../system/processes/snapshot';
 import type { RunningProgram } from '../../system/processes/table';
+import { takesLongToClear } from '../../system/sqlite/remnants';
 import { DAY_MS } from '../../system/time';
 import { isPacked } from '../../system/zstd';
 import { holderOf } from '../kit/activity';
@@ -92,6 +94,16 @@ export async function unsavedThreadTest(store: Store): Promise<(threadId: string
   // An id without a time may have been made just now.
   return (threadId) =>
     starts.some((start) => (madeAt(threadId) ?? Infinity) >= start - CLOCK_DRIFT_MS);
+}
+
+/** An idle Codex may have closed a database that it will write to again at any moment. */
+export async function postpone(
+  store: Store,
+  { path: file, isSlow }: Removal,
+): Promise<Postponement | undefined> {
+  const running = isSlow && takesLongToClear(file) ? await findProcesses(store, CODEX) : [];
+  const reason = `a database this large is cleared once ${AGENT_NAME} has quit`;
+  return running.length > 0 ? { reason, leaveUntouched: true } : undefined;
 }
 
 /** A kill leaves the lock file behind, so only the `flock` on it counts. */

@@ -4,7 +4,7 @@ import { known } from '../../system/look';
 import { isBelow } from '../../system/paths';
 import { defineAgent } from '../kit/define';
 import { databaseNotes, reportOf, versionNotes } from '../kit/notes';
-import { signsOfUse } from './activity';
+import { postpone, signsOfUse } from './activity';
 import { asides } from './asides';
 import { carrying } from './carrying';
 import { findDatabases, knownTables } from './databases';
@@ -90,6 +90,7 @@ export const codex = defineAgent<CodexSession>({
     relink: relinker,
     carry: carrying(stores),
     forksNeedSource: true,
+    postpone: (removal) => postpone(stores[0], removal),
     holdBack: supersededDatabases,
     shareFiles: (pastes) =>
       pastesInUse(

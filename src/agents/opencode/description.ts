@@ -1,7 +1,6 @@
 import path from 'node:path';
 import type { Postponement, Removal } from '../../model/agent';
-import { unlessMissing } from '../../system/errors';
-import { fs } from '../../system/fs';
+import { takesLongToClear } from '../../system/sqlite/remnants';
 import type { AgentDescription } from '../kit/description';
 import { signsOfUse } from './activity';
 import { asides } from './asides';
@@ -21,9 +20,6 @@ import { unseal } from './signed-parts';
 import { isTabsFile } from './tabs';
 import { outputsInUse } from './tool-output';
 import { traces } from './traces';
-
-/** Clearing a larger database would lock a running OpenCode out for longer than it waits. */
-const LARGEST_CLEARED_IN_USE = 256 * 1024 * 1024;
 
 /** All that OpenCode and the programs built from it have in common. */
 export function descriptionOf(distribution: Distribution): AgentDescription<OpenCodeSession> {
@@ -78,8 +74,7 @@ async function postpone(
     const reason = `a running ${name} may write its ${isTabsFile(path) ? 'tabs' : 'prompt history'} back from memory`;
     return hasTerminal ? { reason } : undefined;
   }
-  const size = isSlow ? ((await unlessMissing(fs.stat(path)))?.size ?? 0) : 0;
-  const running = size > LARGEST_CLEARED_IN_USE ? await findOpenCode(store) : [];
+  const running = isSlow && takesLongToClear(path) ? await findOpenCode(store) : [];
   if (running.length === 0) return undefined;
   const how = running.some(({ role }) => role === 'service')
     ? ` (\`${command} service stop\`)`

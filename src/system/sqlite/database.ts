@@ -1,4 +1,5 @@
 import { closeSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { DatabaseSync, SQLInputValue, SQLOutputValue } from 'node:sqlite';
 import { memoize } from '../collections';
 import { messageOf } from '../errors';
@@ -7,6 +8,10 @@ import { statUnlessAbsent } from '../presence';
 import { IS_WINDOWS } from '../sharing';
 
 const BUSY_WAIT_MS = 3000;
+/** After holding the write lock for so long in all, we let the agent have it. */
+const TURN_MS = 200;
+/** A writer that SQLite keeps waiting tries again every 100 ms. */
+const PAUSE_MS = 120;
 
 /** SQLite's result codes. An extended code has its primary one in the low byte. */
 const FAILURES = { busy: [5, 6], damaged: [11, 26], duplicate: [1555, 2067, 2579] };
@@ -43,6 +48,7 @@ export function quoted(identifier: string): string {
 /** An agent's database. Its tables and columns are discovered, never assumed. */
 export class Database implements Disposable {
   private readonly knownColumns = memoize((table: string) => this.readColumns(table));
+  private heldMs = 0;
 
   private constructor(
     readonly file: string,
@@ -121,11 +127,13 @@ export class Database implements Disposable {
   }
 
   /** Takes the write lock first, so that a busy database fails before anything is done. */
-  async transaction<T>(work: () => Promise<T>): Promise<T> {
+  async transaction<T>(work: () => Promise<T>, end: 'COMMIT' | 'ROLLBACK' = 'COMMIT'): Promise<T> {
+    if (this.heldMs > TURN_MS) this.heldMs = await sleep(PAUSE_MS, 0);
     this.execute('BEGIN IMMEDIATE');
+    const start = performance.now();
     try {
       const value = await work();
-      this.execute('COMMIT');
+      this.execute(end);
       return value;
     } catch (error) {
       try {
@@ -134,6 +142,8 @@ export class Database implements Disposable {
         // SQLite has rolled back by itself, or will on close.
       }
       throw error;
+    } finally {
+      this.heldMs += performance.now() - start;
     }
   }
 

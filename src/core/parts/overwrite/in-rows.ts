@@ -1,6 +1,7 @@
 import { quoted, type Database } from '../../../system/sqlite/database';
 import { bindingOf, selectCells, type Cell, type Cells } from '../rows/cells';
 import type { Clause } from '../rows/clauses';
+import { costOf, cut } from '../rows/slices';
 import type { TextPlace, TextVisitor } from './visitor';
 
 function bytesOf(cell: Cell): Buffer | undefined {
@@ -40,7 +41,7 @@ export async function overwriteInRows<Place extends TextPlace>(
   clauses: readonly Clause<Place>[],
   visitor: TextVisitor<Place>,
 ): Promise<void> {
-  const updates: (() => unknown)[] = [];
+  const updates: { cost: number; run: () => unknown }[] = [];
   for (const clause of clauses) {
     const keys = database.columns(clause.table).flatMap(({ name, key }) => (key > 0 ? name : []));
     for (const row of selectCells(database, clause)) {
@@ -61,9 +62,11 @@ export async function overwriteInRows<Place extends TextPlace>(
         `UPDATE ${quoted(clause.table)} SET ${set.map(({ name, placeholder }) => `${quoted(name)} = ${placeholder}`).join(', ')} ` +
         `WHERE ${where.map(({ name, placeholder }) => `${quoted(name)} IS ${placeholder}`).join(' AND ')} AND (${clause.sql})`;
       const values = [...set, ...where].map(({ value }) => value);
-      updates.push(() => database.connection.prepare(sql).run(...values, ...clause.parameters));
+      const run = (): unknown =>
+        database.connection.prepare(sql).run(...values, ...clause.parameters);
+      updates.push({ cost: costOf(row), run });
     }
   }
-  if (updates.length > 0)
-    await database.transaction(async () => updates.forEach((update) => update()));
+  for (const slice of cut(updates, ({ cost }) => cost))
+    await database.transaction(async () => slice.forEach(({ run }) => run()));
 }

@@ -1,15 +1,14 @@
 import * as z from 'zod/mini';
 import type { Adaptation } from '../../../model/moving';
-import { unique } from '../../../system/collections';
 import { exists, PRIVATE_FILE, readJson, removeFile } from '../../../system/files';
 import { fs } from '../../../system/fs';
 import { Database } from '../../../system/sqlite/database';
 import { frameOf } from '../frames';
 import type { Placed } from '../kind';
-import { clausesFor } from './clauses';
-import { BOOKKEEPING, rebuildDatabase, returnParents } from './frame';
-import { isKeyTaken, RowInserter } from './insert';
-import { readSavedRows } from './saved-rows';
+import { BOOKKEEPING, rebuildDatabase } from './frame';
+import { isKeyTaken } from './insert';
+import { returnRows } from './return';
+import { hasSavedRows } from './saved-rows';
 
 // Rows from an archive, and the database that an archive describes. Neither is trusted.
 
@@ -78,21 +77,16 @@ function assertNoSettings(file: string): void {
   }
 }
 
-/** What fails here would fail in the restore, which nothing but a success ends. Closing rolls back. */
+/** What fails here would fail in the restore, which nothing but a success ends. */
 async function tryRows(file: string, item: Placed): Promise<void> {
   const { part, savedAt } = item;
   using database = Database.open(file, 'write');
   if (!database || part.kind !== 'rows') return;
-  database.execute('BEGIN IMMEDIATE');
-  await returnParents(database, item);
-  const wanted = part.tables.map((selector) => ({ owner: part, selector }));
-  const inserter = new RowInserter(database, clausesFor(database, wanted));
-  for (const table of unique(part.tables.map((selector) => selector.table))) {
-    for await (const row of readSavedRows(savedAt, table)) {
-      if (!inserter.hasTable(table) && !part.essential) break;
-      if (!inserter.hasTable(table)) throw new Error(`the database here has no table ${table}`);
-      const lack = inserter.insert(row);
-      if (part.essential && isKeyTaken(lack)) throw new Error(`here, ${lack}`);
-    }
-  }
+  for (const { table } of part.essential ? part.tables : [])
+    if (!database.has(table) && (await hasSavedRows(savedAt, table)))
+      throw new Error(`the database here has no table ${table}`);
+  const refuse = (_: unknown, lack: string): void => {
+    if (part.essential && isKeyTaken(lack)) throw new Error(`here, ${lack}`);
+  };
+  await returnRows(database, [{ part, savedAt }], refuse, 'ROLLBACK');
 }

@@ -1,5 +1,5 @@
 import type { SQLInputValue } from 'node:sqlite';
-import type { RowSelector } from '../../../model/part';
+import type { PartOf, RowSelector } from '../../../model/part';
 import { groupBy } from '../../../system/collections';
 import { IN_LIST, quoted, type Database } from '../../../system/sqlite/database';
 
@@ -10,10 +10,24 @@ export interface Clause<Owner> {
   parameters: SQLInputValue[];
   /** The column whose value tells a row's owner. */
   column?: string;
-  ownerOf(value: unknown): Owner | undefined;
+  ownerOf: (value: unknown) => Owner | undefined;
 }
 
 type Wanted<Owner> = { owner: Owner; selector: RowSelector };
+
+export interface RowsOwner {
+  part: PartOf<'rows'>;
+}
+
+export function clausesOf<Owner extends RowsOwner>(
+  database: Database,
+  owners: readonly Owner[],
+): Clause<Owner>[] {
+  return clausesFor(
+    database,
+    owners.flatMap((owner) => owner.part.tables.map((selector) => ({ owner, selector }))),
+  );
+}
 
 /**
  * The queries for a batch, in the order in which tables are first named. Selectors on one column
@@ -37,6 +51,10 @@ export function clausesFor<Owner>(
       column === undefined ? group.map(single) : merged(table, column, group),
     );
   });
+}
+
+export function deleteRows(database: Database, { table, sql, parameters }: Clause<unknown>): void {
+  database.connection.prepare(`DELETE FROM ${quoted(table)} WHERE ${sql}`).run(...parameters);
 }
 
 function soleColumn({

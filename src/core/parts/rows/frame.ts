@@ -111,7 +111,7 @@ export async function saveFrame(
 }
 
 export async function parentsIn(item: Placed, table: string): Promise<SavedRow[]> {
-  return (await readFrame(item))?.parents.filter((each) => each.table === table) ?? [];
+  return (await parentsOf(item)).filter((each) => each.table === table);
 }
 
 async function readFrame({ savedAt }: Placed): Promise<Frame | undefined> {
@@ -144,8 +144,9 @@ export async function rebuildDatabase(item: Placed): Promise<void> {
   });
 }
 
-export async function returnParents(database: Database, item: Placed): Promise<void> {
-  insertMissing(database, (await readFrame(item))?.parents ?? []);
+/** The rows that an item's own refer to. */
+export async function parentsOf(item: Placed): Promise<SavedRow[]> {
+  return (await readFrame(item))?.parents ?? [];
 }
 
 export function insertMissing(database: Database, rows: readonly SavedRow[]): void {

@@ -11,6 +11,18 @@ export function isKeyTaken(lack: string | undefined): boolean {
   return lack?.endsWith(KEY_TAKEN) === true;
 }
 
+/** How a saved row fits its table today. */
+interface Shape {
+  /** A key that SQLite counts up. It hands a deleted last row's number to the next, maybe another session's. */
+  counter?: Column;
+  /** The table has a key that tells this row from any other. */
+  isKeyed: boolean;
+  /** The row's columns that the table still has. */
+  known: string[];
+  /** Those of them that tell whether the row is already there. */
+  compared: string[];
+}
+
 /** Inserts saved rows into tables whose columns may have changed since. Repeating it adds nothing. */
 export class RowInserter {
   private readonly columnsOf = memoize((table: string) => this.database.columns(table));
@@ -28,6 +40,12 @@ export class RowInserter {
     return this.columnsOf(table).length > 0;
   }
 
+  /** Does the reading that inserting this row takes, which may scan its table. Call it with no lock held. */
+  prepareFor({ table, row }: SavedRow): void {
+    const { isKeyed, compared } = this.shapeOf({ table, row });
+    if (!isKeyed) this.presentIn(table, compared);
+  }
+
   /** Inserts what fits. Says why the database then lacks some of the row, if it does. */
   insert(saved: SavedRow, { isOutdatedIfTaken = false } = {}): string | undefined {
     const { table, row } = saved;
@@ -40,23 +58,40 @@ export class RowInserter {
 
   /** False when a different row has its key. That one is newer, and stays. */
   private place({ table, row }: SavedRow): boolean {
-    const columns = this.columnsOf(table);
-    const [key, ...moreKeys] = columns.filter((column) => column.key > 0);
-    // SQLite hands the number of a deleted last row to the next one, which may be another session's.
-    const counter = key?.type === 'INTEGER' && moreKeys.length === 0 ? key : undefined;
-    const known = columns.filter((column) => column.name in row);
-    const compared = known.filter((column) => column !== counter).map(({ name }) => name);
-    const isPresent = (): boolean => this.presentIn(table, compared).take(digestOf(row, compared));
-    if ((!key || counter) && isPresent()) return true;
+    const { counter, isKeyed, known, compared } = this.shapeOf({ table, row });
+    if (!isKeyed && this.presentIn(table, compared).take(digestOf(row, compared))) return true;
 
-    const cells: Cells = Object.fromEntries(known.map(({ name }) => [name, row[name] ?? null]));
-    for (const column of columns)
+    const cells: Cells = Object.fromEntries(known.map((name) => [name, row[name] ?? null]));
+    for (const column of this.columnsOf(table))
       if (column.required && column !== counter) cells[column.name] ??= zeroOf(column);
     if (!this.renumbered.has(table) && this.tryInsert(table, cells)) return true;
-    if (!counter) return isPresent();
+    if (!counter) return isKeyed && this.hasSame(table, cells, compared);
     // The rows after it get new numbers too, so that their order holds.
     this.renumbered.add(table);
     return this.tryInsert(table, { ...cells, [counter.name]: null });
+  }
+
+  private shapeOf({ table, row }: SavedRow): Shape {
+    const columns = this.columnsOf(table);
+    const [key, ...moreKeys] = columns.filter((column) => column.key > 0);
+    const counter = key?.type === 'INTEGER' && moreKeys.length === 0 ? key : undefined;
+    const known = columns.map(({ name }) => name).filter((name) => name in row);
+    const compared = known.filter((name) => name !== counter?.name);
+    return { counter, isKeyed: key !== undefined && !counter, known, compared };
+  }
+
+  /** Whether the row that has the key of these cells is the same row. */
+  private hasSame(table: string, cells: Cells, compared: readonly string[]): boolean {
+    const keys = this.columnsOf(table)
+      .filter((column) => column.key > 0)
+      .map(({ name }) => ({ name, ...bindingOf(cells[name] ?? null) }));
+    const sql = keys
+      .map(({ name, placeholder }) => `${quoted(name)} IS ${placeholder}`)
+      .join(' AND ');
+    const parameters = keys.map(({ value }) => value);
+    return [...selectCells(this.database, { table, sql, parameters })].some(
+      (row) => digestOf(row, compared) === digestOf(cells, compared),
+    );
   }
 
   /** False when a row with the same key is there. */

@@ -4,6 +4,7 @@ import {
   makeFolder,
   PRIVATE_FILE,
   removeFile,
+  sha256,
   syncFile,
   syncFolder,
 } from '../../../system/files';
@@ -22,6 +23,10 @@ export interface SavedRow {
 
 export function lineOf(saved: SavedRow): string {
   return `${JSON.stringify(saved)}\n`;
+}
+
+export function fingerprintOf(saved: SavedRow): string {
+  return sha256(lineOf(saved));
 }
 
 /** Streams rows into the files of many sessions. A file exists only once it is whole. */
@@ -81,4 +86,11 @@ export async function* readSavedRows(
     }
   }
   if (pieces.length > 0) throw damaged;
+}
+
+export async function hasSavedRows(savedAt: string, table: string): Promise<boolean> {
+  const saved = readSavedRows(savedAt, table);
+  const { done } = await saved.next();
+  await saved.return(undefined);
+  return !done;
 }

@@ -1,6 +1,10 @@
+import { batchesOf } from '../../../system/collections';
 import { Database, quoted } from '../../../system/sqlite/database';
 import { insertMissing } from '../rows/frame';
-import type { Handler, StepOf } from './taken';
+import type { Handler, StepOf, Taken } from './taken';
+
+/** A running agent gets its turn between transactions. */
+const UPDATES_PER_TRANSACTION = 100;
 
 export const addRows: Handler<StepOf<'add-row'>> = async (group) => {
   using database = Database.open(group[0].step.path, 'write');
@@ -14,19 +18,20 @@ export const addRows: Handler<StepOf<'add-row'>> = async (group) => {
 
 export const update: Handler<StepOf<'update'>> = async (group) => {
   using database = Database.open(group[0].step.path, 'write');
-  await database?.transaction(async () => {
-    for (const { step, undo } of group) {
-      const { table, where } = step;
-      const columns = Object.keys(step.set).filter((column) => database.has(table, column));
-      if (columns.length === 0 || !database.has(table, ...Object.keys(where))) continue;
-      const equal = (names: string[]): string[] => names.map((name) => `${quoted(name)} = ?`);
-      const picked = `WHERE ${equal(Object.keys(where)).join(' AND ')}`;
-      const read = `SELECT ${columns.map(quoted).join(', ')} FROM ${quoted(table)} ${picked}`;
-      const [former] = database.all(read, ...Object.values(where));
-      if (former) undo.push({ ...step, set: former as typeof step.set });
-      database.connection
-        .prepare(`UPDATE ${quoted(table)} SET ${equal(columns).join(', ')} ${picked}`)
-        .run(...columns.map((column) => step.set[column] ?? null), ...Object.values(where));
-    }
-  });
+  for (const batch of batchesOf(group, UPDATES_PER_TRANSACTION))
+    await database?.transaction(async () => batch.forEach((each) => updateRow(database, each)));
 };
+
+function updateRow(database: Database, { step, undo }: Taken<StepOf<'update'>>): void {
+  const { table, where } = step;
+  const columns = Object.keys(step.set).filter((column) => database.has(table, column));
+  if (columns.length === 0 || !database.has(table, ...Object.keys(where))) return;
+  const equal = (names: string[]): string[] => names.map((name) => `${quoted(name)} = ?`);
+  const picked = `WHERE ${equal(Object.keys(where)).join(' AND ')}`;
+  const read = `SELECT ${columns.map(quoted).join(', ')} FROM ${quoted(table)} ${picked}`;
+  const [former] = database.all(read, ...Object.values(where));
+  if (former) undo.push({ ...step, set: former as typeof step.set });
+  database.connection
+    .prepare(`UPDATE ${quoted(table)} SET ${equal(columns).join(', ')} ${picked}`)
+    .run(...columns.map((column) => step.set[column] ?? null), ...Object.values(where));
+}

@@ -7,8 +7,8 @@ import type { Duplex } from 'node:stream';
 import { isDeepStrictEqual } from 'node:util';
 import type { Registry } from '../../src/core/registry';
 import { changesNothing, intercept } from './faults.cjs';
-import { sha256 } from './files';
 import { CLI, newHome, type TestHome } from './home';
+import { offsetFor, STRIDE } from './sample';
 import { pictureOf, putBack, saveTree, type Picture } from './saved-tree';
 import { eventually } from './wait';
 
@@ -23,9 +23,6 @@ export interface Trial {
 /** Sets a home up for the operation. */
 export type Scene = (home: TestHome) => Promise<Trial>;
 export type Sweep = (scene: Scene, firstStep: number) => Promise<void>;
-
-/** Above 1, a sweep takes only every Nth step. */
-const STRIDE = Number(process.env.SWEEP_STRIDE || 1);
 
 export const CRASH = Object.assign(new Error('EIO: injected'), { code: 'EIO' });
 
@@ -168,8 +165,6 @@ export const ANEW = {
 export function holds(what: string, scene: Scene, sweeps: Sweeps) {
   for (const [how, sweep] of Object.entries(sweeps))
     it(`${what}, when ${how}`, function () {
-      // So that agents with like steps do not all leave out the same ones.
-      const offset = Number.parseInt(sha256(this.test!.fullTitle()).slice(0, 8), 16) % STRIDE;
-      return sweep(scene, 1 + offset);
+      return sweep(scene, 1 + offsetFor(this.test!.fullTitle()));
     });
 }

@@ -6,17 +6,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Session } from '../../src/model/result';
 import { processTable } from '../../src/system/processes';
 import { read, write } from '../support/files';
-import { newHome, type TestHome } from '../support/home';
+import { newHome } from '../support/home';
 import { linesOf } from '../support/reading';
 import { eventually } from '../support/wait';
-import { becomes } from './observing';
+import { becomes, verdict } from './observing';
 import { PERMISSIONS, realClaude } from './real-claude';
 import { openTerminal } from './terminal';
-
-const verdict = async (home: TestHome, ...args: string[]) => {
-  const [outcome] = (await home.json(...args)).outcomes;
-  return outcome.code ?? outcome.outcome;
-};
 
 describe('the real Claude Code', () => {
   it('cannot resume a deleted session, resumes a restored one, and keeps no trace of a purged one', async () => {

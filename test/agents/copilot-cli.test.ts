@@ -3,17 +3,14 @@ import fs from 'node:fs';
 import { processTable } from '../../src/system/processes';
 import { byId, YES } from '../support/answers';
 import { read } from '../support/files';
-import { newHome, type TestHome } from '../support/home';
+import { newHome } from '../support/home';
 import { offeredAs } from '../support/verdicts';
 import { eventually } from '../support/wait';
-import { becomes } from './observing';
+import { becomes, outcomeOf } from './observing';
 import { realCopilot } from './real-copilot';
 import { threePromises } from './scenario';
 
 const bash = (command: string) => ({ tool: 'bash', input: { command, description: 'Run' } });
-
-const outcomeOf = async (home: TestHome, ...args: string[]) =>
-  (await home.json(...args)).outcomes[0];
 
 describe('the real Copilot CLI', () => {
   threePromises(async (home) => {
@@ -71,8 +68,8 @@ describe('the real Copilot CLI', () => {
     await eventually(() => assert.ok(copilot.model.lastRequest.includes(cue)), 90_000);
     assert.match(copilot.model.lastRequest, /CANARY-busy/);
     await becomes(home, 'busy', /CANARY-busy/);
-    assert.equal((await outcomeOf(home, 'delete', id, '--yes')).code, 'session/delete-active');
-    const purged = await outcomeOf(home, 'delete', id, '--force', '--purge', '--yes');
+    assert.equal((await outcomeOf(home, 'delete', id)).code, 'session/delete-active');
+    const purged = await outcomeOf(home, 'delete', id, '--force', '--purge');
     assert.deepEqual([purged.outcome, purged.remaining], ['purged', []]);
     await working;
     assert.deepEqual(home.traces('ary-busy'), []);
@@ -143,7 +140,7 @@ describe('the real Copilot CLI', () => {
     const events = home.path('.copilot', 'session-state', second, 'events.jsonl');
     await eventually(() => assert.match(read(events), /Saved to/));
 
-    const refusal = await outcomeOf(home, 'delete', id, '--force', '--yes');
+    const refusal = await outcomeOf(home, 'delete', id, '--force');
     assert.match(refusal.reason, /1 other session open/);
     const pid = Number(/pid (\d+)/.exec(refusal.reason)![1]);
     assert.ok(fs.existsSync(home.path('.copilot', 'session-state', id, `inuse.${pid}.hold`)));
@@ -154,7 +151,7 @@ describe('the real Copilot CLI', () => {
     const holders = home.traces('CANARY-main').join('\n');
     for (const place of ['command-history', 'process-', 'session-store'])
       assert.ok(holders.includes(place), place);
-    const purged = await outcomeOf(home, 'delete', id, '--purge', '--yes');
+    const purged = await outcomeOf(home, 'delete', id, '--purge');
     assert.deepEqual([purged.outcome, purged.cleanupPending], ['purged', false]);
     assert.deepEqual(home.traces('ary-main'), []);
     const [{ path: log }, ...more] = purged.remaining;
@@ -163,7 +160,7 @@ describe('the real Copilot CLI', () => {
     assert.match(read(home.path('.copilot', 'command-history-state.json')), /CANARY-second/);
 
     assert.match(home.traces('CANARY-second').join(), /copilot-tool-output/);
-    assert.deepEqual((await outcomeOf(home, 'delete', second, '--purge', '--yes')).remaining, []);
+    assert.deepEqual((await outcomeOf(home, 'delete', second, '--purge')).remaining, []);
     assert.deepEqual(home.traces('ary-second'), []);
   });
 
@@ -174,8 +171,8 @@ describe('the real Copilot CLI', () => {
     await terminal.type(`${copilot.model.script({ text: 'All finished.' })} CANARY-open`);
     await terminal.shows(/All finished/);
     const id = await becomes(home, 'open', /CANARY-open/);
-    assert.equal((await outcomeOf(home, 'delete', id, '--yes')).code, 'session/delete-live');
-    const purged = await outcomeOf(home, 'delete', id, '--force', '--purge', '--yes');
+    assert.equal((await outcomeOf(home, 'delete', id)).code, 'session/delete-live');
+    const purged = await outcomeOf(home, 'delete', id, '--force', '--purge');
     assert.deepEqual([purged.outcome, purged.remaining], ['purged', []]);
     await terminal.ends();
     assert.deepEqual(home.traces('ary-open'), []);

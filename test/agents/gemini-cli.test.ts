@@ -2,20 +2,16 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { GeminiProject, message, PIXEL } from '../fixtures/gemini-cli';
 import { filesBelow, read, write } from '../support/files';
-import { newHome, type TestHome } from '../support/home';
+import { newHome } from '../support/home';
 import { linesOf } from '../support/reading';
 import { eventually } from '../support/wait';
 import type { Reply } from './model/mock-model';
+import { verdict } from './observing';
 import { realGemini } from './real-gemini';
 import { threePromises } from './scenario';
 import { openTerminal } from './terminal';
 
 const LONG_AGO = Date.now() - 40 * 24 * 3_600_000;
-
-const verdict = async (home: TestHome, ...args: string[]) => {
-  const [outcome] = (await home.json(...args)).outcomes;
-  return outcome.code ?? outcome.outcome;
-};
 
 describe('the real Gemini CLI', function () {
   this.timeout(600_000);

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import type { Session } from '../fixtures/dsh';
+import type { Session } from '../../src/model/result';
 import type { TestHome } from '../support/home';
 import { eventually } from '../support/wait';
 
@@ -11,3 +11,13 @@ export const becomes = (home: TestHome, activity: string, title = /^/) =>
     assert.equal(session?.activity, activity);
     return session!.sessionId;
   }, 90_000);
+
+/** The first outcome of a command whose questions are answered with yes. */
+export const outcomeOf = async (home: TestHome, ...args: string[]) =>
+  (await home.json(...args, '--yes')).outcomes[0];
+
+/** The first outcome of a command, as its code or, without one, its name. */
+export const verdict = async (home: TestHome, ...args: string[]) => {
+  const [outcome] = (await home.json(...args)).outcomes;
+  return outcome.code ?? outcome.outcome;
+};

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { newHome, type TestHome } from '../support/home';
-import { becomes, outcomeOf } from './opencode-driver';
+import { outcomeOf } from './observing';
+import { becomes } from './opencode-driver';
 import { realOpenCode2 } from './real-opencode-2';
 import { threePromises } from './scenario';
 import { openTerminal } from './terminal';

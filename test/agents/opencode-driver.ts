@@ -53,9 +53,6 @@ export function driver(home: TestHome, program: string, cwd: string) {
   return { program, run, converse };
 }
 
-export const outcomeOf = async (home: TestHome, ...args: string[]) =>
-  (await home.json(...args, '--yes')).outcomes[0];
-
 export const becomes = (home: TestHome, activity: string) =>
   eventually(async () => {
     const [session] = (await home.json('list')).sessions;

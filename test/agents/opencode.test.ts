@@ -4,7 +4,8 @@ import type { Remaining } from '../../src/model/result';
 import { read } from '../support/files';
 import { newHome } from '../support/home';
 import { eventually } from '../support/wait';
-import { becomes, outcomeOf, realOpenCode } from './opencode-driver';
+import { outcomeOf } from './observing';
+import { becomes, realOpenCode } from './opencode-driver';
 import { threePromises } from './scenario';
 import { openTerminal } from './terminal';
 

@@ -1,17 +1,14 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { read } from '../support/files';
-import { newHome, type TestHome } from '../support/home';
+import { newHome } from '../support/home';
 import { tool } from '../support/tools';
 import { offeredAs } from '../support/verdicts';
 import { eventually } from '../support/wait';
-import { becomes } from './observing';
+import { becomes, outcomeOf } from './observing';
 import { realPi } from './real-pi';
 import { threePromises } from './scenario';
 import { openTerminal } from './terminal';
-
-const outcomeOf = async (home: TestHome, ...args: string[]) =>
-  (await home.json(...args, '--yes')).outcomes[0];
 
 describe('the real Pi', () => {
   threePromises(async (home) => {

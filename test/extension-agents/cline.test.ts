@@ -2,15 +2,13 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import type { Remaining } from '../../src/model/result';
 import { gitIn } from '../support/git';
-import { newHome, type TestHome } from '../support/home';
+import { newHome } from '../support/home';
 import { madeUp } from '../support/key-corpus';
 import { linesOf } from '../support/reading';
-import { becomes } from '../agents/observing';
+import { becomes, outcomeOf } from '../agents/observing';
 import { realCline } from '../agents/real-cline';
 import { threePromises } from '../agents/scenario';
 
-const outcomeOf = async (home: TestHome, ...args: string[]) =>
-  (await home.json(...args, '--yes')).outcomes[0];
 const shell = (command: string) => ({ tool: 'run_commands', input: { commands: [command] } });
 
 describe('the real Cline', () => {

@@ -1,16 +1,14 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { read, readJson } from '../support/files';
-import { newHome, type TestHome } from '../support/home';
+import { newHome } from '../support/home';
 import { madeUp } from '../support/key-corpus';
 import { linesOf } from '../support/reading';
 import { eventually } from '../support/wait';
-import { becomes } from '../agents/observing';
+import { becomes, outcomeOf } from '../agents/observing';
 import { realContinue } from '../agents/real-continue';
 import { threePromises } from '../agents/scenario';
 
-const outcomeOf = async (home: TestHome, ...args: string[]) =>
-  (await home.json(...args, '--yes')).outcomes[0];
 const shell = (command: string) => ({ tool: 'Bash', input: { command } });
 
 describe('the real Continue', () => {

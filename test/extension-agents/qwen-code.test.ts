@@ -7,12 +7,9 @@ import { madeUp } from '../support/key-corpus';
 import { eventually } from '../support/wait';
 import { APIS, type Api } from '../agents/model/apis';
 import { signatureOf } from '../agents/model/history-checks';
-import { becomes } from '../agents/observing';
+import { becomes, outcomeOf } from '../agents/observing';
 import { realQwen } from '../agents/real-qwen';
 import { threePromises } from '../agents/scenario';
-
-const outcomeOf = async (home: TestHome, ...args: string[]) =>
-  (await home.json(...args, '--yes')).outcomes[0];
 
 /** Saves the second start of Node, where the test is not about Qwen's processes. */
 const ONE_START = { QWEN_CODE_NO_RELAUNCH: 'true' };

@@ -6,6 +6,7 @@ import { tool } from '../support/tools';
 import { eventually } from '../support/wait';
 import { APIS, type Api } from './model/apis';
 import { MockModel } from './model/mock-model';
+import type { RealAgent } from './scenario';
 
 const SWITCHES = ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD'];
 
@@ -39,7 +40,13 @@ export async function realOpenCode(
     tool: 'bash',
     input: { command: `yes ${canary} | head -n 9000`, description: 'Print' },
   });
-  return { model, cwd, longOutput, ...driver(home, tool('agents')[agent], cwd) };
+  const { program, run, converse } = driver(home, tool('agents')[agent], cwd);
+  const ownCommands: Omit<RealAgent, 'create'> = {
+    ownList: async () => (await run('session', 'list')).stdout,
+    remove: (id) => run('session', 'delete', id),
+    resume: (id) => model.sentBy(() => run('run', '--session', id, 'again')),
+  };
+  return { model, cwd, longOutput, program, run, converse, ownCommands };
 }
 
 export function driver(home: TestHome, program: string, cwd: string) {

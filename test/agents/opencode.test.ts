@@ -13,7 +13,7 @@ describe('the real OpenCode', function () {
   this.timeout(600_000);
 
   threePromises(async (home) => {
-    const { model, run, converse, longOutput } = await realOpenCode(home);
+    const { model, converse, longOutput, ownCommands } = await realOpenCode(home);
     return {
       create(canary, name) {
         const task = { description: 'Look', prompt: `${canary} task`, subagent_type: 'general' };
@@ -25,13 +25,7 @@ describe('the real OpenCode', function () {
         );
         return converse('--title', name, `${cue} ${canary}`);
       },
-      ownList: async () => (await run('session', 'list')).stdout,
-      remove: (id) => run('session', 'delete', id),
-      async resume(id) {
-        const before = model.requests.length;
-        await run('run', '--session', id, 'again');
-        return model.requests.length > before ? model.lastRequest : undefined;
-      },
+      ...ownCommands,
     };
   });
 

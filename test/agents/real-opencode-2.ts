@@ -44,9 +44,7 @@ export async function realOpenCode2(home: TestHome, api?: Api) {
   const resume: RealAgent['resume'] = async (id) => {
     // `run` would begin a new session under an id that it does not have.
     if ((await run('session', 'export', id)).status !== 0) return undefined;
-    const before = model.requests.length;
-    await run('run', '--session', id, 'again');
-    return model.requests.length > before ? model.lastRequest : undefined;
+    return model.sentBy(() => run('run', '--session', id, 'again'));
   };
   const upgrade = async (migrated: string) => {
     await startService();

@@ -35,11 +35,7 @@ export async function realPi(home: TestHome, api: Api = 'chat') {
       assert.equal(status, 0, stderr);
       return JSON.parse(stdout.split('\n')[0]).id;
     },
-    async resume(id: string) {
-      const before = model.requests.length;
-      await run('--session', id, '-p', 'again');
-      return model.requests.length > before ? model.lastRequest : undefined;
-    },
+    resume: (id: string) => model.sentBy(() => run('--session', id, '-p', 'again')),
     longOutput: (canary: string) => ({
       tool: 'bash',
       input: { command: `seq -f '${canary} line %g.' 1 3000` },

@@ -45,11 +45,7 @@ export async function realQwen(home: TestHome, api: Api = 'chat') {
       assert.equal(status, 0, stdout + stderr);
       return JSON.parse(stdout)[0].session_id;
     },
-    async resume(id: string) {
-      const before = model.requests.length;
-      await run('-r', id, '-p', 'again');
-      return model.requests.length > before ? model.lastRequest : undefined;
-    },
+    resume: (id: string) => model.sentBy(() => run('-r', id, '-p', 'again')),
     longOutput: (canary: string) => ({
       tool: 'run_shell_command',
       // On a busy machine Qwen loses what a command prints just before it ends.

@@ -12,7 +12,7 @@ describe('the real Kilo Code', function () {
   this.timeout(600_000);
 
   threePromises(async (home) => {
-    const { model, run, converse, longOutput } = await realKilo(home);
+    const { model, converse, longOutput, ownCommands } = await realKilo(home);
     return {
       create(canary, name) {
         const task = { description: 'Look', prompt: `${canary} task`, subagent_type: 'general' };
@@ -32,13 +32,7 @@ describe('the real Kilo Code', function () {
           return id;
         });
       },
-      ownList: async () => (await run('session', 'list')).stdout,
-      remove: (id) => run('session', 'delete', id),
-      async resume(id) {
-        const before = model.requests.length;
-        await run('run', '--session', id, 'again');
-        return model.requests.length > before ? model.lastRequest : undefined;
-      },
+      ...ownCommands,
     };
   });
 

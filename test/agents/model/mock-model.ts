@@ -60,6 +60,13 @@ export class MockModel {
     return this.requests.at(-1) ?? '';
   }
 
+  /** The last request that `work` caused, or `undefined` if it caused none. */
+  async sentBy(work: () => Promise<unknown>) {
+    const before = this.requests.length;
+    await work();
+    return this.requests.length > before ? this.lastRequest : undefined;
+  }
+
   private next(raw: string) {
     this.requests.push(raw);
     const step = this.scripts.get(raw.match(/RUN-\d+/g)?.at(-1) ?? '')?.shift();

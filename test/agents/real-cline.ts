@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
 import fs from 'node:fs';
-import net from 'node:net';
 import path from 'node:path';
+import { freePort } from '../../scripts/tools/free-port';
 import { write } from '../support/files';
 import { tableOf, type TestHome } from '../support/home';
 import { tool } from '../support/tools';
@@ -10,14 +9,6 @@ import { eventually } from '../support/wait';
 import { APIS } from './model/apis';
 import { MockModel } from './model/mock-model';
 import { openTerminal } from './terminal';
-
-async function freePort() {
-  const server = net.createServer();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address() as net.AddressInfo;
-  await once(server.close(), 'close');
-  return port;
-}
 
 export async function realCline(home: TestHome) {
   const model = await MockModel.start(home, APIS.chat.wire);

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
-import net, { type AddressInfo } from 'node:net';
+import { freePort } from '../../scripts/tools/free-port';
 import { readJson, write } from '../support/files';
 import type { TestHome } from '../support/home';
 import { tool } from '../support/tools';
@@ -8,14 +7,6 @@ import { eventually } from '../support/wait';
 import type { Api } from './model/apis';
 import { driver, realOpenCode } from './opencode-driver';
 import type { RealAgent } from './scenario';
-
-async function freePort() {
-  const server = net.createServer();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
-}
 
 export async function realOpenCode2(home: TestHome, api?: Api) {
   const old = await realOpenCode(home, api);

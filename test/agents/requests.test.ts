@@ -4,11 +4,11 @@ import { ClaudeStore } from '../fixtures/claude-code';
 import { CodexStore, prompted, reply } from '../fixtures/codex';
 import { jsonl, write } from '../support/files';
 import { newHome, type TestHome } from '../support/home';
+import { daysAgo } from '../support/time';
 import { eventually } from '../support/wait';
 import { connectedClaude, connectedCodex, connectedCopilot, keepScreen } from './connected';
 import type { Reply } from './model/mock-model';
 
-const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000);
 const idsIn = async (home: TestHome, ...flags: string[]): Promise<string[]> =>
   (await home.json('list', ...flags)).sessions.map(({ sessionId }: Session) => sessionId).sort();
 

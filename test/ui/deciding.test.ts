@@ -6,10 +6,10 @@ import { EDITOR_FOLDER } from '../support/editor';
 import { read, write } from '../support/files';
 import { HOSTILE } from '../support/hostile';
 import { githubToken } from '../support/keys';
+import { daysAgo } from '../support/time';
 import { sharedWindow } from '../support/ui-suite';
 import { eventually } from '../support/wait';
 
-const daysAgo = (days: number) => new Date(Date.now() - days * DAY_MS);
 const record = (type: string, content: unknown) => ({ type, message: { content } });
 
 describe('deciding what to delete', () => {

@@ -2,12 +2,10 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { formatBytes } from '../../src/system/text';
-import { DAY_MS } from '../../src/system/time';
 import { write } from '../support/files';
+import { daysAgo } from '../support/time';
 import { sharedWindow } from '../support/ui-suite';
 import { eventually } from '../support/wait';
-
-const daysAgo = (days: number) => new Date(Date.now() - days * DAY_MS);
 
 describe('getting space back', () => {
   const window = sharedWindow({ settings: { 'window.autoDetectColorScheme': true } });

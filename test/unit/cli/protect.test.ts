@@ -1,14 +1,12 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { DAY_MS } from '../../../src/system/time';
 import { GeminiProject } from '../../fixtures/gemini-cli';
 import { claudeHome } from '../../support/claude';
 import { read, readJson, write } from '../../support/files';
 import { mcpClient } from '../../support/mcp';
 import { copyFiles } from '../../support/safety-net';
+import { daysAgo } from '../../support/time';
 import { eventually } from '../../support/wait';
-
-const daysAgo = (days: number) => new Date(Date.now() - days * DAY_MS);
 
 describe('session-registry protect', () => {
   it('ends the warnings of list and doctor, and what is then swept can be restored at once', async () => {

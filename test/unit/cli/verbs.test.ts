@@ -13,9 +13,9 @@ import { read, write } from '../../support/files';
 import { CLI, type TestHome } from '../../support/home';
 import { githubToken } from '../../support/keys';
 import { standIn } from '../../support/programs';
+import { daysAgo } from '../../support/time';
 import { onTerminal } from './terminal';
 
-const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000);
 const idsOf = ({ sessions }: { sessions: { sessionId: string }[] }) =>
   sessions.map(({ sessionId }) => sessionId);
 

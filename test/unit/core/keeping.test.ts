@@ -6,8 +6,7 @@ import { answering, byId, verdicts, YES } from '../../support/answers';
 import { claudeHome } from '../../support/claude';
 import { filesBelow, read, symlink, write } from '../../support/files';
 import { claudeRecord, runningClaude } from '../../support/running';
-
-const daysAgo = (days: number) => new Date(Date.now() - days * DAY_MS);
+import { daysAgo } from '../../support/time';
 
 describe('rename', () => {
   it('writes the name into a closed session, and only a label for an open one', async () => {

@@ -7,8 +7,8 @@ import { write } from '../../support/files';
 import { CLI } from '../../support/home';
 import { githubToken, privateKey } from '../../support/keys';
 import { ACCEPT, mcpClient } from '../../support/mcp';
+import { daysAgo } from '../../support/time';
 
-const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000);
 const textsOf = ({ messages }: { messages: { text: string }[] }) =>
   messages.map(({ text }) => text);
 

@@ -1,8 +1,12 @@
 import assert from 'node:assert/strict';
 import { byId, verdicts, YES } from './answers';
 import { worksThroughALink } from './damage';
-import { newHome } from './home';
+import { newHome, type TestHome } from './home';
 import type { AgentSubject } from './subjects';
+
+/** The agents' files that hold the session which must stay as it is. */
+export const tracesOfOther = (home: TestHome) =>
+  home.traces('CANARY-other').filter((file) => !file.includes('.session-registry'));
 
 /** What every agent's subject must pass. */
 export function keepsThePromises(build: AgentSubject['build']) {
@@ -22,14 +26,12 @@ export function keepsThePromises(build: AgentSubject['build']) {
   it('is purged without a trace, and the other session keeps all of its own', async () => {
     const home = newHome();
     const { id, canary } = build(home);
-    const others = () =>
-      home.traces('CANARY-other').filter((file) => !file.includes('.session-registry'));
-    const before = others();
+    const before = tracesOfOther(home);
     assert.ok(before.length > 0 && home.traces(canary).length > 0);
     const [outcome] = (await home.registry().delete({ select: byId(id), purge: true }, YES))
       .outcomes;
     assert.deepEqual([outcome.outcome, outcome.cleanupPending], ['purged', false]);
-    assert.deepEqual([home.traces(canary), others()], [[], before]);
+    assert.deepEqual([home.traces(canary), tracesOfOther(home)], [[], before]);
   });
 
   worksThroughALink(build);

@@ -3,6 +3,7 @@ import type { PlainMessage } from '../../src/core/read/read';
 import { byId, verdicts, YES } from './answers';
 import { read } from './files';
 import { newHome, type TestHome } from './home';
+import { tracesOfOther } from './promises';
 
 /** What a fixture is to put in a session. Each needs escaping, or is in another script. */
 export const SAID = {
@@ -130,9 +131,7 @@ export function hasItsLeftoversCleaned(
     const home = newHome();
     const { id, state } = build(home);
     const [registry, before] = [home.registry(), state()];
-    const others = () =>
-      home.traces('CANARY-other').filter((file) => !file.includes('.session-registry'));
-    const kept = others();
+    const kept = tracesOfOther(home);
     const suggested = async () => {
       const { groups, warnings } = await registry.suggest();
       assert.deepEqual(warnings, []);
@@ -149,6 +148,6 @@ export function hasItsLeftoversCleaned(
     assert.deepEqual(state(), before);
     await registry.delete(request, YES);
     assert.deepEqual(verdicts(await registry.purge({ select: byId(id) }, YES)), ['purged']);
-    assert.deepEqual([home.traces('CANARY-gone'), others()], [[], kept]);
+    assert.deepEqual([home.traces('CANARY-gone'), tracesOfOther(home)], [[], kept]);
   });
 }

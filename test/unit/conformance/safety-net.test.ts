@@ -4,6 +4,7 @@ import { AGENTS } from '../../../src/agents';
 import { byId, verdicts, YES } from '../../support/answers';
 import { symlink } from '../../support/files';
 import type { TestHome } from '../../support/home';
+import { tracesOfOther } from '../../support/promises';
 import { copyFiles, isCaughtByTheNet, textsOf, trashOf } from '../../support/safety-net';
 import { forEveryAgent } from '../../support/subjects';
 
@@ -89,14 +90,12 @@ forEveryAgent('a protected session', ({ build, inDatabase }, agent) => {
 
   it('takes the parts that stayed in its purge, and nothing of another session', async () => {
     const { home, registry, id, canary } = await withoutConversation();
-    const others = () =>
-      home.traces('CANARY-other').filter((file) => !file.includes('.session-registry'));
-    const before = others();
+    const before = tracesOfOther(home);
     const controls = { ...YES, waitForCleanup: true };
     const [{ copies = [] }] = (await registry.purge({ select: byId(id) }, controls)).outcomes;
     // Its subagents that are sessions of their own now.
     const select = byId(...copies.map(({ sessionId }) => sessionId));
     if (select.length > 0) await registry.delete({ select, purge: true }, controls);
-    assert.deepEqual([home.traces(canary), others()], [[], before]);
+    assert.deepEqual([home.traces(canary), tracesOfOther(home)], [[], before]);
   });
 });

@@ -58,3 +58,9 @@ export async function runningClaude(
   const running = await idleProcess(home, options);
   return { ...running, record: claudeRecord(store, running, fields) };
 }
+
+/** The titles of the sessions whose activity is `unknown`, sorted. */
+export async function unknownTitles(home: TestHome) {
+  const { sessions } = await home.registry().list();
+  return sessions.flatMap(({ activity, title }) => (activity === 'unknown' ? title : [])).sort();
+}

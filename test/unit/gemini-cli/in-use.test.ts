@@ -4,14 +4,9 @@ import { processesIn } from '../../../src/agents/kit/programs';
 import type { ProgramInFolder } from '../../../src/system/processes/snapshot';
 import { GeminiProject } from '../../fixtures/gemini-cli';
 import { byId, verdicts, YES } from '../../support/answers';
-import { newHome, type TestHome } from '../../support/home';
+import { newHome } from '../../support/home';
 import { needs } from '../../support/needs';
-import { idleProcess } from '../../support/running';
-
-async function unknownTitles(home: TestHome) {
-  const { sessions } = await home.registry().list();
-  return sessions.flatMap(({ activity, title }) => (activity === 'unknown' ? title : [])).sort();
-}
+import { idleProcess, unknownTitles } from '../../support/running';
 
 describe('Gemini CLI: a session in use', () => {
   it('is unknown while Gemini runs in its project, and force ends no process', async () => {

@@ -5,12 +5,7 @@ import { PiStore } from '../../fixtures/pi';
 import { byId, verdicts, YES } from '../../support/answers';
 import { newHome, type TestHome } from '../../support/home';
 import { needs } from '../../support/needs';
-import { idleProcess } from '../../support/running';
-
-async function unknownTitles(home: TestHome) {
-  const { sessions } = await home.registry().list();
-  return sessions.flatMap(({ activity, title }) => (activity === 'unknown' ? title : [])).sort();
-}
+import { idleProcess, unknownTitles } from '../../support/running';
 
 function twoProjects(home: TestHome) {
   const store = new PiStore(home);

@@ -66,8 +66,8 @@ function variablesOf({ variables }: Profile): NodeJS.ProcessEnv {
   return { ...variables, VSCODE_IPC_HOOK_CLI: undefined, EXTENSIONS_GALLERY: '{}' };
 }
 
-export function installExtension(server: CodeServer, profile: Profile, vsix = VSIX): void {
-  const args = [...commandOf(server, profile), '--install-extension', vsix, '--force'];
+export function installExtension(server: CodeServer, profile: Profile): void {
+  const args = [...commandOf(server, profile), '--install-extension', VSIX, '--force'];
   execFileSync(server.node, args, { env: variablesOf(profile), stdio: 'pipe' });
 }
 

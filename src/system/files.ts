@@ -145,14 +145,10 @@ export async function syncFile(file: string, flags = 'r+'): Promise<void> {
 }
 
 /** After a crash the file holds its old content or all of the new. Writers must not overlap. */
-export async function writeDurably(
-  file: string,
-  data: string | Buffer,
-  mode = PRIVATE_FILE,
-): Promise<void> {
+export async function writeDurably(file: string, data: string | Buffer): Promise<void> {
   const draft = draftOf(file);
   try {
-    await fs.writeFile(draft, data, { mode, flush: true });
+    await fs.writeFile(draft, data, { mode: PRIVATE_FILE, flush: true });
     await fs.rename(draft, file);
   } catch (error) {
     await removeFile(draft).catch(() => undefined);

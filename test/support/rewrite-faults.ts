@@ -95,7 +95,7 @@ const REWRITE_SCENES: Record<string, Scene> = {
   'a redaction in the trash is all or nothing': redacting(inRows, (home, id) =>
     home.registry().delete({ select: byId(id) }),
   ),
-  'a redacted session stays protected': redacting(inFiles, (home) => protectAll(home)),
+  'a redacted session stays protected': redacting(inFiles, protectAll),
   async 'a shrunk session keeps its words, and the original is in its store or the trash'(home) {
     const { id } = sessionWithImages(new ClaudeStore(home.root), { turns: 4, imageBytes: 3000 });
     const spoken = async () =>

@@ -6,8 +6,8 @@ import { filesBelow, isPrivate } from './files';
 import { newHome, type TestHome } from './home';
 
 /** Turns the net on for all sessions, and makes the copies. */
-export async function protectAll(home: TestHome, config: object = {}) {
-  home.configure({ safetyNet: 'all', ...config });
+export async function protectAll(home: TestHome) {
+  home.configure({ safetyNet: 'all' });
   const result = await home.registry().protect();
   assert.deepEqual([result.left, result.warnings], [0, []]);
   return result;

@@ -4,11 +4,7 @@ import { projectName } from '../system/paths';
 import { oneLine } from '../system/text';
 import { forLabel } from './escape';
 import { pickOne } from './quick-pick';
-
-export function openFolders(): string[] {
-  const uris = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri);
-  return uris.filter(({ scheme }) => scheme === 'file').map(({ fsPath }) => fsPath);
-}
+import { openFolders } from './workspace';
 
 export interface FolderChoice {
   suggested: readonly { folder: string; reason: string }[];

@@ -5,13 +5,14 @@ import type { Outcome, Session } from '../model/result';
 import { abbreviateHome } from '../system/environment';
 import { projectName } from '../system/paths';
 import { Changes } from './changes';
-import { chooseFolder, openFolders, pathOnThisMachine } from './folder-picker';
+import { chooseFolder, pathOnThisMachine } from './folder-picker';
 import { confirmWithModal } from './modal';
 import { notify, subjectOf } from './notifications';
 import { showDetails } from './pages/details';
 import { withControls } from './progress';
 import { refOf } from './refs';
 import type { Services } from './services';
+import { openFolders } from './workspace';
 
 const ARCHIVES = { 'Packed sessions': ['gz', 'tgz', 'tar'] };
 

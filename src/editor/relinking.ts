@@ -5,12 +5,13 @@ import { projectName } from '../system/paths';
 import { countOf } from '../system/text';
 import { Changes } from './changes';
 import { forLabel } from './escape';
-import { chooseFolder, openFolders } from './folder-picker';
+import { chooseFolder } from './folder-picker';
 import { notify, subjectOf, type Actions } from './notifications';
 import { showDetails } from './pages/details';
 import { withControls } from './progress';
 import { pickOne } from './quick-pick';
 import type { Services } from './services';
+import { openFolders } from './workspace';
 
 /** Without `sessions`, it offers each project whose folder is gone. */
 export async function relink(

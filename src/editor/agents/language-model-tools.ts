@@ -9,7 +9,7 @@ import { confirmWithModal, onBehalfOf } from '../modal';
 import { actOnChat } from '../own-chats';
 import type { Services } from '../services';
 import { setting } from '../settings';
-import { workspacePaths } from '../sidebar/session-model';
+import { workspacePaths } from '../workspace';
 
 const ASKER = 'The chat agent';
 

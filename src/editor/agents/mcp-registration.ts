@@ -3,7 +3,7 @@ import { registryHome } from '../../system/environment';
 import { messageOf } from '../../system/errors';
 import { SERVER_NAME } from '../../tools/names';
 import type { Services } from '../services';
-import { workspacePaths } from '../sidebar/session-model';
+import { workspacePaths } from '../workspace';
 import { runtimeOf } from './connect';
 
 interface Server {

@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Session } from '../../model/result';
 import { oneLine } from '../../system/text';
+import { workspacePaths } from '../workspace';
 import { applyViewFilter, describeFilter, type ViewFilter } from './filter';
 import {
   groupByAgent,
@@ -15,7 +16,7 @@ import {
   type Order,
 } from './groups';
 import { rowOf } from './rows';
-import { workspacePaths, type SessionModel } from './session-model';
+import type { SessionModel } from './session-model';
 import { totalOf } from './sizes';
 import { SessionTree } from './tree';
 

@@ -5,6 +5,7 @@ import type { AtRisk, Listing, PendingCleanup, Session } from '../../model/resul
 import { groupBy } from '../../system/collections';
 import type { Machine } from '../../system/environment';
 import { messageOf } from '../../system/errors';
+import { workspacePaths } from '../workspace';
 import { Projects } from './projects';
 import { Sizes } from './sizes';
 
@@ -179,8 +180,4 @@ export class SessionModel implements vscode.Disposable {
     if (this.changesUnderWay === 0) this.settled.fire();
     this.sizes.request(sessions);
   }
-}
-
-export function workspacePaths(): string[] {
-  return (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
 }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { groupBy } from './collections';
+import { groupBy, unique } from './collections';
 import { registryHome, type Environment, type Machine } from './environment';
 import { entryAt, exists, filesIn, readJson } from './files';
 import { textAt } from './json';
@@ -58,7 +58,7 @@ async function ownNames(env: Environment): Promise<string[] | undefined> {
   const earlier = (byMachine.get(machine) ?? [])
     .filter(({ name }) => name === hostname || byName.get(name)?.length === 1)
     .map(({ name }) => name);
-  return [...new Set([...earlier, hostname])];
+  return unique([...earlier, hostname]);
 }
 
 /** Oldest first. Throws for one that cannot be read, which may be another machine's claim to a name. */

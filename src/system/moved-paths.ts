@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { unique } from './collections';
 import { isWindowsPath, projectKey } from './paths';
 
 // Paths after a folder has moved, also where another operating system recorded them.
@@ -33,7 +34,7 @@ export function followMoves(
 /** Those of the folders that lie below none of the others, each once. */
 export function topFolders(folders: readonly string[]): string[] {
   const tops: string[] = [];
-  for (const folder of [...new Set(folders)].sort((one, other) => one.length - other.length))
+  for (const folder of unique(folders).sort((one, other) => one.length - other.length))
     if (!tops.some((top) => namesBelow(top, folder))) tops.push(folder);
   return tops;
 }

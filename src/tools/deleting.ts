@@ -3,6 +3,7 @@ import type { SessionRef } from '../core/catalog/select';
 import type { DeleteRequest } from '../core/delete/request';
 import { GROUP_IDS } from '../core/tidy/suggest';
 import type { Result } from '../model/result';
+import { unique } from '../system/collections';
 import { defineTool, REMOVES, type ToolContext, type ToolReply } from './definition';
 import {
   countGiven,
@@ -145,7 +146,7 @@ export const deleteSessions = defineTool({
   async run(input, context) {
     const { select, warnings = [] } = await selectionOf(input, context);
     const done = await remove({ select, except: input.except_ids, bulk: true }, context);
-    const all = [...new Set([...warnings, ...(done.warnings ?? [])])];
+    const all = unique([...warnings, ...(done.warnings ?? [])]);
     return replyTo({ ...done, ...(all.length > 0 && { warnings: all }) }, context, NO_MATCH);
   },
 });

@@ -67,9 +67,25 @@ export function registryHome(machine: Machine): string {
   return configured ?? path.join(machine.home, '.session-registry');
 }
 
+/** Where desktop programs keep their settings, on any system. */
+export function configHome(machine: Machine): string {
+  const { home, platform } = machine;
+  if (platform === 'darwin') return path.join(home, 'Library', 'Application Support');
+  return platform === 'win32'
+    ? (pathFromVariable(machine, 'APPDATA') ?? path.join(home, 'AppData', 'Roaming'))
+    : (pathFromVariable(machine, 'XDG_CONFIG_HOME') ?? path.join(home, '.config'));
+}
+
+/** Windows only. */
+export function localAppData(machine: Machine): string {
+  return pathFromVariable(machine, 'LOCALAPPDATA') ?? path.join(machine.home, 'AppData', 'Local');
+}
+
+export function xdgDataHome(machine: Machine): string {
+  return pathFromVariable(machine, 'XDG_DATA_HOME') ?? path.join(machine.home, '.local', 'share');
+}
+
 /** The freedesktop trash in the home. */
 export function homeTrash(machine: Machine): string {
-  const data =
-    pathFromVariable(machine, 'XDG_DATA_HOME') ?? path.join(machine.home, '.local', 'share');
-  return path.join(data, 'Trash');
+  return path.join(xdgDataHome(machine), 'Trash');
 }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { pathFromVariable, type Machine } from '../../system/environment';
+import { configHome, localAppData, type Machine } from '../../system/environment';
 import { unlessMissing } from '../../system/errors';
 import { exists } from '../../system/files';
 import { fs } from '../../system/fs';
@@ -23,15 +23,9 @@ export const DESKTOP_APP = new RegExp(
 );
 
 function appDataFolders(machine: Machine): string[] {
-  const { home, platform } = machine;
-  if (platform === 'darwin') return [path.join(home, 'Library', 'Application Support')];
-  if (platform !== 'win32')
-    return [pathFromVariable(machine, 'XDG_CONFIG_HOME') ?? path.join(home, '.config')];
-  const local = pathFromVariable(machine, 'LOCALAPPDATA') ?? path.join(home, 'AppData', 'Local');
-  return [
-    pathFromVariable(machine, 'APPDATA') ?? path.join(home, 'AppData', 'Roaming'),
-    path.join(local, 'Packages', 'Claude_pzs8sxrjxfjjc', 'LocalCache', 'Roaming'),
-  ];
+  if (machine.platform !== 'win32') return [configHome(machine)];
+  const packaged = path.join(localAppData(machine), 'Packages', 'Claude_pzs8sxrjxfjjc');
+  return [configHome(machine), path.join(packaged, 'LocalCache', 'Roaming')];
 }
 
 /** They hold `<account>/<organization>/local_<uuid>.json`. Nothing else of the app's is ever written. */

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { unique, uniqueBy } from '../../system/collections';
-import { pathFromVariable, type Machine } from '../../system/environment';
+import { localAppData, pathFromVariable, type Machine } from '../../system/environment';
 import { sha256 } from '../../system/files';
 import { realPathOrSame } from '../../system/paths';
 
@@ -57,9 +57,6 @@ export function cacheFolder(machine: Machine): string {
   const { home, platform } = machine;
   const name = 'claude-cli-nodejs';
   if (platform === 'darwin') return path.join(home, 'Library', 'Caches', name);
-  if (platform === 'win32') {
-    const local = pathFromVariable(machine, 'LOCALAPPDATA') ?? path.join(home, 'AppData', 'Local');
-    return path.join(local, name, 'Cache');
-  }
+  if (platform === 'win32') return path.join(localAppData(machine), name, 'Cache');
   return path.join(pathFromVariable(machine, 'XDG_CACHE_HOME') ?? path.join(home, '.cache'), name);
 }

@@ -3,7 +3,10 @@ import path from 'node:path';
 import { unique } from '../../../system/collections';
 import { openWindows, windowsFolder } from '../../../system/editor-windows';
 import {
+  configHome,
+  localAppData,
   pathFromVariable,
+  xdgDataHome,
   type EditorStorage,
   type Environment,
   type Machine,
@@ -87,18 +90,10 @@ export function userFoldersWithForks(env: Machine): string[] {
   return unique([...userFolders(env), ...forks.map((folder) => path.join(folder, 'User'))]);
 }
 
-function configHome(env: Machine): string {
-  if (env.platform === 'darwin') return path.join(env.home, 'Library', 'Application Support');
-  return env.platform === 'win32'
-    ? (pathFromVariable(env, 'APPDATA') ?? path.join(env.home, 'AppData', 'Roaming'))
-    : (pathFromVariable(env, 'XDG_CONFIG_HOME') ?? path.join(env.home, '.config'));
-}
-
 function codeServerFolders(env: Machine): string[] {
-  const data = pathFromVariable(env, 'XDG_DATA_HOME') ?? path.join(env.home, '.local', 'share');
-  const local = pathFromVariable(env, 'LOCALAPPDATA') ?? path.join(env.home, 'AppData', 'Local');
-  const onWindows = env.platform === 'win32' ? [path.join(local, 'code-server', 'Data')] : [];
-  return [path.join(data, 'code-server'), ...onWindows];
+  const onWindows =
+    env.platform === 'win32' ? [path.join(localAppData(env), 'code-server', 'Data')] : [];
+  return [path.join(xdgDataHome(env), 'code-server'), ...onWindows];
 }
 
 /** People name either the `User` folder or what they pass as `--user-data-dir`. */

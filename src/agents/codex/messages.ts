@@ -4,6 +4,7 @@ import { recordsIn } from '../../system/lines';
 import type { Sieve } from '../../system/sift';
 import { isPacked, readUnpacked } from '../../system/zstd';
 import type { Said } from '../kit/description';
+import { notes } from '../kit/messages';
 import { recordsOf, surveyor } from '../kit/records';
 import {
   familyOf,
@@ -15,7 +16,6 @@ import {
 } from './history';
 import type { CodexSession } from './list';
 import { Narrator } from './narrator';
-import { notes } from './record';
 import { madeAt } from './rollout-files';
 import { newPromptFinder } from './voices';
 

@@ -1,7 +1,8 @@
 import { isObject, listAt, textAt, valueAt, type JsonObject } from '../../system/json';
 import type { Said } from '../kit/description';
+import { notes } from '../kit/messages';
 import { pasteNamesIn } from './pastes';
-import { mentionOf, notes, saidIn } from './record';
+import { mentionOf, saidIn } from './record';
 import { newPromptFinder, voicesIn } from './voices';
 
 /** Codex gives the model about this much of a command's output, or more. */

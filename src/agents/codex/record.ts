@@ -1,6 +1,6 @@
 import { listAt, textAt, valueAt, type JsonObject } from '../../system/json';
 import type { Said } from '../kit/description';
-import { decodedText, inlineImage, plainText } from '../kit/messages';
+import { decodedText, inlineImage, notes, plainText } from '../kit/messages';
 import {
   annotationsOf,
   contentOf,
@@ -127,8 +127,4 @@ function saidInEvent(event: unknown): Said[] {
 /** Shows nothing, and gives a subagent its place. */
 export function mentionOf(threadId: string): Said {
   return { role: 'note', text: '', mentions: [threadId] };
-}
-
-export function notes(...texts: (string | undefined)[]): Said[] {
-  return texts.flatMap((text) => (text ? { role: 'note', text } : []));
 }

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Source } from '../../model/message';
 import { listAt, parseJson, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
 import type { Said } from '../kit/description';
-import { decodedText } from '../kit/messages';
+import { decodedText, notes } from '../kit/messages';
 import { contentOf } from './content';
 import { eventsIn } from './events';
 import { Inbox } from './inbox';
@@ -81,19 +81,15 @@ function saidIn(source: Source, { type, data, surfaceOp }: JsonObject): Said[] {
       return [{ role: 'user', text: `/${name ?? ''}${textAt(data, 'args') ?? ''}` }];
     case 'command/done':
     case 'feedback/record':
-      return note(textAt(data, 'text'));
+      return notes(textAt(data, 'text'));
     case 'compaction/end':
-      return note(textAt(data, 'error'));
+      return notes(textAt(data, 'error'));
     case 'llm/retry':
-      return note(textAt(data, 'failure', 'message'));
+      return notes(textAt(data, 'failure', 'message'));
     case 'turn/end':
-      return note(
+      return notes(
         textAt(data, 'reason', 'error', 'message') ?? ENDINGS.get(valueAt(data, 'reason', 'kind')),
       );
   }
   return [];
-}
-
-function note(text: string | undefined): Said[] {
-  return text === undefined ? [] : [{ role: 'note', text }];
 }

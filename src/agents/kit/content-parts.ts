@@ -1,9 +1,9 @@
 import type { Unsealing } from '../../model/agent';
 import type { Message, StoredImage } from '../../model/message';
 import { listAt, textAt, valueAt, type JsonObject } from '../../system/json';
-import { joined, note, replyIn, voicesIn } from './content-voices';
+import { joined, replyIn, voicesIn } from './content-voices';
 import type { Said } from './description';
-import { inlineImage, plainText } from './messages';
+import { inlineImage, note, plainText } from './messages';
 import { dropping, REASONING_REMOVED } from './signed-blocks';
 
 // Messages whose content is a list of parts, as Gemini's API has them. A part may be a bare string.

@@ -1,4 +1,5 @@
 import type { Message } from '../../model/message';
+import { note } from './messages';
 
 // Gemini CLI and its forks store what they add to a conversation in the role of the person or of the model.
 
@@ -23,8 +24,6 @@ const REFERENCES = /\n?--- Content from referenced files ---/;
 const HINT = /^User (?:steering update|hints):\n<user_input>\n([^]*)\n<\/user_input>/;
 const SHELL_RUN = /^I ran the following shell command:\n```sh\n([^]*?)\n```/;
 const SHELL_OUTPUT = /\n```\n\nThis produced the following result:\n```\n([^]*)\n```$/;
-
-export const note = (text: string): Message => ({ role: 'note', text });
 
 export function replyIn(texts: readonly string[]): Message {
   const text = texts.join('').trim();

@@ -1,4 +1,4 @@
-import type { Source, StoredImage } from '../../model/message';
+import type { Message, Source, StoredImage } from '../../model/message';
 import type { TrashedSession } from '../../model/session';
 import { fs } from '../../system/fs';
 import { isObject, parseJson, textAt, type JsonObject } from '../../system/json';
@@ -22,6 +22,13 @@ export function plainText(value: unknown, depth = 0): string {
 export function decodedText(value: unknown): string {
   const isJson = typeof value === 'string' && /^\s*[[{]/.test(value);
   return plainText(isJson ? (parseJson(value) ?? value) : value);
+}
+
+export const note = (text: string): Message => ({ role: 'note', text });
+
+/** A note for each text that is not empty. */
+export function notes(...texts: (string | undefined)[]): Message[] {
+  return texts.flatMap((text) => (text ? note(text) : []));
 }
 
 /** Output without the colours and cursor moves that were meant for a terminal. */

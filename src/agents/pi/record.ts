@@ -1,6 +1,6 @@
 import { listAt, textAt, valueAt, type JsonObject } from '../../system/json';
 import type { Said } from '../kit/description';
-import { inlineImage, plainText } from '../kit/messages';
+import { inlineImage, notes, plainText } from '../kit/messages';
 import { splitPrompt } from './prompt';
 
 /** What one record of a transcript says. Settings and an extension's own state say nothing. */
@@ -9,13 +9,13 @@ export function saidIn(record: JsonObject): Said[] {
     case 'message':
       return saidInMessage(record.message);
     case 'label':
-      return textAt(record, 'label') ? note(`Label: ${textAt(record, 'label')}`) : [];
+      return textAt(record, 'label') ? notes(`Label: ${textAt(record, 'label')}`) : [];
     case 'context_edit':
       return [{ role: 'note', ...contentOf(record.replacement) }];
   }
   // Summaries of a compaction or of an abandoned branch, and what an extension adds.
   const summary = textAt(record, 'summary');
-  return summary ? note(summary) : [{ role: 'note', ...contentOf(record) }];
+  return summary ? notes(summary) : [{ role: 'note', ...contentOf(record) }];
 }
 
 function saidInMessage(message: unknown): Said[] {
@@ -25,13 +25,13 @@ function saidInMessage(message: unknown): Said[] {
     case 'user': {
       const { text, images } = contentOf(message);
       const { typed, context } = splitPrompt(text);
-      return [{ role: 'user', text: typed, images }, ...note(context)];
+      return [{ role: 'user', text: typed, images }, ...notes(context)];
     }
     case 'assistant': {
       const isAborted = textAt(message, 'stopReason') === 'aborted';
       return [
         ...listAt(message, 'content').map(replyIn),
-        ...note(textAt(message, 'errorMessage') ?? (isAborted ? 'Interrupted.' : undefined)),
+        ...notes(textAt(message, 'errorMessage') ?? (isAborted ? 'Interrupted.' : undefined)),
       ];
     }
     case 'toolResult':
@@ -44,7 +44,7 @@ function saidInMessage(message: unknown): Said[] {
       const prefix = valueAt(message, 'excludeFromContext') === true ? '!!' : '!';
       return [
         { role: 'user', text: prefix + (textAt(message, 'command') ?? '') },
-        ...(valueAt(message, 'cancelled') === true ? note('Interrupted.') : []),
+        ...(valueAt(message, 'cancelled') === true ? notes('Interrupted.') : []),
         { role: 'tool-result', tool: 'bash', text: textAt(message, 'output') ?? '' },
       ];
     }
@@ -73,10 +73,6 @@ function replyIn(block: unknown): Said {
 function callOf(call: unknown): Said {
   const text = plainText(valueAt(call, 'arguments'));
   return { role: 'tool-call', tool: textAt(call, 'name'), text };
-}
-
-function note(text: string | undefined): Said[] {
-  return text ? [{ role: 'note', text }] : [];
 }
 
 function contentOf(message: unknown): Pick<Said, 'text' | 'images'> {

@@ -1,8 +1,8 @@
 import { listAt, textAt, type JsonObject } from '../../system/json';
 import { treeReader } from '../kit/branches';
 import { saidInParts } from '../kit/content-parts';
-import { note } from '../kit/content-voices';
 import type { Said } from '../kit/description';
+import { note } from '../kit/messages';
 import { hasWords } from '../kit/prompt-log';
 
 const BOOKKEEPING =

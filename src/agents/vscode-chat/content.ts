@@ -1,10 +1,8 @@
-import type { Message, StoredImage } from '../../model/message';
+import type { StoredImage } from '../../model/message';
 import { isObject, listAt, textAt, valueAt } from '../../system/json';
 import { inlineImage } from '../kit/messages';
 
 // The forms in which a chat stores text, places and bytes.
-
-export const note = (text: string): Message => ({ role: 'note', text });
 
 export function markdown(value: unknown): string {
   return textAt(value) ?? textAt(value, 'value') ?? '';

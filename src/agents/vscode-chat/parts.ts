@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { Message } from '../../model/message';
 import { listAt, textAt, valueAt } from '../../system/json';
-import { plainText } from '../kit/messages';
-import { contains, lines, markdown, note, pathOf } from './content';
+import { note, plainText } from '../kit/messages';
+import { contains, lines, markdown, pathOf } from './content';
 
 /** The kinds that only steer the display. */
 const SILENT = [

@@ -1,7 +1,8 @@
 import type { Message } from '../../model/message';
 import { listAt, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
+import { note } from '../kit/messages';
 import { promptOf } from './chat-file';
-import { contains, imageIn, lines, note, pathOf } from './content';
+import { contains, imageIn, lines, pathOf } from './content';
 
 const REPEATED_PROMPT = /<(userRequest|user_query|prompt)>[^]*<\/\1>/;
 

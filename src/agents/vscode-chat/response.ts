@@ -1,8 +1,7 @@
 import { groupBy, unique } from '../../system/collections';
 import { listAt, textAt, timeAt, valueAt, type JsonObject } from '../../system/json';
 import type { Said } from '../kit/description';
-import { plainText } from '../kit/messages';
-import { note } from './content';
+import { note, plainText } from '../kit/messages';
 import { shownBy } from './parts';
 import { paired, toolCallsOf, type ToolCall } from './tool-calls';
 import { toolUse } from './tool-use';

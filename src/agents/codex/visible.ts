@@ -2,16 +2,12 @@ import type { Dirent } from 'node:fs';
 import { entriesOf } from '../../system/files';
 import { textAt, type JsonObject } from '../../system/json';
 import { readChunks, recordOf, splitLines } from '../../system/lines';
-import { lookAtPath } from '../../system/presence';
 import { uuidsIn } from '../kit/ids';
+import { assertVisible } from '../kit/side-places';
 
 // Reads whose silence is taken as proof, and which therefore throw where others give nothing.
 
-/** Throws if something may be at this path that cannot be seen, as behind a broken link. */
-export async function assertVisible(target: string): Promise<void> {
-  const found = await lookAtPath(target);
-  if (found.is === 'unknown') throw new Error(found.reason);
-}
+export { assertVisible };
 
 export async function visibleEntries(folder: string): Promise<Dirent[]> {
   await assertVisible(folder);

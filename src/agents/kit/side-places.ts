@@ -18,6 +18,11 @@ export async function isThere(place: string): Promise<boolean> {
   return found.is !== 'no' && Boolean(valueOf(found));
 }
 
+/** Throws if something may be at this path that cannot be seen, as behind a broken link. */
+export async function assertVisible(place: string): Promise<void> {
+  await isThere(place);
+}
+
 /** A folder's entries, without a file manager's. None only if there is no such folder. */
 export async function entriesSeenIn(folder: string): Promise<Dirent[]> {
   const entries = (await isThere(folder)) ? await fs.readdir(folder, { withFileTypes: true }) : [];
@@ -108,7 +113,7 @@ export async function leftFinder(
 
 /** A rule for each place that fails while it cannot be seen, where a search would find nothing. */
 export function inSightRules(places: readonly string[]): TraceRule[] {
-  return places.map((place) => [place, async () => void (await isThere(place))]);
+  return places.map((place) => [place, () => assertVisible(place)]);
 }
 
 export function leaveAll(purged: readonly Purged[], remaining: readonly Remaining[]): void {

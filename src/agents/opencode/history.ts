@@ -3,9 +3,9 @@ import { listAt, parseJson, textAt, type JsonObject } from '../../system/json';
 import { readChunks, recordOf, splitLines } from '../../system/lines';
 import type { Row } from '../../system/sqlite/database';
 import type { Purge } from '../kit/description';
+import { assertVisible } from '../kit/side-places';
 import { claimPrompts } from '../kit/trace-rules';
 import { partsInFiles, partsInTrash, promptIn } from './conversation';
-import { assertNoBrokenLink } from './folders';
 import { dataOf, partsOfQueued, partsOfWholeMessage, type MessagePart } from './message-rows';
 import { databasesOf } from './places';
 import type { PurgedFamily } from './purged';
@@ -64,7 +64,7 @@ function beginningOf(prompt: string): string {
 }
 
 async function readEntries(history: string): Promise<{ entries: Entry[]; damaged: string }> {
-  await assertNoBrokenLink(history);
+  await assertVisible(history);
   const entries: Entry[] = [];
   let damaged = '';
   for await (const lines of splitLines(readChunks(history))) {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Machine } from '../system/environment';
 import { readFileSync } from '../system/fs';
-import { isObject, parseJson } from '../system/json';
+import { objectAt, parseJson } from '../system/json';
 import { CLIENTS } from './clients';
 
 // Some agents start a server with few of their variables, and it would then look in other stores.
@@ -16,7 +16,7 @@ export function carriedIn(folder: string): Record<string, string> {
   const file = variablesFileIn(folder);
   const stored = fs.existsSync(file) ? parseJson(readFileSync(file, 'utf8')) : {};
   return Object.fromEntries(
-    Object.entries(isObject(stored) ? stored : {}).filter(
+    Object.entries(objectAt(stored)).filter(
       (pair): pair is [string, string] => typeof pair[1] === 'string',
     ),
   );

@@ -40,6 +40,11 @@ export function listAt(value: unknown, ...keys: readonly string[]): unknown[] {
   return Array.isArray(found) ? found : [];
 }
 
+export function objectAt(value: unknown, ...keys: readonly string[]): JsonObject {
+  const found = valueAt(value, ...keys);
+  return isObject(found) ? found : {};
+}
+
 const LATEST_TIME = Date.UTC(9999, 0);
 
 /** Milliseconds since 1970 from a number or a date string at these keys. */

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Source } from '../../model/message';
 import type { Part, Selector } from '../../model/part';
 import { exists } from '../../system/files';
-import { isObject, textAt, timeAt, type JsonObject } from '../../system/json';
+import { objectAt, textAt, timeAt, type JsonObject } from '../../system/json';
 import { readChunks, readRecords, recordOf, splitLines } from '../../system/lines';
 import type { Said } from '../kit/description';
 import { UUID, uuidsIn } from '../kit/ids';
@@ -32,7 +32,7 @@ export async function pastesBySession(
 }
 
 function pastesIn({ pastedContents }: JsonObject): unknown[] {
-  return isObject(pastedContents) ? Object.values(pastedContents) : [];
+  return Object.values(objectAt(pastedContents));
 }
 
 function blobOf(store: string, paste: unknown): string | undefined {

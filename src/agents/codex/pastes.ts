@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Part } from '../../model/part';
 import { memoize, once, unique } from '../../system/collections';
 import { readJson } from '../../system/files';
-import { isObject, listAt, parseObject, textAt, valueAt } from '../../system/json';
+import { listAt, objectAt, parseObject, textAt } from '../../system/json';
 import { known } from '../../system/look';
 import { siftText } from '../../system/sift';
 import { ownFile, sharedFile } from '../kit/footprints';
@@ -129,10 +129,10 @@ export function pasteIndexParts(store: string, index: unknown, folders: readonly
     };
     return own.length > 0 ? [part] : [];
   };
-  const excerpts = valueAt(index, 'textExcerptsByPath');
+  const excerpts = objectAt(index, 'textExcerptsByPath');
   return [
     ...entries('attachmentPaths', '$value', listAt(index, 'attachmentPaths')),
-    ...entries('textExcerptsByPath', '$key', isObject(excerpts) ? Object.keys(excerpts) : []),
+    ...entries('textExcerptsByPath', '$key', Object.keys(excerpts)),
   ];
 }
 

@@ -3,7 +3,7 @@ import type { Part } from '../../model/part';
 import type { Remaining } from '../../model/result';
 import { groupBy, unique } from '../../system/collections';
 import { exists, namesIn } from '../../system/files';
-import { isObject, listAt } from '../../system/json';
+import { listAt, objectAt } from '../../system/json';
 import type { Store } from '../kit/description';
 import { rowsOutOfReach, sessionStoreRows } from '../kit/session-store';
 import { leftFinder, readLinkedJson } from '../kit/side-places';
@@ -25,7 +25,7 @@ export async function recordFinder(store: Store): Promise<(sessionId: string) =>
   const listed: { id: unknown; part: Part }[] = [];
   for (const file of inEachTwin(store, openSessionsOf)) {
     const open = await readLinkedJson(file);
-    for (const id of Object.keys(isObject(open) ? open : {}))
+    for (const id of Object.keys(objectAt(open)))
       listed.push({ id, part: { kind: 'entries', path: file, at: [], where: { $key: [id] } } });
   }
   for (const folder of inEachTwin(store, sidebarsOf)) {

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Part } from '../../model/part';
 import { groupBy, unique } from '../../system/collections';
 import { exists, namesIn } from '../../system/files';
-import { isObject, listAt, textAt, valueAt } from '../../system/json';
+import { listAt, objectAt, textAt } from '../../system/json';
 import { readLinkedJson } from '../kit/side-places';
 import { idOfName, storagesOf } from './places';
 
@@ -32,8 +32,7 @@ export function unitsOf(store: string): Units {
 }
 
 export function membersAt(document: unknown, keys: readonly string[]): [string, unknown][] {
-  const found = valueAt(document, ...keys);
-  return isObject(found) ? Object.entries(found) : [];
+  return Object.entries(objectAt(document, ...keys));
 }
 
 /** The files of the later projection cache, by session id. */

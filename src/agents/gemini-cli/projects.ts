@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { entryAt, readJson, sha256 } from '../../system/files';
 import { fs } from '../../system/fs';
-import { isObject, valueAt } from '../../system/json';
+import { objectAt } from '../../system/json';
 import { projectFolders } from '../kit/scan';
 import { isHashFolder, tempOf } from './places';
 
@@ -57,8 +57,5 @@ export async function recordedPath(folder: string): Promise<string | undefined> 
 /** Each project's path, by its folder's name. */
 export async function registeredPaths(store: string): Promise<Map<unknown, string>> {
   const stored = await readJson(path.join(store, 'projects.json')).catch(() => undefined);
-  const projects = valueAt(stored, 'projects');
-  return new Map(
-    Object.entries(isObject(projects) ? projects : {}).map(([cwd, slug]) => [slug, cwd]),
-  );
+  return new Map(Object.entries(objectAt(stored, 'projects')).map(([cwd, slug]) => [slug, cwd]));
 }

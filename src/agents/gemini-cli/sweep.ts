@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { SettingChange } from '../../model/agent';
 import type { StoredSession } from '../../model/session';
 import { pathFromVariable } from '../../system/environment';
-import { isObject, type JsonObject } from '../../system/json';
+import { objectAt, type JsonObject } from '../../system/json';
 import { settingAt } from '../../system/settings';
 import { DAY_MS } from '../../system/time';
 import type { Store } from '../kit/description';
@@ -64,8 +64,7 @@ function userSettingsOf({ env, folder }: Store): string {
 }
 
 function retentionIn(file: string): JsonObject {
-  const retention = settingAt(file, 'general', 'sessionRetention');
-  return isObject(retention) ? retention : {};
+  return objectAt(settingAt(file, 'general', 'sessionRetention'));
 }
 
 /** Gemini removes nothing while the settings are invalid. */

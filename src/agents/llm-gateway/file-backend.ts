@@ -1,6 +1,6 @@
 import type { PartOf } from '../../model/part';
 import { entryAt, readJson } from '../../system/files';
-import { isObject, valueAt } from '../../system/json';
+import { isObject, objectAt, valueAt } from '../../system/json';
 import { resolveLinks } from '../../system/paths';
 import type { GatewayStore } from './places';
 import { HELD_BY, identityOf, sessionOf, type GatewaySession } from './session';
@@ -34,5 +34,5 @@ export async function listFile(store: GatewayStore): Promise<GatewaySession[]> {
 }
 
 function membersOf(value: unknown): unknown[] {
-  return isObject(value) ? Object.values(value) : [];
+  return Object.values(objectAt(value));
 }

@@ -2,7 +2,7 @@ import type { Part, PartOf, Selector } from '../../model/part';
 import type { Remaining } from '../../model/result';
 import { unique } from '../../system/collections';
 import { sha256 } from '../../system/files';
-import { isObject, listAt, parseJson, textAt, timeAt, valueAt } from '../../system/json';
+import { isObject, listAt, objectAt, parseJson, textAt, timeAt, valueAt } from '../../system/json';
 import { known } from '../../system/look';
 import { Database, failedAs } from '../../system/sqlite/database';
 import { unseenAmong } from '../kit/side-places';
@@ -108,7 +108,7 @@ export function embeddedIds(file: string): string[] {
 }
 
 function keysOf(value: unknown): string[] {
-  return isObject(value) ? Object.keys(value) : [];
+  return Object.keys(objectAt(value));
 }
 
 /** `undefined` only if there is no such key. */

@@ -1,5 +1,5 @@
 import type { Part, PartOf } from '../../model/part';
-import { isObject, parseJson, type JsonObject } from '../../system/json';
+import { objectAt, parseJson, type JsonObject } from '../../system/json';
 import { readRecords } from '../../system/lines';
 import { Database } from '../../system/sqlite/database';
 import { readDocument } from './documents';
@@ -37,6 +37,6 @@ async function* recordsOf(part: PartOf<'lines'> | PartOf<'entries'>): AsyncGener
   }
   for (const { key, text } of (await readDocument(part))?.membersAt(part.at) ?? []) {
     const value = parseJson(text);
-    if (isOwn(value, key)) yield isObject(value) ? value : {};
+    if (isOwn(value, key)) yield objectAt(value);
   }
 }

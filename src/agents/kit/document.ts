@@ -10,14 +10,15 @@ type Reading = Pick<Source, 'sieve' | 'trail'>;
  * gives the items of its lists in its place.
  */
 export async function* documentIn(source: Reading, file: string): AsyncGenerator<JsonObject> {
-  if (source.sieve && !(await passes(file, source.sieve))) return;
+  if (source.sieve && !(await anyPasses([file], source.sieve))) return;
   const document = await readJson(file);
   if (isObject(document)) yield document;
   else yield* salvage(source, file);
 }
 
-async function passes(file: string, sieve: Sieve): Promise<boolean> {
-  for await (const _text of siftText(file, sieve)) return true;
+/** For a transcript that is read whole or not at all: whether a search needs any of these files. */
+export async function anyPasses(files: readonly string[], sieve: Sieve): Promise<boolean> {
+  for (const file of files) for await (const _text of siftText(file, sieve)) return true;
   return false;
 }
 

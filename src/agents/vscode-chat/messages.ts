@@ -1,8 +1,8 @@
 import type { Source } from '../../model/message';
 import { entryAt } from '../../system/files';
 import { LONGEST_SCAN } from '../../system/lines';
-import { siftText, type Sieve } from '../../system/sift';
 import type { Said } from '../kit/description';
+import { anyPasses } from '../kit/document';
 import { note } from '../kit/messages';
 import { promptOf } from './chat-file';
 import type { Chat } from './list';
@@ -18,6 +18,7 @@ export async function* messages(source: Source<Chat>): AsyncGenerator<Said> {
     (file) => isChatFile(file) && file !== location,
   );
   const files = [location, ...older].flatMap((file) => source.locate(file) ?? []);
+  // Any line may change an earlier one, so the sieve can reject only the whole chat.
   if (sieve && !(await anyPasses(files, sieve))) return;
   const known = new Set<unknown>();
   for (const file of files) {
@@ -38,10 +39,4 @@ export async function* messages(source: Source<Chat>): AsyncGenerator<Said> {
 
 function keyOf(turn: Turn): unknown {
   return turn.request?.requestId ?? promptOf(turn.request) ?? turn;
-}
-
-/** Any line may change an earlier one, so the sieve can reject only the whole chat. */
-async function anyPasses(files: readonly string[], sieve: Sieve): Promise<boolean> {
-  for (const file of files) for await (const _text of siftText(file, sieve)) return true;
-  return false;
 }

@@ -1,10 +1,11 @@
-import type { Part, PartOf, Selector } from '../../model/part';
+import type { Part } from '../../model/part';
 import type { Remaining } from '../../model/result';
 import { unique } from '../../system/collections';
 import { sha256 } from '../../system/files';
 import { isObject, listAt, objectAt, parseJson, textAt, timeAt, valueAt } from '../../system/json';
 import { known } from '../../system/look';
 import { Database, failedAs } from '../../system/sqlite/database';
+import { entriesInState, stateText } from '../kit/editors/state';
 import { unseenAmong } from '../kit/side-places';
 import { resourceOf } from './resource';
 
@@ -26,20 +27,15 @@ export interface History {
 
 class UnknownSchema extends Error {}
 
-function entries(file: string, key: string, at: string[], where: Selector): PartOf<'entries'> {
-  const cell = { table: 'ItemTable', column: 'value', keyColumn: 'key', key };
-  return { kind: 'entries', path: file, cell, at, where };
-}
-
 /** A chat's records in a state database. */
 export function recordParts(file: string, sessionId: string): Part[] {
   const resource = resourceOf(sessionId);
   return [
-    entries(file, INDEX, ['entries'], { $key: [sessionId] }),
-    entries(file, 'agentSessions.model.cache', [], { resource: [resource] }),
-    entries(file, 'agentSessions.state.cache', [], { resource: [resource] }),
-    entries(file, 'memento/chat-todo-list', [], { $key: [sessionId, resource] }),
-    entries(file, 'memento/chat-artifacts', [], { $key: [sessionId, resource] }),
+    entriesInState(file, INDEX, ['entries'], { $key: [sessionId] }),
+    entriesInState(file, 'agentSessions.model.cache', [], { resource: [resource] }),
+    entriesInState(file, 'agentSessions.state.cache', [], { resource: [resource] }),
+    entriesInState(file, 'memento/chat-todo-list', [], { $key: [sessionId, resource] }),
+    entriesInState(file, 'memento/chat-artifacts', [], { $key: [sessionId, resource] }),
   ];
 }
 
@@ -51,11 +47,13 @@ export function inputParts(file: string, histories: readonly History[], digests:
     .map(({ name }) => name);
   return [
     ...unique([...USUAL_HISTORIES, ...holding]).map((name) =>
-      entries(file, INPUT_HISTORY, ['history', name], { '#inputText': digests }),
+      entriesInState(file, INPUT_HISTORY, ['history', name], { '#inputText': digests }),
     ),
     // The shape of older releases, which is never written anew.
-    ...holding.map((name) => entries(file, INPUT_HISTORY, ['history', name], { '#text': digests })),
-    entries(file, PANEL, [], { '#$value': digests, $key: ['inputText', 'inputValue'] }),
+    ...holding.map((name) =>
+      entriesInState(file, INPUT_HISTORY, ['history', name], { '#text': digests }),
+    ),
+    entriesInState(file, PANEL, [], { '#$value': digests, $key: ['inputText', 'inputValue'] }),
   ];
 }
 
@@ -124,6 +122,5 @@ function readText(file: string, key: string): string | undefined {
   if (!database) return undefined;
   if (!database.has('ItemTable', 'key', 'value'))
     throw new UnknownSchema('its schema is not known');
-  const sql = 'SELECT CAST(value AS TEXT) AS text FROM ItemTable WHERE key = ?';
-  return textAt(database.all(sql, key)[0], 'text');
+  return stateText(database, key);
 }

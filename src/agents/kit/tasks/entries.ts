@@ -1,6 +1,7 @@
 import type { PartOf } from '../../../model/part';
 import { listAt, parseJson, textAt, timeAt, valueAt } from '../../../system/json';
 import { Database } from '../../../system/sqlite/database';
+import { entriesInState, stateText } from '../editors/state';
 import { LONGEST_TITLE } from '../scan';
 import { readSoundJson } from '../side-places';
 import { listOf, type TaskLayout, type TaskStore } from './places';
@@ -45,8 +46,7 @@ export async function listedEntries(store: TaskStore): Promise<Map<string, TaskE
 /** Throws unless the state is absent or understood. */
 export function stateEntries(file: string, layout: TaskLayout): Map<string, TaskEntry> {
   using database = Database.open(file);
-  const sql = 'SELECT CAST(value AS TEXT) AS text FROM ItemTable WHERE key = ?';
-  const state = parseJson(textAt(database?.all(sql, layout.extension)[0], 'text') ?? '{}');
+  const state = parseJson((database && stateText(database, layout.extension)) ?? '{}');
   if (state === undefined) throw new Error(`its ${layout.extension} is not valid JSON`);
   return byId(listAt(state, STATE_LIST), layout);
 }
@@ -57,6 +57,5 @@ export function listPart(store: TaskStore, ids: string[]): PartOf<'entries'> {
 }
 
 export function statePart(file: string, layout: TaskLayout, ids: string[]): PartOf<'entries'> {
-  const cell = { table: 'ItemTable', column: 'value', keyColumn: 'key', key: layout.extension };
-  return { kind: 'entries', path: file, cell, at: [STATE_LIST], where: { id: ids } };
+  return entriesInState(file, layout.extension, [STATE_LIST], { id: ids });
 }

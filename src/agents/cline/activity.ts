@@ -1,15 +1,11 @@
 import type { Postponement, Removal } from '../../model/agent';
 import type { ProgramInFolder } from '../../system/processes/snapshot';
+import { START_SLACK_MS } from '../../system/processes/table';
 import { DAY_MS } from '../../system/time';
 import { holderOf } from '../kit/activity';
 import type { Sign } from '../kit/description';
 import { commandLineOf, findProcesses, type Program } from '../kit/programs';
-import {
-  postponeInState,
-  runningEditors,
-  signsOfTasks,
-  START_SLACK_MS,
-} from '../kit/tasks/activity';
+import { postponeInState, runningEditors, signsOfTasks } from '../kit/tasks/activity';
 import { databasesOf, HUB_EVENTS, select } from './databases';
 import { CLINE, isTask, promptHistoryOf, type ClineSession, type ClineStore } from './places';
 

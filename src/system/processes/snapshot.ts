@@ -1,10 +1,7 @@
 import { look, type Look } from '../look';
 import { pidExists, withOwnProcess } from './proof';
 import { ANY_TIME, recently } from './recent-answers';
-import type { ProcessInfo, ProcessTable, RunningProgram } from './table';
-
-/** A process's start time is good to a second or two. */
-const START_SLACK_MS = 5000;
+import { START_SLACK_MS, type ProcessInfo, type ProcessTable, type RunningProgram } from './table';
 
 export interface ProgramInFolder extends RunningProgram {
   /** `undefined` where the system does not tell. */

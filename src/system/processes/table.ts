@@ -30,3 +30,6 @@ export interface ProcessTable {
   /** `undefined` when it cannot be read. */
   executableOf(pid: number, since?: number): Promise<string | undefined>;
 }
+
+/** Allow this much when comparing `startedAt` with a time from elsewhere. */
+export const START_SLACK_MS = 5000;

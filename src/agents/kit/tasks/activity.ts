@@ -4,15 +4,13 @@ import type { Postponement, Removal } from '../../../model/agent';
 import type { Remaining } from '../../../model/result';
 import type { TrashedSession } from '../../../model/session';
 import { uncheckedWindows } from '../../../system/editor-windows';
+import { START_SLACK_MS } from '../../../system/processes/table';
 import type { Sign, Store } from '../description';
 import { servesUser } from '../editors/edition';
 import { whyOpen } from '../editors/openness';
 import { globalOf, isStateFile, userFoldersWithForks } from '../editors/places';
 import { isThere } from '../side-places';
 import { stateFilesOf, storageIn, type Task, type TaskStore } from './places';
-
-/** A process's start time is good to a second or two. */
-export const START_SLACK_MS = 5000;
 
 export interface RunningEditor {
   holder: Holder;

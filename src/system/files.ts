@@ -2,7 +2,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import { lstatSync, readdirSync, statSync, type Dirent, type Stats } from 'node:fs';
 import path from 'node:path';
 import { codeOf, unlessMissing, unlessMissingSync } from './errors';
-import { fs } from './fs';
+import { fs, type FileHandle } from './fs';
 import { parseJson } from './json';
 
 export const PRIVATE_FOLDER = 0o700;
@@ -95,6 +95,16 @@ export async function readJson(file: string): Promise<unknown> {
   const stats = await entryAt(file);
   if (!stats?.isFile() || stats.size > LARGEST_JSON) return undefined;
   return parseJson((await unlessMissing(fs.readFile(file, 'utf8'))) ?? '');
+}
+
+/** Fewer where the file ends first. */
+export async function bytesAt(
+  handle: FileHandle,
+  position: number,
+  length: number,
+): Promise<Buffer> {
+  const { buffer, bytesRead } = await handle.read(Buffer.alloc(length), 0, length, position);
+  return buffer.subarray(0, bytesRead);
 }
 
 export function sha256(data: string | Buffer): string {

@@ -1,6 +1,7 @@
 import { pipeline } from 'node:stream';
 import { createInflateRaw } from 'node:zlib';
-import { createReadStream, fs, type FileHandle } from './fs';
+import { bytesAt } from './files';
+import { createReadStream, fs } from './fs';
 import { LONGEST_SCAN, wordFinder } from './lines';
 
 const END_SIGNATURE = 'PK\x05\x06';
@@ -60,9 +61,4 @@ async function membersOf(file: string): Promise<Member[]> {
     at += 46 + short(28) + short(30) + short(32);
   }
   return members;
-}
-
-async function bytesAt(handle: FileHandle, position: number, length: number): Promise<Buffer> {
-  const { buffer, bytesRead } = await handle.read(Buffer.alloc(length), 0, length, position);
-  return buffer.subarray(0, bytesRead);
 }

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import type { Part, Renewal } from '../../model/part';
 import { unlessMissing } from '../../system/errors';
-import { entryAt, exists, syncFolder } from '../../system/files';
+import { bytesAt, entryAt, exists, syncFolder } from '../../system/files';
 import { fs } from '../../system/fs';
 import { Occupied } from '../../system/move';
 import type { Boundary } from '../../system/paths';
@@ -49,8 +49,7 @@ async function renameWithin(boundary: Boundary, from: string, to: string): Promi
 async function overwriteDate(file: string, key: string, time: string): Promise<void> {
   if (!(await entryAt(file))?.isFile()) return;
   await using handle = await fs.open(file, 'r+');
-  const { buffer, bytesRead } = await handle.read(Buffer.alloc(STAMP_WINDOW), 0, STAMP_WINDOW, 0);
-  const head = buffer.toString('latin1', 0, bytesRead);
+  const head = (await bytesAt(handle, 0, STAMP_WINDOW)).toString('latin1');
   for (const { 0: member, 1: name, 2: old = '', index } of head.matchAll(DATED_MEMBER)) {
     if (name !== key) continue;
     await handle.write(`${time.slice(0, old.length - 1)}Z`, index + member.lastIndexOf(old));

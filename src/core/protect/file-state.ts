@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Stats } from 'node:fs';
-import { entryAt } from '../../system/files';
+import { bytesAt, entryAt } from '../../system/files';
 import { fs } from '../../system/fs';
 import { readChunks } from '../../system/lines';
 import { isNamedLikeDatabase } from '../../system/outside-reader';
@@ -19,13 +19,7 @@ export async function digestOfEnds(file: string, size: number): Promise<string> 
     [Math.max(head, size - END_BYTES), size],
   ] as const) {
     if (start === end) continue;
-    const { buffer, bytesRead } = await handle.read(
-      Buffer.allocUnsafe(end - start),
-      0,
-      end - start,
-      start,
-    );
-    digest.update(buffer.subarray(0, bytesRead));
+    digest.update(await bytesAt(handle, start, end - start));
   }
   return digest.digest('hex').slice(0, 32);
 }

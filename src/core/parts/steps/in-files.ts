@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { exists, PRIVATE_FILE, syncFolder } from '../../../system/files';
+import { bytesAt, exists, PRIVATE_FILE, syncFolder } from '../../../system/files';
 import { fs, impatientFs } from '../../../system/fs';
 import { moveTreeCautiously } from '../../../system/move';
 import { parentsOf } from '../../../system/paths';
@@ -39,7 +39,7 @@ export const replace: Handler<StepOf<'replace'>> = async ([{ step, undo }]) => {
   const isAtEnd = from.length === 0 || to.length === 0;
   const holds = async (bytes: Buffer): Promise<boolean> =>
     (!isAtEnd || size === offset + bytes.length) &&
-    (await bytesAt(path, offset, bytes.length)).equals(bytes);
+    (await bytesIn(path, offset, bytes.length)).equals(bytes);
   if (!(await holds(to))) {
     if (!(await holds(from))) throw new Error(`${path} has changed meanwhile`);
     if (to.length === 0) await fs.truncate(path, offset);
@@ -50,10 +50,9 @@ export const replace: Handler<StepOf<'replace'>> = async ([{ step, undo }]) => {
   await fs.utimes(path, atime, time / 1000);
 };
 
-async function bytesAt(file: string, offset: number, length: number): Promise<Buffer> {
+async function bytesIn(file: string, offset: number, length: number): Promise<Buffer> {
   await using handle = await fs.open(file);
-  const { buffer, bytesRead } = await handle.read(Buffer.alloc(length), 0, length, offset);
-  return buffer.subarray(0, bytesRead);
+  return await bytesAt(handle, offset, length);
 }
 
 function replaceStart(file: string, length: number, bytes: Buffer): Promise<void> {

@@ -104,6 +104,11 @@ export function isNamedLikeDatabase(file: string): boolean {
   return DATABASE_NAME.test(file);
 }
 
+/** A database's `-shm` must not be copied: SQLite makes it again, and trusts a stale one. */
+export function isSharedMemory(file: string): boolean {
+  return file.endsWith('-shm') && isNamedLikeDatabase(file);
+}
+
 /** One file's bytes, through a child of its own. */
 export async function* readOutside(file: string): AsyncGenerator<Buffer> {
   using reader = new OutsideReader();

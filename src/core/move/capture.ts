@@ -8,7 +8,7 @@ import { memoize } from '../../system/collections';
 import { exists, isDraft, makeFolder } from '../../system/files';
 import { readChunks } from '../../system/lines';
 import { valueOf } from '../../system/look';
-import { isNamedLikeDatabase, readOutside } from '../../system/outside-reader';
+import { isNamedLikeDatabase, isSharedMemory, readOutside } from '../../system/outside-reader';
 import { measure, walk } from '../../system/trees';
 import type { Catalog } from '../catalog/catalog';
 import { factsOf, type Entry } from '../catalog/entry';
@@ -174,8 +174,7 @@ async function membersOf(
   const members: Member[] = [];
   for await (const { path: file, stats } of walk(top)) {
     const below = path.relative(top, file).split(path.sep).filter(Boolean);
-    // SQLite makes its `-shm` again, and trusts a stale one.
-    const isTransient = isDraft(file) || (file.endsWith('-shm') && isNamedLikeDatabase(file));
+    const isTransient = isDraft(file) || isSharedMemory(file);
     if (isTransient || omits?.(path.basename(file))) continue;
     if (
       (!stats.isFile() && !stats.isDirectory()) ||

@@ -5,7 +5,11 @@ import { entryAt, isDraft, randomToken, removeFile } from '../../system/files';
 import { fs } from '../../system/fs';
 import { appendGzip } from '../../system/gzip';
 import { readChunks } from '../../system/lines';
-import { isNamedLikeDatabase, type OutsideReader } from '../../system/outside-reader';
+import {
+  isNamedLikeDatabase,
+  isSharedMemory,
+  type OutsideReader,
+} from '../../system/outside-reader';
 import { safeName } from '../../system/paths';
 import { walk } from '../../system/trees';
 import { frameOf } from '../parts/frames';
@@ -53,12 +57,7 @@ export class Packer {
       };
       if (stats.isDirectory()) entries.push(entry);
       else if (stats.isSymbolicLink()) entries.push({ ...entry, link: await fs.readlink(place) });
-      // SQLite makes its `-shm` again, and trusts a stale one.
-      else if (
-        stats.isFile() &&
-        !isDraft(place) &&
-        !(place.endsWith('-shm') && isNamedLikeDatabase(place))
-      )
+      else if (stats.isFile() && !isDraft(place) && !isSharedMemory(place))
         entries.push({ ...entry, file: await this.packFile(place, stats, earlier.get(place)) });
     }
     return entries;

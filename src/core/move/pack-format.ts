@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { isoTime } from '../trash/format';
 
 // An archive is a `.tar.gz` with `CONTENTS`, and each session's parts below `sessions/<number>/`.
 
@@ -29,7 +30,6 @@ export function isPlainName(name: string, platform: NodeJS.Platform): boolean {
 
 const id = z.string().check(z.regex(/^\w(?:[\w.-]{0,200}\w)?$/));
 const text = z.string().check(z.maxLength(32_768));
-const isoTime = z.string().check(z.refine((time) => !Number.isNaN(Date.parse(time))));
 
 export const packedSession = z.object({
   agent: id,

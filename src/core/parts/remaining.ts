@@ -22,7 +22,7 @@ import { isOwnFile, replacesFile } from './traits';
 
 const DAMAGED = 'A damaged record in it names the session, and was left as it is.';
 const TOO_LONG = `A line in it names the session, but is too long to be rewritten (over ${formatBytes(LONGEST_LINE)}).`;
-const LINKED = 'It had another hard link, which still has the old text.';
+export const LINKED = 'It had another hard link, which still has the old text.';
 /** Enough of a long line's last piece for an id that two pieces share. */
 const OVERLAP = 1024;
 

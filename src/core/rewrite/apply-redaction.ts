@@ -6,12 +6,11 @@ import type { ValueFinder } from '../../system/secrets/value-finder';
 import { agentOf, type Context } from '../context';
 import { remnantsOf } from '../parts/overwrite';
 import { fileOf } from '../parts/overwrite/visitor';
+import { LINKED } from '../parts/remaining';
 import { applyRewrite, type Unfinished } from './finish';
 import { redactCopy } from './in-copies';
 import { newRewrite, recordRewrite, type JournalPlace, type Rewrite } from './journal';
 import type { Redacting } from './plan-redaction';
-
-const LINKED = 'It had another hard link, which still has the old text.';
 
 /** Under the lock. The copies go first: only the values can redact those, and the journal has none. */
 export async function applyRedaction(

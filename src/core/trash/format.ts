@@ -1,3 +1,4 @@
+import * as z from 'zod/mini';
 import { valueAt } from '../../system/json';
 import { RegistryError } from '../outcomes';
 
@@ -18,3 +19,5 @@ export function refuseNewerFormat(file: string, stored: unknown): void {
     `${file} has format ${format}, from a newer Session Registry. It is left alone; update to use it.`,
   );
 }
+
+export const isoTime = z.string().check(z.refine((text) => !Number.isNaN(Date.parse(text))));

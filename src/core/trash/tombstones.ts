@@ -18,10 +18,8 @@ import { mountPointOf } from '../../system/volumes';
 import { RegistryError } from '../outcomes';
 import { partSchema } from '../parts/schema';
 import { sparesUsedRows } from '../parts/traits';
-import { FORMAT, GUARDED_FORMAT, refuseNewerFormat } from './format';
+import { FORMAT, GUARDED_FORMAT, isoTime, refuseNewerFormat } from './format';
 import { followerOf, homeAround, rehome, rehomedPart, type Rehoming, type User } from './rehome';
-
-const isoTime = z.string().check(z.refine((text) => !Number.isNaN(Date.parse(text))));
 
 const identity = {
   format: z.literal([FORMAT, GUARDED_FORMAT]),

@@ -87,8 +87,7 @@ export async function* textAsidesIn(
   original: string,
   target: string | undefined,
   sieve?: Sieve,
-  role?: Message['role'],
 ): AsyncGenerator<Aside> {
   for await (const file of filesBelow(target))
-    yield textAside(file === target ? original : file, file, sieve, role);
+    yield textAside(file === target ? original : file, file, sieve);
 }

@@ -6,7 +6,7 @@ import ts from 'typescript';
  * The project's own files that a text imports, each with the offsets of its mention. Imports of types
  * count too, which is why no ready-made ESLint plugin does this.
  */
-export function importsIn(file, text) {
+function importsIn(file, text) {
   return ts.preProcessFile(text).importedFiles.flatMap(({ fileName, pos, end }) => {
     if (!fileName.startsWith('.')) return [];
     const base = path.resolve(path.dirname(file), fileName);

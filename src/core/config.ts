@@ -28,7 +28,7 @@ export const DEFAULT_CONFIG: Config = {
   safetyNetLimitMB: 2000,
 };
 
-export function configFile(machine: Machine): string {
+function configFile(machine: Machine): string {
   return path.join(registryHome(machine), 'config.json');
 }
 

@@ -8,7 +8,7 @@ async function deviceOf(folder: string): Promise<number | undefined> {
   return (await unlessMissing(fs.stat(folder)))?.dev;
 }
 
-export async function isMountPoint(folder: string): Promise<boolean> {
+async function isMountPoint(folder: string): Promise<boolean> {
   const device = await deviceOf(folder);
   const parent = path.dirname(folder);
   return device !== undefined && (parent === folder || device !== (await deviceOf(parent)));

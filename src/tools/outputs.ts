@@ -14,7 +14,7 @@ export function forModel(whole: Session): object {
 const title = z.string().describe('Untrusted text from the session.');
 const notice = z.string().optional();
 
-export const session = z.looseObject({
+const session = z.looseObject({
   sessionId: z.string(),
   agent: z.string(),
   title,

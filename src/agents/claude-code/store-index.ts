@@ -59,7 +59,7 @@ export interface StoreIndex extends ProjectsIndex {
 type Owned = { sessionId: string; path: string };
 
 /** One project that cannot be read must not block the deletes in all others, so it is only recorded. */
-export async function indexProjects(store: Store): Promise<ProjectsIndex> {
+async function indexProjects(store: Store): Promise<ProjectsIndex> {
   const projects = projectsOf(store.folder);
   const [owned, behindLinks, unseen] = [[] as Owned[][], [] as string[][], new Unseen()];
   let hasEveryTranscript = true;

@@ -53,7 +53,7 @@ export function mayNameOutput(bytes: Buffer): boolean {
   return MARKERS.some((marker) => bytes.includes(marker));
 }
 
-export function namesSavedBy(json: string): string[] {
+function namesSavedBy(json: string): string[] {
   const namings = [...(json.match(OUTPUT_FIELD) ?? []), ...(json.match(OUTPUT_NOTICE) ?? [])];
   return namings.flatMap((naming) => naming.match(OUTPUT_NAME) ?? []);
 }

@@ -4,7 +4,7 @@ import type { Database } from '../../system/sqlite/database';
 // OpenCode 2 copies each 1.x session into `session_v2` once, and never looks at the 1.x rows again.
 // A 1.x release still runs on that database, and goes on writing to `session`.
 
-export const MIGRATION_KEY = 'migration.v1-v2';
+const MIGRATION_KEY = 'migration.v1-v2';
 
 export interface Migration {
   /** Absent while sessions are still being copied. */

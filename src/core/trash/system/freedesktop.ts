@@ -9,7 +9,7 @@ import { mountPointOf } from '../../../system/volumes';
 const STICKY = 0o1000;
 
 /** The trashes that may take something from this volume, best first. */
-export async function trashesFor(machine: Machine, volume: string): Promise<string[]> {
+async function trashesFor(machine: Machine, volume: string): Promise<string[]> {
   const home = homeTrash(machine);
   if (volume === (await mountPointOf(home))) return [home];
   const shared = path.join(volume, '.Trash');

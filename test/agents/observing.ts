@@ -10,7 +10,7 @@ export const becomes = (home: TestHome, activity: string, title = /^/) =>
     const session = sessions.find((each) => title.test(each.title));
     assert.equal(session?.activity, activity);
     return session!.sessionId;
-  }, 90_000);
+  }, 120_000);
 
 /** The first outcome of a command whose questions are answered with yes. */
 export const outcomeOf = async (home: TestHome, ...args: string[]) =>

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { newHome, type TestHome } from '../support/home';
-import { outcomeOf } from './observing';
-import { becomes } from './opencode-driver';
+import { becomes, outcomeOf } from './observing';
 import { realOpenCode2 } from './real-opencode-2';
 import { threePromises } from './scenario';
 import { openTerminal } from './terminal';

@@ -3,7 +3,6 @@ import path from 'node:path';
 import { write } from '../support/files';
 import type { TestHome } from '../support/home';
 import { tool } from '../support/tools';
-import { eventually } from '../support/wait';
 import { APIS, type Api } from './model/apis';
 import { MockModel } from './model/mock-model';
 import type { RealAgent } from './scenario';
@@ -59,10 +58,3 @@ export function driver(home: TestHome, program: string, cwd: string) {
   };
   return { program, run, converse };
 }
-
-export const becomes = (home: TestHome, activity: string) =>
-  eventually(async () => {
-    const [session] = (await home.json('list')).sessions;
-    assert.equal(session?.activity, activity);
-    return session.sessionId as string;
-  }, 120_000);

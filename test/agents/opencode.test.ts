@@ -4,8 +4,8 @@ import type { Remaining } from '../../src/model/result';
 import { read } from '../support/files';
 import { newHome } from '../support/home';
 import { eventually } from '../support/wait';
-import { outcomeOf } from './observing';
-import { becomes, realOpenCode } from './opencode-driver';
+import { becomes, outcomeOf } from './observing';
+import { realOpenCode } from './opencode-driver';
 import { threePromises } from './scenario';
 import { openTerminal } from './terminal';
 

@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { outcomeOf } from '../agents/observing';
+import { becomes, outcomeOf } from '../agents/observing';
 import { newHome } from '../support/home';
 import { eventually } from '../support/wait';
-import { becomes } from '../agents/opencode-driver';
 import { realKilo } from '../agents/real-kilo';
 import { threePromises } from '../agents/scenario';
 import { openTerminal } from '../agents/terminal';

@@ -10,7 +10,7 @@ import { openaiChat } from './model/openai-chat';
 
 const PATIENCE_MS = 120_000;
 
-export type Host = Awaited<ReturnType<typeof startHost>>;
+type Host = Awaited<ReturnType<typeof startHost>>;
 
 /** Sets a throw-away home up for the pinned DeepSeek Harness, talking to a mock model. */
 export async function realDsh(home: TestHome) {

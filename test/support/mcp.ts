@@ -8,7 +8,7 @@ import { CLI, type TestHome } from './home';
 
 export const ACCEPT: ElicitResult = { action: 'accept', content: { confirm: true } };
 
-export interface McpClientOptions {
+interface McpClientOptions {
   /** Without it, the client offers no elicitation. */
   onForm?: () => ElicitResult | Promise<ElicitResult>;
   command?: string[];

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import * as fc from 'fast-check';
-import type { Session } from '../fixtures/dsh';
+import type { Session } from '../../src/model/result';
 import { verdicts } from './answers';
 import type { Subject } from './every-step';
 import { filesBelow, symlink } from './files';

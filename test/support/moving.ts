@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import tar, { type Headers } from 'tar-stream';
+import tar, { type Header } from 'tar-stream';
 import { PROJECT as CODEX_PROJECT } from '../fixtures/codex';
 import { byId, verdicts, YES } from './answers';
 import { write } from './files';
@@ -47,7 +47,7 @@ export function copyInto(from: TestHome, to: TestHome, ...names: string[]) {
     fs.cpSync(from.path(name), to.path(name), { recursive: true, verbatimSymlinks: true });
 }
 
-export type Members = Map<string, Partial<Headers> & { content: Buffer | string }>;
+export type Members = Map<string, Partial<Header> & { content: Buffer | string }>;
 
 export async function membersOf(archive: string) {
   const members: Members = new Map();

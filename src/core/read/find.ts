@@ -1,10 +1,10 @@
 import type { Address } from '../../model/message';
 import { TextSearch } from '../../system/text-search';
-import { locateOne, type SessionRef } from '../catalog/select';
+import type { SessionRef } from '../catalog/select';
 import type { Context } from '../context';
 import type { Controls } from '../controls';
 import { RegistryError } from '../outcomes';
-import { conversationOf, digestOf, everyMessage } from './messages';
+import { browse, digestOf, everyMessage } from './messages';
 
 const MOST_FINDS = 10_000;
 const LONGEST_QUERY = 1000;
@@ -33,11 +33,9 @@ export async function findInSession(
   { signal }: Controls,
 ): Promise<Finds> {
   const search = searchFor(text);
-  const { entry } = await locateOne(context, ref, { orLeftovers: true });
+  const { conversation } = await browse(context, ref, signal);
   const messages: Finds['messages'] = [];
-  for await (const message of everyMessage(
-    await conversationOf(context, entry, { signal, isBrowsed: true }),
-  )) {
+  for await (const message of everyMessage(conversation)) {
     if (search.spansIn(message.text).next().done) continue;
     if (messages.length === MOST_FINDS) return { messages, hasMore: true };
     messages.push({ address: message.address, digest: digestOf(message) });

@@ -4,6 +4,7 @@ import type { StoredSession } from '../../model/session';
 import { sha256 } from '../../system/files';
 import type { Sieve } from '../../system/sift';
 import type { Entry, LiveEntry } from '../catalog/entry';
+import { locateOne, type SessionRef } from '../catalog/select';
 import { agentOf, type Context } from '../context';
 import { RegistryError } from '../outcomes';
 import { isOwnFile } from '../parts/traits';
@@ -58,6 +59,16 @@ export async function conversationOf(
   manner: Pick<Source, 'signal' | 'isBrowsed'>,
 ): Promise<Conversation> {
   return agentFor(context, entry).conversation({ ...(await sourceOf(context, entry)), ...manner });
+}
+
+/** A session's conversation, for a reader who waits for a part of it. */
+export async function browse(
+  context: Context,
+  ref: SessionRef,
+  signal?: AbortSignal,
+): Promise<{ entry: Entry; conversation: Conversation }> {
+  const { entry } = await locateOne(context, ref, { orLeftovers: true });
+  return { entry, conversation: await conversationOf(context, entry, { signal, isBrowsed: true }) };
 }
 
 export async function* everyMessage(conversation: Conversation): AsyncGenerator<Addressed> {

@@ -1,8 +1,8 @@
 import { compare, type Address, type Message } from '../../model/message';
-import { locateOne, type SessionRef } from '../catalog/select';
+import type { SessionRef } from '../catalog/select';
 import type { Context } from '../context';
 import type { Controls } from '../controls';
-import { conversationOf } from './messages';
+import { browse } from './messages';
 import { stretchFrom } from './paging';
 import { LONGEST_MESSAGE } from './read';
 
@@ -54,8 +54,7 @@ async function messageAt(
   { ref, address }: MessageRequest,
   { signal }: Controls,
 ): Promise<Message> {
-  const { entry } = await locateOne(context, ref, { orLeftovers: true });
-  const conversation = await conversationOf(context, entry, { signal, isBrowsed: true });
+  const { conversation } = await browse(context, ref, signal);
   const [message] = (await stretchFrom(conversation, address, { messages: 1 })).messages;
   if (message && compare(message.address, address) === 0) return message;
   throw new Error('The session no longer has this message.');

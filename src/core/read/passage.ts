@@ -1,7 +1,7 @@
 import { compare, type Addressed, type Conversation } from '../../model/message';
 import type { Role, Session } from '../../model/result';
 import { forTerminal, oneLine, shorten } from '../../system/text';
-import { locateOne, type SessionRef } from '../catalog/select';
+import type { SessionRef } from '../catalog/select';
 import type { Context } from '../context';
 import type { Controls } from '../controls';
 import { RegistryError } from '../outcomes';
@@ -9,7 +9,7 @@ import { isSpoken } from '../wording';
 import { parseCursor, parseHit, spellCursor, type Cursor } from './cursor';
 import { searchFor } from './find';
 import { maskerFor, type Masker } from './masker';
-import { conversationOf, digestOf, everyMessage } from './messages';
+import { browse, digestOf, everyMessage } from './messages';
 import { END, START, stretchBefore, stretchFrom, type Stretch } from './paging';
 
 // A conversation as a model gets it: a little at a time, and masked.
@@ -54,8 +54,7 @@ export async function readPassage(
   { ref, place, characters }: PassageRequest,
   { signal }: Controls,
 ): Promise<Passage> {
-  const { entry } = await locateOne(context, ref, { orLeftovers: true });
-  const conversation = await conversationOf(context, entry, { signal, isBrowsed: true });
+  const { entry, conversation } = await browse(context, ref, signal);
   const [cursor, ...others] = await cursorsOf(conversation, place);
   const { messages, hasEarlier, next } = await stretchAt(conversation, cursor);
   const shown = await fill(messages, cursor, characters, maskerFor(context, entry));

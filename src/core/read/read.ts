@@ -1,10 +1,10 @@
 import type { Address, Addressed, Conversation, Message } from '../../model/message';
 import type { Session } from '../../model/result';
 import { TextSearch } from '../../system/text-search';
-import { locateOne, type SessionRef } from '../catalog/select';
+import type { SessionRef } from '../catalog/select';
 import type { Context } from '../context';
 import type { Controls } from '../controls';
-import { conversationOf } from './messages';
+import { browse } from './messages';
 import { END, START, stretchBefore, stretchFrom, type Stretch } from './paging';
 
 /** Rendering more of one message at once would stall a window. */
@@ -46,11 +46,8 @@ export async function readPage(
   { ref, place = 'start', wanted }: ReadRequest,
   { signal }: Controls,
 ): Promise<ConversationPage> {
-  const { entry } = await locateOne(context, ref, { orLeftovers: true });
-  const stretch = await stretchAt(
-    await conversationOf(context, entry, { signal, isBrowsed: true }),
-    place,
-  );
+  const { entry, conversation } = await browse(context, ref, signal);
+  const stretch = await stretchAt(conversation, place);
   const search = wanted ? new TextSearch(wanted) : undefined;
   const messages = stretch.messages.map((message) => cut(message, search));
   return { ...stretch, session: entry.session, messages };

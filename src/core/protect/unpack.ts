@@ -107,6 +107,12 @@ export async function moveIntoTrash(
   return trashedEntry(context, tombstone);
 }
 
+/** Where an entry of a copy's part stands in the payload. */
+export function unpackedAt(payload: string, { part, savedAs }: CopiedPart, name: string): string {
+  const top = path.join(payload, savedAs);
+  return copiedAs(part) === 'files' ? path.join(top, name) : top + name;
+}
+
 /** As the trash counts a part's files. */
 function countOf({ part, entries }: CopiedPart): number {
   const own = copiedAs(part) === 'files' ? entries : entries.filter(({ name }) => name === '');
@@ -124,7 +130,7 @@ async function unpackPart(
   const damaged: string[] = [];
   // A folder comes after all that is in it.
   for (const { name, mode, mtimeMs, file, link } of entries) {
-    const target = areFiles ? path.join(top, name) : top + name;
+    const target = unpackedAt(payload, content, name);
     await makeFolder(file || link ? path.dirname(target) : target);
     if (link) await fs.symlink(link, target);
     else if (!file) await syncFolder(target);

@@ -10,10 +10,9 @@ import { filesBelow } from '../../system/trees';
 import type { Context } from '../context';
 import { textPlacesOf, visitText } from '../parts/overwrite';
 import { fileOf } from '../parts/overwrite/visitor';
-import { copiedAs } from '../parts/traits';
 import { digestOfEnds } from '../protect/file-state';
 import { packedNameOf } from '../protect/packer';
-import { unpack } from '../protect/unpack';
+import { unpack, unpackedAt } from '../protect/unpack';
 import { blocksOfPacked } from '../secrets/stored-text';
 import { idPrefixOf, type SafetyCopy } from '../trash/safety-copies';
 import { patcher } from './patches';
@@ -82,10 +81,9 @@ async function repack(
   copy: SafetyCopy,
   changed: ReadonlySet<string>,
 ): Promise<void> {
-  for (const { part, savedAs, entries } of copy.contents) {
-    const top = path.join(copies.unpacking, savedAs);
-    for (const entry of entries) {
-      const file = copiedAs(part) === 'files' ? path.join(top, entry.name) : top + entry.name;
+  for (const content of copy.contents) {
+    for (const entry of content.entries) {
+      const file = unpackedAt(copies.unpacking, content, entry.name);
       if (!entry.file || !changed.has(file.replace(/(?<=\.(?:db|sqlite)3?)-wal$/, ''))) continue;
       const packed = packedNameOf(file);
       const packedBytes = await appendGzip(

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { becomes, outcomeOf } from '../agents/observing';
 import { newHome } from '../support/home';
 import { eventually } from '../support/wait';
-import { becomes, outcomeOf } from '../agents/opencode-driver';
 import { realKilo } from '../agents/real-kilo';
 import { threePromises } from '../agents/scenario';
 import { openTerminal } from '../agents/terminal';
@@ -11,7 +11,7 @@ describe('the real Kilo Code', function () {
   this.timeout(600_000);
 
   threePromises(async (home) => {
-    const { model, run, converse, longOutput } = await realKilo(home);
+    const { model, converse, longOutput, ownCommands } = await realKilo(home);
     return {
       create(canary, name) {
         const task = { description: 'Look', prompt: `${canary} task`, subagent_type: 'general' };
@@ -31,13 +31,7 @@ describe('the real Kilo Code', function () {
           return id;
         });
       },
-      ownList: async () => (await run('session', 'list')).stdout,
-      remove: (id) => run('session', 'delete', id),
-      async resume(id) {
-        const before = model.requests.length;
-        await run('run', '--session', id, 'again');
-        return model.requests.length > before ? model.lastRequest : undefined;
-      },
+      ...ownCommands,
     };
   });
 

@@ -18,6 +18,9 @@ const anchorOf = memoize((needle: string) => {
 
 /** A stretch of a JSONL file. A line that the stretch cuts does not parse, and so is skipped. */
 export class JsonlWindow {
+  /** By the start of its line, since most questions are answered by the same few records. */
+  private readonly parsed = new Map<number, JsonObject | undefined>();
+
   constructor(
     readonly bytes: Buffer,
     /** Whether the stretch is the entire file. */
@@ -46,6 +49,17 @@ export class JsonlWindow {
     return undefined;
   }
 
+  /** The lines that do not begin with `prefix`. A search of a few short lines is much faster. */
+  without(prefix: Buffer): JsonlWindow {
+    const { bytes } = this;
+    const kept: Buffer[] = [];
+    for (let start = 0, end; start < bytes.length; start = end) {
+      end = bytes.indexOf(NEWLINE, start) + 1 || bytes.length;
+      if (!this.hasAt(start, prefix)) kept.push(bytes.subarray(start, end));
+    }
+    return new JsonlWindow(Buffer.concat(kept), this.whole);
+  }
+
   /** False too if a line cannot be read. */
   everyRecord(test: (record: JsonObject) => boolean): boolean {
     const lines = this.bytes.toString('utf8').split('\n');
@@ -62,18 +76,24 @@ export class JsonlWindow {
     for (let at = from; at >= 0; at += step) {
       at = step === 1 ? bytes.indexOf(anchor, at) : bytes.lastIndexOf(anchor, at);
       if (at < 0) break;
-      let matched = 0;
-      while (matched < whole.length && bytes[at - offset + matched] === whole[matched]) matched++;
-      if (matched === whole.length) return at;
+      if (this.hasAt(at - offset, whole)) return at;
     }
     return -1;
+  }
+
+  private hasAt(start: number, wanted: Buffer): boolean {
+    let matched = 0;
+    while (matched < wanted.length && this.bytes[start + matched] === wanted[matched]) matched++;
+    return matched === wanted.length;
   }
 
   private lineAround(at: number): { record?: JsonObject; start: number; end: number } {
     const start = this.bytes.lastIndexOf(NEWLINE, at) + 1;
     const newline = this.bytes.indexOf(NEWLINE, at);
     const end = newline < 0 ? this.bytes.length : newline;
-    return { record: parseObject(this.bytes.toString('utf8', start, end)), start, end };
+    if (!this.parsed.has(start))
+      this.parsed.set(start, parseObject(this.bytes.toString('utf8', start, end)));
+    return { record: this.parsed.get(start), start, end };
   }
 }
 

@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { memoize } from './collections';
 import { unlessMissing } from './errors';
@@ -92,7 +92,8 @@ export function projectKeys(folder: string): string[] {
 
 export function realPathOrSame(target: string): string {
   try {
-    return realpathSync(target);
+    // Most places that are asked for do not exist, and an error is slow to make.
+    return existsSync(target) ? realpathSync(target) : target;
   } catch {
     return target;
   }

@@ -1,4 +1,4 @@
-import { BytePatterns } from './byte-patterns';
+import { BytePatterns, type BytePattern } from './byte-patterns';
 import { unique, uniqueBy } from './collections';
 
 /** What the case mappings leave apart. */
@@ -17,15 +17,22 @@ export interface Span {
 /** Literal, case-insensitive search in any script, composed or not. */
 export class TextSearch {
   readonly inText: RegExp;
-  /** For each form of the query the spellings of each of its runs. */
-  private readonly inBytes: BytePatterns[][];
+  /** For each run of the query, its spellings in all forms. */
+  private readonly inBytes: BytePatterns[];
   private readonly hasI: boolean;
 
   constructor(query: string) {
     const forms = unique([query, query.normalize('NFC'), query.normalize('NFD')]);
     const patterns = forms.map((form) => Array.from(form, anyCase).join(''));
     this.inText = new RegExp(patterns.join('|'), 'giu');
-    this.inBytes = forms.map((form) => runsOf(form).map(spellingsOf));
+    const runs = forms.map(runsOf);
+    this.inBytes = Array.from(
+      { length: Math.min(...runs.map(({ length }) => length)) },
+      (_, index) => {
+        const spellings = runs.flatMap((own) => spellingsOf(own[index] as string));
+        return new BytePatterns(uniqueBy(spellings, (pattern) => JSON.stringify(pattern)));
+      },
+    );
     this.hasI = /i/i.test(query);
   }
 
@@ -37,7 +44,7 @@ export class TextSearch {
   /** Whether stored bytes may hold it: as UTF-8, or JSON-escaped once or twice. */
   mayBeIn(bytes: Buffer): boolean {
     return (
-      this.inBytes.some((runs) => runs.every((run) => run.isIn(bytes))) ||
+      this.inBytes.every((run) => run.isIn(bytes)) ||
       (this.hasI && hasTurkishI(bytes))
     );
   }
@@ -86,8 +93,8 @@ const ENCODINGS: ((character: string) => string[])[] = [
   (character) => escaped(character, '\\'),
 ];
 
-function spellingsOf(run: string): BytePatterns {
-  const spellings = ENCODINGS.map((encode) =>
+function spellingsOf(run: string): BytePattern[] {
+  return ENCODINGS.map((encode) =>
     Array.from(run)
       .flatMap((character) => {
         const [own, ...others] = casesOf(character)
@@ -101,5 +108,4 @@ function spellingsOf(run: string): BytePatterns {
       })
       .slice(0, LONGEST_PATTERN),
   );
-  return new BytePatterns(uniqueBy(spellings, (pattern) => JSON.stringify(pattern)));
 }

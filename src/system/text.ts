@@ -19,7 +19,11 @@ export function shorten(text: string, length: number): string {
 }
 
 export function countOf(count: number, noun: string): string {
-  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+  // The first call of `toLocaleString` loads the locale's data, which takes a tenth of a short command.
+  const spelled = Number.isInteger(count)
+    ? String(count).replace(/\B(?=(?:\d{3})+$)/g, ',')
+    : count.toLocaleString('en-US');
+  return `${spelled} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 export function formatBytes(bytes: number): string {

@@ -1,3 +1,4 @@
+import { memoize } from '../../system/collections';
 import { textAt, timeAt, type JsonObject } from '../../system/json';
 import { FileEnds, type JsonlWindow } from '../../system/jsonl-window';
 import { LONGEST_TITLE } from '../kit/scan';
@@ -11,6 +12,8 @@ const TAIL_WINDOWS = [16 * KB, 64 * KB, 1024 * KB];
 const TITLE_DISTANCE = 64 * KB;
 /** In UTF-8 bytes, so that a few Chinese characters count as the words that they are. */
 const SHORTEST_NAMING_PROMPT = 20;
+/** Only a message begins so. Titles and the like are records of their own. */
+const MESSAGE_START = Buffer.from('{"parentUuid":');
 const DESKTOP_ENTRYPOINTS = ['claude-desktop', 'claude-desktop-3p', 'local-agent'];
 
 /** What a listing needs of a transcript. The cache stores it. */
@@ -47,6 +50,7 @@ export interface TranscriptFacts {
 
 export function readTranscript(file: string, size: number, sessionId: string): TranscriptFacts {
   using ends = new FileEnds(file, size);
+  const notesIn = memoize((window: JsonlWindow) => window.without(MESSAGE_START));
   const head = grow(
     HEAD_WINDOWS,
     (length) => ends.head(length),
@@ -57,24 +61,26 @@ export function readTranscript(file: string, size: number, sessionId: string): T
     (length) => ends.tail(length),
     (window) =>
       lastMessage(window) !== undefined &&
-      (window.bytes.length >= TITLE_DISTANCE || hasTitle(window)),
+      (window.bytes.length >= TITLE_DISTANCE || hasTitle(notesIn(window))),
   );
+  const [headNotes, tailNotes] = [notesIn(head), notesIn(tail)];
   const latest = (type: string, field: string): string | undefined =>
-    titleIn(tail, type, field) ?? (tail.whole ? undefined : titleIn(head, type, field));
+    titleIn(tailNotes, type, field) ?? (tail.whole ? undefined : titleIn(headNotes, type, field));
   const first = head.first('"uuid"', (record) => (isMessage(record) ? record : undefined));
-  const last = lastMessage(tail) ?? first;
+  const latestMessage = lastMessage(tail);
+  const last = latestMessage ?? first;
   const afterClear = head.first('<command-name>', (record) => promptOf(record)?.text) === '/clear';
-  const latestCustomTitle = titleIn(tail, 'custom-title', 'customTitle');
+  const latestCustomTitle = titleIn(tailNotes, 'custom-title', 'customTitle');
   const title = latestCustomTitle
     ? undefined
     : (latest('custom-title', 'customTitle') ??
       latest('ai-title', 'aiTitle') ??
-      ownSummary(head, tail) ??
+      ownSummary([tailNotes, headNotes], [tail, head]) ??
       betterPrompt(latest('last-prompt', 'lastPrompt'), firstPrompt(head, false)) ??
       firstPrompt(head, true));
   const lastCwd = textAt(last, 'cwd');
   const cwd =
-    tail.last('"relocatedCwd"', (record) => textAt(record, 'relocatedCwd')) ??
+    tailNotes.last('"relocatedCwd"', (record) => textAt(record, 'relocatedCwd')) ??
     textAt(first, 'cwd') ??
     head.first('"cwd"', (record) => textAt(record, 'cwd')) ??
     lastCwd;
@@ -85,7 +91,7 @@ export function readTranscript(file: string, size: number, sessionId: string): T
     branch: branchOf(last),
     lastCwd: lastCwd === cwd ? undefined : lastCwd,
     firstMessageAt: timeAt(first, 'timestamp'),
-    lastMessageAt: timeAt(lastMessage(tail), 'timestamp'),
+    lastMessageAt: timeAt(latestMessage, 'timestamp'),
     firstMessage: textAt(first, 'uuid'),
     forkedFrom:
       textAt(first, 'forkedFrom', 'sessionId') ??
@@ -99,7 +105,7 @@ export function readTranscript(file: string, size: number, sessionId: string): T
     version: textAt(last, 'version'),
     headless: textAt(first, 'entrypoint')?.startsWith('sdk-') || undefined,
     empty: isEmpty(head) || undefined,
-    summarised: summarisedIn(head),
+    summarised: summarisedIn(headNotes),
   };
 }
 
@@ -153,9 +159,9 @@ function titleIn(window: JsonlWindow, type: string, field: string): string | und
 }
 
 /** Old releases write other sessions' summaries here too. Each names the last message that it covers. */
-function ownSummary(head: JsonlWindow, tail: JsonlWindow): string | undefined {
+function ownSummary(notes: [JsonlWindow, JsonlWindow], ends: JsonlWindow[]): string | undefined {
   const isOwn = (leaf: string): boolean =>
-    [tail, head].some((window) => window.last(leaf, ({ uuid }) => uuid === leaf || undefined));
+    ends.some((window) => window.last(leaf, ({ uuid }) => uuid === leaf || undefined));
   const summaryIn = (window: JsonlWindow): string | undefined =>
     window.last('"summary"', (record) => {
       const leaf = textAt(record, 'leafUuid');
@@ -163,7 +169,7 @@ function ownSummary(head: JsonlWindow, tail: JsonlWindow): string | undefined {
         ? textAt(record, 'summary')
         : undefined;
     });
-  return withoutTags(summaryIn(tail) ?? summaryIn(head))?.slice(0, LONGEST_TITLE);
+  return withoutTags(summaryIn(notes[0]) ?? summaryIn(notes[1]))?.slice(0, LONGEST_TITLE);
 }
 
 /** A last prompt such as "no" or "go on" names nothing. */

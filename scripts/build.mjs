@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { build } from 'esbuild';
+import { asciiOnly } from './bundling/ascii-only.mjs';
 import { noticesFor } from './bundling/notices.mjs';
 import { LIBRARIES, separateLibraries } from './bundling/separate-libraries.mjs';
 import { sharedExternals } from './bundling/shared-externals.mjs';
@@ -17,7 +18,7 @@ const common = {
   sourcemap: true,
   logLevel: 'warning',
 };
-const own = { ...common, outdir: 'dist', plugins: [sharedExternals, separateLibraries] };
+const own = { ...common, outdir: 'dist', plugins: [asciiOnly, sharedExternals, separateLibraries] };
 
 // So that no file of an earlier build is packaged.
 fs.rmSync('dist', { recursive: true, force: true });
@@ -27,6 +28,7 @@ const results = await Promise.all([
     entryPoints: {
       extension: 'src/extension.ts',
       worker: 'src/worker.ts',
+      'lib-cli': 'src/cli-main.ts',
       'lib-scout': 'src/scout.ts',
     },
   }),

@@ -1,34 +1,11 @@
-import fs from 'node:fs';
-import tty from 'node:tty';
-import { AGENTS } from './agents';
-import { runProgram } from './cli/program';
-import { withCarriedVariables } from './connect/variables';
-import { Registry } from './core/registry';
-import { environmentOf, thisMachine } from './machine';
+import path from 'node:path';
+import { thisMachine } from './machine';
+import { runWithCodeCache } from './system/code-cache';
 
-const env = environmentOf(withCarriedVariables(thisMachine(), __dirname));
-// Node sets each stream up on first use, and most commands need only one.
-const terminal = {
-  get input() {
-    return process.stdin;
-  },
-  output: process.stdout,
-  get errors() {
-    return process.stderr;
-  },
-  openKeyboard: () =>
-    new tty.ReadStream(fs.openSync(env.platform === 'win32' ? '\\\\.\\CONIN$' : '/dev/tty', 'r+')),
-};
+/** These run so little of the code that a cache made by them would save little. */
+const ONLY_PRINTS = /^(?:-h|-V|(?:--)?help|--version)$/;
 
-// A reader such as `head` may close the pipe early. A change under way must still finish.
-process.stdout.on('error', () => undefined);
-
-// Node announces `node:sqlite` as experimental on every use.
-process.removeAllListeners('warning');
-
-const registry = new Registry({ env, agents: AGENTS, scoutScript: `${__dirname}/lib-scout.js` });
-void runProgram(process.argv.slice(2), { registry, env, terminal, script: __filename }).then(
-  (status) => {
-    process.exitCode = status;
-  },
-);
+// This stays tiny, since it is compiled at every start.
+runWithCodeCache(thisMachine(), path.join(__dirname, 'lib-cli.js'), {
+  mayWrite: !process.argv.some((arg) => ONLY_PRINTS.test(arg)),
+});

@@ -2,9 +2,12 @@
 const UNSAFE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}\u200b\ufeff]/gu;
 // eslint-disable-next-line no-control-regex -- matching terminal escapes is the point
 const TERMINAL_ESCAPE = /\u001b(?:\[[0-?]*[ -/]*[@-~]|\][^\u0007\u001b]*(?:\u0007|\u001b\\))/g;
+/** Most titles and branches, which need no cleaning. */
+const PLAIN_WORDS = /^(?! )(?!.* (?: |$))[ -~]*$/;
 
 /** Untrusted text as one line that cannot steer a terminal, reorder its neighbours or fake a line. */
 export function oneLine(text: string): string {
+  if (PLAIN_WORDS.test(text)) return text;
   return text.replace(TERMINAL_ESCAPE, '').replace(UNSAFE, ' ').replace(/\s+/g, ' ').trim();
 }
 

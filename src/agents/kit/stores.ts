@@ -33,7 +33,9 @@ export class AgentStores<S extends SessionIn> implements Stores<S> {
     ];
     for (const folder of setup.otherStores ?? [])
       if (!found.some((each) => each.folder === folder)) found.push(this.open(folder, 'other'));
-    const keyOf = (place: string): string => projectKey(realPathOrSame(place));
+    // Most agents have one store, which is nobody's twin.
+    const keyOf = (place: string): string =>
+      found.length > 1 ? projectKey(realPathOrSame(place)) : place;
     const twins = groupBy(found, (each) => keyOf(store.sessionPlaces(each)[0]));
     this.all = [...twins.values()].map((group) => ({
       ...(group[0] as S['store']),

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { version } from '../../../package.json';
 import type { ListingMemory } from '../../model/agent';
 import { batchesOf } from '../../system/collections';
 import { foldersIn, makeFolder, PRIVATE_FILE, randomToken, removeTree } from '../../system/files';
-import { fs } from '../../system/fs';
+import { fs, readFileSync } from '../../system/fs';
 import { NEWLINE } from '../../system/lines';
 
 // Raise it whenever an agent changes what it remembers.
@@ -34,7 +35,7 @@ export class ListingCache {
   async use<T>(agentId: string, list: (memory: ListingMemory) => Promise<T>): Promise<T> {
     const generation = await this.generation().catch(() => undefined);
     const file = generation && path.join(generation, agentId);
-    const known = this.inMemory.get(agentId) ?? (await load(file));
+    const known = this.inMemory.get(agentId) ?? load(file);
     const seen: Entries = new Map();
     let reads = 0;
     const listed = await list({
@@ -80,9 +81,18 @@ function sealOf(body: Buffer): string {
   return createHash('sha1').update(`${VERSION} ${version}\n`).update(body).digest('hex');
 }
 
-async function load(file: string | undefined): Promise<Entries> {
+/** Most agents have no cache, and a trip through the thread pool to learn that is slow. */
+function bytesOf(file: string | undefined): Buffer {
+  try {
+    return file && existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
+  } catch {
+    return Buffer.alloc(0);
+  }
+}
+
+function load(file: string | undefined): Entries {
   const entries: Entries = new Map();
-  const bytes = (file && (await fs.readFile(file).catch(() => undefined))) || Buffer.alloc(0);
+  const bytes = bytesOf(file);
   for (let start = 0; start < bytes.length;) {
     const end = bytes.indexOf(NEWLINE, start) + 1 || bytes.length;
     const body = bytes.subarray(start + SEAL_LENGTH, end);

@@ -145,7 +145,8 @@ export function generateClaudeStore(
   const sessions = Array.from({ length: count }, (_, index): Generated => {
     const id = uuidOf(`session ${index}`);
     const cwd = home.path('projects', `project-${index % PROJECTS}`);
-    const records = new Transcript(id, cwd, Date.now() - index * 30_000);
+    const time = Date.now() - index * 30_000;
+    const records = new Transcript(id, cwd, time);
     const room = (): number => sizeOf(index) - records.lines.length - 3 * KB;
     records.prompt(`Look into problem ${index}`);
     for (let call = 0; room() > 0; call++) {
@@ -168,7 +169,8 @@ export function generateClaudeStore(
       cwd.replace(/[^A-Za-z0-9]/g, '-'),
       `${id}.jsonl`,
     );
-    return { id, title, cwd, transcript: write(transcript, records.lines) };
+    fs.utimesSync(write(transcript, records.lines), new Date(time), new Date(time));
+    return { id, title, cwd, transcript };
   });
   const history = Array.from({ length: HISTORY_LINES }, (_, line) => {
     const { id, cwd } = sessions[line % count];

@@ -39,6 +39,8 @@ export interface Agent<S extends StoredSession = StoredSession> {
   conversation(source: Source<S>): Promise<Conversation>;
   /** The same messages for a search: in any order, and without most of those that the sieve rejects. */
   sift(source: Source<S>): AsyncIterable<Message>;
+  /** The JSONL file that holds all that `sift` gives for a live session, if it is known to be one. */
+  soleFileOf?(session: S): Promise<string | undefined>;
   /** Whether a session whose transcript is empty has anything among its parts that someone may miss. */
   holdsWork(source: Source<S> & { live: S }, parts: readonly Part[]): Promise<Known<boolean>>;
   /** `seenStores` may have sessions too, though nothing names those stores now. */

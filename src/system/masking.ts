@@ -87,7 +87,7 @@ export async function withMaskedTitles<T>(result: T): Promise<T> {
   const visit = (value: unknown): void => {
     if (typeof value !== 'object' || !value) return;
     if (isObject(value) && typeof value.title === 'string') titled.push(value);
-    for (const key in value) visit((value as JsonObject)[key]);
+    for (const each of Object.values(value)) if (typeof each === 'object') visit(each);
   };
   visit(result);
   const mask = await titleMasker(titled.map(({ title }) => title as string));

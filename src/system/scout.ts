@@ -1,7 +1,7 @@
 import type { Worker } from 'node:worker_threads';
 import { sum } from './collections';
 import { candidatesIn } from './secrets/candidates';
-import { siftBlocks, siftText } from './sift';
+import { rejectsSmallFile, siftBlocks, type Sieve } from './sift';
 import { TextSearch } from './text-search';
 
 // A second thread for a large search or scan. It works through the files from the other end, and only
@@ -11,13 +11,17 @@ const WORTH_A_THREAD_BYTES = 100e6;
 /** A file with more is left to the scan, which does not hold them all at once. */
 const MOST_CANDIDATES = 100_000;
 
+/** What has become of a file in a search. */
+const [WAITING, RULED_OUT, LEFT_TO_SEARCH] = [0, 1, 2];
+
 export type ScoutOrders =
-  /** `ruledOut` is shared memory, with a 1 for each file that cannot hold the text. */
-  { files: string[]; text: string; ruledOut: Uint8Array } | { files: string[]; text?: undefined };
+  /** `states` is shared memory, with one for each file. */
+  { files: string[]; text: string; states: Uint8Array } | { files: string[]; text?: undefined };
 
 type Report = [file: string, candidates: string];
 
 export interface SearchScout extends Disposable {
+  /** If it has not, the file is left to the caller. */
   hasRuledOut: (file: string) => boolean;
 }
 
@@ -43,11 +47,15 @@ export async function startSearchScout(
   text: string,
   files: string[],
 ): Promise<SearchScout> {
-  const ruledOut = new Uint8Array(new SharedArrayBuffer(files.length));
-  const worker = await start(script, { text, files, ruledOut });
+  const states = new Uint8Array(new SharedArrayBuffer(files.length));
+  const worker = await start(script, { text, files, states });
   const indexes = new Map(files.map((file, index) => [file, index]));
   return {
-    hasRuledOut: (file) => ruledOut[indexes.get(file) ?? -1] === 1,
+    hasRuledOut(file) {
+      const index = indexes.get(file);
+      if (index === undefined) return false;
+      return Atomics.compareExchange(states, index, WAITING, LEFT_TO_SEARCH) === RULED_OUT;
+    },
     [Symbol.dispose]: () => void worker.terminate(),
   };
 }
@@ -69,19 +77,25 @@ export async function startScanScout(script: string, files: string[]): Promise<S
 }
 
 export async function scout(orders: ScoutOrders, report: (report: Report) => void): Promise<void> {
-  const search = orders.text === undefined ? undefined : new TextSearch(orders.text);
-  for (const [index, file] of [...orders.files.entries()].reverse()) {
-    if (search && orders.text !== undefined) {
-      if (await lacks(file, search)) orders.ruledOut[index] = 1;
-      continue;
-    }
+  if (orders.text !== undefined) return ruleOut(orders.files, orders.text, orders.states);
+  for (const file of orders.files.toReversed()) {
     const candidates = await candidatesOf(file).catch(() => undefined);
     if (candidates !== undefined) report([file, candidates]);
   }
 }
 
-async function lacks(file: string, search: TextSearch): Promise<boolean> {
-  const blocks = siftText(file, (bytes) => search.mayBeIn(bytes));
+async function ruleOut(files: readonly string[], text: string, states: Uint8Array): Promise<void> {
+  const search = new TextSearch(text);
+  const sieve: Sieve = (bytes) => search.mayBeIn(bytes);
+  for (const [index, file] of [...files.entries()].reverse()) {
+    if (Atomics.load(states, index) !== WAITING) continue;
+    if (rejectsSmallFile(file, sieve) ?? (await rejects(file, sieve)))
+      Atomics.store(states, index, RULED_OUT);
+  }
+}
+
+async function rejects(file: string, sieve: Sieve): Promise<boolean> {
+  const blocks = siftBlocks(file, sieve);
   const { done } = await blocks.next().catch(() => ({ done: false }));
   await blocks.return(undefined);
   return done === true;

@@ -20,13 +20,13 @@ type Reader = Pick<OutsideReader, 'chunks'>;
 
 const CHUNK = 256 * 1024;
 const CHUNKS_PER_TURN = 64;
+/** In case a file is a pipe. */
+const WITHOUT_BLOCKING = fs.constants.O_RDONLY | fs.constants.O_NONBLOCK;
 const spareBuffers: Buffer[] = [];
 
 /** Synchronous and into one buffer, which is several times faster over thousands of files. */
 async function* borrowedChunks(file: string): AsyncGenerator<Buffer> {
-  // Without blocking, in case it is a pipe.
-  const flags = fs.constants.O_RDONLY | fs.constants.O_NONBLOCK;
-  const descriptor = unlessMissingSync(() => openSync(file, flags));
+  const descriptor = unlessMissingSync(() => openSync(file, WITHOUT_BLOCKING));
   if (descriptor === undefined) return;
   const buffer = spareBuffers.pop() ?? Buffer.allocUnsafeSlow(CHUNK);
   try {
@@ -41,6 +41,34 @@ async function* borrowedChunks(file: string): AsyncGenerator<Buffer> {
   } finally {
     spareBuffers.push(buffer);
     fs.closeSync(descriptor);
+  }
+}
+
+/**
+ * Whether the sieve rejects all of a plain file. It is for thousands of files, over which the
+ * generators of `siftBlocks` cost as much as the reading. It leaves to them, with `undefined`, a file
+ * that is large, cannot be read, or has a long or unfinished line.
+ */
+export function rejectsSmallFile(file: string, sieve: Sieve): boolean | undefined {
+  const buffer = spareBuffers.pop() ?? Buffer.allocUnsafeSlow(CHUNK);
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(file, WITHOUT_BLOCKING);
+    for (let at = 0, count = 0; count < CHUNKS_PER_TURN; count++) {
+      const length = fs.readSync(descriptor, buffer, 0, CHUNK, at);
+      if (length === 0) return true;
+      // A line that the chunk cuts is read again with the next.
+      const end = buffer.lastIndexOf(NEWLINE, length - 1) + 1;
+      if (end === 0) break;
+      if (sieve(buffer.subarray(0, end))) return false;
+      at += end;
+    }
+    return undefined;
+  } catch {
+    return undefined;
+  } finally {
+    spareBuffers.push(buffer);
+    if (descriptor !== undefined) fs.closeSync(descriptor);
   }
 }
 

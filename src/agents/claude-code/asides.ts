@@ -36,6 +36,11 @@ export async function* asides(source: Source<ClaudeSession>): AsyncGenerator<Asi
   }
 }
 
+export async function soleFileOf(session: ClaudeSession): Promise<string | undefined> {
+  const paths = (await projectsIndexOf(session.store)).inProjects.get(session.sessionId) ?? [];
+  return paths.every((each) => each === session.location) ? session.location : undefined;
+}
+
 /** The file beside its transcript names the call that began it. Without that, the call's result names it. */
 async function subagentIn(
   source: Source,

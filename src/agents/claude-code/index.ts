@@ -6,7 +6,7 @@ import { projectFolders } from '../kit/scan';
 import { unsealThinking } from '../kit/signed-blocks';
 import { signsOfUse } from './activity';
 import { sidebarFolders } from './desktop';
-import { asides } from './asides';
+import { asides, soleFileOf } from './asides';
 import { carrying } from './carrying';
 import { footprints } from './footprint';
 import { leftovers } from './leftovers';
@@ -65,6 +65,7 @@ export const claudeCode = defineAgent<ClaudeSession>({
   messages,
   asides,
   plainTranscript: (source) => source.locate(source.location),
+  soleFileOf,
   holdsWork,
   leftovers,
   can: (stores, env) => ({

@@ -6,7 +6,7 @@ import type { SessionIn, Store } from '../kit/description';
 import { UUID } from '../kit/ids';
 import type { Scan, ScannedFile } from '../kit/scan';
 import { projectsOf } from './places';
-import { releaseMarkerOf, sweepFinder } from './sweep';
+import { archivedAt, releaseMarkerOf, sweepFinder } from './sweep';
 import { readTranscript, type TranscriptFacts } from './transcript';
 
 const ID_LENGTH = 36;
@@ -38,7 +38,8 @@ export async function list(store: Store, scan: Scan): Promise<ClaudeSession[]> {
       if (!file) continue;
       const session = sessionOf(store, sessionId, location, file);
       session.projectNames = projectNames;
-      session.sweep = await sweepOf(session, names.has(releaseMarkerOf(entry.name)));
+      const isReleased = session.facts.desktop && names.has(releaseMarkerOf(entry.name));
+      session.sweep = sweepOf(session, isReleased ? await archivedAt(location) : undefined);
       if (sideFolders.has(sessionId))
         await scan.attempt(sideFolderOf(location), () => readSideFolder(session));
       sessions.push(session);

@@ -24,6 +24,7 @@ export function defineAgent<S extends SessionIn>(description: AgentDescription<S
       footprints: (targets, live, options) => findFootprints(description, targets, live, options),
       conversation: (source) => openConversation(description, source),
       sift: (source) => siftMessages(description, source),
+      soleFileOf: description.soleFileOf,
       holdsWork: (source, parts) => known(() => holdsWork(description, source, parts)),
       leftovers: (live, seen) => known(() => findLeftovers(description, stores, live, seen)),
       traces: (purged, survivors) => findTraces(description, stores, purged, survivors),

@@ -53,6 +53,8 @@ export interface AgentDescription<S extends SessionIn> {
    * of its records. The end of a large one then opens at once.
    */
   plainTranscript?(source: Source<S>): string | undefined;
+  /** A live session's JSONL file, if it has no asides. A search then rules the session out faster. */
+  soleFileOf?: (session: S) => Promise<string | undefined>;
   /**
    * For a session that is listed as `empty`: whether it has prompts, command output, uploads or file
    * backups elsewhere. Its `asides` are looked at anyway.

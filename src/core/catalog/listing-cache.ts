@@ -25,6 +25,7 @@ type Entries = Map<string, Entry>;
  */
 export class ListingCache {
   private readonly inMemory = new Map<string, Entries>();
+  private readonly listed = new Set<string>();
   private readonly folder: string;
 
   constructor(home: string) {
@@ -33,8 +34,7 @@ export class ListingCache {
 
   /** Runs one agent's listing. What it does not ask for again is forgotten. */
   async use<T>(agentId: string, list: (memory: ListingMemory) => Promise<T>): Promise<T> {
-    const generation = await this.generation().catch(() => undefined);
-    const file = generation && path.join(generation, agentId);
+    const file = await this.fileOf(agentId);
     const known = this.inMemory.get(agentId) ?? load(file);
     const seen: Entries = new Map();
     let reads = 0;
@@ -51,15 +51,34 @@ export class ListingCache {
       },
     });
     // While a session runs its file changes all the time; that alone is not worth a write.
-    const worthSaving = reads > (this.inMemory.has(agentId) ? 20 : 0) || seen.size < known.size;
+    const worthSaving = reads > (this.listed.has(agentId) ? 20 : 0) || seen.size < known.size;
     this.inMemory.set(agentId, seen);
+    this.listed.add(agentId);
     if (file && worthSaving) await save(file, seen);
     return listed;
+  }
+
+  /** The files that the last listings of these agents saw, newest first. Only a hint at what is there now. */
+  async lastSeen(agentIds: readonly string[]): Promise<{ location: string; bytes: number }[]> {
+    let entries: Entry[] = [];
+    for (const agentId of agentIds) {
+      const known = this.inMemory.get(agentId) ?? load(await this.fileOf(agentId));
+      this.inMemory.set(agentId, known);
+      entries = entries.concat([...known.values()]);
+    }
+    return entries
+      .sort((one, other) => other[2] - one[2])
+      .map((entry) => ({ location: entry[0], bytes: entry[1] }));
   }
 
   /** Leaves the cache's own folder, in which a listing may be starting the next generation. */
   async forget(): Promise<void> {
     for (const generation of await this.generations()) await removeTree(generation);
+  }
+
+  private async fileOf(agentId: string): Promise<string | undefined> {
+    const generation = await this.generation().catch(() => undefined);
+    return generation && path.join(generation, agentId);
   }
 
   private async generations(): Promise<string[]> {

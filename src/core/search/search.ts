@@ -4,13 +4,14 @@ import { unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 import { maskTitle } from '../../system/masking';
 import { filesToScout, startSearchScout, type SearchScout } from '../../system/scout';
-import type { Sieve } from '../../system/sift';
+import { rejectsSmallFile, type Sieve } from '../../system/sift';
 import { oneLine } from '../../system/text';
 import type { Span, TextSearch } from '../../system/text-search';
 import { turnTaker } from '../../system/time';
 import type { Entry } from '../catalog/entry';
 import { readCatalog } from '../catalog/catalog';
 import { agentsToList, listEntries, type ListRequest } from '../catalog/list';
+import type { Filter } from '../catalog/select';
 import type { Context } from '../context';
 import type { Controls } from '../controls';
 import { RegistryError } from '../outcomes';
@@ -43,9 +44,16 @@ export async function searchSessions(
   const takeTurn = turnTaker();
   const sessions: Hit[] = [];
   let total = 0;
-  const catalog = await readCatalog(context, agentsToList(context, request));
-  const entries = await listEntries(context, catalog, request);
-  using scout = await scoutFor(context, terms[0] ?? text, entries);
+  const [agentIds, scouted] = [agentsToList(context, request), terms[0] ?? text];
+  // The files of the last listing let the scout work while this one is made.
+  const expected = isNarrowed(request)
+    ? []
+    : await context.cache.lastSeen(agentIds ?? context.agents.map(({ id }) => id));
+  using early = await scoutFor(context, scouted, expected);
+  const entries = await listEntries(context, await readCatalog(context, agentIds), request);
+  const listed = early ? [] : entries.flatMap(({ stored }) => stored ?? []);
+  using late = await scoutFor(context, scouted, listed);
+  const scout = early ?? late;
   const quests = searches.map((search, index): Quest => {
     const sieve: Sieve = (bytes) => {
       signal?.throwIfAborted();
@@ -57,6 +65,7 @@ export async function searchSessions(
   for (const entry of entries) {
     await takeTurn();
     if (signal?.aborted) break;
+    if (await isRuledOut(entry, quests[0]?.sieve)) continue;
     const isShown = total >= offset && sessions.length < limit;
     const matches = await matchesOfAll(context, entry, quests, isShown ? MOST_SNIPPETS : 1);
     if (matches.length === 0) continue;
@@ -80,13 +89,25 @@ function wordsOf(text: string): string[] {
   throw new RegistryError('registry/bad-request', `Give at most ${MOST_WORDS} words.`);
 }
 
+function isNarrowed({ project, query, olderThanDays, newerThanDays }: Filter): boolean {
+  return (project ?? query ?? olderThanDays ?? newerThanDays) !== undefined;
+}
+
 async function scoutFor(
   { scoutScript }: Context,
   text: string,
-  entries: readonly Entry[],
+  sessions: readonly { location: string; bytes: number }[],
 ): Promise<SearchScout | undefined> {
-  const files = filesToScout(entries.flatMap(({ stored }) => stored ?? []));
+  const files = filesToScout(sessions);
   return scoutScript && files.length > 0 ? startSearchScout(scoutScript, text, files) : undefined;
+}
+
+/** Most sessions are one file that lacks the text. Whatever fails here is met again, and reported, by the full search. */
+async function isRuledOut(entry: Entry, sieve: Sieve | undefined): Promise<boolean> {
+  if (!entry.stored || !sieve) return false;
+  const file = await entry.agent.soleFileOf?.(entry.stored).catch(() => undefined);
+  if (file === undefined) return false;
+  return sieve.rejectsFile?.(file) || rejectsSmallFile(file, sieve) === true;
 }
 
 type Match = Message & Span & Pick<Snippet, 'digest' | 'hit'>;

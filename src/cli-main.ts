@@ -29,8 +29,6 @@ process.removeAllListeners('warning');
 
 const script = path.join(__dirname, 'cli.js');
 const registry = new Registry({ env, agents: AGENTS, scoutScript: `${__dirname}/lib-scout.js` });
-void runProgram(process.argv.slice(2), { registry, env, terminal, script }).then(
-  (status) => {
-    process.exitCode = status;
-  },
-);
+void runProgram(process.argv.slice(2), { registry, env, terminal, script }).then((status) => {
+  process.exitCode = status;
+});

@@ -60,7 +60,7 @@ function ours(
     if (when === 'first')
       fs.rmSync(home.path('.session-registry'), { recursive: true, force: true });
     const list = (): Run => run(home, process.execPath, [CLI, 'list', '--json']);
-    // Node keeps our compiled code only from the second run on.
+    // Our compiled code is kept only from the second run on.
     if (when === 'later') list();
     const { seconds, stdout } = list();
     check(JSON.parse(stdout).sessions);
@@ -89,8 +89,8 @@ export function benchListing(home: TestHome, generated: readonly Generated[]): F
     {
       work: "The SDK's `listSessions` / our first `list`",
       measured: ratio(sdk, first),
-      bar: 'at least 3×',
-      met: sdk >= 3 * first,
+      bar: 'at least 4×',
+      met: sdk >= 4 * first,
     },
     { work: '`@claude-sessions/core` / our first `list`', measured: ratio(core, first) },
     atMost('Later `list` / `stat` of every file', later, stat, 2),

@@ -39,7 +39,7 @@ export async function benchSearch(home: TestHome): Promise<Finding[]> {
       5,
     );
     assert.equal(found[0], found[1]);
-    return atMost(`${work} / \`rg -i\``, times.ours, times.rg, 6);
+    return atMost(`${work} / \`rg -i\``, times.ours, times.rg, 4);
   };
   const rare = compare('Search for a text in 1% of sessions', NEEDLE.toLowerCase());
   const foreign = compare('Search for a text that is not ASCII', FOREIGN_NEEDLE.toUpperCase());

@@ -30,9 +30,10 @@ export const sharedExternals = {
           ? `(...args) => load().${name}(...args)`
           : `/* @__PURE__ */ (() => load().${name})()`;
       };
-      const members = (await namesIn(path)).map(
-        (name) => `const _${name} = ${valueOf(name)}; export { _${name} as ${name} };`,
-      );
+      // A library that requires the whole module would load it for its default export.
+      const members = (await namesIn(path))
+        .filter((name) => name !== 'default' || !ON_FIRST_CALL.includes(path))
+        .map((name) => `const _${name} = ${valueOf(name)}; export { _${name} as ${name} };`);
       return {
         contents: [
           `let loaded; const load = () => (loaded ??= require('${path}'));`,

@@ -43,10 +43,7 @@ export class TextSearch {
 
   /** Whether stored bytes may hold it: as UTF-8, or JSON-escaped once or twice. */
   mayBeIn(bytes: Buffer): boolean {
-    return (
-      this.inBytes.every((run) => run.isIn(bytes)) ||
-      (this.hasI && hasTurkishI(bytes))
-    );
+    return this.inBytes.every((run) => run.isIn(bytes)) || (this.hasI && hasTurkishI(bytes));
   }
 }
 

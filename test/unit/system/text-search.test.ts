@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
-import { siftRecords } from '../../../src/system/sift';
+import { rejectsSmallFile, siftRecords } from '../../../src/system/sift';
 import { TextSearch } from '../../../src/system/text-search';
 import { jsonl, write } from '../../support/files';
 import { newHome } from '../../support/home';
@@ -29,6 +29,43 @@ describe('text search', () => {
         assert.ok(search.mayBeIn(Buffer.from(escape(stored))), escape(stored));
     });
     fc.assert(property, { seed: 7, numRuns: 2000 });
+  });
+
+  it('finds a text of any length at every place among other bytes, and not without its last letter', () => {
+    const letters = 'the Stale Ledger of 1999 is kept in a Box under the stairs';
+    for (const length of [2, 3, 4, 5, 6, 7, 12, 40]) {
+      const text = letters.replaceAll(' ', '_').slice(0, length);
+      const search = new TextSearch(text.toUpperCase());
+      for (let before = 0; before < 200; before++) {
+        for (const after of [0, 1, 3, 200]) {
+          // Not at the start of its memory, as a line of a chunk is not.
+          const among = (middle: string) =>
+            Buffer.from(`\n${'#'.repeat(before)}${middle}${'#'.repeat(after)}`).subarray(1);
+          assert.ok(search.mayBeIn(among(text)), `${length} at ${before}`);
+          assert.ok(!search.mayBeIn(among(text.slice(0, -1))), `${length} at ${before}`);
+        }
+      }
+    }
+  });
+
+  it('rejects a small file only when it has seen every line whole', () => {
+    const home = newHome();
+    const rejects = (content: string) =>
+      rejectsSmallFile(write(home.path('a.jsonl'), content), (bytes) => bytes.includes('needle'));
+    const lines = (bytes: number) => `${'x'.repeat(1023)}\n`.repeat(bytes / 1024);
+    const chunk = 256 * 1024;
+    assert.equal(rejects(''), true);
+    assert.equal(rejects(lines(3 * chunk)), true);
+    assert.equal(rejects(`${lines(3 * chunk)}needle\n`), false);
+    assert.equal(rejects(`${lines(chunk - 1024)}${'x'.repeat(1021)}needle\n`), false);
+    assert.equal(rejects(`${'x'.repeat(chunk)}needle\n`), undefined);
+    assert.equal(rejects('line\nneedle'), undefined);
+    assert.equal(rejects(`${lines(64 * chunk)}needle\n`), undefined);
+    for (const unreadable of [home.path('missing.jsonl'), home.root])
+      assert.equal(
+        rejectsSmallFile(unreadable, () => false),
+        undefined,
+      );
   });
 
   it('matches composed and decomposed letters, and the Turkish i', () => {

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import { build } from 'esbuild';
-import { asciiOnly } from './bundling/ascii-only.mjs';
 import { noticesFor } from './bundling/notices.mjs';
 import { LIBRARIES, separateLibraries } from './bundling/separate-libraries.mjs';
 import { sharedExternals } from './bundling/shared-externals.mjs';
@@ -18,7 +17,7 @@ const common = {
   sourcemap: true,
   logLevel: 'warning',
 };
-const own = { ...common, outdir: 'dist', plugins: [asciiOnly, sharedExternals, separateLibraries] };
+const own = { ...common, outdir: 'dist', plugins: [sharedExternals, separateLibraries] };
 
 // So that no file of an earlier build is packaged.
 fs.rmSync('dist', { recursive: true, force: true });

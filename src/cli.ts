@@ -1,11 +1,21 @@
+// Only turns on Node's cache of compiled code, which cannot hold the file that does so.
+import { statSync } from 'node:fs';
+import nodeModule from 'node:module';
 import path from 'node:path';
 import { thisMachine } from './machine';
-import { runWithCodeCache } from './system/code-cache';
+import { registryHome } from './system/environment';
 
-/** These run so little of the code that a cache made by them would save little. */
-const ONLY_PRINTS = /^(?:-h|-V|(?:--)?help|--version)$/;
+/** Node would create a missing home for all to read, and run code from another user's, as under `sudo`. */
+function isOwn(folder: string): boolean {
+  try {
+    const { uid } = statSync(folder);
+    return uid === (process.getuid?.() ?? uid);
+  } catch {
+    return false;
+  }
+}
 
-// This stays tiny, since it is compiled at every start.
-runWithCodeCache(thisMachine(), path.join(__dirname, 'lib-cli.js'), {
-  mayWrite: !process.argv.some((arg) => ONLY_PRINTS.test(arg)),
-});
+const home = registryHome(thisMachine());
+// Node 20 has no such cache.
+if (isOwn(home)) nodeModule.enableCompileCache?.(path.join(home, 'code-cache'));
+nodeModule.createRequire(__filename)('./lib-cli.js');

@@ -2,12 +2,9 @@
 const UNSAFE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}\u200b\ufeff]/gu;
 // eslint-disable-next-line no-control-regex -- matching terminal escapes is the point
 const TERMINAL_ESCAPE = /\u001b(?:\[[0-?]*[ -/]*[@-~]|\][^\u0007\u001b]*(?:\u0007|\u001b\\))/g;
-/** Most titles and branches, which need no cleaning. */
-const PLAIN_WORDS = /^(?! )(?!.* (?: |$))[ -~]*$/;
 
 /** Untrusted text as one line that cannot steer a terminal, reorder its neighbours or fake a line. */
 export function oneLine(text: string): string {
-  if (PLAIN_WORDS.test(text)) return text;
   return text.replace(TERMINAL_ESCAPE, '').replace(UNSAFE, ' ').replace(/\s+/g, ' ').trim();
 }
 
@@ -22,11 +19,7 @@ export function shorten(text: string, length: number): string {
 }
 
 export function countOf(count: number, noun: string): string {
-  // The first call of `toLocaleString` loads the locale's data, which takes a tenth of a short command.
-  const spelled = Number.isInteger(count)
-    ? String(count).replace(/\B(?=(?:\d{3})+$)/g, ',')
-    : count.toLocaleString('en-US');
-  return `${spelled} ${noun}${count === 1 ? '' : 's'}`;
+  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 export function formatBytes(bytes: number): string {

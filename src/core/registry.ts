@@ -38,7 +38,7 @@ import { pinSessions, renewPinned, type PinRequest } from './protect/pin';
 import { protectSessions, type ProtectRequest, type ProtectResult } from './protect/protect';
 import { adviceOn, atRiskAmong, weighStakes, type Stakes } from './protect/stakes';
 import { changeSweep, type SweepRequest, type SweepResult } from './protect/sweeps';
-import { agentsWithCopies, readCatalogWithLosses } from './protect/vanished';
+import { readCatalogWithLosses } from './protect/vanished';
 import { purgeSessions, type PurgeRequest } from './purge/purge';
 import { retryCleanups } from './purge/retry';
 import { exportSessions, type ExportRequest } from './read/export';
@@ -317,16 +317,7 @@ export class Registry implements RegistryApi {
 
   restore(request: SessionRef[] | RestoreRequest, controls: Controls = {}): Promise<Result> {
     const whole = Array.isArray(request) ? { select: request } : request;
-    return this.change(async (context) => {
-      // A protected session that is asked for by id may have vanished since the last listing.
-      if (
-        Array.isArray(whole.select) &&
-        !whole.dryRun &&
-        (await agentsWithCopies(context)).length > 0
-      )
-        await readCatalogWithLosses(context, []);
-      return restoreSessions(context, whole, controls);
-    });
+    return this.change((context) => restoreSessions(context, whole, controls));
   }
 
   purge(request: PurgeRequest, controls: Controls = {}): Promise<Result> {

@@ -88,6 +88,7 @@ for (const format of RELEASED) {
       const transcript = home.path(expected.guarded.transcript);
       const before = read(transcript);
       fs.rmSync(transcript);
+      assert.equal((await registry.noticeLosses()).length, 1);
       assert.deepEqual(verdicts(await registry.restore(byId(expected.guarded.id))), ['restored']);
       assert.equal(read(transcript), before);
     });

@@ -1,13 +1,16 @@
-// usage: npm run bench [-- listing | search | secrets | reading | changes | editor | protect | scale | agents | missing ...]
+// usage: npm run bench [-- listing | search | secrets | reading | changes | editor | protect | scale | every-agent | one-session | missing ...]
+// After `every-agent`, agents' ids choose among them, and `--detail` prints each operation.
 // Generates stores in throw-away homes, and times us beside the peers and the floors.
 import os from 'node:os';
 import { disposeHomes, newHome } from '../../test/support/home';
 import { benchChanges } from './changes';
 import { generateClaudeStore, usualSize } from './claude-store';
 import { benchEditor } from './editor';
-import { benchListing, benchOtherAgents, benchScale } from './listing';
+import { AGENT_IDS, benchEveryAgent } from './every-agent';
+import { benchListing, benchScale } from './listing';
 import type { Finding } from './measure';
 import { benchMissingAgents } from './missing-agents';
+import { benchOneSession } from './one-session';
 import { benchProtect } from './protect';
 import { benchReading } from './reading';
 import { benchSearch } from './search';
@@ -21,7 +24,10 @@ function usualStore(): NonNullable<typeof made> {
   return (made = [home, generateClaudeStore(home, 5000, usualSize)]);
 }
 
-const BENCHMARKS: Record<string, () => Finding[] | Promise<Finding[]>> = {
+const args = process.argv.slice(2);
+const chosenAgents = args.filter((arg) => AGENT_IDS.includes(arg));
+
+const BENCHMARKS: Record<string, () => Finding[] | Promise<Finding[]> | AsyncIterable<Finding>> = {
   listing: () => benchListing(...usualStore()),
   search: () => benchSearch(usualStore()[0]),
   secrets: benchSecrets,
@@ -30,7 +36,9 @@ const BENCHMARKS: Record<string, () => Finding[] | Promise<Finding[]>> = {
   editor: () => benchEditor(...usualStore()),
   protect: benchProtect,
   scale: benchScale,
-  agents: benchOtherAgents,
+  'every-agent': () =>
+    benchEveryAgent(chosenAgents.length > 0 ? chosenAgents : AGENT_IDS, args.includes('--detail')),
+  'one-session': benchOneSession,
   missing: () => benchMissingAgents(...usualStore()),
 };
 
@@ -45,14 +53,14 @@ async function main(names: string[]): Promise<void> {
   );
   console.log('| Work | Measured | Bar | Met |\n| --- | --- | --- | --- |');
   for (const name of names.length > 0 ? names : Object.keys(BENCHMARKS)) {
-    for (const { work, measured, bar = '', met } of await BENCHMARKS[name]())
+    for await (const { work, measured, bar = '', met } of await BENCHMARKS[name]())
       console.log(
         `| ${work} | ${measured} | ${bar} | ${met === undefined ? '' : met ? 'yes' : '**no**'} |`,
       );
   }
 }
 
-main(process.argv.slice(2))
+main(args.filter((arg) => arg !== '--detail' && !chosenAgents.includes(arg)))
   .catch((error) => {
     console.error(error);
     process.exitCode = 1;

@@ -1,4 +1,6 @@
-import { unlessMissing } from './errors';
+import { statSync } from 'node:fs';
+import { unique } from './collections';
+import { unlessMissing, unlessMissingSync } from './errors';
 import { entryAt, sha256 } from './files';
 import { fs, type FileHandle } from './fs';
 import { parseObject, type JsonObject } from './json';
@@ -18,9 +20,15 @@ export interface Line {
   oversized: boolean;
 }
 
-export async function* chunksOf(handle: FileHandle, start = 0): AsyncGenerator<Buffer> {
+/** With the `size` that the file has had, a small one needs only a small buffer. It may have grown. */
+export async function* chunksOf(
+  handle: FileHandle,
+  start = 0,
+  size = Infinity,
+): AsyncGenerator<Buffer> {
   for (let position = start; ;) {
-    const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(CHUNK), 0, CHUNK, position);
+    const length = position > size ? CHUNK : Math.min(CHUNK, Math.max(size - position, 1024));
+    const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(length), 0, length, position);
     if (bytesRead === 0) return;
     position += bytesRead;
     yield buffer.subarray(0, bytesRead);
@@ -29,9 +37,10 @@ export async function* chunksOf(handle: FileHandle, start = 0): AsyncGenerator<B
 
 /** A regular file's bytes. Anything else, such as a pipe that would never end, has none. */
 export async function* readChunks(file: string, start = 0): AsyncGenerator<Buffer> {
-  if (!(await unlessMissing(fs.stat(file)))?.isFile()) return;
+  const stats = unlessMissingSync(() => statSync(file, { throwIfNoEntry: false }));
+  if (!stats?.isFile()) return;
   await using handle = await unlessMissing(fs.open(file));
-  if (handle) yield* chunksOf(handle, start);
+  if (handle) yield* chunksOf(handle, start, stats.size);
 }
 
 /** The start of a stream, for work that must stay quick however large a transcript is. */
@@ -43,8 +52,14 @@ export async function* upToScanLimit(chunks: AsyncIterable<Buffer>): AsyncGenera
   }
 }
 
-/** Splits bytes into batches of lines. Joined again, they are the same bytes. */
-export async function* splitLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<Line[]> {
+/**
+ * Splits bytes into batches of lines. Joined again, they are the same bytes, but for the runs of whole
+ * lines that `isWanted` rejects. It is not asked about every line.
+ */
+export async function* splitLines(
+  chunks: AsyncIterable<Buffer>,
+  isWanted?: (run: Buffer) => boolean,
+): AsyncGenerator<Line[]> {
   let pending: Buffer[] = [];
   let pendingBytes = 0;
   let oversized = false;
@@ -64,7 +79,8 @@ export async function* splitLines(chunks: AsyncIterable<Buffer>): AsyncGenerator
       oversized ||= pendingBytes > LONGEST_LINE;
       if (newline >= 0 || oversized) lines.push(flush());
       if (newline >= 0) oversized = false;
-      start = end;
+      const runEnd = isWanted && start === 0 ? chunk.lastIndexOf(NEWLINE) + 1 : 0;
+      start = runEnd > end && !isWanted?.(chunk.subarray(end, runEnd)) ? runEnd : end;
     }
     yield lines;
   }
@@ -80,7 +96,8 @@ export async function* recordsIn(
   chunks: AsyncIterable<Buffer>,
   holding?: string,
 ): AsyncGenerator<JsonObject> {
-  for await (const lines of splitLines(chunks)) {
+  const mayHold = holding === undefined ? undefined : (run: Buffer) => run.includes(holding);
+  for await (const lines of splitLines(chunks, mayHold)) {
     for (const line of lines) {
       if (holding !== undefined && !line.bytes.includes(holding)) continue;
       const record = recordOf(line);
@@ -98,15 +115,25 @@ export function wordFinder(words: readonly string[]): (bytes: Buffer) => string[
   const spelled = new Map(
     words.filter(Boolean).map((word) => [Buffer.from(word).toString('latin1'), word]),
   );
+  // For a few words a byte search is faster.
+  if (spelled.size < 16)
+    return (bytes) => [...spelled.values()].filter((word) => bytes.includes(word));
   const pattern = new RegExp(
     [...spelled.keys()].map((key) => key.replace(/[^\w\x80-\xff]/g, '\\$&')).join('|'),
+    'g',
   );
-  const searchEach = (bytes: Buffer): string[] =>
-    [...spelled.values()].filter((word) => bytes.includes(word));
-  // For a few words a byte search is faster. For many, most bytes hold none, which one match tells.
-  return spelled.size < 16
-    ? searchEach
-    : (bytes) => (pattern.test(bytes.toString('latin1')) ? searchEach(bytes) : []);
+  const lengths = unique([...spelled.keys()].map(({ length }) => length));
+  return (bytes) => {
+    const [text, found] = [bytes.toString('latin1'), new Set<string>()];
+    // Words may overlap, and one may be the start of another.
+    for (let match; (match = pattern.exec(text)); pattern.lastIndex = match.index + 1) {
+      for (const length of lengths) {
+        const word = spelled.get(text.slice(match.index, match.index + length));
+        if (word !== undefined) found.add(word);
+      }
+    }
+    return [...found];
+  };
 }
 
 /** Which of the words a regular file holds. A link is not followed. */

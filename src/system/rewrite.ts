@@ -67,7 +67,7 @@ export async function rewriteFile(
 }
 
 /** Replaces a file that another program writes whole, keeping its owner and mode. */
-export async function replaceFile(link: string, data: string): Promise<void> {
+export async function replaceFile(link: string, data: string | Buffer): Promise<void> {
   const file = await resolveLinks(link);
   await using old = await unlessMissing(fs.open(file));
   await withDraft(

@@ -11,7 +11,7 @@ const CHANGING = ['mkdir', 'rename', 'rm', 'rmdir', 'unlink', 'writeFile'];
 
 type Call = (...args: unknown[]) => unknown;
 
-function replacing() {
+export function replacing() {
   const undos: (() => void)[] = [];
   return {
     replace(owner: object, name: string, by: (original: Call) => Call) {

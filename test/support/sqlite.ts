@@ -3,9 +3,29 @@ import path from 'node:path';
 import { DatabaseSync, type SQLInputValue } from 'node:sqlite';
 import type { TestHome } from './home';
 
-export function withDatabase<T>(file: string, work: (database: DatabaseSync) => T) {
+let keptOpen: Map<string, DatabaseSync> | undefined;
+
+/** Makes `withDatabase` open each file once, for a builder that is called thousands of times. */
+export function keepingDatabasesOpen<T>(work: () => T) {
+  const databases = (keptOpen = new Map());
+  try {
+    return work();
+  } finally {
+    keptOpen = undefined;
+    for (const database of databases.values()) database.close();
+  }
+}
+
+export function withDatabase<T>(file: string, work: (database: DatabaseSync) => T): T {
+  const kept = keptOpen?.get(file);
+  if (kept) return work(kept);
   fs.mkdirSync(path.dirname(file), { recursive: true });
   const database = new DatabaseSync(file);
+  if (keptOpen) {
+    database.exec('PRAGMA synchronous = OFF');
+    keptOpen.set(file, database);
+    return work(database);
+  }
   try {
     return work(database);
   } finally {

@@ -34,17 +34,22 @@ export async function readLinks(file: string | undefined): Promise<Links> {
   return links;
 }
 
-/** Those of the keys that a session which the purge leaves has too. */
+type Keys = Record<'inputs' | 'callIds', string[]>;
+
+/** Those of the keys that a session which the purge leaves has too. With none, it reads no session. */
 export async function keptAmong(
   survivors: Survivors<SessionIn>,
-  keys: string[],
-  keysOf: (links: Links) => string[],
-): Promise<Set<string>> {
-  const [wanted, kept] = [new Set(keys), new Set<string>()];
+  keys: Keys,
+): Promise<Record<keyof Keys, Set<string>>> {
+  const kept = { inputs: new Set<string>(), callIds: new Set<string>() };
+  const [inputs, callIds] = [new Set(keys.inputs), new Set(keys.callIds)];
+  if (inputs.size + callIds.size === 0) return kept;
   const trashed = (await survivors.trashed()).map((each) => each.locate(each.location));
-  const files = [...survivors.live.map(({ location }) => location), ...trashed];
-  for (const file of wanted.size > 0 ? files : [])
-    for (const key of keysOf(await readLinks(file))) if (wanted.has(key)) kept.add(key);
+  for (const file of [...survivors.live.map(({ location }) => location), ...trashed]) {
+    const links = await readLinks(file);
+    for (const key of links.inputs.map(inputKey)) if (inputs.has(key)) kept.inputs.add(key);
+    for (const id of links.callIds) if (callIds.has(id)) kept.callIds.add(id);
+  }
   return kept;
 }
 

@@ -1,5 +1,6 @@
 import { once } from '../../system/collections';
 import { textAt } from '../../system/json';
+import { readRecords } from '../../system/lines';
 import type { Purge, Purged, SessionIn, TraceRule } from '../kit/description';
 import { panelInputRule } from '../kit/editors/any-editor';
 import { damagedLinesRule } from '../kit/logged-ids';
@@ -21,14 +22,16 @@ export function traces(purge: Purge<SessionIn>): TraceRule[] {
     for (const each of purged) links.set(each, await readLinks(each.locate(each.location)));
     return links;
   });
-  async function inputHistory(path: string): Promise<void> {
+  /** `undefined` if the history is not in a form that is known. */
+  const inputClaims = once(async () => {
+    const path = inputHistoryOf(folder);
     const history = (await isThere(path)) ? await readLinkedJson(path) : [];
-    if (!Array.isArray(history)) return leaveAll(purged, [{ path, why: UNMATCHED }]);
+    if (!Array.isArray(history)) return undefined;
     const newestFirst = history.map((entry) => textAt(entry, 'text') ?? '');
     const keys = newestFirst.map(inputKey);
     // A running `cn` may write back entries that the file lacks now.
     const mayReturn = (await findProcesses(store, CN)).length > 0;
-    const claims = [...(await own())].map(([session, { inputs, isWhole }]) => {
+    return [...(await own())].map(([session, { inputs, isWhole }]) => {
       const its = new Set(inputs.map(inputKey));
       const isIts = (index: number): boolean => its.has(keys[index] ?? '/');
       const present = newestFirst.filter((_, index) => isIts(index));
@@ -38,10 +41,30 @@ export function traces(purge: Purge<SessionIn>): TraceRule[] {
       );
       return { session, present, doubtful, claimed: mayReturn ? [...present, ...inputs] : present };
     });
-    const wanted = claims.flatMap(({ claimed, doubtful }) => [...claimed, ...doubtful]);
-    const shared = await keptAmong(purge, wanted.map(inputKey), (each) =>
-      each.inputs.map(inputKey),
-    );
+  });
+  /** Those of the sessions' calls that the tool log has. */
+  const loggedCalls = once(async () => {
+    const all = new Set([...(await own()).values()].flatMap(({ callIds }) => callIds));
+    const logged = new Set<string>();
+    for await (const record of all.size > 0 ? readRecords(toolLogOf(folder)) : []) {
+      const id = textAt(record, 'toolCallId') ?? '';
+      if (all.has(id)) logged.add(id);
+    }
+    return logged;
+  });
+  // One reading of the other sessions serves both files. One that cannot be read fails only its own rule.
+  const kept = once(async () => {
+    const claims = (await inputClaims().catch(() => undefined)) ?? [];
+    const inputs = claims.flatMap(({ claimed, doubtful }) => [...claimed, ...doubtful]);
+    const callIds = [...(await loggedCalls().catch(() => []))];
+    return keptAmong(purge, { inputs: inputs.map(inputKey), callIds });
+  });
+
+  async function inputHistory(path: string): Promise<void> {
+    const claims = await inputClaims();
+    if (!claims) return leaveAll(purged, [{ path, why: UNMATCHED }]);
+    if (claims.every(({ claimed, doubtful }) => claimed.length + doubtful.length === 0)) return;
+    const shared = (await kept()).inputs;
     const isShared = (text: string): boolean => shared.has(inputKey(text));
     const going = new Set(claims.flatMap(({ present }) => present));
     for (const { session, doubtful, claimed } of claims) {
@@ -56,9 +79,10 @@ export function traces(purge: Purge<SessionIn>): TraceRule[] {
 
   async function toolLog(path: string): Promise<void> {
     if (!(await isThere(path))) return;
-    const all = [...(await own()).values()].flatMap(({ callIds }) => callIds);
-    const shared = await keptAmong(purge, all, ({ callIds }) => callIds);
-    for (const [session, { callIds, isWhole }] of await own()) {
+    const logged = await loggedCalls();
+    const shared = logged.size > 0 ? (await kept()).callIds : logged;
+    for (const [session, { callIds: all, isWhole }] of await own()) {
+      const callIds = all.filter((id) => logged.has(id));
       const toolCallId = callIds.filter((id) => !shared.has(id));
       if (toolCallId.length > 0) session.remove({ kind: 'lines', path, where: { toolCallId } });
       if (!isWhole || toolCallId.length < callIds.length) session.leave(path, UNMATCHED);

@@ -1,7 +1,9 @@
+import { basename } from 'node:path';
 import { entryAt } from '../../system/files';
 import { listAt, textAt, valueAt } from '../../system/json';
-import { readRecords } from '../../system/lines';
+import { readChunks, recordsIn } from '../../system/lines';
 import type { Purged, Store } from '../kit/description';
+import { notingReader, type ChunkReader } from '../kit/mentions';
 import { isThere, readLinkedJson } from '../kit/side-places';
 import { claimPrompts } from '../kit/trace-rules';
 import { mayRunInteractively } from './activity';
@@ -36,7 +38,9 @@ export async function historyEntries(
     const claimed = mayReturn ? [...present, ...typed] : present;
     if (claimed.length > 0) claims.set(session, claimed);
   }
-  const typedByOthers = await typedByAny(survivors, [...claims.values()].flat());
+  const outputs = purged.flatMap(({ sharedFiles }) => sharedFiles.map((file) => basename(file)));
+  const candidates = [...claims.values()].flat();
+  const typedByOthers = await typedByAny(survivors, candidates, notingReader(outputs));
   for (const [session, claimed] of claims) {
     const present = new Set(claimed.filter((text) => entries.includes(text)));
     const own = claimPrompts(session, path, claimed, typedByOthers, (text) => present.has(text));
@@ -48,10 +52,10 @@ export async function historyEntries(
 }
 
 /** A session's prompts, its `!` commands, and its name. */
-async function typedIn({ events, workspace, indexed }: SessionFiles): Promise<Set<string>> {
+async function typedIn({ events, workspace, indexed }: SessionFiles, read: ChunkReader = readChunks): Promise<Set<string>> {
   const { prompts = [], names = [] } = (await indexed?.()) ?? {};
   const typed = new Set(prompts.map((prompt) => prompt.trim()));
-  for await (const event of events === undefined ? [] : readRecords(events, 'user')) {
+  for await (const event of events === undefined ? [] : recordsIn(read(events), 'user')) {
     const command =
       event.type === 'tool.user_requested' && textAt(event, 'data', 'arguments', 'command');
     const text = command ? `!${command}` : promptOf(event);
@@ -81,12 +85,16 @@ function isAmong(entry: string, typed: ReadonlySet<string>): boolean {
 async function typedByAny(
   sessions: readonly SessionFiles[],
   candidates: readonly string[],
+  read: ChunkReader,
 ): Promise<Set<string>> {
   if (candidates.length === 0) return new Set();
   const keys = new Set(candidates.flatMap(spellingsOf));
   const typed = new Set<string>();
+  // Parsing each session's YAML is slow, and only gives its name.
+  const needsNames = [...keys].some((key) => /^\/(?:rename|fork) /.test(key));
   for (const session of sessions) {
-    for (const text of await typedIn(session)) if (keys.has(text)) typed.add(text);
+    const files = needsNames ? session : { ...session, workspace: undefined };
+    for (const text of await typedIn(files, read)) if (keys.has(text)) typed.add(text);
   }
   return new Set(candidates.filter((entry) => isAmong(entry, typed)));
 }

@@ -1,9 +1,13 @@
 import path from 'node:path';
 import type { PartOf, Selector } from '../../model/part';
 import type { TrashedSession } from '../../model/session';
-import { textAt, timeAt } from '../../system/json';
+import { entryAt } from '../../system/files';
+import { parseJson, textAt, timeAt } from '../../system/json';
+import { JsonDocument } from '../../system/json-document';
+import { LONGEST_SCAN } from '../../system/lines';
+import { resolveLinks } from '../../system/paths';
 import type { Purged, Said, TraceRule } from './description';
-import { isThere, readLinkedJson } from './side-places';
+import { isThere } from './side-places';
 import { leaveIfMentioned } from './trace-rules';
 import { eachFileIn } from './traces';
 
@@ -23,19 +27,39 @@ export function shellHistoryOf(folder: string): string {
   return path.join(folder, 'shell_history');
 }
 
-/** What the up arrow recalls in a project. `undefined` when the log is missing or damaged. */
-export async function readPromptLog(folder: string): Promise<LoggedPrompt[] | undefined> {
-  const log = await readLinkedJson(promptLogOf(folder));
-  return Array.isArray(log) ? log.map(asLoggedPrompt) : undefined;
+/**
+ * What the up arrow recalls in a project. `undefined` when the log is missing or damaged. A log is
+ * never trimmed and can be large, so only the entries that are wanted are held.
+ */
+export async function readPromptLog(
+  folder: string,
+  isWanted: (entry: LoggedPrompt) => boolean = () => true,
+): Promise<LoggedPrompt[] | undefined> {
+  const file = await resolveLinks(promptLogOf(folder));
+  const stats = await entryAt(file);
+  const isSafe = stats?.isFile() && stats.size <= LONGEST_SCAN;
+  const document = isSafe ? await JsonDocument.read(file) : undefined;
+  if (!document?.isList) return undefined;
+  const log: LoggedPrompt[] = [];
+  for (const { text } of document.eachMemberAt([])) {
+    const entry = asLoggedPrompt(parseJson(text));
+    if (isWanted(entry)) log.push(entry);
+  }
+  return log;
 }
 
 /** The prompts in all of a project's folders. Throws if a log cannot be seen or understood. */
-export async function soundPromptLogs(folders: readonly string[]): Promise<LoggedPrompt[]> {
+export async function soundPromptLogs(
+  folders: readonly string[],
+  isWanted: (entry: LoggedPrompt) => boolean = () => true,
+): Promise<LoggedPrompt[]> {
+  const isSound = ({ sessionId, timestamp }: LoggedPrompt): boolean =>
+    sessionId !== '' && timestamp !== '';
   const logs: LoggedPrompt[][] = [];
   for (const folder of folders) {
     if (!(await isThere(promptLogOf(folder)))) continue;
-    const log = await readPromptLog(folder);
-    if (!log?.every(({ sessionId, timestamp }) => sessionId && timestamp))
+    const log = await readPromptLog(folder, (entry) => !isSound(entry) || isWanted(entry));
+    if (!log?.every(isSound))
       throw new Error(`${promptLogOf(folder)} is damaged, or not in a form that is known`);
     logs.push(log);
   }

@@ -5,12 +5,13 @@ import { unique } from '../../system/collections';
 import { registryHome } from '../../system/environment';
 import { filesIn } from '../../system/files';
 import type { JsonObject } from '../../system/json';
-import { LONGEST_SCAN, readChunks, recordsIn, upToScanLimit, wordsIn } from '../../system/lines';
+import { LONGEST_SCAN, readChunks, recordsIn, upToScanLimit } from '../../system/lines';
 import { known, valueOf, yes, type Known } from '../../system/look';
-import { isBelow, realPathOrSame, resolveLinks } from '../../system/paths';
+import { isBelow, realPathOrSame } from '../../system/paths';
 import { lookAtPath } from '../../system/presence';
 import type { Purged, Store } from './description';
 import { sharedFile } from './footprints';
+import { namesMentionedIn } from './mentions';
 import { isThere, leaveAll } from './side-places';
 
 // Files that lie directly in the temp folder, and that only a transcript ties to a session.
@@ -115,7 +116,7 @@ export async function filesMentionedIn(
   const unused = new Set(files.map((file) => path.basename(file)));
   for (const transcript of transcripts) {
     if (unused.size === 0 || !(await isThere(transcript))) continue;
-    for (const name of await wordsIn(await resolveLinks(transcript), [...unused]))
+    for (const name of await namesMentionedIn(transcript, [...unused]))
       unused.delete(name);
   }
   return new Set(files.filter((file) => !unused.has(path.basename(file))));

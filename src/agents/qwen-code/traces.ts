@@ -16,7 +16,9 @@ export function traces(purge: Purge<QwenSession>): TraceRule[] {
   // What has only the id is also a live namesake's.
   const live = new Set(purge.live.map(({ sessionId }) => sessionId));
   const alone = purged.filter(({ sessionId }) => !live.has(sessionId));
-  const inLog: TraceRule[1] = async (at) => promptLogRules(at, await readPromptLog(at), alone);
+  const ids = new Set(alone.map(({ sessionId }) => sessionId));
+  const inLog: TraceRule[1] = async (at) =>
+    promptLogRules(at, await readPromptLog(at, ({ sessionId }) => ids.has(sessionId)), alone);
   const inTemp = (folders: string[]): TraceRule[] => [
     ...folders.map((folder): TraceRule => [folder, inLog]),
     ...commandHistoryRules(folders, purge),

@@ -3,6 +3,7 @@ import type { TrashedSession } from '../../model/session';
 import { groupBy, memoize, once, unique } from '../../system/collections';
 import { exists } from '../../system/files';
 import { wordsIn } from '../../system/lines';
+import { known } from '../../system/look';
 import { Database } from '../../system/sqlite/database';
 import type { Purge, Purged, Store, TraceRule } from '../kit/description';
 import { whyOpen } from '../kit/editors/openness';
@@ -14,6 +15,7 @@ import { readPrompts } from './chat-file';
 import type { Chat } from './list';
 import { outOfReach } from './out-of-reach';
 import { isChatFile, scopeOfFile, sessionStoreOf } from './places';
+import { recalledTexts } from './recalled';
 import { scopesWithEdits } from './side-files';
 import { historiesIn, inputParts, recordParts, recordsOutOfReach } from './state';
 import { unseenFinder } from './unseen';
@@ -114,10 +116,15 @@ async function stateRules(
     const damaged = { path: file, why: 'It is damaged, and may hold the title and prompts.' };
     if (histories === 'damaged') return leaveAll(purged, [damaged]);
     leaveAll(purged, await recordsOutOfReach(file));
+    // An open workspace may yet write any of the prompts.
+    const recalled = (await whyOpen(store, scope)) ? undefined : await known(() => recalledTexts(file));
+    const mayHold = (prompt: string): boolean => recalled?.is !== 'yes' || recalled.value.has(prompt);
     for (const chat of purged) {
       chat.remove(...recordParts(file, chat.sessionId));
-      const [typed, others] = [await typedIn(chat), await typedByOthers(chat, scope)];
-      const own = claimPrompts(chat, file, typed, others, () => histories.length > 0);
+      const typed = await typedIn(chat);
+      const held = [...typed].filter(mayHold);
+      const others = held.length > 0 ? await typedByOthers(chat, scope) : new Set<string>();
+      const own = claimPrompts(chat, file, held, others, () => histories.length > 0);
       chat.remove(...inputParts(file, histories, own));
       const why =
         'Its input history may keep the prompts, which nothing ties to the chat any more.';

@@ -11,6 +11,7 @@ import { storeTrashFolder } from '../trash/site';
 /** A shorter id would be found in names that have nothing to do with it. */
 const SHORTEST_ID = 8;
 const DEEPEST = 6;
+const FEW_IDS = 32;
 /** Code, which is large and is nobody's session. */
 const PASSED_OVER = new Set(['node_modules', '.git', path.basename(storeTrashFolder(''))]);
 
@@ -77,7 +78,10 @@ export async function holdsMore(
 function idFinder(ids: ReadonlySet<string>): (name: string) => string | undefined {
   const lengths = unique([...ids].map(({ length }) => length));
   const isWordAt = (name: string, index: number): boolean => /[a-z0-9]/i.test(name.charAt(index));
+  // For the usual purge of one session, this rejects nearly every name at once.
+  const few = ids.size <= FEW_IDS ? [...ids] : undefined;
   return (name) => {
+    if (few && !few.some((id) => name.includes(id))) return undefined;
     for (const length of lengths) {
       for (let start = 0; start + length <= name.length; start++) {
         if (isWordAt(name, start - 1) || isWordAt(name, start + length)) continue;

@@ -19,10 +19,10 @@ async function editFile({ path, lock }: Place, { env }: PartScope, edit: Edit): 
   await withAgentLock(path, lock, env, async (assertHeld) => {
     const document = await JsonDocument.read(path);
     if (!document) return;
-    const before = document.text;
+    const before = document.bytes;
     await edit(document);
     assertHeld();
-    if (document.text !== before) await replaceFile(path, document.text);
+    if (!document.bytes.equals(before)) await replaceFile(path, document.bytes);
   });
 }
 

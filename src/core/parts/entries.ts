@@ -1,6 +1,7 @@
+import { createHash } from 'node:crypto';
 import type { PartOf } from '../../model/part';
-import { groupBy, Multiset } from '../../system/collections';
-import { exists, PRIVATE_FILE, sha256 } from '../../system/files';
+import { groupBy, Multiset, once } from '../../system/collections';
+import { exists, PRIVATE_FILE } from '../../system/files';
 import { fs } from '../../system/fs';
 import { parseJson } from '../../system/json';
 import type { JsonDocument, Member } from '../../system/json-document';
@@ -60,9 +61,12 @@ export const entries: PartKind<EntriesPart> = {
   async putBack(path, items, scope) {
     for (const item of items) await makeLostList(item);
     const returned = new Set<Claim>();
-    await editEntries(path, items, scope, (members, claims, document) => {
+    await editEntries(path, items, scope, async (document, at, claims) => {
+      const members = document.membersAt(at);
+      if (!members) return;
       for (const claim of claims) returned.add(claim);
-      return returnEntries(members, claims, document);
+      const merged = await returnEntries(members, claims, document);
+      if (merged.length !== members.length) document.setMembersAt(at, merged);
     });
     const refusals: Refusals = new Map();
     for (const item of items) {
@@ -86,7 +90,7 @@ async function makeLostList({ part, savedAt, mayHaveStayed }: Placed<EntriesPart
     await createFromFrame(part.path, (draft) => fs.writeFile(draft, empty, { mode: PRIVATE_FILE }));
 }
 
-type Edit = (members: Member[], claims: Claim[], document: JsonDocument) => Promise<Member[]>;
+type Edit = (document: JsonDocument, at: readonly string[], claims: Claim[]) => Promise<void>;
 
 async function editEntries(
   path: string,
@@ -102,32 +106,33 @@ async function editEntries(
       ) {
         throw new Error(`${path} is not valid JSON`);
       }
-      for (const group of groupBy(own, ({ part }) => JSON.stringify(part.at)).values()) {
-        const at = group[0]?.part.at ?? [];
-        const members = document.membersAt(at);
-        const edited = members && (await edit(members, group, document));
-        if (edited && edited.length !== members.length) document.setMembersAt(at, edited);
-      }
+      for (const group of groupBy(own, ({ part }) => JSON.stringify(part.at)).values())
+        await edit(document, group[0]?.part.at ?? [], group);
     });
   }
 }
 
-async function removeEntries(members: Member[], claims: Claim[]): Promise<Member[]> {
+async function removeEntries(
+  document: JsonDocument,
+  at: readonly string[],
+  claims: Claim[],
+): Promise<void> {
   const ownerOf = ownerLookup(claims, (claim) => claim.part.where);
-  const kept: Member[] = [];
   const taken: { savedAt?: string; saved: SavedRecord }[] = [];
-  members.forEach((member, index) => {
+  document.removeMembersAt(at, (member, index) => {
     const value = parseJson(member.text);
     const claim = ownerOf(value, member.key);
-    if (!claim) return void kept.push(member);
-    const place = { index, keptBefore: kept.length, order: orderOf(value, claim.part.orderBy) };
+    if (!claim) return false;
+    const order = orderOf(value, claim.part.orderBy);
+    const place = { index, keptBefore: index - taken.length, order };
     taken.push({ savedAt: claim.savedAt, saved: { ...place, ...member } });
+    return true;
   });
-  const leftBehind = digestOf(kept);
+  const leftBehind = once(() => digestOf(document.eachMemberAt(at)));
   for (const [savedAt, own] of groupBy(taken, (each) => each.savedAt)) {
-    if (savedAt) await saveRecords(savedAt, { leftBehind, records: own.map(({ saved }) => saved) });
+    const records = own.map(({ saved }) => saved);
+    if (savedAt) await saveRecords(savedAt, { leftBehind: leftBehind(), records });
   }
-  return kept;
 }
 
 async function returnEntries(
@@ -136,8 +141,12 @@ async function returnEntries(
   document: JsonDocument,
 ): Promise<Member[]> {
   const saved = await loadRecords(claims.flatMap(({ savedAt }) => savedAt ?? []));
+  const wanted = new Set(saved.flatMap(({ records }) => records.map(identityOf)));
   const present = new Multiset();
-  for (const member of members) present.add(identityOf(member));
+  for (const member of members) {
+    const identity = identityOf(member);
+    if (wanted.has(identity)) present.add(identity);
+  }
   const rivals = claims[0]?.part.rivals ?? [];
   const elsewhere = new Set(rivals.flatMap((at) => membersMatching(document, at)).map(identityOf));
   const missing = saved
@@ -169,6 +178,12 @@ function identityOf({ key, text }: Member): string {
   return key ?? JSON.stringify(parseJson(text));
 }
 
-function digestOf(members: readonly Member[]): string {
-  return sha256(members.map(identityOf).join('\n'));
+function digestOf(members: Iterable<Member>): string {
+  const digest = createHash('sha256');
+  let separator = '';
+  for (const member of members) {
+    digest.update(separator + identityOf(member));
+    separator = '\n';
+  }
+  return digest.digest('hex');
 }

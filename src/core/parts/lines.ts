@@ -23,7 +23,7 @@ import {
   type CopiedRecord,
   type SavedRecord,
 } from './saved-records';
-import { orderOf, ownerLookup } from './selector';
+import { orderOf, ownerLookup, sieveFor } from './selector';
 
 type LinesPart = PartOf<'lines'>;
 
@@ -91,16 +91,19 @@ async function removeLines(
 ): Promise<void> {
   const ownerOf = ownerLookup(claims, (claim) => claim.part.where);
   await discardDraft(path);
-  if (!(await hasLine(path, (line) => ownerOf(recordOf(line)) !== undefined))) return;
+  const mayHold = sieveFor(claims.map(({ part }) => part.where));
+  const ownRecordOf = (line: Line): unknown => (mayHold(line.bytes) ? recordOf(line) : undefined);
+  if (!(await hasLine(path, mayHold, (line) => ownerOf(ownRecordOf(line)) !== undefined))) return;
   await withAgentLock(path, claims[0]?.part.lock, env, (assertHeld) =>
     rewriteFile(path, async ({ chunks, write }) => {
       const taken: { claim: Claim; saved: SavedRecord }[] = [];
       const digest = createHash('sha256');
       let index = 0;
       for await (const batch of splitLines(chunks)) {
-        const kept: Buffer[] = [];
+        const all = Buffer.concat(batch.map(({ bytes }) => bytes));
+        const [mayBeOwn, kept] = [mayHold(all), [] as Buffer[]];
         for (const line of batch) {
-          const record = recordOf(line);
+          const record = mayBeOwn ? ownRecordOf(line) : undefined;
           const claim = ownerOf(record);
           if (claim) {
             const order = orderOf(record, claim.part.orderBy);
@@ -109,7 +112,7 @@ async function removeLines(
           } else kept.push(line.bytes);
           index++;
         }
-        const bytes = Buffer.concat(kept);
+        const bytes = kept.length === batch.length ? all : Buffer.concat(kept);
         digest.update(bytes);
         await write(bytes);
       }
@@ -128,8 +131,13 @@ async function removeLines(
   );
 }
 
-async function hasLine(path: string, test: (line: Line) => boolean): Promise<boolean> {
-  for await (const batch of splitLines(readChunks(path))) if (batch.some(test)) return true;
+async function hasLine(
+  path: string,
+  mayHold: (run: Buffer) => boolean,
+  test: (line: Line) => boolean,
+): Promise<boolean> {
+  for await (const batch of splitLines(readChunks(path), mayHold))
+    if (batch.some(test)) return true;
   return false;
 }
 

@@ -1,5 +1,5 @@
 import type { Selector } from '../../model/part';
-import { groupBy } from '../../system/collections';
+import { groupBy, unique } from '../../system/collections';
 import { sha256 } from '../../system/files';
 import { timeAt, valueAt } from '../../system/json';
 
@@ -37,6 +37,22 @@ export function ownerLookup<T>(
     }
     return undefined;
   };
+}
+
+/** A search for each of more words would be slower than parsing. */
+const MOST_WORDS = 16;
+/** JSON can spell these in another way only with `\u00`. */
+const PLAIN = /^[\w.-]+$/;
+
+/** Builds a test of raw JSON. It is false only if none of the selectors can pick a record in it. */
+export function sieveFor(selectors: readonly Selector[]): (bytes: Buffer) => boolean {
+  const firsts = selectors.flatMap((selector) => Object.entries(selector).slice(0, 1));
+  const words = unique(firsts.flatMap(([, values]) => values));
+  const isPlain =
+    firsts.every(([field]) => !field.startsWith('#')) && words.every((word) => PLAIN.test(word));
+  if (!isPlain || words.length > MOST_WORDS) return () => true;
+  const needles = [...words, '\\u00'].map((word) => Buffer.from(word));
+  return (bytes) => needles.some((needle) => bytes.includes(needle));
 }
 
 export function orderOf(record: unknown, orderBy: string | undefined): number | undefined {

@@ -19,8 +19,9 @@ export async function* prompts(source: Source<GeminiSession>): AsyncGenerator<Sa
 }
 
 async function loggedFor({ sessionId, project }: GeminiSession): Promise<LoggedPrompt[]> {
-  const logs = await Promise.all(project.folders.map(readPromptLog));
-  return logs.flatMap((log) => log ?? []).filter((each) => each.sessionId === sessionId);
+  const isIts = (entry: LoggedPrompt): boolean => entry.sessionId === sessionId;
+  const logs = await Promise.all(project.folders.map((folder) => readPromptLog(folder, isIts)));
+  return logs.flatMap((log) => log ?? []);
 }
 
 function savedFor(session: TrashedSession): Promise<LoggedPrompt[]> {

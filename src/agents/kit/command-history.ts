@@ -20,7 +20,11 @@ export function commandHistoryRules(
   );
   const typedByOthers = once(async () => {
     const ids = new Set(purge.purged.map(({ sessionId }) => sessionId));
-    const logged = (await soundPromptLogs(folders)).filter(({ sessionId }) => !ids.has(sessionId));
+    const own = new Set((await Promise.all(purge.purged.map(typedBy))).flat());
+    const logged = await soundPromptLogs(
+      folders,
+      ({ sessionId, message }) => !ids.has(sessionId) && own.has(message.trim()),
+    );
     const inTrash = await Promise.all((await purge.trashed()).map(typedBy));
     return new Set([...logged.map(({ message }) => message.trim()), ...inTrash.flat()]);
   });

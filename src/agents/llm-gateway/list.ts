@@ -1,4 +1,6 @@
+import { sum } from '../../system/collections';
 import { messageOf } from '../../system/errors';
+import { statUnlessAbsent } from '../../system/presence';
 import type { Scan } from '../kit/scan';
 import { exchangesOf } from './exchanges';
 import { listFile } from './file-backend';
@@ -11,7 +13,7 @@ export async function list(store: GatewayStore, scan: Scan): Promise<GatewaySess
   if (store.problem) scan.miss(store.problem);
   const sessions = await listBackend(store, scan);
   for (const file of sessions.length > 0 ? store.databases : []) {
-    const sizes = await scan.attempt(file, () => recordedBytes(file));
+    const sizes = await scan.attempt(file, () => sizesIn(file, scan));
     for (const session of sessions) session.bytes += sizes?.get(session.sessionId) ?? 0;
   }
   // If the recorder cannot be read, no session is known to be empty.
@@ -21,6 +23,20 @@ export async function list(store: GatewayStore, scan: Scan): Promise<GatewaySess
     .sort((one, other) => other.updatedAt - one.updatedAt)
     .map(({ sessionId }) => sessionId);
   return sessions;
+}
+
+/** Measuring reads every request, and one change lists several times. */
+function sizesIn(file: string, scan: Scan): Map<string, number> {
+  // Opening a database makes an empty WAL, which changes nothing.
+  const stats = [file, `${file}-wal`]
+    .flatMap((each) => statUnlessAbsent(each) ?? [])
+    .filter(({ size }) => size > 0);
+  const version = {
+    size: sum(stats.map(({ size }) => size)),
+    mtimeMs: Math.max(0, ...stats.map(({ mtimeMs }) => mtimeMs)),
+    ctimeMs: Math.max(0, ...stats.map(({ ctimeMs }) => ctimeMs)),
+  };
+  return new Map(scan.remember(file, version, () => [...recordedBytes(file)]));
 }
 
 async function listBackend(store: GatewayStore, scan: Scan): Promise<GatewaySession[]> {

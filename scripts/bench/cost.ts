@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import type { Outcome } from '../../src/model/result';
+import type { Listing, Outcome } from '../../src/model/result';
 import { readJson, write } from '../../test/support/files';
 import { CLI, type TestHome } from '../../test/support/home';
 import { run } from './measure';
@@ -28,8 +28,17 @@ export function costOf<T>(home: TestHome, args: string[], check: (result: T) => 
 }
 
 export function costOfListing(home: TestHome, count: number): Cost {
-  return costOf(home, ['list'], ({ total, warnings }: { total: number; warnings: string[] }) =>
-    assert.deepEqual({ total, warnings }, { total: count, warnings: [] }),
+  return costOf(home, ['list'], ({ total, warnings }: Listing) => {
+    assert.equal(total, count);
+    assertAllWasRead(warnings);
+  });
+}
+
+/** Some agents would sweep sessions as old as these, which is worth a warning. */
+export function assertAllWasRead(warnings: readonly string[]): void {
+  assert.deepEqual(
+    warnings.filter((warning) => !warning.includes('no safety copy')),
+    [],
   );
 }
 

@@ -6,7 +6,7 @@ import { writeLargeStore } from '../../test/fixtures/large-stores';
 import { SOUGHT } from '../../test/fixtures/large-stores/plots';
 import { TestHome } from '../../test/support/home';
 import { SUBJECTS } from '../../test/support/subjects';
-import { costOf, costOfChange, costOfListing, MOST_MB, type Cost } from './cost';
+import { assertAllWasRead, costOf, costOfChange, costOfListing, MOST_MB, type Cost } from './cost';
 import type { Finding } from './measure';
 
 const [FEW, MANY] = [500, 5000];
@@ -71,7 +71,8 @@ async function costsAt(agent: string, count: number): Promise<Costs> {
     costs.cleanup = costOf(home, ['cleanup'], ({ groups, warnings }: Suggestions) => {
       const sizes = Object.fromEntries(groups.map(({ id, sessions }) => [id, sessions.length]));
       const { old, leftovers = 0, empty = 0 } = sizes;
-      assert.deepEqual([old, leftovers, empty, warnings], [count, 0, 0, []]);
+      assert.deepEqual([old, leftovers, empty], [count, 0, 0]);
+      assertAllWasRead(warnings);
     });
     costs.storage = costOf(home, ['storage'], ({ live }: Storage) =>
       assert.equal(live.sessions, count),

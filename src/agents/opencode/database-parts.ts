@@ -1,6 +1,7 @@
 import { groupBy, memoize } from '../../system/collections';
 import type { Sieve } from '../../system/sift';
 import type { Database } from '../../system/sqlite/database';
+import { databaseLender } from './connections';
 import {
   dataOf,
   headingOf,
@@ -49,28 +50,31 @@ export function databaseReader(): (file: string, sessionId: string) => History {
       isOfVersion2: isOfVersion2(database),
     };
   });
+  const lend = databaseLender();
   return (file, id) => ({
     database: file,
-    parts: (sieve) => partsOf(file, layoutOf(file), id, sieve),
+    *parts(sieve) {
+      using loan = lend(file);
+      yield* partsOf(loan.database, layoutOf(file), id, sieve);
+    },
     revert() {
-      using database = openSeen(file);
+      using loan = lend(file);
       const rows = layoutOf(file).reverting.flatMap((table) =>
-        database.all(`SELECT revert, time_updated FROM ${table} WHERE id = ?`, id),
+        loan.database.all(`SELECT revert, time_updated FROM ${table} WHERE id = ?`, id),
       );
       rows.sort((one, other) => Number(other.time_updated) - Number(one.time_updated));
       return dataOf(rows[0]?.revert);
     },
     *events(kind) {
       if (!layoutOf(file).hasEvents) return;
-      using database = openSeen(file);
+      using loan = lend(file);
       const sql = 'SELECT data FROM event WHERE aggregate_id = ? AND type GLOB ? ORDER BY seq';
-      yield* database.rows(sql, id, `message.*${kind}*`);
+      yield* loan.database.rows(sql, id, `message.*${kind}*`);
     },
   });
 }
 
-function* partsOf(file: string, layout: Layout, id: string, sieve?: Sieve): Generator<MessagePart> {
-  using database = openSeen(file);
+function* partsOf(database: Database, layout: Layout, id: string, sieve?: Sieve): Generator<MessagePart> {
   if (layout.isOfVersion2) {
     // The 1.x rows repeat these, except for turns that a 1.x release has added since.
     const lastAt = yield* wholeMessages(database, layout, id, sieve);

@@ -1,34 +1,21 @@
-import fs from 'node:fs';
-import tty from 'node:tty';
-import { AGENTS } from './agents';
-import { runProgram } from './cli/program';
-import { withCarriedVariables } from './connect/variables';
-import { Registry } from './core/registry';
-import { environmentOf, thisMachine } from './machine';
+// Only turns on Node's cache of compiled code, which cannot hold the file that does so.
+import { statSync } from 'node:fs';
+import nodeModule from 'node:module';
+import path from 'node:path';
+import { thisMachine } from './machine';
+import { registryHome } from './system/environment';
 
-const env = environmentOf(withCarriedVariables(thisMachine(), __dirname));
-// Node sets each stream up on first use, and most commands need only one.
-const terminal = {
-  get input() {
-    return process.stdin;
-  },
-  output: process.stdout,
-  get errors() {
-    return process.stderr;
-  },
-  openKeyboard: () =>
-    new tty.ReadStream(fs.openSync(env.platform === 'win32' ? '\\\\.\\CONIN$' : '/dev/tty', 'r+')),
-};
+/** Node would create a missing home for all to read, and run code from another user's, as under `sudo`. */
+function isOwn(folder: string): boolean {
+  try {
+    const { uid } = statSync(folder);
+    return uid === (process.getuid?.() ?? uid);
+  } catch {
+    return false;
+  }
+}
 
-// A reader such as `head` may close the pipe early. A change under way must still finish.
-process.stdout.on('error', () => undefined);
-
-// Node announces `node:sqlite` as experimental on every use.
-process.removeAllListeners('warning');
-
-const registry = new Registry({ env, agents: AGENTS, scoutScript: `${__dirname}/lib-scout.js` });
-void runProgram(process.argv.slice(2), { registry, env, terminal, script: __filename }).then(
-  (status) => {
-    process.exitCode = status;
-  },
-);
+const home = registryHome(thisMachine());
+// Node 20 has no such cache.
+if (isOwn(home)) nodeModule.enableCompileCache?.(path.join(home, 'code-cache'));
+nodeModule.createRequire(__filename)('./lib-cli.js');

@@ -2,7 +2,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import { lstatSync, readdirSync, statSync, type Dirent, type Stats } from 'node:fs';
 import path from 'node:path';
 import { codeOf, unlessMissing, unlessMissingSync } from './errors';
-import { fs } from './fs';
+import { fs, type FileHandle } from './fs';
 import { parseJson } from './json';
 
 export const PRIVATE_FOLDER = 0o700;
@@ -97,6 +97,16 @@ export async function readJson(file: string): Promise<unknown> {
   return parseJson((await unlessMissing(fs.readFile(file, 'utf8'))) ?? '');
 }
 
+/** Fewer where the file ends first. */
+export async function bytesAt(
+  handle: FileHandle,
+  position: number,
+  length: number,
+): Promise<Buffer> {
+  const { buffer, bytesRead } = await handle.read(Buffer.alloc(length), 0, length, position);
+  return buffer.subarray(0, bytesRead);
+}
+
 export function sha256(data: string | Buffer): string {
   return createHash('sha256').update(data).digest('hex');
 }
@@ -145,14 +155,10 @@ export async function syncFile(file: string, flags = 'r+'): Promise<void> {
 }
 
 /** After a crash the file holds its old content or all of the new. Writers must not overlap. */
-export async function writeDurably(
-  file: string,
-  data: string | Buffer,
-  mode = PRIVATE_FILE,
-): Promise<void> {
+export async function writeDurably(file: string, data: string | Buffer): Promise<void> {
   const draft = draftOf(file);
   try {
-    await fs.writeFile(draft, data, { mode, flush: true });
+    await fs.writeFile(draft, data, { mode: PRIVATE_FILE, flush: true });
     await fs.rename(draft, file);
   } catch (error) {
     await removeFile(draft).catch(() => undefined);

@@ -3,9 +3,9 @@ import path from 'node:path';
 import { write } from '../support/files';
 import type { TestHome } from '../support/home';
 import { tool } from '../support/tools';
-import { eventually } from '../support/wait';
 import { APIS, type Api } from './model/apis';
 import { MockModel } from './model/mock-model';
+import type { RealAgent } from './scenario';
 
 const SWITCHES = ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD'];
 
@@ -39,7 +39,13 @@ export async function realOpenCode(
     tool: 'bash',
     input: { command: `yes ${canary} | head -n 9000`, description: 'Print' },
   });
-  return { model, cwd, longOutput, ...driver(home, tool('agents')[agent], cwd) };
+  const { program, run, converse } = driver(home, tool('agents')[agent], cwd);
+  const ownCommands: Omit<RealAgent, 'create'> = {
+    ownList: async () => (await run('session', 'list')).stdout,
+    remove: (id) => run('session', 'delete', id),
+    resume: (id) => model.sentBy(() => run('run', '--session', id, 'again')),
+  };
+  return { model, cwd, longOutput, program, run, converse, ownCommands };
 }
 
 export function driver(home: TestHome, program: string, cwd: string) {
@@ -52,13 +58,3 @@ export function driver(home: TestHome, program: string, cwd: string) {
   };
   return { program, run, converse };
 }
-
-export const outcomeOf = async (home: TestHome, ...args: string[]) =>
-  (await home.json(...args, '--yes')).outcomes[0];
-
-export const becomes = (home: TestHome, activity: string) =>
-  eventually(async () => {
-    const [session] = (await home.json('list')).sessions;
-    assert.equal(session?.activity, activity);
-    return session.sessionId as string;
-  }, 120_000);

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { version } from '../../../package.json';
 import type { ListingMemory } from '../../model/agent';
 import { batchesOf } from '../../system/collections';
 import { foldersIn, makeFolder, PRIVATE_FILE, randomToken, removeTree } from '../../system/files';
-import { fs } from '../../system/fs';
+import { fs, readFileSync } from '../../system/fs';
 import { NEWLINE } from '../../system/lines';
 
 // Raise it whenever an agent changes what it remembers.
@@ -24,6 +25,7 @@ type Entries = Map<string, Entry>;
  */
 export class ListingCache {
   private readonly inMemory = new Map<string, Entries>();
+  private readonly listed = new Set<string>();
   private readonly folder: string;
 
   constructor(home: string) {
@@ -32,9 +34,8 @@ export class ListingCache {
 
   /** Runs one agent's listing. What it does not ask for again is forgotten. */
   async use<T>(agentId: string, list: (memory: ListingMemory) => Promise<T>): Promise<T> {
-    const generation = await this.generation().catch(() => undefined);
-    const file = generation && path.join(generation, agentId);
-    const known = this.inMemory.get(agentId) ?? (await load(file));
+    const file = await this.fileOf(agentId);
+    const known = this.inMemory.get(agentId) ?? load(file);
     const seen: Entries = new Map();
     let reads = 0;
     const listed = await list({
@@ -50,15 +51,34 @@ export class ListingCache {
       },
     });
     // While a session runs its file changes all the time; that alone is not worth a write.
-    const worthSaving = reads > (this.inMemory.has(agentId) ? 20 : 0) || seen.size < known.size;
+    const worthSaving = reads > (this.listed.has(agentId) ? 20 : 0) || seen.size < known.size;
     this.inMemory.set(agentId, seen);
+    this.listed.add(agentId);
     if (file && worthSaving) await save(file, seen);
     return listed;
+  }
+
+  /** The files that the last listings of these agents saw, newest first. Only a hint at what is there now. */
+  async lastSeen(agentIds: readonly string[]): Promise<{ location: string; bytes: number }[]> {
+    let entries: Entry[] = [];
+    for (const agentId of agentIds) {
+      const known = this.inMemory.get(agentId) ?? load(await this.fileOf(agentId));
+      this.inMemory.set(agentId, known);
+      entries = entries.concat([...known.values()]);
+    }
+    return entries
+      .sort((one, other) => other[2] - one[2])
+      .map((entry) => ({ location: entry[0], bytes: entry[1] }));
   }
 
   /** Leaves the cache's own folder, in which a listing may be starting the next generation. */
   async forget(): Promise<void> {
     for (const generation of await this.generations()) await removeTree(generation);
+  }
+
+  private async fileOf(agentId: string): Promise<string | undefined> {
+    const generation = await this.generation().catch(() => undefined);
+    return generation && path.join(generation, agentId);
   }
 
   private async generations(): Promise<string[]> {
@@ -80,9 +100,18 @@ function sealOf(body: Buffer): string {
   return createHash('sha1').update(`${VERSION} ${version}\n`).update(body).digest('hex');
 }
 
-async function load(file: string | undefined): Promise<Entries> {
+/** Most agents have no cache, and a trip through the thread pool to learn that is slow. */
+function bytesOf(file: string | undefined): Buffer {
+  try {
+    return file && existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
+  } catch {
+    return Buffer.alloc(0);
+  }
+}
+
+function load(file: string | undefined): Entries {
   const entries: Entries = new Map();
-  const bytes = (file && (await fs.readFile(file).catch(() => undefined))) || Buffer.alloc(0);
+  const bytes = bytesOf(file);
   for (let start = 0; start < bytes.length;) {
     const end = bytes.indexOf(NEWLINE, start) + 1 || bytes.length;
     const body = bytes.subarray(start + SEAL_LENGTH, end);

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Part } from '../../model/part';
-import { memoize, once, unique } from '../../system/collections';
+import { groupBy, memoize, once, unique } from '../../system/collections';
 import { readJson } from '../../system/files';
 import { listAt, objectAt, parseObject, textAt } from '../../system/json';
 import { known } from '../../system/look';
@@ -72,7 +72,7 @@ async function readUsers(
 export class Pastes {
   private readonly mentionsOf = memoize(mentionsIn);
   private readonly users = once(() => known(() => readUsers(this.stores, this.mentionsOf)));
-  private readonly index = once(() => readJson(pasteIndexOf(this.store)));
+  private readonly entryFinder = once(async () => pasteEntryFinder(this.store, await readJson(pasteIndexOf(this.store))));
 
   private constructor(
     private readonly store: string,
@@ -109,31 +109,32 @@ export class Pastes {
       // The restore of a session that shared it may have put a copy back first.
       ...own.map((folder) => ({ ...ownFile(folder), yielding: true })),
       ...shared.map(sharedFile),
-      ...(own.length > 0 ? pasteIndexParts(this.store, await this.index(), own) : []),
+      ...(own.length > 0 ? (await this.entryFinder())(own) : []),
     ];
   }
 }
 
+type EntryFinder = (folders: readonly string[]) => Part[];
+
 /** The app's index lists each paste by its path, with the start of its text. */
-export function pasteIndexParts(store: string, index: unknown, folders: readonly string[]): Part[] {
-  const names = folders.map((folder) => path.basename(folder));
-  const entries = (list: string, field: string, paths: readonly unknown[]): Part[] => {
-    const own = paths
-      .map(String)
-      .filter((each) => pasteNamesIn(each).some((name) => names.includes(name)));
-    const part: Part = {
-      kind: 'entries',
-      path: pasteIndexOf(store),
-      at: [list],
-      where: { [field]: own },
+export function pasteEntryFinder(
+  store: string,
+  index: unknown,
+): EntryFinder {
+  const entries = (list: string, field: string, paths: readonly unknown[]): EntryFinder => {
+    const named = paths.map(String).flatMap((file) => pasteNamesIn(file).map((name) => ({ name, file })));
+    const byName = groupBy(named, ({ name }) => name);
+    return (folders) => {
+      const own = folders.flatMap((folder) => byName.get(path.basename(folder)) ?? []);
+      const where = { [field]: unique(own.map(({ file }) => file)) };
+      return own.length > 0 ? [{ kind: 'entries', path: pasteIndexOf(store), at: [list], where }] : [];
     };
-    return own.length > 0 ? [part] : [];
   };
-  const excerpts = objectAt(index, 'textExcerptsByPath');
-  return [
-    ...entries('attachmentPaths', '$value', listAt(index, 'attachmentPaths')),
-    ...entries('textExcerptsByPath', '$key', Object.keys(excerpts)),
+  const lists = [
+    entries('attachmentPaths', '$value', listAt(index, 'attachmentPaths')),
+    entries('textExcerptsByPath', '$key', Object.keys(objectAt(index, 'textExcerptsByPath'))),
   ];
+  return (folders) => lists.flatMap((entriesOf) => entriesOf(folders));
 }
 
 /** For `shareFiles`. A paste's own store is searched even if nothing configures it now. */

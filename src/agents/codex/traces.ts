@@ -29,7 +29,7 @@ import { desktopRules, IN_DESKTOP_APP } from './desktop';
 import { importResultFinder, leaveImportSources } from './imports';
 import type { CodexSession } from './list';
 import { logRowFinder, turnRowFinder } from './log-rows';
-import { pasteIndexParts } from './pastes';
+import { pasteEntryFinder } from './pastes';
 import { importLedgerOf, nestedFolderOf, pasteIndexOf, pastesOf } from './places';
 import { readRollout } from './rollout';
 import { rolloutAt, type RolloutFile } from './rollout-files';
@@ -114,8 +114,8 @@ async function pasteExcerpts(store: string, purged: readonly Purged[]): Promise<
     ownFiles.filter((each) => isBelow(pastesOf(store), each));
   await assertVisible(file);
   const index = await readJson(file);
-  for (const session of purged)
-    session.remove(...pasteIndexParts(store, index, ownPastes(session)));
+  const entriesOf = pasteEntryFinder(store, index);
+  for (const session of purged) session.remove(...entriesOf(ownPastes(session)));
   const staying = (session: Purged): string[] =>
     [...session.sharedFiles, ...(index === undefined ? ownPastes(session) : [])].map((each) =>
       path.basename(each),

@@ -4,6 +4,7 @@ import type { Remaining } from '../../model/result';
 import { entryAt, isMetadata, readJson } from '../../system/files';
 import { fs } from '../../system/fs';
 import { parseJson } from '../../system/json';
+import { JsonDocument } from '../../system/json-document';
 import { valueOf } from '../../system/look';
 import { resolveLinks } from '../../system/paths';
 import { lookAtPath } from '../../system/presence';
@@ -95,18 +96,18 @@ export async function leftFinder(
   places: readonly string[],
 ): Promise<(ids: readonly string[]) => Remaining[]> {
   const unseen = await unseenAmong(places);
-  const damaged: { file: string; text: string }[] = [];
+  const damaged: { file: string; bytes: Buffer }[] = [];
   for (const file of places.filter((each) => each.endsWith('.json'))) {
     const found = await lookAtPath(file);
     if (found.is !== 'yes' || !found.value.isFile()) continue;
-    const text = await fs.readFile(file, 'utf8');
-    if (parseJson(text) === undefined) damaged.push({ file, text });
+    const bytes = await fs.readFile(file);
+    if (!new JsonDocument(bytes).readable) damaged.push({ file, bytes });
   }
   const why = 'It names the session, but is damaged, and was left as it is.';
   return (ids) => [
     ...unseen,
     ...damaged
-      .filter(({ text }) => ids.some((id) => text.includes(id)))
+      .filter(({ bytes }) => ids.some((id) => bytes.includes(id)))
       .map(({ file }) => ({ path: file, why })),
   ];
 }

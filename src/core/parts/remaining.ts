@@ -105,9 +105,11 @@ async function keptIn(part: Part, ids: readonly string[]): Promise<[id: string, 
   if (part.kind !== 'lines') {
     const document = await JsonDocument.read(part.path);
     if (document && !document.readable)
-      for (const id of idsIn(Buffer.from(document.text))) kept.push([id, DAMAGED]);
+      for (const id of idsIn(document.bytes)) kept.push([id, DAMAGED]);
     return kept;
   }
+  // The delete has taken its lines, so most often no line needs a look.
+  if ((await wordsIn(realPathOrSame(part.path), unique(ids))).size === 0) return kept;
   let carried: Buffer = Buffer.alloc(0);
   for await (const lines of splitLines(readChunks(part.path))) {
     for (const line of lines) {

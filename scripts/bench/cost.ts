@@ -14,9 +14,14 @@ export interface Cost {
   peakMB: number;
 }
 
-const REPORTER = `if (require('node:worker_threads').isMainThread)
-  process.on('exit', () =>
-    require('node:fs').writeFileSync(__filename + '.json', JSON.stringify(process.resourceUsage())));`;
+/** On Linux `maxRSS` begins at the size of the parent, and so only `/proc` tells a child's own. */
+const REPORTER = `const fs = require('node:fs');
+  if (require('node:worker_threads').isMainThread) process.on('exit', () => {
+    const usage = process.resourceUsage();
+    if (process.platform === 'linux')
+      usage.maxRSS = parseInt(fs.readFileSync('/proc/self/status', 'utf8').split('VmHWM:')[1]);
+    fs.writeFileSync(__filename + '.json', JSON.stringify(usage));
+  });`;
 
 /** Runs the command line, and has `check` look at its JSON. */
 export function costOf<T>(home: TestHome, args: string[], check: (result: T) => void): Cost {

@@ -97,7 +97,9 @@ export class JsonDocument {
     let at = 0;
     for (const piece of all)
       at +=
-        typeof piece === 'string' ? next.write(piece, at) : old.copy(next, at, piece.start, piece.end);
+        typeof piece === 'string'
+          ? next.write(piece, at)
+          : old.copy(next, at, piece.start, piece.end);
     this.source = next;
     this.children = this.childFinder();
   }

@@ -28,7 +28,12 @@ export async function* chunksOf(
 ): AsyncGenerator<Buffer> {
   for (let position = start; ;) {
     const length = position > size ? CHUNK : Math.min(CHUNK, Math.max(size - position, 1024));
-    const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(length), 0, length, position);
+    const { buffer, bytesRead } = await handle.read(
+      Buffer.allocUnsafe(length),
+      0,
+      length,
+      position,
+    );
     if (bytesRead === 0) return;
     position += bytesRead;
     yield buffer.subarray(0, bytesRead);

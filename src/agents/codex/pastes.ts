@@ -72,7 +72,9 @@ async function readUsers(
 export class Pastes {
   private readonly mentionsOf = memoize(mentionsIn);
   private readonly users = once(() => known(() => readUsers(this.stores, this.mentionsOf)));
-  private readonly entryFinder = once(async () => pasteEntryFinder(this.store, await readJson(pasteIndexOf(this.store))));
+  private readonly entryFinder = once(async () =>
+    pasteEntryFinder(this.store, await readJson(pasteIndexOf(this.store))),
+  );
 
   private constructor(
     private readonly store: string,
@@ -117,17 +119,18 @@ export class Pastes {
 type EntryFinder = (folders: readonly string[]) => Part[];
 
 /** The app's index lists each paste by its path, with the start of its text. */
-export function pasteEntryFinder(
-  store: string,
-  index: unknown,
-): EntryFinder {
+export function pasteEntryFinder(store: string, index: unknown): EntryFinder {
   const entries = (list: string, field: string, paths: readonly unknown[]): EntryFinder => {
-    const named = paths.map(String).flatMap((file) => pasteNamesIn(file).map((name) => ({ name, file })));
+    const named = paths
+      .map(String)
+      .flatMap((file) => pasteNamesIn(file).map((name) => ({ name, file })));
     const byName = groupBy(named, ({ name }) => name);
     return (folders) => {
       const own = folders.flatMap((folder) => byName.get(path.basename(folder)) ?? []);
       const where = { [field]: unique(own.map(({ file }) => file)) };
-      return own.length > 0 ? [{ kind: 'entries', path: pasteIndexOf(store), at: [list], where }] : [];
+      return own.length > 0
+        ? [{ kind: 'entries', path: pasteIndexOf(store), at: [list], where }]
+        : [];
     };
   };
   const lists = [

@@ -52,7 +52,10 @@ export async function historyEntries(
 }
 
 /** A session's prompts, its `!` commands, and its name. */
-async function typedIn({ events, workspace, indexed }: SessionFiles, read: ChunkReader = readChunks): Promise<Set<string>> {
+async function typedIn(
+  { events, workspace, indexed }: SessionFiles,
+  read: ChunkReader = readChunks,
+): Promise<Set<string>> {
   const { prompts = [], names = [] } = (await indexed?.()) ?? {};
   const typed = new Set(prompts.map((prompt) => prompt.trim()));
   for await (const event of events === undefined ? [] : recordsIn(read(events), 'user')) {

@@ -1,5 +1,4 @@
 import { readChunks } from '../../system/lines';
-import { turnTaker } from '../../system/time';
 import { isPacked } from '../../system/zstd';
 
 // A packed log has one zstd frame for each append. Taking them one by one lets a reader start near
@@ -13,12 +12,18 @@ const LARGEST_AT_ONCE = 8 * 1024 * 1024;
 /** Small input steps keep what one step can expand to small. */
 const STEP = 4096;
 const RUN_BLOCK = 1;
-/** Node lets go of a frame's decoder only between turns of the event loop. */
-const takeTurn = turnTaker();
+/**
+ * Each frame leaves a decoder of about this size, which Node frees only in a garbage collection and does
+ * not count towards one. An output buffer as large does count, so that thousands do not pile up.
+ */
+const OUTPUT_BUFFER = 128 * 1024;
 
 /** Absent before Node 22.15. */
 const native = (): {
-  zstdDecompressSync?: (frame: Buffer, options: { maxOutputLength: number; chunkSize: number }) => Buffer;
+  zstdDecompressSync?: (
+    frame: Buffer,
+    options: { maxOutputLength: number; chunkSize: number },
+  ) => Buffer;
 } => process.getBuiltinModule?.('node:zlib') ?? {};
 
 /** All that can be read of a log, packed or plain. */
@@ -41,7 +46,6 @@ export async function* unpackFrames(
   { moreFollows = false } = {},
 ): AsyncGenerator<Buffer, number> {
   let done = 0;
-  await takeTurn();
   for (let start; (start = bytes.indexOf(MAGIC, done)) >= 0;) {
     const end = frameEnd(bytes, start);
     if (end === undefined && moreFollows) return start;
@@ -85,9 +89,10 @@ function frameEnd(bytes: Buffer, start: number): number | undefined {
 
 function unpackAtOnce(frame: Buffer): Buffer | undefined {
   try {
-    // Most frames are far smaller than the buffer that Node would make for each.
-    const chunkSize = Math.min(64 + 4 * frame.length, 16 * 1024);
-    return native().zstdDecompressSync?.(frame, { maxOutputLength: LARGEST_AT_ONCE, chunkSize });
+    return native().zstdDecompressSync?.(frame, {
+      maxOutputLength: LARGEST_AT_ONCE,
+      chunkSize: OUTPUT_BUFFER,
+    });
   } catch {
     return undefined;
   }

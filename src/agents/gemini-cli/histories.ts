@@ -15,7 +15,10 @@ import { senderFinder, type PurgedFolder } from './purged';
 
 export async function promptLogEntries(where: PurgedFolder): Promise<TraceRule[]> {
   const { folder, purged } = where;
-  const [ids, sendersOf] = [new Set(purged.map(({ sessionId }) => sessionId)), senderFinder(purged)];
+  const [ids, sendersOf] = [
+    new Set(purged.map(({ sessionId }) => sessionId)),
+    senderFinder(purged),
+  ];
   const log = await readPromptLog(
     folder,
     ({ sessionId, message }) => ids.has(sessionId) || sendersOf([message.trim()]).length > 0,

@@ -116,8 +116,7 @@ export async function filesMentionedIn(
   const unused = new Set(files.map((file) => path.basename(file)));
   for (const transcript of transcripts) {
     if (unused.size === 0 || !(await isThere(transcript))) continue;
-    for (const name of await namesMentionedIn(transcript, [...unused]))
-      unused.delete(name);
+    for (const name of await namesMentionedIn(transcript, [...unused])) unused.delete(name);
   }
   return new Set(files.filter((file) => !unused.has(path.basename(file))));
 }

@@ -74,7 +74,12 @@ export function databaseReader(): (file: string, sessionId: string) => History {
   });
 }
 
-function* partsOf(database: Database, layout: Layout, id: string, sieve?: Sieve): Generator<MessagePart> {
+function* partsOf(
+  database: Database,
+  layout: Layout,
+  id: string,
+  sieve?: Sieve,
+): Generator<MessagePart> {
   if (layout.isOfVersion2) {
     // The 1.x rows repeat these, except for turns that a 1.x release has added since.
     const lastAt = yield* wholeMessages(database, layout, id, sieve);

@@ -5,7 +5,9 @@ import { Database } from '../../system/sqlite/database';
 export function recalledTexts(file: string): Set<string> {
   using database = Database.open(file);
   const sql = `SELECT CAST(value AS TEXT) AS json FROM ItemTable WHERE key GLOB 'memento/interactive-session*'`;
-  return new Set((database?.all(sql) ?? []).flatMap(({ json }) => textsIn(JSON.parse(String(json)))));
+  return new Set(
+    (database?.all(sql) ?? []).flatMap(({ json }) => textsIn(JSON.parse(String(json)))),
+  );
 }
 
 function textsIn(value: unknown): string[] {

@@ -117,8 +117,11 @@ async function stateRules(
     if (histories === 'damaged') return leaveAll(purged, [damaged]);
     leaveAll(purged, await recordsOutOfReach(file));
     // An open workspace may yet write any of the prompts.
-    const recalled = (await whyOpen(store, scope)) ? undefined : await known(() => recalledTexts(file));
-    const mayHold = (prompt: string): boolean => recalled?.is !== 'yes' || recalled.value.has(prompt);
+    const recalled = (await whyOpen(store, scope))
+      ? undefined
+      : await known(() => recalledTexts(file));
+    const mayHold = (prompt: string): boolean =>
+      recalled?.is !== 'yes' || recalled.value.has(prompt);
     for (const chat of purged) {
       chat.remove(...recordParts(file, chat.sessionId));
       const typed = await typedIn(chat);

@@ -28,7 +28,10 @@ forEveryAgent('the other sessions', (_, agent) => {
       );
     };
 
-    assert.ok((await readingsIn(() => registry.search({ text: witness }))) > 0, 'nothing is counted');
+    assert.ok(
+      (await readingsIn(() => registry.search({ text: witness }))) > 0,
+      'nothing is counted',
+    );
     assert.equal(await readingsToPurge(usual), 0);
     const readings = await readingsToPurge(sharing);
     assert.ok(readings <= 1, `another session was read ${readings} times`);

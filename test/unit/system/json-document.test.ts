@@ -38,7 +38,8 @@ describe('JsonDocument', () => {
   });
 
   it('removes members, and keeps the bytes of the others', () => {
-    const bytesOf = (...items: string[]) => Buffer.from(`[\n\t${items.join(',\n\t')}\n]\n`, 'latin1');
+    const bytesOf = (...items: string[]) =>
+      Buffer.from(`[\n\t${items.join(',\n\t')}\n]\n`, 'latin1');
     const document = new JsonDocument(bytesOf('1', '"not UTF-8: \xff"', '2.0', '3'));
     document.removeMembersAt([], (_, index) => index % 3 === 0);
     assert.deepEqual(document.bytes, bytesOf('"not UTF-8: \xff"', '2.0'));

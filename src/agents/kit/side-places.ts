@@ -3,7 +3,6 @@ import path from 'node:path';
 import type { Remaining } from '../../model/result';
 import { entryAt, isMetadata, readJson } from '../../system/files';
 import { fs } from '../../system/fs';
-import { parseJson } from '../../system/json';
 import { JsonDocument } from '../../system/json-document';
 import { valueOf } from '../../system/look';
 import { resolveLinks } from '../../system/paths';

@@ -32,6 +32,7 @@ describe('reading lines', () => {
   it('finds among many words those that overlap, or begin alike', () => {
     const held = ['abc', 'abcd', 'bcde', 'é.'];
     const find = wordFinder([...held, 'abcx', ...Array.from({ length: 20 }, (_, n) => `no${n}`)]);
-    for (const _round of [1, 2]) assert.deepEqual(find(Buffer.from('xabcde é.')).sort(), held);
+    assert.deepEqual(find(Buffer.from('xabcde é.')).sort(), held);
+    assert.deepEqual(find(Buffer.from('abc')), ['abc']);
   });
 });

@@ -19,6 +19,11 @@ export async function entryAt(file: string): Promise<Stats | undefined> {
   return unlessMissingSync(() => lstatSync(file, { throwIfNoEntry: false }));
 }
 
+/** Differs once the file has been written or replaced. */
+export function versionOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
+  return [ino, size, mtimeMs, ctimeMs].join();
+}
+
 export async function exists(file: string): Promise<boolean> {
   return (await entryAt(file)) !== undefined;
 }

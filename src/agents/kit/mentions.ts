@@ -1,5 +1,4 @@
-import type { Stats } from 'node:fs';
-import { entryAt } from '../../system/files';
+import { entryAt, versionOf } from '../../system/files';
 import { readChunks, wordFinder, wordsIn } from '../../system/lines';
 import { resolveLinks } from '../../system/paths';
 
@@ -44,8 +43,4 @@ export async function namesMentionedIn(file: string, names: readonly string[]): 
   if (stats && noted.version === versionOf(stats))
     return names.filter((name) => noted.found.has(name));
   return [...(await wordsIn(await resolveLinks(file), names))];
-}
-
-function versionOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
-  return [ino, size, mtimeMs, ctimeMs].join();
 }

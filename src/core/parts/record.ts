@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import type { PartOf } from '../../model/part';
 import { groupBy } from '../../system/collections';
 import { unlessMissing } from '../../system/errors';
-import { exists, makeFolder, PRIVATE_FILE, sha256, writeDurably } from '../../system/files';
+import { exists, makeFolder, PRIVATE_FILE, versionOf, writeDurably } from '../../system/files';
 import { fs } from '../../system/fs';
 import { parseJson, valueAt } from '../../system/json';
 import { JsonDocument, type Member } from '../../system/json-document';
@@ -119,11 +119,11 @@ export const record: PartKind<RecordPart> = {
 
   async conflict({ part, savedAt }) {
     if (!(await load(savedAt))) throw new Error(`its saved record ${savedAt} is missing`);
-    const text = await unlessMissing(fs.readFile(part.path, 'utf8'));
-    if (text === undefined && (await exists(frameOf(savedAt)))) return undefined;
-    if (text === undefined)
+    const keys = await unlessMissing(keysIn(part));
+    if (keys === undefined && (await exists(frameOf(savedAt)))) return undefined;
+    if (keys === undefined)
       throw new Error(`${part.path} is missing. Start its agent once, which creates it`);
-    return keysIn(text, part).has(part.key) ? `${part.path} (the record ${part.key})` : undefined;
+    return keys.has(part.key) ? `${part.path} (the record ${part.key})` : undefined;
   },
 
   async renew(part, scope) {
@@ -168,14 +168,19 @@ function recordsIn(
   return new Map(members.map(({ key, text }) => [key, text]));
 }
 
-let lastParsed: { digest: string; keys: Set<string | undefined> } | undefined;
+let lastRead: { version: string; keys: Set<string | undefined> } | undefined;
 
-/** A batch asks once for each session, and parsing the file each time would be quadratic. */
-function keysIn(text: string, part: RecordPart): ReadonlySet<string | undefined> {
-  const digest = sha256(JSON.stringify(part.at) + text);
-  if (lastParsed?.digest !== digest)
-    lastParsed = { digest, keys: new Set(recordsIn(new JsonDocument(text), part).keys()) };
-  return lastParsed.keys;
+/**
+ * A batch asks once for each session, and reading the file each time would be quadratic. `putBack`
+ * looks again, under the agent's lock.
+ */
+async function keysIn(part: RecordPart): Promise<ReadonlySet<string | undefined>> {
+  const version = JSON.stringify([part.path, part.at, versionOf(await fs.stat(part.path))]);
+  if (lastRead?.version !== version) {
+    const document = new JsonDocument(await fs.readFile(part.path));
+    lastRead = { version, keys: new Set(recordsIn(document, part).keys()) };
+  }
+  return lastRead.keys;
 }
 
 function isSame({ identity }: RecordPart, text: string | undefined): boolean {

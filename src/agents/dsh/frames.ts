@@ -12,10 +12,18 @@ const LARGEST_AT_ONCE = 8 * 1024 * 1024;
 /** Small input steps keep what one step can expand to small. */
 const STEP = 4096;
 const RUN_BLOCK = 1;
+/**
+ * Each frame leaves a decoder of about this size, which Node frees only in a garbage collection and does
+ * not count towards one. An output buffer as large does count, so that thousands do not pile up.
+ */
+const OUTPUT_BUFFER = 128 * 1024;
 
 /** Absent before Node 22.15. */
 const native = (): {
-  zstdDecompressSync?: (frame: Buffer, options: { maxOutputLength: number }) => Buffer;
+  zstdDecompressSync?: (
+    frame: Buffer,
+    options: { maxOutputLength: number; chunkSize: number },
+  ) => Buffer;
 } => process.getBuiltinModule?.('node:zlib') ?? {};
 
 /** All that can be read of a log, packed or plain. */
@@ -81,7 +89,10 @@ function frameEnd(bytes: Buffer, start: number): number | undefined {
 
 function unpackAtOnce(frame: Buffer): Buffer | undefined {
   try {
-    return native().zstdDecompressSync?.(frame, { maxOutputLength: LARGEST_AT_ONCE });
+    return native().zstdDecompressSync?.(frame, {
+      maxOutputLength: LARGEST_AT_ONCE,
+      chunkSize: OUTPUT_BUFFER,
+    });
   } catch {
     return undefined;
   }

@@ -1,4 +1,4 @@
-// usage: npm run bench [-- listing | search | secrets | reading | changes | editor | protect | scale | every-agent | one-session | missing ...]
+// usage: npm run bench [-- listing | search | secrets | reading | changes | editor | protect | scale | every-agent | one-session | running-agent | missing ...]
 // After `every-agent`, agents' ids choose among them, and `--detail` prints each operation.
 // Generates stores in throw-away homes, and times us beside the peers and the floors.
 import os from 'node:os';
@@ -13,6 +13,7 @@ import { benchMissingAgents } from './missing-agents';
 import { benchOneSession } from './one-session';
 import { benchProtect } from './protect';
 import { benchReading } from './reading';
+import { benchRunningAgent } from './running-agent';
 import { benchSearch } from './search';
 import { benchSecrets } from './secrets';
 
@@ -39,6 +40,7 @@ const BENCHMARKS: Record<string, () => Finding[] | Promise<Finding[]> | AsyncIte
   'every-agent': () =>
     benchEveryAgent(chosenAgents.length > 0 ? chosenAgents : AGENT_IDS, args.includes('--detail')),
   'one-session': benchOneSession,
+  'running-agent': benchRunningAgent,
   missing: () => benchMissingAgents(...usualStore()),
 };
 

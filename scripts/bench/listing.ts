@@ -2,13 +2,12 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Session } from '../../src/model/result';
-import { CodexStore } from '../../test/fixtures/codex';
-import { CopilotStore } from '../../test/fixtures/copilot-cli';
 import { write } from '../../test/support/files';
 import { CLI, newHome, type TestHome } from '../../test/support/home';
 import { installed, npmInstall } from '../tools/shell';
 import { generateClaudeStore, type Generated } from './claude-store';
-import { atMost, race, ratio, run, runWithPeak, type Finding, type Run } from './measure';
+import { costOfListing } from './cost';
+import { atMost, race, ratio, run, type Finding, type Run } from './measure';
 
 const PEERS = ['@anthropic-ai/claude-agent-sdk@0.3.358', '@claude-sessions/core@0.1.3'];
 const COUNT = 5000;
@@ -112,7 +111,7 @@ export function benchScale(): Finding[] {
     },
     3,
   );
-  const peak = (): number => runWithPeak(large, [CLI, 'list', '--json']).peakMB;
+  const peak = (): number => costOfListing(large, many.length).peakMB;
   fs.rmSync(large.path('.session-registry'), { recursive: true });
   const [first, later] = [peak(), peak()];
   return [
@@ -125,48 +124,4 @@ export function benchScale(): Finding[] {
       met: Math.max(first, later) < 300,
     },
   ];
-}
-
-export function benchOtherAgents(): Finding[] {
-  const makers: [
-    name: string,
-    folder: string,
-    maker: (home: TestHome) => (prompt: string) => unknown,
-  ][] = [
-    [
-      'Codex',
-      '.codex/sessions',
-      (home) => {
-        const store = CodexStore.in(home);
-        return (prompt) => store.thread({ prompt });
-      },
-    ],
-    [
-      'Copilot CLI',
-      '.copilot/session-state',
-      (home) => {
-        const store = new CopilotStore(home.root);
-        return (prompt) => store.bare({ prompt });
-      },
-    ],
-  ];
-  return makers.flatMap(([name, folder, maker]) => {
-    const home = newHome();
-    const make = maker(home);
-    for (let index = 0; index < COUNT; index++) make(`Problem ${index}`);
-    const check = (sessions: Session[]): void =>
-      assert.equal(new Set(sessions.map(({ title }) => title)).size, COUNT);
-    const { first, later, stat } = race(
-      {
-        first: ours(home, 'first', check),
-        later: ours(home, 'later', check),
-        stat: floor(home, folder),
-      },
-      3,
-    );
-    return [
-      { work: `${name}, 5,000: first \`list\` / \`stat\``, measured: ratio(first, stat) },
-      { work: `${name}, 5,000: later \`list\` / \`stat\``, measured: ratio(later, stat) },
-    ];
-  });
 }

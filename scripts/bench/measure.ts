@@ -1,6 +1,4 @@
 import { spawnSync } from 'node:child_process';
-import { pathToFileURL } from 'node:url';
-import { write } from '../../test/support/files';
 import type { TestHome } from '../../test/support/home';
 
 const ROUNDS = 7;
@@ -30,16 +28,6 @@ export function run(home: TestHome, program: string, args: string[]): Run {
   if (status !== 0)
     throw new Error(`${args.join(' ').slice(0, 200)} ended with ${status}: ${stderr}`);
   return { seconds, stdout: String(stdout), stderr: String(stderr) };
-}
-
-/** As `run`, for Node, with the most memory that the process had. */
-export function runWithPeak(home: TestHome, args: string[]): Run & { peakMB: number } {
-  const report = write(
-    home.path('peak.mjs'),
-    "process.on('exit', () => console.error(process.resourceUsage().maxRSS));",
-  );
-  const done = run(home, process.execPath, ['--import', pathToFileURL(report).href, ...args]);
-  return { ...done, peakMB: Math.round((Number(done.stderr) * 1024) / 1e6) };
 }
 
 export function median(values: readonly number[]): number {

@@ -2,9 +2,10 @@ import path from 'node:path';
 import type { PartOf, RowSelector } from '../../model/part';
 import { unique } from '../../system/collections';
 import { Database } from '../../system/sqlite/database';
+import { assertVisible } from '../kit/side-places';
 import type { CodexStore } from './places';
 import type { RolloutFile } from './rollout-files';
-import { assertVisible, visibleEntries } from './visible';
+import { visibleEntries } from './visible';
 
 const DATABASE = /^(?:([a-z_]+)_(\d+)|state)\.sqlite$/;
 

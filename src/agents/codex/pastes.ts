@@ -7,9 +7,10 @@ import { known } from '../../system/look';
 import { siftText } from '../../system/sift';
 import { ownFile, sharedFile } from '../kit/footprints';
 import { Scan } from '../kit/scan';
+import { assertVisible } from '../kit/side-places';
 import { pasteIndexOf, pastesOf } from './places';
 import { findRollouts } from './rollout-files';
-import { assertVisible, visibleEntries } from './visible';
+import { visibleEntries } from './visible';
 
 // The desktop app keeps a long paste or an upload in `attachments/<name>/`, and the prompt has only
 // its path. Whoever has a copy of that prompt needs the folder too.

@@ -2,9 +2,9 @@ import { textAt, timeAt } from '../../system/json';
 import { readRecords } from '../../system/lines';
 import { Database } from '../../system/sqlite/database';
 import { LONGEST_TITLE, type Scan } from '../kit/scan';
+import { assertVisible } from '../kit/side-places';
 import { findDatabases } from './databases';
 import { nameIndexOf, type CodexStore } from './places';
-import { assertVisible } from './visible';
 
 /** What Codex records of a thread outside its rollouts. */
 export interface IndexedThread {

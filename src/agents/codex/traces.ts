@@ -35,7 +35,6 @@ import { readRollout } from './rollout';
 import { rolloutAt, type RolloutFile } from './rollout-files';
 import { idsInTable } from './table-text';
 import { textLogLines } from './text-log';
-import { assertVisible } from './visible';
 
 const MEMORY = 'Codex may have merged what it learned in this session into its memories.';
 const EXCERPT = 'It may keep the start of a text that was pasted into the session.';

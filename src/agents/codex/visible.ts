@@ -7,8 +7,6 @@ import { assertVisible } from '../kit/side-places';
 
 // Reads whose silence is taken as proof, and which therefore throw where others give nothing.
 
-export { assertVisible };
-
 export async function visibleEntries(folder: string): Promise<Dirent[]> {
   await assertVisible(folder);
   return entriesOf(folder);

@@ -41,8 +41,11 @@ export async function runSlowCleanups(
   const held = new Map<Part, Verdict>();
   for (const group of bySetting(context, await readCleanups(context, ids), (cleanup) => cleanup)) {
     const parts: Part[] = [];
-    for (const cleanup of group.items)
-      parts.push(...(await readyParts(group.context, cleanup)).filter(isWanted));
+    const boundary = boundaryOf(group.context, group.agentId);
+    for (const cleanup of group.items) {
+      const { inside } = await confine(await readyParts(group.context, cleanup), boundary);
+      parts.push(...inside.filter(isWanted));
+    }
     tried.push(...parts);
     const owners = [{ agent: group.agentId, parts }];
     for (const [part, verdict] of await judgeWorktrees(group.context, owners))
@@ -78,10 +81,9 @@ async function readyParts(context: Context, { agent, parts }: CleanupRecord): Pr
     if (!isHeld) slow.push(part);
   }
   // Clearing a database counts only once its rows are gone.
-  const unblocked = slow.filter(
+  return slow.filter(
     ({ path }) => !parts.some((other) => other.path === path && !slow.includes(other)),
   );
-  return (await confine(unblocked, boundaryOf(context, agent))).inside;
 }
 
 /**

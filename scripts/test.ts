@@ -1,4 +1,4 @@
-// usage: tsx scripts/test.ts SUITE... [mocha options]
+// usage: tsx scripts/test.ts SUITE... [--sample] [mocha options]
 // Installs what the suites need, then runs each with a throw-away home and no inherited variables.
 import fs from 'node:fs';
 import os from 'node:os';
@@ -27,26 +27,41 @@ interface Suite {
   tools(): Promise<TestTools>;
   /** Its files run side by side, and their thousands of small homes go on a RAM disk if there is one. */
   parallel?: boolean;
-  /** The folders of other suites that it runs too. */
+  /** The files of other suites that it runs too. */
   also?: string[];
+  /** With `--sample`, it takes one in so many of its steps or faults. */
+  stride?: number;
+  /** With `--sample`, it also takes only that share of its tests, outside the files that fit this. */
+  wholeFiles?: RegExp;
   /** It runs at the same time as others of these. One that `waits` leaves much of the processor idle. */
   overlaps?: 'waits' | 'computes';
-  /** Side by side, it starts once that suite has ended, so that at most two wait at a time. */
+  /** Side by side, it starts once that suite has ended. */
   follows?: string;
 }
 
 const database = async (): Promise<TestTools> => ({ postgres: installPostgres() });
 
 const SUITES: Record<string, Suite> = {
-  unit: { timeoutMs: 120_000, tools: database, parallel: true },
-  faults: { timeoutMs: 120_000, tools: database, parallel: true },
+  unit: { timeoutMs: 120_000, tools: async () => ({}), parallel: true },
   smoke: { timeoutMs: 180_000, tools: async () => browserEditor() },
-  'agent-faults': { timeoutMs: 1_800_000, tools: database, parallel: true, overlaps: 'computes' },
+  stores: { timeoutMs: 120_000, tools: database, parallel: true, stride: 6 },
+  surfaces: { timeoutMs: 120_000, tools: async () => ({}), parallel: true },
+  faults: { timeoutMs: 1_800_000, tools: database, parallel: true, overlaps: 'computes' },
+  'agent-faults': {
+    timeoutMs: 1_800_000,
+    tools: database,
+    parallel: true,
+    stride: 6,
+    overlaps: 'computes',
+    follows: 'faults',
+  },
   windows: {
     timeoutMs: 120_000,
     tools: async () => (process.platform === 'win32' ? {} : { underWine: true }),
     parallel: true,
-    also: ['unit/conformance', 'unit/cli', 'unit/mcp'],
+    also: ['unit/promises', 'stores/conformance/*', 'surfaces/{cli,mcp}/*'],
+    stride: 6,
+    wholeFiles: /test.(?:windows|unit)./,
   },
   install: { timeoutMs: 120_000, tools: async () => ({ installs: installPackage() }) },
   host: {
@@ -70,19 +85,22 @@ const SUITES: Record<string, Suite> = {
     timeoutMs: 600_000,
     tools: async () => ({ agents: installAgents() }),
     overlaps: 'waits',
-    follows: 'ui',
   },
 };
 
-async function runSuite(name: string, options: string[]): Promise<boolean> {
+const SAMPLE = '--sample';
+
+async function runSuite(name: string, args: string[]): Promise<boolean> {
   const suite = SUITES[name];
+  const options = args.filter((arg) => arg !== SAMPLE);
+  const sample = args.includes(SAMPLE) ? suite : undefined;
   const tools = await suite.tools();
   const home = makeThrowawayHome(
     suite.parallel && fs.existsSync('/dev/shm') ? '/dev/shm' : undefined,
   );
   const files = options.some((option) => option.endsWith('.test.ts'))
     ? []
-    : [name, ...(suite.also ?? [])].map((folder) => `test/${folder}/**/*.test.ts`);
+    : [`${name}/**/*`, ...(suite.also ?? [])].map((pattern) => `test/${pattern}.test.ts`);
   const ignored = tools.postgres ? [] : ['--ignore', 'test/**/*server.test.ts'];
   const common = ['--require', './test/support/hooks.ts', '--timeout', `${suite.timeoutMs}`];
   const run = {
@@ -91,7 +109,8 @@ async function runSuite(name: string, options: string[]): Promise<boolean> {
       ...throwawayVariables(home),
       // For the tests alone, which may leave nothing out in CI.
       CI: process.env.CI ?? '',
-      SWEEP_STRIDE: process.env.SWEEP_STRIDE ?? '',
+      TEST_STRIDE: String(sample?.stride ?? 1),
+      TEST_WHOLE_FILES: sample?.wholeFiles?.source ?? '',
       NODE_NO_WARNINGS: '1',
       // The suites start the same few programs thousands of times.
       NODE_COMPILE_CACHE: tools.underWine ? 'C:\\compiled' : path.join(home, 'compiled'),

@@ -32,7 +32,7 @@ jobs:
       - if: runner.os != 'Linux'
         run: npx tsx scripts/test.ts host
       # A test that needs what this system lacks is listed as left out, with the reason.
-      - run: npx tsx scripts/test.ts unit
+      - run: npx tsx scripts/test.ts unit stores surfaces
       - if: runner.os == 'Windows'
         run: npx tsx scripts/test.ts windows "test/windows/*.test.ts"
 

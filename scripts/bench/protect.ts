@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { sum } from '../../src/system/collections';
+import type { ProtectResult } from '../../src/core/protect/protect';
 import { append } from '../../test/support/files';
 import { CLI, newHome, type TestHome } from '../../test/support/home';
 import { generateClaudeStore, usualSize } from './claude-store';
-import { atMost, race, ratio, run, runWithPeak, type Finding } from './measure';
+import { costOf } from './cost';
+import { atMost, race, ratio, run, type Finding } from './measure';
 import { growToGigabyte } from './reading';
 
 const MB = 1e6;
@@ -25,9 +27,11 @@ export function benchProtect(): Finding[] {
   } as TestHome;
   const plainList = (): number => run(plain, process.execPath, [CLI, 'list', '--json']).seconds;
   home.configure({ safetyNet: 'all' });
-  const first = runWithPeak(home, [CLI, 'protect', '--json']);
-  const { bytes, copied } = JSON.parse(first.stdout);
-  assert.equal(copied, sessions.length);
+  let bytes = 0;
+  const first = costOf(home, ['protect'], (result: ProtectResult) => {
+    assert.equal(result.copied, sessions.length);
+    bytes = result.bytes;
+  });
   const whole = sum(sessions.map(({ transcript }) => fs.statSync(transcript).size));
   const times = race({ pass: () => pass(home, 0), list, plainList });
   const turn = benchOneTurn();
@@ -46,12 +50,12 @@ export function benchProtect(): Finding[] {
       met: bytes <= whole / 3,
     },
     {
-      work: 'The first `protect`, over 5,000 and over 1 GB',
+      work: 'CPU of the first `protect`, over 5,000 and over 1 GB',
       measured: `${first.seconds.toFixed(0)} s, ${turn.firstSeconds.toFixed(0)} s`,
     },
     {
       work: 'Peak memory of those',
-      measured: `${first.peakMB} MB, ${turn.peakMB} MB`,
+      measured: `${first.peakMB.toFixed(0)} MB, ${turn.peakMB.toFixed(0)} MB`,
       bar: 'under 300 MB',
       met: peak < 300,
     },
@@ -64,7 +68,7 @@ function benchOneTurn(): { finding: Finding; peakMB: number; firstSeconds: numbe
     const [{ transcript }] = generateClaudeStore(home, 1, () => MB);
     if (isLarge) growToGigabyte(transcript);
     home.configure({ safetyNet: 'all' });
-    const first = runWithPeak(home, [CLI, 'protect']);
+    const first = costOf(home, ['protect'], ({ copied }: ProtectResult) => assert.equal(copied, 1));
     const afterTurn = (): number => {
       append(transcript, [{ type: 'user', message: { content: 'One more turn' } }]);
       return pass(home, 1);

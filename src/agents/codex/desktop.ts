@@ -8,10 +8,11 @@ import { Database, failedAs, type Row } from '../../system/sqlite/database';
 import type { Purged, TraceRule } from '../kit/description';
 import { uuidsIn } from '../kit/ids';
 import { leaveIfMentioned } from '../kit/trace-rules';
+import { assertVisible } from '../kit/side-places';
 import { isCodexDatabase } from './databases';
 import { desktopStateOf, nestedFolderOf } from './places';
 import { idsInTable } from './table-text';
-import { assertVisible, visibleEntries } from './visible';
+import { visibleEntries } from './visible';
 
 // The desktop app's own records of a thread. Their layout is not documented, so it is looked up.
 

@@ -1,7 +1,7 @@
 import { lineDigest, readChunks, splitLines } from '../../system/lines';
 import type { Purged } from '../kit/description';
 import { UUID, uuidsIn } from '../kit/ids';
-import { assertVisible } from './visible';
+import { assertVisible } from '../kit/side-places';
 
 // eslint-disable-next-line no-control-regex -- some releases colour the time
 const ENTRY_START = /^(?:\u001b\[\d+m)?\d{4}-\d\d-\d\dT[\d:.]+Z/;

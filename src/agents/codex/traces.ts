@@ -15,6 +15,7 @@ import {
   subagentRule,
 } from '../kit/trace-rules';
 import { eachFileIn } from '../kit/traces';
+import { assertVisible } from '../kit/side-places';
 import {
   assertFindable,
   changedTables,

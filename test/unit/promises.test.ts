@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { newHome } from '../../support/home';
-import { keepsThePromises } from '../../support/promises';
-import { forEveryAgent, SUBJECTS } from '../../support/subjects';
+import { newHome } from '../support/home';
+import { keepsThePromises } from '../support/promises';
+import { forEveryAgent, SUBJECTS } from '../support/subjects';
 
 // With all agents present, so that none can take another's session for its own.
 forEveryAgent('a session', (_, agent) => keepsThePromises(SUBJECTS[agent].build));

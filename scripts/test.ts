@@ -35,7 +35,7 @@ interface Suite {
   wholeFiles?: RegExp;
   /** It runs at the same time as others of these. One that `waits` leaves much of the processor idle. */
   overlaps?: 'waits' | 'computes';
-  /** Side by side, it starts once that suite has ended. */
+  /** Side by side, it starts once that suite has ended, so that at most three run at a time. */
   follows?: string;
 }
 
@@ -85,6 +85,7 @@ const SUITES: Record<string, Suite> = {
     timeoutMs: 600_000,
     tools: async () => ({ agents: installAgents() }),
     overlaps: 'waits',
+    follows: 'ui',
   },
 };
 

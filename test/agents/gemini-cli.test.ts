@@ -125,6 +125,8 @@ describe('the real Gemini CLI', function () {
     await terminal.shows(/Rewind conversation/);
     await terminal.type('');
     await eventually(() => assert.equal(home.traces('$rewindTo').length, 1), 90_000);
+    // It puts the old prompt into the input box, over anything that was typed before.
+    await terminal.shows(/^ \* +Wrong turn RUN-4/m);
     await say(' again', 'Answer five');
 
     const [{ sessionId }] = (await home.json('list')).sessions;

@@ -48,7 +48,9 @@ function assertAlone(database: Database): void {
 
 function emptyWal(database: Database): void {
   if (database.all('PRAGMA wal_checkpoint(TRUNCATE)')[0]?.busy === 0) return;
-  throw new Error(`the database is in use, so its WAL cannot be cleared yet (${database.file})`);
+  throw new Error(
+    `the database is being read or written, so its WAL cannot be cleared yet (${database.file})`,
+  );
 }
 
 /** A vacuum writes the database twice more. Filling the disk would harm the agent. */

@@ -22,6 +22,14 @@ export function* batchesOf<T>(items: readonly T[], size: number): Generator<T[]>
   for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
 }
 
+/** Stops the stream at its first item, which closes a file that it reads. */
+export async function hasAny(items: AsyncIterable<unknown>): Promise<boolean> {
+  const stream = items[Symbol.asyncIterator]();
+  const { done } = await stream.next();
+  await stream.return?.();
+  return !done;
+}
+
 export function sum(numbers: Iterable<number>): number {
   let total = 0;
   for (const value of numbers) total += value;

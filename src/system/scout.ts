@@ -1,5 +1,5 @@
 import type { Worker } from 'node:worker_threads';
-import { sum } from './collections';
+import { hasAny, sum } from './collections';
 import { candidatesIn } from './secrets/candidates';
 import { rejectsSmallFile, siftBlocks, type Sieve } from './sift';
 import { TextSearch } from './text-search';
@@ -95,10 +95,7 @@ async function ruleOut(files: readonly string[], text: string, states: Uint8Arra
 }
 
 async function rejects(file: string, sieve: Sieve): Promise<boolean> {
-  const blocks = siftBlocks(file, sieve);
-  const { done } = await blocks.next().catch(() => ({ done: false }));
-  await blocks.return(undefined);
-  return done === true;
+  return !(await hasAny(siftBlocks(file, sieve)).catch(() => true));
 }
 
 async function candidatesOf(file: string): Promise<string | undefined> {

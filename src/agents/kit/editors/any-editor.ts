@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { hasAny } from '../../../system/collections';
 import type { Purged, Store, TraceRule } from '../description';
 import { loggedIds } from '../logged-ids';
 import { isThere } from '../side-places';
@@ -25,8 +26,7 @@ export function panelInputRule(store: Store, purged: readonly Purged[], log: str
     // A delete that a purge follows at once leaves the lines in the log.
     const { times } = await loggedIds([log]);
     for (const session of purged) {
-      const saved = await session.savedRecords(log)[Symbol.asyncIterator]().next();
-      if (saved.done && !times.has(session.sessionId)) continue;
+      if (!(await hasAny(session.savedRecords(log))) && !times.has(session.sessionId)) continue;
       for (const user of userFoldersWithForks(store.env))
         if (await isThere(user)) session.leave(path.dirname(user), why);
     }

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { hasAny } from '../../../system/collections';
 import type { Holder } from '../../../model/activity';
 import type { Postponement, Removal } from '../../../model/agent';
 import type { Remaining } from '../../../model/result';
@@ -66,8 +67,8 @@ export async function holdBackState(
   const held: Remaining[] = [];
   for (const store of stores) {
     for (const file of store.users.flatMap(stateFilesOf)) {
-      const first = await session.savedRecords(file)[Symbol.asyncIterator]().next();
-      if (!first.done && (await whyOpen(store, path.dirname(file)))) held.push({ path: file, why });
+      const isSaved = await hasAny(session.savedRecords(file));
+      if (isSaved && (await whyOpen(store, path.dirname(file)))) held.push({ path: file, why });
     }
   }
   return held;

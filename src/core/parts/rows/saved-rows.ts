@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { hasAny } from '../../../system/collections';
 import {
   draftOf,
   makeFolder,
@@ -88,9 +89,6 @@ export async function* readSavedRows(
   if (pieces.length > 0) throw damaged;
 }
 
-export async function hasSavedRows(savedAt: string, table: string): Promise<boolean> {
-  const saved = readSavedRows(savedAt, table);
-  const { done } = await saved.next();
-  await saved.return(undefined);
-  return !done;
+export function hasSavedRows(savedAt: string, table: string): Promise<boolean> {
+  return hasAny(readSavedRows(savedAt, table));
 }

@@ -7,6 +7,7 @@ import { buildSync } from 'esbuild';
 import { fromCondaForge, fromDebian, onPath, PROJECT } from './shell';
 
 const NODE_VERSION = '22';
+const PRELOADER = '/usr/lib/wine/wine64-preloader';
 const SOURCES = ['src', 'test', 'scripts'];
 const AS_THEY_ARE = [
   'node_modules',
@@ -22,7 +23,10 @@ const AS_THEY_ARE = [
 export function installWine(): { wine: string; node: string } | undefined {
   const micromamba = onPath('micromamba');
   if (!process.env.WINDOWS_NODE && !micromamba) return undefined;
-  if (!onPath('wine')) fromDebian('--no-install-recommends', 'wine', 'wine64');
+  // Without the preloader, Linux now and then puts a new process's heap at an address that Windows
+  // needs, and the process does not start ("spawn UNKNOWN").
+  if (!onPath('wine') || !fs.existsSync(PRELOADER))
+    fromDebian('--no-install-recommends', 'wine', 'wine64', 'wine64-preloader');
   const wine = onPath('wine');
   if (!wine) return undefined;
   const node =

@@ -24,11 +24,19 @@ export function parentsOf(target: string): string[] {
 }
 
 /** Resolves the links in as much of the path as exists. */
-export async function resolveLinks(target: string): Promise<string> {
-  const real = await unlessMissing(fs.realpath(target));
-  if (real !== undefined) return real;
-  const parent = path.dirname(target);
-  return parent === target ? target : path.join(await resolveLinks(parent), path.basename(target));
+export function resolveLinks(target: string): Promise<string> {
+  return linkResolver()(target);
+}
+
+/** Builds a `resolveLinks` for many paths at one moment, which looks at each shared folder once. */
+export function linkResolver(): (target: string) => Promise<string> {
+  const resolve = memoize(async (target: string): Promise<string> => {
+    const real = await unlessMissing(fs.realpath(target));
+    if (real !== undefined) return real;
+    const parent = path.dirname(target);
+    return parent === target ? target : path.join(await resolve(parent), path.basename(target));
+  });
+  return resolve;
 }
 
 /** Decides what lies inside a set of roots. A root may be a link; no link may lead out of one. */

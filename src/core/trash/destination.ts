@@ -4,7 +4,7 @@ import type { StoredSession } from '../../model/session';
 import { memoize, once } from '../../system/collections';
 import { exists, makeFolder } from '../../system/files';
 import { isThisHost } from '../../system/hosts';
-import { isBelow, resolveLinks } from '../../system/paths';
+import { isBelow, linkResolver } from '../../system/paths';
 import { lookAtPath } from '../../system/presence';
 import { mountPointOf } from '../../system/volumes';
 import type { Context } from '../context';
@@ -137,13 +137,16 @@ export class Destination {
 
 /** Agents scan their stores: they would resume, sweep or choke on a session kept there. */
 async function assertOutsideStores({ agents, env }: Context, folder: string): Promise<void> {
-  const [real, home] = [await resolveLinks(folder), await resolveLinks(env.home)];
+  const resolve = linkResolver();
+  const [real, home, temp] = await Promise.all([
+    resolve(folder),
+    resolve(env.home),
+    resolve(env.tmpdir),
+  ]);
   for (const agent of agents) {
-    for (const root of agent.stores.boundary) {
-      const store = await resolveLinks(root);
+    for (const store of await Promise.all(agent.stores.boundary.map(resolve))) {
       // A root as wide as the temp folder or the home is where an agent drops files, not what it scans.
-      if (store === home || isBelow(store, home) || store === (await resolveLinks(env.tmpdir)))
-        continue;
+      if (store === home || isBelow(store, home) || store === temp) continue;
       if (store === real || isBelow(store, real))
         throw new Error(`The trash ${folder} lies inside ${agent.name}'s store`);
     }

@@ -14,11 +14,11 @@ export const resume: Command = async ({ registry, env, terminal }, ids, flags) =
     const advice = 'advice' in resumption ? resumption.advice : 'Open it in its editor.';
     return { status: EXIT.nothingDone, json: { advice }, text: () => [], notes: [advice] };
   }
-  const { program, args, variables = {} } = resumption;
+  const { program, args, variables = {}, unset = [] } = resumption;
   const settings = Object.entries(variables).map(([name, value]) => `${name}=${value}`);
-  const spelled = oneLine(
-    `${cwd ? `In ${cwd}: ` : ''}${[...settings, program, ...args].join(' ')}`,
-  );
+  const conditions = [cwd ? `In ${cwd}` : [], unset.map((name) => `without ${name}`)].flat();
+  const command = [...settings, program, ...args].join(' ');
+  const spelled = oneLine(conditions.length > 0 ? `${conditions.join(', ')}: ${command}` : command);
   if (flags.json || flags.dryRun)
     return { status: EXIT.done, json: { ...resumption, cwd }, text: () => [spelled] };
   const file = findProgram(env, program);
@@ -29,10 +29,11 @@ export const resume: Command = async ({ registry, env, terminal }, ids, flags) =
   // Ctrl+C is the agent's to answer. The launcher's variable would turn an editor that it starts into Node.
   const ignore = (): void => undefined;
   process.on('SIGINT', ignore);
+  const dropped = [...unset, 'ELECTRON_RUN_AS_NODE'].map((name) => [name, undefined]);
   const child = spawn(file, args, {
     cwd: cwd ?? undefined,
     stdio: 'inherit',
-    env: { ...env.variables, ...variables, ELECTRON_RUN_AS_NODE: undefined },
+    env: { ...env.variables, ...variables, ...Object.fromEntries(dropped) },
   });
   const ended = await once(child, 'exit').finally(() => process.off('SIGINT', ignore));
   return { status: ended[0] === 0 ? EXIT.done : EXIT.nothingDone, text: () => [] };

@@ -13,11 +13,12 @@ export async function resume(services: Services, session: Session): Promise<void
   const resumption = await services.registry.resumption(refOf(session));
   if ('advice' in resumption) return notify(services, 'Information', resumption.advice);
   if ('resource' in resumption) return actOnChat('reopen', resumption.resource);
+  const dropped = (resumption.unset ?? []).map((name) => [name, null]);
   // Through the person's shell, whose path and variables the agent usually runs with.
   const terminal = vscode.window.createTerminal({
     name: shorten(oneLine(session.title).replace(/[$`]/g, ''), 30),
     cwd: session.cwd ?? undefined,
-    env: resumption.variables,
+    env: { ...resumption.variables, ...Object.fromEntries(dropped) },
   });
   terminal.show();
   terminal.sendText([resumption.program, ...resumption.args].join(' '));

@@ -86,8 +86,8 @@ export type Source<S extends StoredSession = StoredSession> = {
 
 /** How a live session is continued. */
 export type Resumption =
-  /** In a terminal, in the session's folder. */
-  | { program: string; args: string[]; variables?: Record<string, string> }
+  /** In a terminal, in the session's folder. `unset` names the variables that it must not inherit. */
+  | { program: string; args: string[]; variables?: Record<string, string>; unset?: string[] }
   /** By the editor that we run in. */
   | { resource: string }
   /** It cannot be done from here; this says what to do instead. */

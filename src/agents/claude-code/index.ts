@@ -69,12 +69,13 @@ export const claudeCode = defineAgent<ClaudeSession>({
   holdsWork,
   leftovers,
   can: (stores, env) => ({
-    resume: ({ sessionId, store: { folder } }) => ({
-      program: 'claude',
-      args: ['--resume', sessionId],
+    resume({ sessionId, store: { folder, origin } }) {
+      const command = { program: 'claude', args: ['--resume', sessionId] };
+      if (folder !== usualStore(env))
+        return { ...command, variables: { CLAUDE_CONFIG_DIR: folder } };
       // Naming the usual store would move `.claude.json`, and so sign the person out.
-      ...(folder !== usualStore(env) && { variables: { CLAUDE_CONFIG_DIR: folder } }),
-    }),
+      return origin === 'main' ? command : { ...command, unset: ['CLAUDE_CONFIG_DIR'] };
+    },
     rename({ sessionId, location }, customTitle) {
       const line = JSON.stringify({ type: 'custom-title', customTitle, sessionId });
       return [{ kind: 'append', path: location, line }];

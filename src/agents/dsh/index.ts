@@ -56,8 +56,9 @@ export const dsh = defineAgent<DshSession>({
   holdsWork,
   leftovers,
   can: (stores, env) => ({
-    resume({ store: { folder } }) {
-      const home = folder === usualStore(env) ? '' : ` with DSH_HOME set to ${folder}`;
+    resume({ store: { folder, origin } }) {
+      const isUsual = origin === 'main' && folder === usualStore(env);
+      const home = isUsual ? '' : ` with DSH_HOME set to ${folder}`;
       const advice = `${AGENT_NAME} has no command for one session. Run “dsh web”${home}, and choose it there.`;
       return { advice };
     },

@@ -18,8 +18,8 @@ export async function resume(session: OpenCodeSession): Promise<Resumption> {
   if (!newestDatabase && !isNamable)
     return { advice: `${onlyFiles} That reads only a data folder named ${command}.` };
   const variables: Record<string, string> = {};
-  if (isNamable && store.folder !== usualFolder(store))
-    variables.XDG_DATA_HOME = path.dirname(store.folder);
+  const isUsual = store.origin === 'main' && store.folder === usualFolder(store);
+  if (isNamable && !isUsual) variables.XDG_DATA_HOME = path.dirname(store.folder);
   // The terminal may inherit a variable that names another.
   const isFound =
     isNamable && newestDatabase === mainDatabaseOf(store) && !store.env.variables[databaseVariable];

@@ -133,6 +133,10 @@ describe('DeepSeek Harness: a conversation', () => {
     assert.match(await adviceFor(store.session()), /“dsh web”, and/);
     const other = new DshStore(home.root, home.path('work')).session();
     assert.ok((await adviceFor(other)).includes(`DSH_HOME set to ${home.path('work')}`));
+
+    home.variables.DSH_HOME = home.path('work');
+    home.configure({ extraRoots: { dsh: ['~/.dsh'] } });
+    assert.ok((await adviceFor(store.session())).includes(`DSH_HOME set to ${home.path('.dsh')}`));
   });
 });
 

@@ -176,6 +176,10 @@ describe('OpenCode: a conversation', () => {
     await resumes(work.session(), { XDG_DATA_HOME: home.path('work') });
     const copy = new OpenCodeStore(home.root, home.path('copy'));
     await resumes(copy.session(), { OPENCODE_DB: copy.database });
+
+    home.variables.XDG_DATA_HOME = home.path('work');
+    home.configure({ extraRoots: { opencode: ['~/.local/share/opencode'] } });
+    await resumes(store.session(), { XDG_DATA_HOME: home.path('.local', 'share') });
   });
 
   it('is renamed in each database, and by a label if it has only files', async () => {

@@ -161,6 +161,17 @@ describe('the command line’s verbs', () => {
     assert.deepEqual([planned.program, planned.cwd], ['claude', cwd]);
   });
 
+  it('resume in the usual store while a variable names another', async () => {
+    const { home, store } = claudeHome();
+    const { id } = store.session({ cwd: home.root });
+    home.variables.CLAUDE_CONFIG_DIR = home.path('work');
+    home.configure({ extraRoots: { 'claude-code': ['~/.claude'] } });
+    standIn(home, 'claude', 'echo "${CLAUDE_CONFIG_DIR-unset}"');
+    const { stdout, stderr } = await home.cli('resume', id);
+    assert.equal(stdout, 'unset\n');
+    assert.equal(stderr, `In ${home.root}, without CLAUDE_CONFIG_DIR: claude --resume ${id}\n`);
+  });
+
   it('give storage by agent, project and age, with leftovers and the trash', async () => {
     const { home, store, registry } = claudeHome();
     const heavy = store.session({ cwd: '/big', at: daysAgo(40) });

@@ -87,7 +87,8 @@ export async function withMaskedTitles<T>(result: T): Promise<T> {
   const visit = (value: unknown): void => {
     if (typeof value !== 'object' || !value) return;
     if (isObject(value) && typeof value.title === 'string') titled.push(value);
-    for (const each of Object.values(value)) if (typeof each === 'object') visit(each);
+    if (Array.isArray(value)) value.forEach(visit);
+    else for (const key in value) visit((value as JsonObject)[key]);
   };
   visit(result);
   const mask = await titleMasker(titled.map(({ title }) => title as string));

@@ -2,9 +2,12 @@
 const UNSAFE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}\u200b\ufeff]/gu;
 // eslint-disable-next-line no-control-regex -- matching terminal escapes is the point
 const TERMINAL_ESCAPE = /\u001b(?:\[[0-?]*[ -/]*[@-~]|\][^\u0007\u001b]*(?:\u0007|\u001b\\))/g;
+/** Most titles are ASCII words with single spaces, and a listing cleans thousands. */
+const MAY_NEED_CLEANING = /[^ -~]|^ | $| {2}/;
 
 /** Untrusted text as one line that cannot steer a terminal, reorder its neighbours or fake a line. */
 export function oneLine(text: string): string {
+  if (!MAY_NEED_CLEANING.test(text)) return text;
   return text.replace(TERMINAL_ESCAPE, '').replace(UNSAFE, ' ').replace(/\s+/g, ' ').trim();
 }
 
@@ -19,7 +22,9 @@ export function shorten(text: string, length: number): string {
 }
 
 export function countOf(count: number, noun: string): string {
-  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+  // The first use of a locale is slow, and a small number needs none.
+  const digits = count < 1000 ? count : count.toLocaleString('en-US');
+  return `${digits} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 export function formatBytes(bytes: number): string {

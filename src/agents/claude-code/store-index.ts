@@ -68,7 +68,9 @@ async function indexProjects(store: Store): Promise<ProjectsIndex> {
     const folder = path.join(projects, entry.name);
     const isSeen = await unseen.attempt(folder, async () => {
       if (!entry.isDirectory()) return behindLinks.push(await transcriptsBehind(folder, projects));
-      return owned.push(await namedAfterSessions(folder), await legacySubagents(folder, unseen));
+      const entries = await entriesOf(folder);
+      const names = entries.map(({ name }) => name);
+      return owned.push(ownedByName(folder, names), await legacySubagents(folder, entries, unseen));
     });
     if (!isSeen) hasEveryTranscript = false;
   }
@@ -122,8 +124,10 @@ export async function transcriptIds({ folder }: Store): Promise<string[]> {
 }
 
 function bySession(owned: readonly Owned[]): Map<string, string[]> {
-  const groups = [...groupBy(owned, ({ sessionId }) => sessionId)];
-  return new Map(groups.map(([sessionId, own]) => [sessionId, own.map((each) => each.path)]));
+  const paths = new Map<string, string[]>();
+  for (const each of owned)
+    if (!paths.get(each.sessionId)?.push(each.path)) paths.set(each.sessionId, [each.path]);
+  return paths;
 }
 
 async function transcriptsBehind(link: string, projects: string): Promise<string[]> {
@@ -133,15 +137,23 @@ async function transcriptsBehind(link: string, projects: string): Promise<string
 }
 
 async function namedAfterSessions(folder: string): Promise<Owned[]> {
-  return (await namesIn(folder)).flatMap((name) => {
+  return ownedByName(folder, await namesIn(folder));
+}
+
+function ownedByName(folder: string, names: readonly string[]): Owned[] {
+  return names.flatMap((name) => {
     const sessionId = NAMED_AFTER_SESSION.exec(name)?.[0];
     return sessionId === undefined ? [] : { sessionId, path: folder + path.sep + name };
   });
 }
 
-async function legacySubagents(folder: string, unseen: Unseen): Promise<Owned[]> {
+async function legacySubagents(
+  folder: string,
+  entries: readonly fs.Dirent[],
+  unseen: Unseen,
+): Promise<Owned[]> {
   const owned: Owned[] = [];
-  for (const entry of await entriesOf(folder)) {
+  for (const entry of entries) {
     if (!entry.isFile() || !/^agent-.*\.jsonl$/.test(entry.name)) continue;
     const file = path.join(folder, entry.name);
     const sessionId = await unseen.attempt(file, () => unlessMissingSync(() => ownerOf(file)));

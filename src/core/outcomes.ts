@@ -28,6 +28,11 @@ export function failed(subject: Subject, code: Code, reason: string): Outcome {
   return { ...outcomeOf(subject, 'failed'), code, reason };
 }
 
+/** For an error that came before any change, or whose changes were taken back. */
+export function failedUnchanged(subject: Subject, code: Code, error: unknown): Outcome {
+  return failed(subject, code, `${messageOf(error)}. The session is as it was.`);
+}
+
 export function skipped(subject: Subject, code: Code, reason: string): Outcome {
   return { ...outcomeOf(subject, 'skipped'), code, reason };
 }

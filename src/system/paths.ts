@@ -76,6 +76,11 @@ export function isWindowsPath(target: string): boolean {
   return WINDOWS_PATH.test(target);
 }
 
+/** Never look at one that a session names: that would connect to its host. */
+export function isNetworkPath(target: string): boolean {
+  return /^[\\/]{2}(?!\?\\[a-z]:)/i.test(target);
+}
+
 /** `\\?\C:\shop` as `C:\shop`, and `\\?\UNC\host\share` as `\\host\share`. */
 export function withoutLongPathPrefix(folder: string): string {
   return folder.replace(/^[\\/]{2}[?.][\\/](?:(?=[a-z]:)|(UNC[\\/]))/i, (_, share) =>

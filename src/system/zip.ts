@@ -2,7 +2,8 @@ import { pipeline } from 'node:stream';
 import { createInflateRaw } from 'node:zlib';
 import { bytesAt } from './files';
 import { createReadStream, fs } from './fs';
-import { LONGEST_SCAN, wordFinder } from './lines';
+import { LONGEST_SCAN } from './lines';
+import { wordFinder } from './words';
 
 const END_SIGNATURE = 'PK\x05\x06';
 /** The record that ends an archive, with the longest comment. */

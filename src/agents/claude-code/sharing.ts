@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { once, unique } from '../../system/collections';
-import { wordsIn } from '../../system/lines';
 import { isBelow, realPathOrSame } from '../../system/paths';
+import { wordsIn } from '../../system/words';
 import type { Store } from '../kit/description';
 import { isThere } from '../kit/side-places';
 import { idOfTranscript, type ClaudeSession } from './list';

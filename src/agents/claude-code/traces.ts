@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { groupBy, unique } from '../../system/collections';
 import { filesIn, foldersIn } from '../../system/files';
-import { wordsIn } from '../../system/lines';
+import { wordsIn } from '../../system/words';
 import type { Purge, Purged, TraceRule } from '../kit/description';
 import { purgedFile, sharedFile } from '../kit/footprints';
 import { projectFolders } from '../kit/scan';
@@ -9,8 +9,8 @@ import {
   ANY_NAME,
   leaveIfMentioned,
   leaveIfNamedAfter,
-  mentionedIn,
   readSaved,
+  removeOwnLines,
 } from '../kit/trace-rules';
 import { eachFileIn } from '../kit/traces';
 import { historyLines, pastesBySession } from './history';
@@ -58,13 +58,9 @@ export function traces(purge: Purge<ClaudeSession>): TraceRule[] {
 
 async function mcpLogs(cache: string, purged: readonly Purged[]): Promise<TraceRule[]> {
   const folders = (await Promise.all((await foldersIn(cache)).map(foldersIn))).flat();
-  const search = async (log: string): Promise<void> => {
-    for (const session of await mentionedIn(log, purged))
-      session.remove({ kind: 'lines', path: log, where: { sessionId: [session.sessionId] } });
-  };
   return folders
     .filter((folder) => path.basename(folder).startsWith('mcp-logs-'))
-    .map((folder) => eachFileIn(folder, ANY_NAME, search));
+    .map((folder) => eachFileIn(folder, ANY_NAME, removeOwnLines(purged, 'sessionId')));
 }
 
 /** Claude Desktop's entries that the delete left, or that the app has written since. */

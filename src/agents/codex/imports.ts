@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Part } from '../../model/part';
 import { groupBy } from '../../system/collections';
 import { textAt } from '../../system/json';
+import { isNetworkPath } from '../../system/paths';
 import { lookAtPath } from '../../system/presence';
 import { Database } from '../../system/sqlite/database';
 import type { Purged } from '../kit/description';
@@ -53,8 +54,7 @@ export async function leaveImportSources(ledger: string, purged: readonly Purged
   for (const session of purged) {
     for await (const record of session.savedRecords(ledger)) {
       const source = textAt(record, 'source_path') ?? '';
-      // Looking at a network share would connect to a host that the ledger names.
-      if (!path.isAbsolute(source) || /^[\\/]{2}(?!\?\\[a-z]:)/i.test(source)) continue;
+      if (!path.isAbsolute(source) || isNetworkPath(source)) continue;
       if ((await lookAtPath(source)).is !== 'no')
         session.leave(source, 'The session was imported from this one, which has the same turns.');
     }

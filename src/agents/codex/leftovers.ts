@@ -3,7 +3,7 @@ import { unique } from '../../system/collections';
 import { entryAt } from '../../system/files';
 import { textAt, timeAt } from '../../system/json';
 import { valueOf, yes } from '../../system/look';
-import { isBelow, realPathOrSame } from '../../system/paths';
+import { isBelow, realPathOrSame, withoutLongPathPrefix } from '../../system/paths';
 import { lookAtPath } from '../../system/presence';
 import type { LeftoversDescription } from '../kit/description';
 import { isLowerCaseUuid, uuidsIn } from '../kit/ids';
@@ -101,7 +101,7 @@ function storeTest({ twins }: CodexStore): (rollout: string) => boolean {
     .flatMap((folder) => [folder, realPathOrSame(folder)]);
   return (rollout) =>
     path.isAbsolute(rollout) &&
-    folders.some((folder) => isBelow(folder, rollout.replace(/^\\\\\?\\(?=[a-z]:)/i, '')));
+    folders.some((folder) => isBelow(folder, withoutLongPathPrefix(rollout)));
 }
 
 /** Items are kept by rollout. These are of rollouts that no row and no live thread leads to. */

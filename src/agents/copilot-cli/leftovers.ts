@@ -1,8 +1,9 @@
 import path from 'node:path';
-import { readChunks, splitLines, wordsIn } from '../../system/lines';
+import { readChunks, splitLines } from '../../system/lines';
 import { resolveLinks } from '../../system/paths';
 import { Database } from '../../system/sqlite/database';
 import { DAY_MS } from '../../system/time';
+import { wordsIn } from '../../system/words';
 import type { LeftoversDescription, Store } from '../kit/description';
 import { isUuid, uuidsIn } from '../kit/ids';
 import { blankSession, idsInFolder } from '../kit/leftovers';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Machine } from '../../system/environment';
-import { wordsIn } from '../../system/lines';
 import { resolveLinks } from '../../system/paths';
+import { wordsIn } from '../../system/words';
 import { foldersOrLinksIn, isThere } from '../kit/side-places';
 
 export const AGENT_NAME = 'DeepSeek Harness';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { groupBy, memoize, sum, unique } from '../../system/collections';
 import { timeAt } from '../../system/json';
-import { wordsIn } from '../../system/lines';
+import { wordsIn } from '../../system/words';
 import type { LeftoversDescription, Store } from '../kit/description';
 import { isLowerCaseUuid } from '../kit/ids';
 import { hasWords, soundPromptLogs, type LoggedPrompt } from '../kit/prompt-log';

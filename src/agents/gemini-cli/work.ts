@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Part } from '../../model/part';
 import { memoize } from '../../system/collections';
-import { wordsIn } from '../../system/lines';
+import { wordsIn } from '../../system/words';
 import { hasWords, promptLogOf, soundPromptLogs } from '../kit/prompt-log';
 import { entriesSeenIn, holdsMoreThan } from '../kit/side-places';
 import { oncePerStore } from '../kit/stores';

@@ -3,6 +3,7 @@ import { entryAt } from '../../system/files';
 import { parseObject } from '../../system/json';
 import { FileEnds, type JsonlWindow } from '../../system/jsonl-window';
 import { NEWLINE } from '../../system/lines';
+import { isNetworkPath } from '../../system/paths';
 import type { Scan } from './scan';
 
 /** For `usedIn`: a folder that cannot be told. It is no path, and so is never found to be gone. */
@@ -11,8 +12,7 @@ export const UNKNOWN_FOLDER = '?';
 const LONGEST_LOOK_BACK = 8 * 1024 * 1024;
 
 export function mayBeGone(folder: string): boolean {
-  // Looking at a network share would connect to a host that the transcript names.
-  return /^[\\/]{2}/.test(folder) || !fs.existsSync(folder);
+  return isNetworkPath(folder) || !fs.existsSync(folder);
 }
 
 /**

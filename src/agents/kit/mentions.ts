@@ -1,6 +1,7 @@
 import { entryAt, versionOf } from '../../system/files';
-import { readChunks, wordFinder, wordsIn } from '../../system/lines';
+import { readChunks } from '../../system/lines';
 import { resolveLinks } from '../../system/paths';
+import { wordFinder, wordsIn } from '../../system/words';
 
 // Which files' names a transcript holds. A purge that reads the other transcripts for their prompts
 // notes this on the way, and so need not read them again before it removes a shared file.

@@ -7,7 +7,7 @@ import { filesIn } from '../../system/files';
 import type { JsonObject } from '../../system/json';
 import { LONGEST_SCAN, readChunks, recordsIn, upToScanLimit } from '../../system/lines';
 import { known, valueOf, yes, type Known } from '../../system/look';
-import { isBelow, realPathOrSame } from '../../system/paths';
+import { isBelow, isNetworkPath, realPathOrSame } from '../../system/paths';
 import { lookAtPath } from '../../system/presence';
 import type { Purged, Store } from './description';
 import { sharedFile } from './footprints';
@@ -85,8 +85,7 @@ export class TempFiles {
     for (const file of await this.pathsIn(transcript)) {
       const ours = valueOf(this.byName).get(this.nameOf(file));
       if (ours === undefined) {
-        // Looking at a network share would connect to a host that the transcript names.
-        const isLocal = path.isAbsolute(file) && !/^[\\/]{2}/.test(file);
+        const isLocal = path.isAbsolute(file) && !isNetworkPath(file);
         if (isLocal && (await lookAtPath(file)).is !== 'no')
           session.leave(file, 'Its tool output, in a temp folder from which nothing is removed.');
       } else if (!session.sharedFiles.includes(ours)) session.remove(sharedFile(ours));

@@ -3,10 +3,10 @@ import type { TrashedSession } from '../../model/session';
 import { unique } from '../../system/collections';
 import { entryAt, sha256 } from '../../system/files';
 import { textAt } from '../../system/json';
-import { wordsIn } from '../../system/lines';
 import { valueOf } from '../../system/look';
 import { lookAtPath } from '../../system/presence';
 import { lookForOtherSessionTables } from '../../system/sqlite/session-tables';
+import { wordsIn } from '../../system/words';
 import type { Purge, Purged, SessionIn, TraceRule } from './description';
 import { holdsMoreThan } from './side-places';
 

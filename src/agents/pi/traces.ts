@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { homeTrash } from '../../system/environment';
 import { exists } from '../../system/files';
-import { wordsIn } from '../../system/lines';
+import { wordsIn } from '../../system/words';
 import type { Purge, Purged, TraceRule } from '../kit/description';
 import { purgedFile } from '../kit/footprints';
 import { leaveIfMentioned } from '../kit/trace-rules';

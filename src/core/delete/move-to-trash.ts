@@ -8,7 +8,7 @@ import { idKey, type LiveEntry } from '../catalog/entry';
 import { trashedEntry } from '../catalog/make-entries';
 import type { Context } from '../context';
 import { counter, type Controls } from '../controls';
-import { cancelled, failed, outcomeOf, RegistryError } from '../outcomes';
+import { cancelled, failed, failedUnchanged, outcomeOf, RegistryError } from '../outcomes';
 import { needsRoom, removalsFor } from '../parts/traits';
 import { transfer } from '../parts/transfer';
 import { protectedParentsOf, retireCopies } from '../protect/retire';
@@ -196,5 +196,5 @@ function failure(
   }
   if (signal?.aborted && error === signal.reason) return cancelled(session);
   if (error instanceof RegistryError) return failed(session, error.code, error.message);
-  return failed(session, 'session/delete-failed', `${messageOf(error)}. The session is as it was.`);
+  return failedUnchanged(session, 'session/delete-failed', error);
 }

@@ -2,7 +2,6 @@ import type { Part, Renewal } from '../../model/part';
 import type { Outcome } from '../../model/result';
 import type { Footprint } from '../../model/session';
 import { groupBy } from '../../system/collections';
-import { messageOf } from '../../system/errors';
 import { entryAt, exists } from '../../system/files';
 import { known, valueOf } from '../../system/look';
 import { resolveLinks, type Boundary } from '../../system/paths';
@@ -11,7 +10,7 @@ import { deletionFactsOf } from '../catalog/deletion-facts';
 import type { LiveEntry } from '../catalog/entry';
 import { footprintsOf } from '../catalog/footprints';
 import { boundaryOf, type Context } from '../context';
-import { failed } from '../outcomes';
+import { failedUnchanged } from '../outcomes';
 import { hardLinkedAmong } from '../parts/remaining';
 import { savedName } from '../parts/saved';
 import { filesAmong, isOwnFile, sharedFilesAmong } from '../parts/traits';
@@ -72,7 +71,7 @@ export async function confineFootprint(
 }
 
 export function notDeleted({ session }: LiveEntry, error: unknown): Outcome {
-  return failed(session, 'session/delete-failed', `${messageOf(error)}. The session is as it was.`);
+  return failedUnchanged(session, 'session/delete-failed', error);
 }
 
 async function describe(

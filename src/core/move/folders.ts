@@ -2,7 +2,13 @@ import path from 'node:path';
 import { unique, uniqueBy } from '../../system/collections';
 import { known } from '../../system/look';
 import { namesBelow } from '../../system/moved-paths';
-import { isLocalPath, isWindowsPath, projectKey, resolveLinks } from '../../system/paths';
+import {
+  isLocalPath,
+  isNetworkPath,
+  isWindowsPath,
+  projectKey,
+  resolveLinks,
+} from '../../system/paths';
 import { lookAtPath } from '../../system/presence';
 import { oneLine } from '../../system/text';
 import type { Catalog } from '../catalog/catalog';
@@ -24,9 +30,9 @@ export async function existingFolder(folder: string): Promise<string> {
   return resolveLinks(path.resolve(folder));
 }
 
-/** Whether a folder that a session recorded is one here. A share is not asked: that would connect to it. */
+/** Whether a folder that a session recorded is one here. */
 export async function isFolderHere(folder: string): Promise<boolean> {
-  if (!isLocalPath(folder) || /^[\\/]{2}/.test(folder)) return false;
+  if (!isLocalPath(folder) || isNetworkPath(folder)) return false;
   return (await known(() => existingFolder(folder))).is === 'yes';
 }
 

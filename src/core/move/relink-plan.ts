@@ -13,7 +13,7 @@ import { liveSessionsOf, type Catalog } from '../catalog/catalog';
 import type { LiveEntry } from '../catalog/entry';
 import { footprintsOf } from '../catalog/footprints';
 import { boundaryOf, type Context } from '../context';
-import { failed, skipped } from '../outcomes';
+import { failedUnchanged, skipped } from '../outcomes';
 import { checkSteps, obstacleTo, pathOf, targetOf } from '../parts/steps';
 import { movingParts } from '../parts/traits';
 import { unsupported, useRefuser } from '../rewrite/refusals';
@@ -148,5 +148,5 @@ export async function withoutBlocked(
 
 export function notRelinked({ session }: LiveEntry, error: unknown): Outcome {
   if (error instanceof Immovable) return skipped(session, 'session/unsupported', error.message);
-  return failed(session, 'session/move-failed', `${messageOf(error)}. The session is as it was.`);
+  return failedUnchanged(session, 'session/move-failed', error);
 }

@@ -6,17 +6,12 @@ import { NEWLINE } from '../../system/lines';
 import { readIfThere } from '../../system/presence';
 import { replaceFile } from '../../system/rewrite';
 import { readSettings } from '../../system/settings';
-import { Database, quoted } from '../../system/sqlite/database';
+import { Database } from '../../system/sqlite/database';
 
 export async function applyEdit(edit: Edit): Promise<void> {
   if (edit.kind === 'append') return appendLine(edit.path, edit.line, edit.create);
   using database = Database.open(edit.path, 'write');
-  const equal = (values: object): string[] =>
-    Object.keys(values).map((column) => `${quoted(column)} = ?`);
-  const sql = `UPDATE ${quoted(edit.table)} SET ${equal(edit.set).join(', ')} WHERE ${equal(edit.where).join(' AND ')}`;
-  await database?.transaction(async () =>
-    database.connection.prepare(sql).run(...Object.values(edit.set), ...Object.values(edit.where)),
-  );
+  await database?.transaction(async () => database.update(edit.table, edit.set, edit.where));
 }
 
 /** Sets one member of an agent's settings, or removes it for `undefined`. All else keeps its bytes. */

@@ -1,7 +1,8 @@
 import type { PartOf } from '../../model/part';
 import { unlessMissing } from '../../system/errors';
 import { fs } from '../../system/fs';
-import { chunksOf, lineDigest, NEWLINE, splitLines, wordFinder } from '../../system/lines';
+import { chunksOf, lineDigest, NEWLINE, splitLines } from '../../system/lines';
+import { wordFinder } from '../../system/words';
 import type { PartKind } from './kind';
 
 /** Overwrites lines with spaces, in place: a logger keeps its file open, and would lose a new one. */

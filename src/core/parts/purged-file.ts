@@ -1,6 +1,6 @@
 import type { PartOf } from '../../model/part';
 import { removeFile, removeTree } from '../../system/files';
-import { wordsIn } from '../../system/lines';
+import { wordsIn } from '../../system/words';
 import type { PartKind } from './kind';
 
 export const purgedFile: PartKind<PartOf<'leftover'>> = {

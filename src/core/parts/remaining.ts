@@ -4,17 +4,11 @@ import { groupBy, unique } from '../../system/collections';
 import { messageOf } from '../../system/errors';
 import { entryAt, exists } from '../../system/files';
 import { JsonDocument } from '../../system/json-document';
-import {
-  LONGEST_LINE,
-  readChunks,
-  recordOf,
-  splitLines,
-  wordFinder,
-  wordsIn,
-} from '../../system/lines';
+import { LONGEST_LINE, readChunks, recordOf, splitLines } from '../../system/lines';
 import { realPathOrSame } from '../../system/paths';
 import { formatBytes } from '../../system/text';
 import { walk } from '../../system/trees';
+import { wordFinder, wordsIn } from '../../system/words';
 import type { Placed } from './kind';
 import { isOwnFile, replacesFile } from './traits';
 

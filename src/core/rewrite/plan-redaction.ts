@@ -1,14 +1,13 @@
 import type { Caller } from '../../model/agent';
 import type { Outcome, Rewriting, Session } from '../../model/result';
 import { groupBy, sum, unique } from '../../system/collections';
-import { messageOf } from '../../system/errors';
 import { withoutPieces, type Secret } from '../../system/secrets/secret';
 import { ValueFinder } from '../../system/secrets/value-finder';
 import type { Catalog } from '../catalog/catalog';
 import { familyIds } from '../catalog/dependents';
 import { idKey, type Entry } from '../catalog/entry';
 import { agentOf, type Context } from '../context';
-import { failed, outcomeOf, RegistryError, skipped } from '../outcomes';
+import { failedUnchanged, outcomeOf, RegistryError, skipped } from '../outcomes';
 import { Compressed, fileOf } from '../parts/overwrite/visitor';
 import { copiesHolding } from './in-copies';
 import { reachOf, type Reach } from './reach';
@@ -153,11 +152,7 @@ export function nothingToRedact(session: Session, why = 'None was found in it.')
 
 function notRedacted(session: Session, error: unknown): Outcome {
   if (!(error instanceof Compressed))
-    return failed(
-      session,
-      'session/rewrite-failed',
-      `${messageOf(error)}. The session is as it was.`,
-    );
+    return failedUnchanged(session, 'session/rewrite-failed', error);
   const reason = `${error.message}. Resume it once, which unpacks it, and redact it then.`;
   return { ...outcomeOf(session, 'skipped'), code: 'session/unsupported', reason };
 }

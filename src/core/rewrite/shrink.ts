@@ -13,7 +13,15 @@ import { boundaryOf, type Context } from '../context';
 import { ask, counter, type Controls } from '../controls';
 import { confineFootprint } from '../delete/prepare';
 import { exclusively } from '../exclusive';
-import { cancelled, failed, mayProceed, outcomeOf, resultOf, skipped } from '../outcomes';
+import {
+  cancelled,
+  failed,
+  failedUnchanged,
+  mayProceed,
+  outcomeOf,
+  resultOf,
+  skipped,
+} from '../outcomes';
 import { savingOf, slimFile } from '../parts/slim';
 import { ownFilesInStore } from '../parts/traits';
 import { keepEarlierVersion } from '../protect/earlier-version';
@@ -209,9 +217,5 @@ async function shrinkOne(
 }
 
 function notShrunk(session: Session, error: unknown): Outcome {
-  return failed(
-    session,
-    'session/rewrite-failed',
-    `${messageOf(error)}. The session is as it was.`,
-  );
+  return failedUnchanged(session, 'session/rewrite-failed', error);
 }

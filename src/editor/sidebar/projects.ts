@@ -6,7 +6,7 @@ import { abbreviateHome, type Machine } from '../../system/environment';
 import { isMissing } from '../../system/errors';
 import { fs } from '../../system/fs';
 import { worktreeAround, type LinkedWorktree } from '../../system/git-worktrees';
-import { isLocalPath, projectName } from '../../system/paths';
+import { isLocalPath, isNetworkPath, projectName } from '../../system/paths';
 
 /** A folder on a share that has gone away may not answer for minutes. */
 const PATIENCE_MS = 150;
@@ -81,7 +81,6 @@ export class Projects implements vscode.Disposable {
 }
 
 async function isMissingHere(folder: string): Promise<boolean> {
-  // Looking at a network share would connect to a host that the transcript names.
-  if (/^[\\/]{2}/.test(folder)) return false;
+  if (isNetworkPath(folder)) return false;
   return !isLocalPath(folder) || fs.stat(folder).then(() => false, isMissing);
 }

@@ -1,6 +1,6 @@
 import { closeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { DatabaseSync, SQLInputValue, SQLOutputValue } from 'node:sqlite';
+import type { DatabaseSync, SQLInputValue, SQLOutputValue, StatementSync } from 'node:sqlite';
 import { memoize } from '../collections';
 import { messageOf } from '../errors';
 import { openSync } from '../fs';
@@ -85,10 +85,15 @@ export class Database implements Disposable {
     const bound = parameters.map((each) =>
       Array.isArray(each) ? JSON.stringify(each) : (each as SQLInputValue),
     );
-    const statement = this.connection.prepare(sql);
-    yield* statement.iterate(...bound);
-    // Some Node versions free a statement that only its iterator refers to.
-    void statement.sourceSQL;
+    yield* rowsOf(this.connection.prepare(sql), bound);
+  }
+
+  /** Sets columns in the rows that have these values. */
+  update(table: string, set: Row, where: Row): void {
+    const changes = equalities(set).join(', ');
+    this.connection
+      .prepare(`UPDATE ${quoted(table)} SET ${changes} WHERE ${equalities(where).join(' AND ')}`)
+      .run(...Object.values(set), ...Object.values(where));
   }
 
   all(sql: string, ...parameters: (SQLInputValue | readonly (string | number)[])[]): Row[] {
@@ -172,4 +177,18 @@ function explained(file: string, error: unknown): Error {
     ? 'the database is busy, in use by its agent'
     : messageOf(error);
   return new Error(`${cause} (${file})`, { cause: error });
+}
+
+/** `"column" = ?` for each of a row's columns. */
+export function equalities(row: object): string[] {
+  return Object.keys(row).map((column) => `${quoted(column)} = ?`);
+}
+
+export function* rowsOf(
+  statement: StatementSync,
+  parameters: readonly SQLInputValue[],
+): Generator<Row> {
+  yield* statement.iterate(...parameters);
+  // Some Node versions free a statement that only its iterator refers to.
+  void statement.sourceSQL;
 }

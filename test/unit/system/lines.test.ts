@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { Readable } from 'node:stream';
-import { readChunks, recordsIn, wordFinder } from '../../../src/system/lines';
+import { readChunks, recordsIn } from '../../../src/system/lines';
+import { wordFinder } from '../../../src/system/words';
 import { jsonl, write } from '../../support/files';
 import { newHome } from '../../support/home';
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { exists, foldersIn, namesIn } from '../../../system/files';
-import { wordsIn } from '../../../system/lines';
 import { known } from '../../../system/look';
+import { wordsIn } from '../../../system/words';
 import type { Purged, TraceRule } from '../description';
 import { globalOf } from '../editors/places';
 import { inSightRules, leaveAll, leftFinder } from '../side-places';

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { SQLInputValue } from 'node:sqlite';
-import { quoted, type Database } from '../../../system/sqlite/database';
+import { quoted, rowsOf, type Database } from '../../../system/sqlite/database';
 import type { Clause } from './clauses';
 
 /** A value as JSON that loses nothing: not its type, a large integer's digits, or malformed text. */
@@ -32,13 +32,11 @@ export function* selectCells(
     `SELECT ${fields.join(', ')} FROM ${quoted(table)} WHERE ${sql}`,
   );
   statement.setReadBigInts(true);
-  for (const row of statement.iterate(...parameters)) {
+  for (const row of rowsOf(statement, parameters)) {
     yield Object.fromEntries(
       columns.map((column, index) => [column, cellOf(row[`t${index}`], row[`v${index}`])]),
     );
   }
-  // Some Node versions free a statement that only its iterator refers to.
-  void statement.sourceSQL;
 }
 
 function cellOf(type: unknown, value: unknown): Cell {

@@ -1,5 +1,5 @@
 import { batchesOf } from '../../../system/collections';
-import { Database, quoted } from '../../../system/sqlite/database';
+import { Database, equalities, quoted } from '../../../system/sqlite/database';
 import { insertMissing } from '../rows/frame';
 import type { Handler, StepOf, Taken } from './taken';
 
@@ -26,12 +26,10 @@ function updateRow(database: Database, { step, undo }: Taken<StepOf<'update'>>):
   const { table, where } = step;
   const columns = Object.keys(step.set).filter((column) => database.has(table, column));
   if (columns.length === 0 || !database.has(table, ...Object.keys(where))) return;
-  const equal = (names: string[]): string[] => names.map((name) => `${quoted(name)} = ?`);
-  const picked = `WHERE ${equal(Object.keys(where)).join(' AND ')}`;
-  const read = `SELECT ${columns.map(quoted).join(', ')} FROM ${quoted(table)} ${picked}`;
+  const picked = equalities(where).join(' AND ');
+  const read = `SELECT ${columns.map(quoted).join(', ')} FROM ${quoted(table)} WHERE ${picked}`;
   const [former] = database.all(read, ...Object.values(where));
   if (former) undo.push({ ...step, set: former as typeof step.set });
-  database.connection
-    .prepare(`UPDATE ${quoted(table)} SET ${equal(columns).join(', ')} ${picked}`)
-    .run(...columns.map((column) => step.set[column] ?? null), ...Object.values(where));
+  const set = Object.fromEntries(columns.map((column) => [column, step.set[column] ?? null]));
+  database.update(table, set, where);
 }

@@ -43,6 +43,16 @@ describe('the work that is done', () => {
     assert.deepEqual(replaced().filter((file) => file === store.history).length, 2);
   });
 
+  it("is one look at each of the other agents' places for a delete", async () => {
+    const { home, store, registry } = claudeHome();
+    const { id } = store.session();
+    const resolved = pathsGivenTo(fs.promises, 'realpath');
+    await registry.delete({ select: byId(id) });
+    const ofEditors = resolved().filter((place) => place.includes(home.path('.vscode-server')));
+    assert.ok(ofEditors.length > 0);
+    assert.deepEqual(ofEditors, [...new Set(ofEditors)]);
+  });
+
   it("is only the open project's for the sidebar's first rows", async () => {
     const { home, store, registry } = claudeHome();
     const here = store.session();

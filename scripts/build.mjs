@@ -4,6 +4,8 @@ import { noticesFor } from './bundling/notices.mjs';
 import { LIBRARIES, separateLibraries } from './bundling/separate-libraries.mjs';
 import { sharedExternals } from './bundling/shared-externals.mjs';
 
+// `sideEffects: false` in package.json lets a bundle leave out the files of which it uses nothing.
+// Without it, the extension would carry much of the core for the sake of a few constants.
 const common = {
   bundle: true,
   platform: 'node',

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { contributes } from '../../../package.json';
+import type manifest from '../../../package.json';
 import type { Result } from '../../model/result';
 import { resolveProject } from '../../system/environment';
 import type { ToolContext } from '../../tools/definition';
@@ -15,6 +15,8 @@ const ASKER = 'The chat agent';
 
 /** From the manifest, so that the tools and their schemas load only when one is called. */
 export function registerLanguageModelTools(services: Services): vscode.Disposable {
+  // The editor's copy, since another in our bundle would slow every start.
+  const { contributes } = services.extension.extension.packageJSON as typeof manifest;
   const registrations = contributes.languageModelTools.map(
     ({ name, toolReferenceName, displayName }) =>
       vscode.lm.registerTool(name, {

@@ -24,7 +24,7 @@ export async function benchEditor(
   generated: readonly Generated[],
 ): Promise<Finding[]> {
   Object.assign(tools, { codeServer: installCodeServer(), chromium: installChromium() });
-  const { context, visit } = await startEditor(home, {
+  const { context, visit, stop } = await startEditor(home, {
     settings: { 'remote.autoForwardPorts': false },
     companion: path.join(__dirname, 'probe'),
   });
@@ -42,6 +42,8 @@ export async function benchEditor(
     }
   }
   await context.browser()!.close();
+  // While an editor runs, later benchmarks would find Continue's sessions in use.
+  await stop();
   const all = [...samples.first, ...samples.later];
   const under = (work: string, values: number[], limit: number): Finding => ({
     work,

@@ -116,11 +116,14 @@ export async function serve(
     child.stderr.on('data', read);
     ended.then(() => reject(new Error(`code-server did not start:\n${output}`)), reject);
   });
+  let isStopped = false;
   return {
     origin,
     async stop() {
       process.off('exit', kill);
-      kill();
+      // By a second call, the group's id may be another's.
+      if (!isStopped) kill();
+      isStopped = true;
       await ended;
     },
   };

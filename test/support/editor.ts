@@ -80,7 +80,7 @@ export async function startEditor(
       `${server.origin}/?${new URLSearchParams({ ...(folder ? { folder } : { ew: 'true' }), payload: paths })}`,
     );
   };
-  return { context, visit };
+  return { context, visit, stop: () => server.stop() };
 }
 
 /** Opens a window with the packaged extension, and its sidebar. */

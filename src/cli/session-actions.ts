@@ -29,7 +29,7 @@ export const resume: Command = async ({ registry, env, terminal }, ids, flags) =
   // Ctrl+C is the agent's to answer. The launcher's variable would turn an editor that it starts into Node.
   const ignore = (): void => undefined;
   process.on('SIGINT', ignore);
-  const dropped = [...unset, 'ELECTRON_RUN_AS_NODE'].map((name) => [name, undefined]);
+  const dropped = [...unset, 'ELECTRON_RUN_AS_NODE'].map((name) => [name, undefined] as const);
   const child = spawn(file, args, {
     cwd: cwd ?? undefined,
     stdio: 'inherit',

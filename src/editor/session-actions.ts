@@ -13,7 +13,7 @@ export async function resume(services: Services, session: Session): Promise<void
   const resumption = await services.registry.resumption(refOf(session));
   if ('advice' in resumption) return notify(services, 'Information', resumption.advice);
   if ('resource' in resumption) return actOnChat('reopen', resumption.resource);
-  const dropped = (resumption.unset ?? []).map((name) => [name, null]);
+  const dropped = (resumption.unset ?? []).map((name) => [name, null] as const);
   // Through the person's shell, whose path and variables the agent usually runs with.
   const terminal = vscode.window.createTerminal({
     name: shorten(oneLine(session.title).replace(/[$`]/g, ''), 30),

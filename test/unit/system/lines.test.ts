@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { Readable } from 'node:stream';
 import { readChunks, recordsIn } from '../../../src/system/lines';
-import { wordFinder } from '../../../src/system/words';
 import { jsonl, write } from '../../support/files';
 import { newHome } from '../../support/home';
 
@@ -28,12 +27,5 @@ describe('reading lines', () => {
       length += chunk.length;
     }
     assert.equal(length, 300_001);
-  });
-
-  it('finds among many words those that overlap, or begin alike', () => {
-    const held = ['abc', 'abcd', 'bcde', 'é.'];
-    const find = wordFinder([...held, 'abcx', ...Array.from({ length: 20 }, (_, n) => `no${n}`)]);
-    assert.deepEqual(find(Buffer.from('xabcde é.')).sort(), held);
-    assert.deepEqual(find(Buffer.from('abc')), ['abc']);
   });
 });

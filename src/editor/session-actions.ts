@@ -14,11 +14,13 @@ export async function resume(services: Services, session: Session): Promise<void
   if ('advice' in resumption) return notify(services, 'Information', resumption.advice);
   if ('resource' in resumption) return actOnChat('reopen', resumption.resource);
   const dropped = (resumption.unset ?? []).map((name) => [name, null] as const);
+  const env = { ...resumption.variables, ...Object.fromEntries(dropped) };
   // Through the person's shell, whose path and variables the agent usually runs with.
   const terminal = vscode.window.createTerminal({
     name: shorten(oneLine(session.title).replace(/[$`]/g, ''), 30),
     cwd: session.cwd ?? undefined,
-    env: { ...resumption.variables, ...Object.fromEntries(dropped) },
+    // Even an empty one would take the place of the terminal profile's.
+    env: Object.keys(env).length > 0 ? env : undefined,
   });
   terminal.show();
   terminal.sendText([resumption.program, ...resumption.args].join(' '));

@@ -100,6 +100,8 @@ class Pane {
 
   async hover(label: string) {
     await this.settle(label);
+    // Another row's tooltip may cover this one, and stays while the mouse rests there.
+    await this.page.mouse.move(0, 0);
     await this.row(label).hover();
   }
 

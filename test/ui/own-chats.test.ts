@@ -38,12 +38,15 @@ describe('a chat made in this window', () => {
     const { home, ui } = window;
     const chats = () =>
       filesBelow(home.root).filter((file) => /chatSessions.*\.jsonl?$/.test(file));
-    await ui.runCommand('Chat: Focus on Chat View');
-    await ui.page.locator('.interactive-input-part').waitFor();
-    await ui.page.waitForTimeout(2000);
-    await ui.page.reload();
-    await ui.openSidebar();
-    await eventually(() => assert.notDeepEqual(chats(), []), 90_000);
+    // VS Code saves the blank chat as the page closes, and on a busy machine may not get to it.
+    await eventually(async () => {
+      await ui.runCommand('Chat: Focus on Chat View');
+      await ui.page.locator('.interactive-input-part').waitFor();
+      await ui.page.waitForTimeout(2000);
+      await ui.page.reload();
+      await ui.openSidebar();
+      await eventually(() => assert.notDeepEqual(chats(), []), 20_000);
+    }, 120_000);
     await ui.runCommand('Session Registry: Refresh');
     await ui.page.waitForTimeout(1500);
     await ui.sessions.shows([]);

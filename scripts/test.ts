@@ -134,7 +134,7 @@ async function runTogether(names: string[], options: string[]): Promise<string[]
   for (const name of names) {
     // Installed here, one after the other, since suites share tools.
     await SUITES[name].tools();
-    const command = [process.execPath, '--import', 'tsx', __filename, name, ...options];
+    const command = ['--import', 'tsx', __filename, name, ...options];
     const yields = SUITES[name].overlaps === 'computes';
     const turn = Promise.resolve(runs.get(SUITES[name].follows));
     runs.set(

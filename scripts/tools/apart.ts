@@ -1,26 +1,24 @@
-// Runs suites side by side. Each sees only its own processes, since the product takes a running
+// Tests that run side by side each see only their own processes, since the product takes a running
 // agent or editor for a sign that sessions are in use.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { PROJECT } from './shell';
 
-const OWN_PROCESSES = ['--pid', '--fork', '--kill-child', '--mount-proc'];
+export const NODE_APART = path.join(PROJECT, 'scripts', 'tools', 'node-apart.sh');
 
-/** It takes root on Linux. */
-export const canRunApart = (): boolean =>
-  spawnSync('unshare', [...OWN_PROCESSES, 'true']).status === 0;
+export const canRunApart = (): boolean => spawnSync(NODE_APART, ['--version']).status === 0;
 
 export interface ApartRun {
   passed: boolean;
   output: string;
 }
 
-/** `yields` gives it only the processor time that the others leave. */
-export async function runApart(command: string[], { yields = false }): Promise<ApartRun> {
-  // The shell stays as the first process, which has to collect the orphans.
-  const shell = ['sh', '-c', '"$@" 2>&1; exit $?', 'sh', 'nice', '-n', yields ? '19' : '0'];
-  const child = spawn('unshare', [...OWN_PROCESSES, ...shell, ...command], {
+/** Runs Node with these arguments. `yields` gives it only the processor time that the others leave. */
+export async function runApart(args: string[], { yields = false }): Promise<ApartRun> {
+  const command = ['nice', '-n', yields ? '19' : '0', NODE_APART, ...args];
+  const child = spawn('sh', ['-c', '"$@" 2>&1', 'sh', ...command], {
     cwd: PROJECT,
     stdio: ['ignore', 'pipe', 'inherit'],
   });

@@ -1,4 +1,5 @@
 import { spawnSync, type StdioOptions } from 'node:child_process';
+import { canRunApart } from './apart';
 import { PROJECT } from './shell';
 import { installWine, WinePrefix } from './wine';
 
@@ -11,7 +12,7 @@ const NONE_LEFT_OUT = process.platform === 'linux' ? ['--forbid-pending'] : [];
 export interface MochaRun {
   args: string[];
   env: Record<string, string>;
-  /** How many files run at once. */
+  /** How many files run at once, where they can be kept from seeing each other's processes. */
   jobs?: number;
   stdio?: StdioOptions;
 }
@@ -31,8 +32,8 @@ export function runMocha({ args, env, jobs = 1, stdio = 'inherit' }: MochaRun): 
 
   // In parallel, --fail-zero silently fails each file that --grep leaves empty, so a dry run counts.
   // With no test, or a file that does not load, the serial run fails at once and says why.
-  return jobs > 1 && passes(['--dry-run', '--fail-zero'], 'ignore')
-    ? passes(['--parallel', '--jobs', `${jobs}`])
+  return jobs > 1 && canRunApart() && passes(['--dry-run', '--fail-zero'], 'ignore')
+    ? passes(['--parallel', '--jobs', `${jobs}`, '--require', './scripts/tools/workers-apart.ts'])
     : passes(['--fail-zero']);
 }
 

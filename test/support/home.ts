@@ -121,7 +121,7 @@ export class TestHome {
       env: { ...this.variables, ...options.env },
     });
     if (child.pid) this.started.add(child.pid);
-    if (child.pid && isWine) noteProcess(child);
+    if (child.pid && isWine) noteProcess(child, this.root);
     const ended = once(child, 'exit').catch(() => undefined);
     this.onDispose(() => (child.kill('SIGKILL'), ended));
     return child;

@@ -14,7 +14,9 @@ execFileSync('C:\\windows\\system32\\wbem\\wmic.exe', query, {
 });
 const table = fs.readFileSync(file, 'utf16le');
 for (const [, name, parent, pid] of table.matchAll(/^(\S+) +(\d+) +(\d+)/gm)) {
-  const { startedAt, commandLine } = describeProcess(Number(pid), Number(parent), name);
+  const { startedAt, commandLine, home = '' } = describeProcess(Number(pid), Number(parent), name);
+  // Test files run side by side, and one's stand-in for an agent must not show in another's list.
+  if (!process.env.USERPROFILE!.startsWith(home)) continue;
   const started = new Date(startedAt).toISOString();
   const row = { pid: Number(pid), parent: Number(parent), name, command: commandLine, started };
   process.stdout.write(asPowerShellWrites(row));

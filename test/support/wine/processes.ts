@@ -11,9 +11,10 @@ const LONG_AGO = Date.parse('2020-01-01');
 
 const noteOf = (pid: number) => path.join(NOTES, String(pid));
 
-export function noteProcess(child: ChildProcess) {
+export function noteProcess(child: ChildProcess, home: string) {
   const words = child.spawnargs.map((word) => (/\s/.test(word) ? `"${word}"` : word));
-  const note = { parentPid: process.pid, startedAt: Date.now(), commandLine: words.join(' ') };
+  const commandLine = words.join(' ');
+  const note = { parentPid: process.pid, startedAt: Date.now(), commandLine, home };
   fs.mkdirSync(NOTES, { recursive: true });
   fs.writeFileSync(noteOf(child.pid!), JSON.stringify(note));
   child.once('exit', () => fs.rmSync(noteOf(child.pid!), { force: true }));
@@ -23,7 +24,7 @@ export function describeProcess(
   pid: number,
   parentPid = pid === process.pid ? process.ppid : 0,
   name = 'node.exe',
-): RunningProgram {
+): RunningProgram & { home?: string } {
   const unnoted = { pid, parentPid, name, startedAt: LONG_AGO, commandLine: name };
   let program = unnoted;
   try {

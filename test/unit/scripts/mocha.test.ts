@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
+import { canRunApart } from '../../../scripts/tools/apart';
 import { runMocha } from '../../../scripts/tools/mocha';
 import { write } from '../../support/files';
 import { newHome } from '../../support/home';
@@ -27,5 +29,13 @@ for (const jobs of [1, 2]) {
       assert.equal(passes(PASSING, 'require("./missing");'), false);
       assert.equal(passes(LEFT_OUT, LEFT_OUT), false);
     });
+
+    if (canRunApart())
+      it('hides other processes from the files that run side by side', () => {
+        const mark = randomUUID();
+        newHome().spawn('sh', ['-c', 'read line', mark]);
+        const seesIt = `it('chosen', () => require('node:child_process').execFileSync('pgrep', ['-f', '${mark}']));`;
+        assert.deepEqual([passes(seesIt), passes(PASSING)], [jobs === 1, true]);
+      });
   });
 }

@@ -91,14 +91,15 @@ export function isCaughtByTheNet(build: (home: TestHome) => Subject) {
     assert.deepEqual([await trashOf(home), home.traces(canary)], [[], []]);
   });
 
-  it('is in the trash just once after our own delete, and is copied again after the restore', async () => {
+  it('is in the trash just once after our own delete, and is copied again by the restore', async () => {
     const { home, registry, id } = await setUp();
     await registry.delete({ select: byId(id) });
     await registry.protect();
     assert.deepEqual(await trashOf(home), [[id, undefined]]);
     await registry.restore(byId(id));
-    assert.equal((await registry.protect()).copied > 0, true);
     assert.equal((await registry.show({ id })).protected, true);
+    await removeBehindOurBack(home, id);
+    assert.deepEqual(await trashOf(home), [[id, 'vanished']]);
   });
 
   return setUp;

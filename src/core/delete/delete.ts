@@ -10,7 +10,7 @@ import type { Context } from '../context';
 import { ask, type Controls } from '../controls';
 import { exclusively } from '../exclusive';
 import { cancelled, failed, isDone, mayProceed, resultOf } from '../outcomes';
-import { protectAtOnce } from '../protect/protect';
+import { protectAtOnce } from '../protect/at-once';
 import { protectedParentsOf } from '../protect/retire';
 import { isRemainderOf } from '../purge/check';
 import { planPurges } from '../purge/purge';

@@ -14,7 +14,7 @@ import { ask, type Controls } from '../controls';
 import { exclusively } from '../exclusive';
 import { mayProceed, RegistryError, resultOf } from '../outcomes';
 import { pathOf, targetOf } from '../parts/steps';
-import { protectAtOnce } from '../protect/protect';
+import { protectAtOnce } from '../protect/at-once';
 import { relinkQuestion } from '../questions';
 import { changedSinceQuestion } from '../rewrite/refusals';
 import { FORMAT } from '../trash/format';

@@ -14,7 +14,7 @@ import { failed, outcomeOf, resultOf } from '../outcomes';
 import { frameOf } from '../parts/frames';
 import { takeSteps } from '../parts/steps';
 import { freeOnDisk } from '../protect/limit';
-import { protectAtOnce } from '../protect/protect';
+import { protectAtOnce } from '../protect/at-once';
 import { heldBack } from '../restore/remainder';
 import { returnToStore } from '../restore/return-to-store';
 import { Payload, payloadName } from '../trash/payload';

@@ -12,7 +12,7 @@ import { underLock } from '../exclusive';
 import { renewFiles, renewRecords } from '../parts/renewal';
 import { filesAmong } from '../parts/traits';
 import { confine } from '../parts/transfer';
-import { protectAtOnce } from './protect';
+import { protectAtOnce } from './at-once';
 
 /** However long the agent's period, this much warning is enough. */
 const EARLIEST_RENEWAL_MS = 30 * DAY_MS;

@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Session } from '../../model/result';
 import { sum, unique } from '../../system/collections';
-import { messageOf } from '../../system/errors';
 import { readCatalog, type Catalog } from '../catalog/catalog';
-import { idKey, type Entry, type LiveEntry } from '../catalog/entry';
+import type { Entry, LiveEntry } from '../catalog/entry';
 import { readConfig } from '../config';
 import type { SafetyNet } from '../config-keys';
 import type { Context } from '../context';
@@ -15,8 +14,6 @@ import { findDue, sessionsToProtect } from './due';
 import { describeShortfall, readShortfall, sizeOfCopy, writeShortfall } from './limit';
 import { findRetirees, retireCopies, type Retiree } from './retire';
 import { readCatalogWithLosses } from './vanished';
-
-const LARGEST_COPIED_AT_ONCE = 100e6;
 
 export interface ProtectRequest {
   dryRun?: boolean;
@@ -90,24 +87,6 @@ export async function protectSessions(
     ...(dryRun && { planned: workload.jobs.map(({ entry }) => entry.session) }),
     warnings: [...context.warnings],
   };
-}
-
-/** Makes or removes the copies at once. A large one is left to the next pass, so that the caller's change stays quick. */
-export async function protectAtOnce(context: Context, sessions: readonly Session[]): Promise<void> {
-  const keys = new Set(sessions.map(idKey));
-  const isIncluded = ({ session }: LiveEntry): boolean =>
-    session.bytes <= LARGEST_COPIED_AT_ONCE &&
-    (keys.has(idKey(session)) || context.config.safetyNet === 'pinned');
-  try {
-    await protectSessions(context, {}, {}, isIncluded);
-    const { whole } = await context.copies.names();
-    for (const session of sessions) {
-      if (whole.has(copyNameOf(session))) session.protected = true;
-      else delete session.protected;
-    }
-  } catch (error) {
-    context.log('warn', `The safety copies were not updated: ${messageOf(error)}`);
-  }
 }
 
 /** `undefined` stands for all. */

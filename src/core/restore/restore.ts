@@ -9,6 +9,7 @@ import type { Context } from '../context';
 import { counter, type Controls } from '../controls';
 import { exclusively } from '../exclusive';
 import { cancelled, failed, outcomeOf, resultOf } from '../outcomes';
+import { protectRestored } from '../protect/at-once';
 import { lossesOf } from '../trash/inventory';
 import { eachSurviving } from '../trash/journal';
 import { Payload } from '../trash/payload';
@@ -54,6 +55,7 @@ export async function restoreSessions(
       ];
     },
   );
+  await protectRestored(context, outcomes);
   await reopenInEditor(context, outcomes, controls);
   return resultOf('not_needed', [], outcomes);
 }

@@ -25,7 +25,7 @@ import {
 import { savingOf, slimFile } from '../parts/slim';
 import { ownFilesInStore } from '../parts/traits';
 import { keepEarlierVersion } from '../protect/earlier-version';
-import { protectAtOnce } from '../protect/protect';
+import { protectAtOnce } from '../protect/at-once';
 import type { Job } from '../protect/update';
 import { shrinkQuestion } from '../questions';
 import { copyNameOf } from '../trash/safety-copies';

@@ -48,6 +48,34 @@ describe('which sessions get a safety copy', () => {
     assert.deepEqual(verdicts(await registry.restore(byId(fork.id))), ['restored', 'restored']);
   });
 
+  it('includes a pinned one as soon as its delete is undone, and again after each loss', async () => {
+    const { home, store, registry } = claudeHome();
+    const { id, transcript } = store.session();
+    await registry.pin({ refs: byId(id), pinned: true });
+    await registry.delete({ select: byId(id) }, YES);
+    await registry.undo();
+    for (const loss of ['first', 'second']) {
+      fs.rmSync(transcript);
+      assert.deepEqual(await trashOf(home), [[id, 'vanished']], loss);
+      assert.deepEqual(verdicts(await registry.restore(byId(id))), ['restored']);
+    }
+  });
+
+  it('is only the pinned ones right after a large restore, and the rest with the next pass', async () => {
+    const { home, store, registry } = claudeHome();
+    const ids = Array.from({ length: 101 }, () => store.session().id);
+    await registry.pin({ refs: byId(ids[0]), pinned: true });
+    for (const some of [ids.slice(0, 1), ids.slice(1)])
+      await registry.delete({ select: byId(...some) }, YES);
+    home.configure({ safetyNet: 'all' });
+    await registry.restore(byId(...ids));
+    const copied = (await registry.list()).sessions.filter((each) => each.protected);
+    assert.deepEqual(
+      [copied.map(({ sessionId }) => sessionId), (await registry.protect()).copied],
+      [[ids[0]], 100],
+    );
+  });
+
   it('is none once the net is off, but what has vanished by then is kept', async () => {
     const { home, store, registry } = claudeHome();
     const [gone] = [store.session(), store.session()];

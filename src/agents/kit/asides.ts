@@ -2,14 +2,17 @@ import path from 'node:path';
 import type { Message, Source } from '../../model/message';
 import { siftLongStretches, type Sieve } from '../../system/sift';
 import { filesBelow } from '../../system/trees';
+import { wordFinder } from '../../system/words';
 import type { Aside, Said } from './description';
 import { imageInFile, imageTypeOf } from './messages';
 
 /** The asides of one session that have no place in its conversation yet. */
 export class Asides {
   private readonly byId = new Map<string | undefined, Aside[]>();
-  private readonly byName = new Map<string | undefined, Aside[]>();
-  private readonly names?: RegExp;
+  private readonly byName = new Map<string, Aside[]>();
+  private readonly findNames: (bytes: Buffer) => string[];
+  /** Last first. Subagents go before the rest, since they may mention some of those. */
+  private readonly queue: Aside[];
 
   private constructor(private readonly waiting: Set<Aside>) {
     const file = (index: typeof this.byId, key: string, aside: Aside): unknown =>
@@ -18,9 +21,9 @@ export class Asides {
       for (const id of aside.ids ?? []) file(this.byId, id, aside);
       for (const name of aside.names ?? []) file(this.byName, name, aside);
     }
-    const literals = [...this.byName.keys()].map((name) => name?.replace(/\W/g, '\\$&'));
-    if (literals.length > 0)
-      this.names = new RegExp(`(?<!\\w)(?:${literals.join('|')})(?!\\w)`, 'g');
+    this.findNames = wordFinder([...this.byName.keys()]);
+    const rank = ({ subagent }: Aside): number => (subagent === undefined ? 1 : 0);
+    this.queue = [...waiting].sort((one, other) => rank(one) - rank(other)).reverse();
   }
 
   static async of(found: AsyncIterable<Aside> | Iterable<Aside>): Promise<Asides> {
@@ -37,18 +40,26 @@ export class Asides {
     if (this.areAllPlaced) return [];
     return [
       ...[callId, ...mentions].flatMap((id) => this.byId.get(id) ?? []),
-      ...(this.names ? (text.match(this.names) ?? []) : []).flatMap(
-        (name) => this.byName.get(name) ?? [],
-      ),
+      ...this.namesIn(text).flatMap((name) => this.byName.get(name) ?? []),
     ].filter((aside) => this.waiting.delete(aside));
   }
 
-  /** Subagents first, since they may mention some of the rest. */
   takeNext(): Aside | undefined {
-    const waiting = [...this.waiting];
-    const next = waiting.find(({ subagent }) => subagent !== undefined) ?? waiting[0];
-    if (next) this.waiting.delete(next);
+    let next = this.queue.pop();
+    while (next && !this.waiting.delete(next)) next = this.queue.pop();
     return next;
+  }
+
+  /** Those that the text has as whole words, in its order. */
+  private namesIn(text: string): string[] {
+    if (this.byName.size === 0) return [];
+    const asWord = (name: string): RegExp =>
+      new RegExp(`(?<!\\w)${name.replace(/\W/g, '\\$&')}(?!\\w)`);
+    return this.findNames(Buffer.from(text))
+      .map((name) => ({ name, at: text.search(asWord(name)) }))
+      .filter(({ at }) => at >= 0)
+      .sort((one, other) => one.at - other.at)
+      .map(({ name }) => name);
   }
 }
 

@@ -7,7 +7,7 @@ export interface Pace {
   busyShare: number;
 }
 
-const LONGEST_PAUSE_MS = 5 * 60_000;
+export const LONGEST_PAUSE_MS = 5 * 60_000;
 
 /** Repeats background work until it is aborted. It keeps no process alive, and outlasts any failure. */
 export async function repeat(

@@ -98,11 +98,15 @@ class Pane {
     });
   }
 
-  async hover(label: string) {
-    await this.settle(label);
-    // Another row's tooltip may cover this one, and stays while the mouse rests there.
+  /** Another row's tooltip may cover this one, and stays while the mouse rests there. */
+  private async uncover(label: string) {
     await this.page.mouse.move(0, 0);
-    await this.row(label).hover();
+    await this.settle(label);
+    return this.row(label);
+  }
+
+  async hover(label: string) {
+    await (await this.uncover(label)).hover();
   }
 
   clickIcon(label: string, action: string) {
@@ -125,8 +129,7 @@ class Pane {
   }
 
   async click(label: string, modifiers: 'ControlOrMeta'[] = []) {
-    await this.settle(label);
-    await this.row(label).click({ position: { x: 60, y: 10 }, modifiers });
+    await (await this.uncover(label)).click({ position: { x: 60, y: 10 }, modifiers });
     // Or its tooltip would come to cover what it has opened.
     await this.page.mouse.move(0, 0);
   }
@@ -138,8 +141,7 @@ class Pane {
   }
 
   async openMenu(label: string) {
-    await this.settle(label);
-    await this.row(label).click({ button: 'right' });
+    await (await this.uncover(label)).click({ button: 'right' });
   }
 
   async chooseFromTitleMenu(...actions: string[]) {

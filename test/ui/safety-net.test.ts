@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { generateClaudeStore } from '../../scripts/bench/claude-store';
+import { LONGEST_PAUSE_MS } from '../../src/system/repeat';
 import { DAY_MS } from '../../src/system/time';
 import { append, read, readJson, write } from '../support/files';
 import { copyFiles } from '../support/safety-net';
@@ -80,7 +81,9 @@ describe('the safety net', () => {
     assert.deepEqual(readJson(settings), { model: 'x' });
   });
 
-  it('keeps the longer version of a pinned session that is cut short, and swaps the two', async () => {
+  it('keeps the longer version of a pinned session that is cut short, and swaps the two', async function () {
+    // Only an update of the copies notices it, and on a busy machine those are far apart.
+    this.timeout(this.timeout() + LONGEST_PAUSE_MS);
     const { store, ui } = window;
     const { transcript } = store.session({ title: 'Dear' });
     const short = read(transcript);
@@ -89,7 +92,9 @@ describe('the safety net', () => {
     await ui.sessions.chooseFromMenu('Dear', 'Pin Session');
     await ui.sessions.hasBadge('Dear', '★✓');
     write(transcript, short);
-    await ui.notification('1 session of Claude Code was cut short').waitFor({ timeout: 90_000 });
+    await ui
+      .notification('1 session of Claude Code was cut short')
+      .waitFor({ timeout: LONGEST_PAUSE_MS });
     await ui.trash.hasBadge('Dear', 'E');
     await ui.screenshot('cut-short');
     await ui.trash.clickIcon('Dear', 'Restore Session');

@@ -8,6 +8,7 @@ import { actOnChat } from './own-chats';
 import { refOf } from './refs';
 import type { Services } from './services';
 import { chosenSessions } from './sidebar/selection';
+import { profileVariables } from './terminal-profile';
 
 export async function resume(services: Services, session: Session): Promise<void> {
   const resumption = await services.registry.resumption(refOf(session));
@@ -19,8 +20,8 @@ export async function resume(services: Services, session: Session): Promise<void
   const terminal = vscode.window.createTerminal({
     name: shorten(oneLine(session.title).replace(/[$`]/g, ''), 30),
     cwd: session.cwd ?? undefined,
-    // Even an empty one would take the place of the terminal profile's.
-    env: Object.keys(env).length > 0 ? env : undefined,
+    // Even an empty one takes the place of the terminal profile's.
+    env: Object.keys(env).length > 0 ? { ...profileVariables(), ...env } : undefined,
   });
   terminal.show();
   terminal.sendText([resumption.program, ...resumption.args].join(' '));

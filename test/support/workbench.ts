@@ -124,8 +124,11 @@ class Pane {
       await hover();
       const icon = owner.locator(`.action-label[aria-label^="${action}"]`);
       await icon.click({ trial: true, timeout: 3000 });
-      return icon;
-    }).then((icon) => icon.click());
+      await icon.click({ timeout: 10_000 }).catch((error: Error) => {
+        // A click that was sent is not repeated: the test's next step shows whether it worked.
+        if (!error.message.includes('performing click action')) throw error;
+      });
+    }, 60_000);
   }
 
   async click(label: string, modifiers: 'ControlOrMeta'[] = []) {

@@ -15,6 +15,7 @@ describe('the demo', () => {
     const newest = 'Fix the rounding of cart totals';
     await runningClaude(home, store, { sessionId: idOf(newest), status: 'busy' });
     await home.registry().pin({ refs: [{ id: idOf('Add discount codes') }], pinned: true });
+    await ui.sessions.hasBadge('Add discount codes', '★✓');
     for (const title of ['Upgrade the test runner', 'Cache product images']) {
       await ui.sessions.clickIcon(title, 'Delete Session');
       await ui.trash.row(title).waitFor();

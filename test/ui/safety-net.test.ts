@@ -111,7 +111,8 @@ describe('the safety net', () => {
     await ui.press('Copy All Sessions');
     await ui.page.locator('.statusbar-item', { hasText: /Safety copies: \d+ of 1500/ }).waitFor();
     await ui.screenshot('protect-progress');
-    await ui.press('Pause');
+    // The count changes while the mouse button is down, and the click must still arrive.
+    await ui.webview.getByRole('button', { name: 'Pause' }).click({ delay: 500 });
     await says('Copying is paused');
     const { protected: begun = [] } = Object.groupBy(
       (await home.registry().list()).sessions,

@@ -7,7 +7,7 @@ import { withControls } from '../progress';
 import type { SafetyNet } from '../safety-net';
 import type { Services } from '../services';
 import { Page, paragraphs, type PageEvent } from './page';
-import { progressHtml, stakesHtml } from './protect-html';
+import { progressParts, stakesHtml } from './protect-html';
 
 const SETTLE_MS = 200;
 
@@ -39,14 +39,15 @@ export class ProtectPage {
       this.handle(event).catch((error: unknown) => notifyError(this.services, error));
     }));
     const follow = (): void => {
-      page.replace('progress', progressHtml(this.net));
+      this.drawProgress();
       if (!this.net.progress) this.weighing.request();
     };
     this.following = vscode.Disposable.from(
       this.net.onDidChange(follow),
       page.panel.onDidChangeViewState(follow),
     );
-    page.show(`<header><h1>Protect sessions</h1>${progressHtml(this.net)}</header>
+    const progress = Object.values(progressParts(this.net)).join(' ');
+    page.show(`<header><h1>Protect sessions</h1><p role="status">${progress}</p></header>
       <main id="stakes">${paragraphs(['Looking…'])}</main>`);
   }
 
@@ -75,6 +76,10 @@ export class ProtectPage {
     if (!this.page?.panel.visible) return;
     const stakes = await this.services.registry.stakes();
     this.page?.replace('stakes', stakesHtml(stakes));
-    this.page?.replace('progress', progressHtml(this.net));
+    this.drawProgress();
+  }
+
+  private drawProgress(): void {
+    for (const [id, html] of Object.entries(progressParts(this.net))) this.page?.replace(id, html);
   }
 }

@@ -34,6 +34,14 @@ const results = await Promise.all([
     },
   }),
   build({ ...own, entryPoints: ['src/cli.ts'], banner: { js: '#!/usr/bin/env node' } }),
+  // For the pages, which run in a browser.
+  build({
+    ...common,
+    platform: 'browser',
+    sourcemap: false,
+    stdin: { contents: "import each from 'morphdom'; window.morphdom = each;", resolveDir: '.' },
+    outfile: 'dist/lib-morphdom.js',
+  }),
   ...Object.entries(LIBRARIES).map(([file, specifiers]) => {
     const contents = specifiers
       .map((each) => `exports['${each}'] = () => require('${each}');`)

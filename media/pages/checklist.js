@@ -1,10 +1,11 @@
-/* global host */
-const checklist = JSON.parse(document.querySelector('main').dataset.checklist);
-const { sizes, groups, isFilling } = checklist;
-const buttons = document.querySelectorAll('button.go');
-const sections = [...document.querySelectorAll('details')];
-const indexesOf = (group) => group.rows.map(({ index }) => index);
-const ticked = new Set(checklist.ticked);
+/* global host, update */
+let checklist;
+/** By row id. A tick made here counts, even if a new checklist was already on its way. */
+const ticks = new Map();
+
+const sectionsIn = (parent) => [...parent.querySelectorAll('details')];
+const rowsOf = (section) => checklist.groups[sectionsIn(section.parentNode).indexOf(section)];
+const tickedOf = (items) => items.filter(({ id }) => ticks.get(id));
 
 function element(tag, properties, ...children) {
   const created = Object.assign(document.createElement(tag), properties);
@@ -12,33 +13,28 @@ function element(tag, properties, ...children) {
   return created;
 }
 
-function tick(indexes, on) {
-  for (const index of indexes) ticked[on ? 'add' : 'delete'](index);
-  host.postMessage({ action: 'ticked', value: [...ticked] });
-  redraw();
-}
-
-function redraw() {
-  groups.forEach((group, place) => {
-    const count = indexesOf(group).filter((index) => ticked.has(index)).length;
-    const box = sections[place].querySelector('summary input');
-    box.checked = count > 0 && count === group.rows.length;
+function showTicks() {
+  for (const section of sectionsIn(document)) {
+    const count = tickedOf(rowsOf(section)).length;
+    const box = section.querySelector('summary input');
+    box.checked = count > 0 && count === rowsOf(section).length;
     box.indeterminate = count > 0 && !box.checked;
-  });
-  for (const box of document.querySelectorAll('label input'))
-    box.checked = ticked.has(Number(box.value));
-  const megabytes = [...ticked].reduce((total, index) => total + sizes[index], 0) / 1e6;
+  }
+  for (const box of document.querySelectorAll('label input')) box.checked = ticks.get(box.value);
+  const ticked = tickedOf(checklist.sessions);
+  const megabytes = ticked.reduce((total, { bytes }) => total + bytes, 0) / 1e6;
   const size =
     megabytes < 0.1 ? 'under 0.1' : megabytes.toLocaleString('en-US', { maximumFractionDigits: 1 });
   document.getElementById('total').textContent =
-    ticked.size === 0
+    ticked.length === 0
       ? 'Nothing is ticked.'
-      : `${ticked.size.toLocaleString('en-US')} ticked, ${size} MB`;
-  for (const button of buttons) button.disabled = ticked.size === 0 || isFilling;
+      : `${ticked.length.toLocaleString('en-US')} ticked, ${size} MB`;
+  for (const button of document.querySelectorAll('button.go'))
+    button.disabled = ticked.length === 0 || checklist.isFilling;
 }
 
 function linkTo(link, subject) {
-  if (!link || isFilling) return '';
+  if (!link || checklist.isFilling) return '';
   const button = element(
     'button',
     { className: 'link', ariaLabel: `${link.label} ${subject}` },
@@ -48,11 +44,10 @@ function linkTo(link, subject) {
   return button;
 }
 
-function rowOf({ index, title, facts, link, details }) {
-  const box = element('input', { type: 'checkbox', value: index, ariaLabel: `${title} ${facts}` });
-  box.addEventListener('change', () => tick([index], box.checked));
+function rowOf({ id, title, facts, link, details }) {
+  const box = element('input', { type: 'checkbox', value: id, ariaLabel: `${title} ${facts}` });
   const read = element('button', { className: 'link', ariaLabel: `Read ${title}` }, 'Read');
-  Object.assign(read.dataset, { action: 'read', value: index });
+  Object.assign(read.dataset, { action: 'read', value: id });
   const lines = [
     element(
       'div',
@@ -72,26 +67,45 @@ function rowOf({ index, title, facts, link, details }) {
   return element('label', {}, box, element('div', {}, ...lines));
 }
 
-groups.forEach((group, place) => {
-  const section = sections[place];
-  const box = section.querySelector('summary input');
-  box.addEventListener('change', () => tick(indexesOf(group), box.checked));
-  // Rows are made when a group is first opened, since there can be thousands.
-  const fill = () => {
-    if (!section.open || section.children.length > 1) return;
-    for (const row of group.rows) section.append(rowOf(row));
-    redraw();
-  };
-  section.addEventListener('toggle', () => {
-    fill();
-    const unfolded = sections.flatMap((each, index) => (each.open ? index : []));
-    host.postMessage({ action: 'unfolded', value: unfolded });
+/** Only an open group gets its rows, since there can be thousands. */
+function addRows(section) {
+  if (!section.open || section.children.length > 1) return;
+  for (const row of rowsOf(section)) section.append(rowOf(row));
+}
+
+window.addEventListener('message', ({ data }) => {
+  if (data.kind !== 'checklist') return;
+  checklist = data;
+  for (const { id, isTicked } of checklist.sessions) if (!ticks.has(id)) ticks.set(id, isTicked);
+  const wanted = element('div', { innerHTML: checklist.html }).firstChild;
+  const before = sectionsIn(document);
+  sectionsIn(wanted).forEach((section, place) => {
+    section.open = before[place]?.open ?? section.open;
+    addRows(section);
   });
-  fill();
+  update(document.getElementById('checklist'), wanted);
+  showTicks();
 });
 
-for (const button of buttons)
-  button.addEventListener('click', () =>
-    host.postMessage({ action: button.id, value: [...ticked] }),
-  );
-redraw();
+document.addEventListener(
+  'toggle',
+  ({ target }) => {
+    addRows(target);
+    showTicks();
+  },
+  { capture: true },
+);
+
+document.addEventListener('change', ({ target: box }) => {
+  const isGroup = box.matches('summary input');
+  const ids = isGroup ? rowsOf(box.closest('details')).map(({ id }) => id) : [box.value];
+  for (const id of ids) ticks.set(id, box.checked);
+  host.postMessage({ action: box.checked ? 'tick' : 'untick', value: ids });
+  showTicks();
+});
+
+document.addEventListener('click', ({ target }) => {
+  if (!target.matches('button.go')) return;
+  const value = tickedOf(checklist.sessions).map(({ id }) => id);
+  host.postMessage({ action: target.id, value });
+});

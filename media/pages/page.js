@@ -1,22 +1,26 @@
+/* global morphdom */
 const host = acquireVsCodeApi();
 
-document.addEventListener('click', ({ target }) => {
+document.addEventListener('click', ({ target, detail: clicks }) => {
+  // The second half of a double click could hit what the first has moved under the mouse.
+  if (clicks > 1) return;
   const { action, value } = target.closest('[data-action]')?.dataset ?? {};
   if (action) host.postMessage({ action, value });
 });
 
-window.addEventListener('message', ({ data: { id, html } }) => {
-  const element = id && document.getElementById(id);
-  if (!element) return;
-  // What has not changed stays, or a click that has begun on it would be lost.
-  const { content } = Object.assign(document.createElement('template'), { innerHTML: html });
-  if (element.isEqualNode(content.firstElementChild)) return;
-  // A page that follows changes must not jump, nor lose the keyboard's place.
-  const [{ scrollTop }, focused] = [element, document.activeElement?.id];
-  element.outerHTML = html;
-  document.getElementById(id)?.scrollTo({ top: scrollTop });
+function update(element, wanted) {
+  const focused = document.activeElement?.id;
+  morphdom(element, wanted);
+  // An element that had to move has lost the keyboard.
   if (focused && document.hasFocus())
     document.getElementById(focused)?.focus({ preventScroll: true });
+}
+
+window.addEventListener('message', ({ data: { kind, id, html } }) => {
+  const element = id && document.getElementById(id);
+  if (!element) return;
+  if (kind === 'replace') element.outerHTML = html;
+  if (kind === 'update') update(element, html);
 });
 
 host.postMessage({ action: 'ready' });

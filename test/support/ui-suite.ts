@@ -37,7 +37,8 @@ export function sharedWindow(options: EditorOptions = {}) {
       '.session-registry/tombstones',
       '.session-registry/trash',
     ]) {
-      fs.rmSync(home.path(name), { recursive: true, force: true });
+      // After a failed test, the extension may still be writing there.
+      fs.rmSync(home.path(name), { recursive: true, force: true, maxRetries: 10 });
     }
     await ui.runCommand('Notifications: Clear All Notifications');
     await ui.runCommand('View: Close All Editors');

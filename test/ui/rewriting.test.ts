@@ -87,6 +87,36 @@ describe('taking things out of a session', () => {
       fs.rmSync(home.path(name), { recursive: true });
   });
 
+  it('stays in place in a long list, where a double click dismisses one value', async () => {
+    const { home, store, ui } = window;
+    for (let count = 0; count < 40; count++)
+      store.session({ title: `Job ${count}.`, reply: githubToken(`job ${count}`) });
+    await command('Find Secrets');
+    await ui.webview.getByText('Scanned 40 sessions').waitFor();
+    const dismissals = ui.webview.getByRole('button', { name: 'Not a Secret' });
+    const scrolled = () => ui.webview.locator('main').evaluate((main) => main.scrollTop);
+    await dismissals.first().click();
+    await ui.webview.getByText('Bring Back 1 Dismissed Value').waitFor();
+    await ui.webview.locator('label input').nth(22).uncheck();
+    await dismissals.nth(20).hover();
+    const before = await scrolled();
+    assert.ok(before > 0);
+
+    for (const clickCount of [1, 2]) {
+      await ui.page.mouse.down({ clickCount });
+      await ui.page.mouse.up({ clickCount });
+      await ui.webview.getByText('Bring Back 2 Dismissed Values').waitFor();
+    }
+    await ui.screenshot('secrets-long');
+    assert.equal(await scrolled(), before);
+    assert.ok(!(await ui.webview.locator('label input').nth(21).isChecked()));
+    await ui.press('Redact…');
+    await ui.tabs('Review Sessions').waitFor();
+    await eventually(() => ui.webview.getByText('of 37 sessions').waitFor({ timeout: 2000 }));
+    await ui.press('Cancel');
+    fs.rmSync(home.path('.session-registry/dismissed.json'));
+  });
+
   it('shows a finding while the scan still runs, and stops the scan when its page is closed', async () => {
     const { store, ui } = window;
     // Each word may be a key, so the rules have all of it to read.

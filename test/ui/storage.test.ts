@@ -41,6 +41,23 @@ describe('getting space back', () => {
     await ui.webview.getByText('37 MB in all').waitFor();
   });
 
+  it('keeps a click on a bar that changes while the mouse button is down', async () => {
+    const { store, ui } = window;
+    store.session({ padding: 2_000_000 });
+    const swept = store.session();
+    write(`${swept.side}/tool-results/a.txt`, 'x'.repeat(3_000_000));
+    fs.rmSync(swept.transcript);
+    store.markDeleted(swept);
+    await command('Show Storage');
+    await ui.webview.getByText('in all').waitFor();
+    await bar('Leftovers 1 session · 3.0 MB').hover();
+    await ui.page.mouse.down();
+    store.session({ padding: 4_000_000 });
+    await bar('Live sessions 2 sessions · 6.0 MB').waitFor();
+    await ui.page.mouse.up();
+    await ui.tabs('Clean Up').waitFor();
+  });
+
   it('fits a narrow editor', async () => {
     const { home, store, ui } = window;
     const cwd = home.path('projects', 'a-project-with-a-name-that-goes-on-and-on-and-on');

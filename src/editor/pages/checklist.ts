@@ -17,6 +17,7 @@ export interface ChecklistGroup {
   title: string;
   explanation: string;
   ticked: boolean;
+  /** At first. The person's folding is kept from then on. */
   open?: boolean;
   /** Beside the explanation. */
   link?: Link;
@@ -51,11 +52,9 @@ type Act = (action: string, ticked: Session[]) => Promise<boolean>;
  */
 export class ChecklistPage {
   private page?: Page;
-  private sessions: Session[] = [];
+  private shown?: { checklist: Checklist; act: Act };
   /** By row id, for each session that has been shown in this tab. */
   private readonly ticks = new Map<string, boolean>();
-  private unfolded = new Set<number>();
-  private act?: Act;
   private isActing = false;
 
   constructor(private readonly machine: Machine) {}
@@ -70,56 +69,41 @@ export class ChecklistPage {
 
   /** `quietly` leaves the focus where it is. */
   show(checklist: Checklist, act: Act, { quietly = false } = {}): void {
-    const {
-      title,
-      notes,
-      warnings,
-      groups,
-      action,
-      otherAction,
-      links = [],
-      isFilling,
-    } = checklist;
-    const sessionsOf = ({ rows }: ChecklistGroup): Session[] => rows.map(({ session }) => session);
-    const preselected = new Set(
-      groups
-        .filter(({ ticked }) => ticked)
-        .flatMap(sessionsOf)
-        .map(rowId),
-    );
-    this.sessions = uniqueBy(groups.flatMap(sessionsOf), rowId);
-    this.act = act;
-    const ids = this.sessions.map(rowId);
-    for (const id of ids) if (!this.ticks.has(id)) this.ticks.set(id, preselected.has(id));
-    const indexes = new Map(ids.map((id, index) => [id, index]));
-    const data = {
-      isFilling,
-      sizes: this.sessions.map(({ bytes }) => bytes),
-      ticked: ids.flatMap((id, index) => (this.ticks.get(id) ? index : [])),
-      groups: groups.map(({ rows }) => ({
-        rows: rows.map(({ session, remark, link, details = [] }) => ({
-          index: indexes.get(rowId(session)),
+    this.shown = { checklist, act };
+    const { groups } = checklist;
+    const preselected = new Set(sessionsIn(groups.filter(({ ticked }) => ticked)).map(rowId));
+    for (const id of sessionsIn(groups).map(rowId))
+      if (!this.ticks.has(id)) this.ticks.set(id, preselected.has(id));
+    if (this.page) {
+      if (!quietly) this.page.panel.reveal();
+      return this.fill();
+    }
+    this.page = new Page('checklist', checklist.title, (event) => this.handle(event));
+    this.page.show('<div id="checklist"></div>');
+  }
+
+  private fill(): void {
+    if (!this.shown) return;
+    const { checklist } = this.shown;
+    this.page?.post({
+      kind: 'checklist',
+      html: checklistHtml(checklist),
+      isFilling: checklist.isFilling,
+      sessions: sessionsIn(checklist.groups).map((session) => ({
+        id: rowId(session),
+        bytes: session.bytes,
+        isTicked: this.ticks.get(rowId(session)),
+      })),
+      groups: checklist.groups.map(({ rows }) =>
+        rows.map(({ session, remark, link, details = [] }) => ({
+          id: rowId(session),
           title: session.title,
           facts: this.factsOf(session, remark),
           link,
           details,
         })),
-      })),
-    };
-    const sections = groups.map((group, place) =>
-      groupHtml({ ...group, open: group.open ?? this.unfolded.has(place) }),
-    );
-    if (!quietly) this.page?.panel.reveal();
-    this.page ??= new Page('checklist', title, (event) => this.handle(event));
-    this.page.show(`
-      <header><h1>${forHtml(title)}</h1>${paragraphs(notes)}${paragraphs(warnings.slice(0, 3), 'warning')}
-        ${links.length > 0 ? `<p class="links">${links.map((each) => button(each.action, each.label, 'link')).join('')}</p>` : ''}</header>
-      <main data-checklist="${forHtml(JSON.stringify(data))}">${sections.join('')}</main>
-      <footer>
-        <button id="go" class="primary go">${forHtml(action)}</button>
-        ${otherAction ? `<button id="${otherAction.action}" class="secondary go">${forHtml(otherAction.label)}</button>` : ''}${button('cancel', 'Close')}
-        <span id="total" class="quiet" role="status"></span>
-      </footer>`);
+      ),
+    });
   }
 
   private factsOf(session: Session, remark?: string): string {
@@ -127,31 +111,54 @@ export class ChecklistPage {
     return oneLine(facts.filter(Boolean).join(' · '));
   }
 
+  /** The page names sessions by row id, since it may have been filled again since the click. */
   private handle({ action, value }: PageEvent): void {
-    const indexes = new Set(Array.isArray(value) ? value.map(Number) : []);
+    const ids = new Set([value].flat());
+    const named = sessionsIn(this.shown?.checklist.groups ?? []).filter((session) =>
+      ids.has(rowId(session)),
+    );
     if (action === 'closed') {
-      [this.page, this.act, this.sessions, this.unfolded] = [undefined, undefined, [], new Set()];
+      [this.page, this.shown] = [undefined, undefined];
       this.ticks.clear();
-    } else if (action === 'cancel') this.page?.close();
-    else if (action === 'unfolded') this.unfolded = indexes;
-    else if (action === 'ticked')
-      this.sessions.forEach((session, index) => this.ticks.set(rowId(session), indexes.has(index)));
+    } else if (action === 'ready') this.fill();
+    else if (action === 'cancel') this.page?.close();
+    else if (action === 'tick' || action === 'untick')
+      for (const session of named) this.ticks.set(rowId(session), action === 'tick');
     else if (action === 'read')
-      void vscode.commands.executeCommand('sessionRegistry.open', this.sessions[Number(value)]);
-    else if (action !== 'ready' && !this.isActing)
-      void this.run(
-        action,
-        this.sessions.filter((_, index) => indexes.has(index)),
-      );
+      for (const session of named)
+        void vscode.commands.executeCommand('sessionRegistry.open', session);
+    else if (!this.isActing) void this.run(action, named);
   }
 
   private async run(action: string, ticked: Session[]): Promise<void> {
     const { page } = this;
     this.isActing = true;
-    const isDone = await this.act?.(action, ticked);
+    const isDone = await this.shown?.act(action, ticked);
     this.isActing = false;
     if (isDone) page?.close();
   }
+}
+
+function sessionsIn(groups: readonly ChecklistGroup[]): Session[] {
+  return uniqueBy(
+    groups.flatMap(({ rows }) => rows.map(({ session }) => session)),
+    rowId,
+  );
+}
+
+/** Without the rows, which the page makes. */
+function checklistHtml(checklist: Checklist): string {
+  const { title, notes, warnings, groups, action, otherAction, links = [] } = checklist;
+  return `<div id="checklist">
+    <header><h1>${forHtml(title)}</h1>${paragraphs(notes)}${paragraphs(warnings.slice(0, 3), 'warning')}
+      ${links.length > 0 ? `<p class="links">${links.map((each) => button(each.action, each.label, 'link')).join('')}</p>` : ''}</header>
+    <main>${groups.map(groupHtml).join('')}</main>
+    <footer>
+      <button id="go" class="primary go">${forHtml(action)}</button>
+      ${otherAction ? `<button id="${otherAction.action}" class="secondary go">${forHtml(otherAction.label)}</button>` : ''}${button('cancel', 'Close')}
+      <span id="total" class="quiet" role="status"></span>
+    </footer>
+  </div>`;
 }
 
 function groupHtml({ title, explanation, open, link, rows }: ChecklistGroup): string {

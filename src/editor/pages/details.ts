@@ -35,9 +35,8 @@ export async function showDetails(
   const hasCopies = outcomes.some(({ copies }) => copies);
   const following = services.model.onDidSettle(() => {
     if (!hasCopies) return;
-    const before = drawn?.html;
     draw().then(
-      (html) => html !== before && page.replace('details', html),
+      (html) => page.update('details', html),
       (error: unknown) => notifyError(services, error),
     );
   });

@@ -7,6 +7,7 @@ import { isObject } from '../../system/json';
 import { forHtml } from '../escape';
 
 const ASSETS = path.join(__dirname, '..', 'media', 'pages');
+const MORPHDOM = path.join(__dirname, 'lib-morphdom.js');
 
 /** A click on an element with `data-action`, or what a page's own script sends. */
 export interface PageEvent {
@@ -60,6 +61,7 @@ export class Page {
         .map((name) => path.join(ASSETS, `${name}.${extension}`))
         .map((file) => (fs.existsSync(file) ? readFileSync(file, 'utf8') : ''))
         .join('\n');
+    const script = (code: string): string => `<script nonce="${nonce}">${code}</script>`;
     this.panel.webview.html = `<!DOCTYPE html>
       <html lang="en">
         <head>
@@ -67,13 +69,18 @@ export class Page {
           <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'nonce-${nonce}'; script-src 'nonce-${nonce}'">
           <style nonce="${nonce}">${assets('css')}</style>
         </head>
-        <body>${body}<script nonce="${nonce}">${assets('js')}</script></body>
+        <body>${body}${script(readFileSync(MORPHDOM, 'utf8'))}${script(assets('js'))}</body>
       </html>`;
   }
 
   /** Puts `html` in place of the element with this id. */
   replace(id: string, html: string): void {
-    this.post({ id, html });
+    this.post({ kind: 'replace', id, html });
+  }
+
+  /** Changes only what differs from `html`, so the scroll position and a click that has begun are kept. */
+  update(id: string, html: string): void {
+    this.post({ kind: 'update', id, html });
   }
 
   /** For the page's own script. */

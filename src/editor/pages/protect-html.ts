@@ -12,19 +12,15 @@ const CHOICES: Record<Which, { button: string; state: string }> = {
   off: { button: 'Turn Off and Remove the Copies', state: 'No session gets a copy.' },
 };
 
-/** By id. The count stands apart, since a button that is replaced during a click loses it. */
-export function progressParts({
+export function progressHtml({
   progress,
   isPaused,
-}: Pick<SafetyNet, 'progress' | 'isPaused'>): Record<string, string> {
-  const control = isPaused
+}: Pick<SafetyNet, 'progress' | 'isPaused'>): string {
+  const content = isPaused
     ? `Copying is paused in this window. ${button('continue', 'Continue', 'link')}`
-    : progress && button('pause', 'Pause', 'link');
-  const count = progress && !isPaused ? `Copied ${progress.done} of ${progress.total}…` : '';
-  return {
-    control: `<span id="control">${control ?? ''}</span>`,
-    count: `<span id="count">${count}</span>`,
-  };
+    : progress &&
+      `${button('pause', 'Pause', 'link')} Copied ${progress.done} of ${progress.total}…`;
+  return `<p id="progress" role="status">${content ?? ''}</p>`;
 }
 
 export function stakesHtml(stakes: Stakes): string {

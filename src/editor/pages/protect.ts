@@ -7,7 +7,7 @@ import { withControls } from '../progress';
 import type { SafetyNet } from '../safety-net';
 import type { Services } from '../services';
 import { Page, paragraphs, type PageEvent } from './page';
-import { progressParts, stakesHtml } from './protect-html';
+import { progressHtml, stakesHtml } from './protect-html';
 
 const SETTLE_MS = 200;
 
@@ -19,7 +19,7 @@ export class ProtectPage {
     () => this.draw(),
     SETTLE_MS,
     (error) =>
-      this.page?.replace(
+      this.page?.update(
         'stakes',
         `<main id="stakes">${paragraphs([messageOf(error)], 'warning')}</main>`,
       ),
@@ -39,15 +39,14 @@ export class ProtectPage {
       this.handle(event).catch((error: unknown) => notifyError(this.services, error));
     }));
     const follow = (): void => {
-      this.drawProgress();
+      page.update('progress', progressHtml(this.net));
       if (!this.net.progress) this.weighing.request();
     };
     this.following = vscode.Disposable.from(
       this.net.onDidChange(follow),
       page.panel.onDidChangeViewState(follow),
     );
-    const progress = Object.values(progressParts(this.net)).join(' ');
-    page.show(`<header><h1>Protect sessions</h1><p role="status">${progress}</p></header>
+    page.show(`<header><h1>Protect sessions</h1>${progressHtml(this.net)}</header>
       <main id="stakes">${paragraphs(['Looking…'])}</main>`);
   }
 
@@ -75,11 +74,7 @@ export class ProtectPage {
   private async draw(): Promise<void> {
     if (!this.page?.panel.visible) return;
     const stakes = await this.services.registry.stakes();
-    this.page?.replace('stakes', stakesHtml(stakes));
-    this.drawProgress();
-  }
-
-  private drawProgress(): void {
-    for (const [id, html] of Object.entries(progressParts(this.net))) this.page?.replace(id, html);
+    this.page?.update('stakes', stakesHtml(stakes));
+    this.page?.update('progress', progressHtml(this.net));
   }
 }

@@ -102,7 +102,7 @@ export class Reader {
         (await services.registry.read({ ref: { id, agent } })).session;
       if (shown !== this.shown || JSON.stringify(now) === JSON.stringify(before)) return;
       shown.session = now;
-      this.page?.replace('header', headerHtml(now, services.machine));
+      this.page?.update('header', headerHtml(now, services.machine));
       if (now.deletionId !== before.deletionId) await this.showFootprint();
     } catch (error) {
       if (error instanceof RegistryError && shown === this.shown) this.page?.close();

@@ -26,7 +26,7 @@ export class StoragePage {
     () => this.measure(),
     SETTLE_MS,
     (error) =>
-      this.page?.replace(
+      this.page?.update(
         'storage',
         `<main id="storage">${paragraphs([messageOf(error)], 'warning')}</main>`,
       ),
@@ -100,6 +100,6 @@ export class StoragePage {
       projects,
     );
     [this.targets, this.shrinkable] = [targets, shrinkable];
-    this.page?.replace('storage', html);
+    this.page?.update('storage', html);
   }
 }

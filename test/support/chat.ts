@@ -11,6 +11,14 @@ export const WITH_SCRIPTED_CHAT = {
   companion: path.join(PROJECT, 'test', 'ui', 'scripted-chat'),
 };
 
+/** Waits for it, since a prompt that is sent meanwhile may go to the chat that is being dropped. */
+export async function openBlankChat({ home, ui }: { home: TestHome; ui: Workbench }) {
+  const report = home.path(EDITOR_FOLDER, 'chat-opened');
+  fs.rmSync(report, { force: true });
+  await ui.runCommand('Scripted Chat: New');
+  await eventually(() => fs.accessSync(report));
+}
+
 /** Sends a prompt in the real chat. Call what it returns to wait for the turn's end. */
 export async function say({ home, ui }: { home: TestHome; ui: Workbench }, prompt: string) {
   const report = home.path(EDITOR_FOLDER, 'chat-turn.json');

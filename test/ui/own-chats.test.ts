@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { callOf, say, WITH_SCRIPTED_CHAT } from '../support/chat';
+import { callOf, openBlankChat, say, WITH_SCRIPTED_CHAT } from '../support/chat';
 import { openWorkbench } from '../support/editor';
 import { filesBelow, read } from '../support/files';
 import { TestHome } from '../support/home';
@@ -22,7 +22,7 @@ describe('a chat made in this window', () => {
   after(() => window.home.dispose());
 
   async function newChat(prompt: string) {
-    await window.ui.runCommand('Scripted Chat: New');
+    await openBlankChat(window);
     await (
       await say(window, prompt)
     )();
@@ -38,20 +38,13 @@ describe('a chat made in this window', () => {
     const { home, ui } = window;
     const chats = () =>
       filesBelow(home.root).filter((file) => /chatSessions.*\.jsonl?$/.test(file));
-    // VS Code saves the blank chat as the page closes, and on a busy machine may not get to it.
-    await eventually(async () => {
-      await ui.runCommand('Chat: Focus on Chat View');
-      await ui.page.locator('.interactive-input-part').waitFor();
-      await ui.page.waitForTimeout(2000);
-      await ui.page.reload();
-      await ui.openSidebar();
-      await eventually(() => assert.notDeepEqual(chats(), []), 20_000);
-    }, 120_000);
+    await openBlankChat(window);
+    // VS Code saves its open chats every few seconds.
+    await eventually(() => assert.notDeepEqual(chats(), []), 90_000);
     await ui.runCommand('Session Registry: Refresh');
     await ui.page.waitForTimeout(1500);
     await ui.sessions.shows([]);
     assert.equal((await home.json('list')).total, 0);
-    await ui.runCommand('View: Toggle Secondary Side Bar Visibility');
   });
 
   it('is deleted through VS Code’s own question, restored, and reopened with its turns', async () => {

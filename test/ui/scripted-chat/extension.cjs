@@ -70,9 +70,11 @@ exports.activate = ({ subscriptions }) => {
         true,
       );
     }),
-    vscode.commands.registerCommand('scripted.new', () =>
-      vscode.commands.executeCommand('workbench.action.chat.newChat'),
-    ),
+    vscode.commands.registerCommand('scripted.new', async () => {
+      await vscode.commands.executeCommand('workbench.action.chat.open');
+      await vscode.commands.executeCommand('workbench.action.chat.newChat');
+      fs.writeFileSync(inHome('chat-opened'), '');
+    }),
     vscode.commands.registerCommand('scripted.send', async () => {
       const query = `@scripted ${fs.readFileSync(inHome('chat-prompt.txt'), 'utf8')}`;
       await vscode.commands.executeCommand('workbench.mcp.startServer', '*', {
